@@ -1,0 +1,47 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+/** A layer may import only the layers after it. */
+const LAYERS = ['cli', 'server', 'schema', 'resolvers', 'controllers', 'engine', 'kube'];
+
+const forbid = (folders, message) => ({ regex: `^(\\.\\./)+(${folders.join('|')})/`, message });
+
+function layer(name, ...more) {
+  const above = name === 'sandbox' ? LAYERS.filter((other) => other !== 'kube') : LAYERS.slice(0, LAYERS.indexOf(name));
+  const patterns = [forbid([...above, 'sandbox'], `${name}/ may import only the layers below it.`), ...more];
+  return { files: [`src/${name}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+}
+
+const noGraphql = { regex: '^(graphql|@pothos/)', message: 'GraphQL belongs in resolvers/ and above.' };
+
+export default defineConfig(
+  { ignores: ['dist/', '**/*.generated.ts'] },
+  { languageOptions: { globals: globals.node } },
+  js.configs.recommended,
+  { files: ['**/*.ts'], extends: [typescript.configs.recommended] },
+  {
+    files: ['src/**/*.ts'],
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-confusing-void-expression': [
+        'error',
+        { ignoreArrowShorthand: true, ignoreVoidOperator: true },
+      ],
+      '@typescript-eslint/no-meaningless-void-operator': 'off',
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+      'no-restricted-exports': ['error', { restrictDefaultExports: { direct: true } }],
+    },
+  },
+  layer('server'),
+  layer('schema', forbid(['controllers'], 'schema/ reaches controllers through resolvers/.')),
+  layer('resolvers', { regex: '^@pothos/', message: 'Pothos belongs in schema/.' }),
+  layer('controllers', noGraphql),
+  layer('engine', noGraphql),
+  layer('kube', noGraphql),
+  layer('sandbox'),
+);
