@@ -1,0 +1,18 @@
+import type { KubeReader } from './client.js';
+import type { Clock } from './clock.js';
+import { Discovery } from './discovery.js';
+import { Emitter } from './emitter.js';
+import type { Logger } from './logger.js';
+import { RetryBudget } from './retry-budget.js';
+import type { WatchEnvironment } from './watch.js';
+
+/** A cluster as an observing controller sees it. Nothing here can write. */
+export interface Cluster extends WatchEnvironment {
+  readonly discovery: Discovery;
+  readonly log: Logger;
+}
+
+export function observeCluster(reader: KubeReader, clock: Clock, log: Logger): Cluster {
+  const budget = new RetryBudget(clock);
+  return { reader, clock, log, budget, relisted: new Emitter(), discovery: new Discovery(reader, clock, budget) };
+}

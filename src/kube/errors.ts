@@ -1,0 +1,77 @@
+import { asNumber, asRecord, asRecords, asText } from './json.js';
+
+/** The user's set-up is wrong. The message is one line, fit to print as it is. */
+export class SetupError extends Error {}
+
+/** The API server answered with a failure, as an HTTP status or inside a watch. */
+export class ApiError extends Error {
+  readonly reason: string | undefined;
+  readonly causes: readonly string[];
+  readonly retryAfterMs: number | undefined;
+  readonly #detail: string;
+
+  constructor(
+    readonly status: number,
+    body?: unknown,
+    retryAfterSeconds?: number,
+  ) {
+    super(`the API server answered ${status}`);
+    const { reason, message, details } = asRecord(body);
+    this.reason = asText(reason);
+    this.causes = asRecords(asRecord(details).causes).flatMap((cause) => asText(cause.reason) ?? []);
+    const seconds = retryAfterSeconds ?? asNumber(asRecord(details).retryAfterSeconds);
+    this.retryAfterMs = seconds === undefined ? undefined : seconds * 1000;
+    this.#detail = asText(message) ?? '';
+  }
+
+  /** The server's own words, which can quote an object. Private so that logging the error cannot leak them. */
+  detail(): string {
+    return this.#detail;
+  }
+}
+
+/** No complete answer came. */
+export class ConnectionError extends Error {
+  constructor(
+    /** What happened, in our own words: "the connection was refused". */
+    message: string,
+    /** False when the request certainly never left this process. */
+    readonly maybeSent: boolean,
+  ) {
+    super(message);
+  }
+}
+
+/** No credentials could be obtained, so nothing was sent. */
+export class CredentialsError extends Error {}
+
+/** An answer came, but not in the promised format. */
+export class MalformedResponseError extends Error {}
+
+export class ResponseTooLargeError extends Error {
+  constructor(readonly limitBytes: number) {
+    super(`the answer is larger than ${Math.round(limitBytes / 2 ** 20)} MiB`);
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
+
+/** The server no longer has, or does not yet have, the resource version asked for. Only a new list helps. */
+export function isVersionLost(error: unknown): boolean {
+  return error instanceof ApiError && (error.status === 410 || error.causes.includes('ResourceVersionTooLarge'));
+}
+
+/** An admission webhook or policy refused a write. Status and reason alone do not tell this from RBAC. */
+export function isAdmissionDenial(error: unknown): boolean {
+  return error instanceof ApiError && /denied (the )?request/.test(error.detail());
+}
+
+export function errorCode(error: unknown): string | undefined {
+  return asText(asRecord(error).code);
+}
+
+export function errorMessage(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

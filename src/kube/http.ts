@@ -1,0 +1,119 @@
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import type { Clock } from './clock.js';
+import { ConnectionError, errorCode, MalformedResponseError, ResponseTooLargeError } from './errors.js';
+
+export interface Exchange {
+  /** Only its scheme, host and port are used. */
+  readonly origin: URL;
+  readonly path: string;
+  readonly method: string;
+  readonly headers: http.OutgoingHttpHeaders;
+  readonly body?: string | undefined;
+  readonly agent: http.Agent;
+  readonly signal?: AbortSignal | undefined;
+  /** How long to wait for the response to begin. */
+  readonly answerTimeoutMs: number;
+  /** How long the body may be silent. */
+  readonly idleTimeoutMs: number;
+}
+
+export interface HttpResponse {
+  readonly status: number;
+  readonly headers: http.IncomingHttpHeaders;
+  /** Must be iterated. It throws `ConnectionError` if the body is cut short; leaving early closes the socket. */
+  readonly body: AsyncIterable<Buffer>;
+}
+
+const NEVER_CONNECTED: Readonly<Record<string, string>> = {
+  ECONNREFUSED: 'the connection was refused',
+  ENOTFOUND: 'the host name is not known',
+  EAI_AGAIN: 'the host name could not be looked up',
+  EHOSTUNREACH: 'there is no route to the host',
+  ENETUNREACH: 'there is no route to the host',
+};
+
+function connectionError(error: unknown): ConnectionError {
+  if (error instanceof ConnectionError) return error;
+  const code = errorCode(error) ?? 'unknown';
+  const refusal = NEVER_CONNECTED[code];
+  if (refusal) return new ConnectionError(refusal, false);
+  if (/CERT|SIGNATURE|TLS|SSL|EPROTO/.test(code)) return new ConnectionError(`TLS failed (${code})`, false);
+  return new ConnectionError('the connection was lost', true);
+}
+
+const silence = (ms: number): ConnectionError => new ConnectionError(`nothing arrived for ${ms / 1000} s`, true);
+
+async function* readBody(message: IncomingMessage, clock: Clock, idleMs: number): AsyncIterable<Buffer> {
+  const arm = (): (() => void) => clock.after(idleMs, () => message.destroy(silence(idleMs)));
+  let cancel = arm();
+  try {
+    for await (const chunk of message) {
+      cancel();
+      yield chunk as Buffer;
+      cancel = arm();
+    }
+  } catch (error) {
+    throw connectionError(error);
+  } finally {
+    cancel();
+  }
+}
+
+/** One HTTP request with deadlines kept on this side. It follows no redirect. */
+export function exchange(options: Exchange, clock: Clock): Promise<HttpResponse> {
+  const { origin, path, method, headers, body, agent, signal, answerTimeoutMs, idleTimeoutMs } = options;
+  return new Promise((resolve, reject) => {
+    if (signal?.aborted) throw new ConnectionError('the request was cancelled', false);
+    const request = (origin.protocol === 'https:' ? https : http).request(origin, {
+      path,
+      method,
+      agent,
+      headers: body === undefined ? headers : { ...headers, 'content-length': Buffer.byteLength(body) },
+    });
+    const cancel = clock.after(answerTimeoutMs, () => request.destroy(silence(answerTimeoutMs)));
+    // Node's own `signal` option would also destroy a socket that has gone back to the pool.
+    const abort = (): void => void request.destroy(new ConnectionError('the request was cancelled', true));
+    signal?.addEventListener('abort', abort);
+    request.once('close', () => signal?.removeEventListener('abort', abort));
+    let answered = false;
+    request.on('error', (error) => {
+      cancel();
+      if (answered) return;
+      // The server may close an idle socket just as it is reused. That says nothing about the server's health.
+      if (request.reusedSocket && method === 'GET' && errorCode(error) === 'ECONNRESET') {
+        resolve(exchange(options, clock));
+      } else reject(connectionError(error));
+    });
+    request.once('response', (message) => {
+      cancel();
+      answered = true;
+      resolve({
+        status: message.statusCode ?? 0,
+        headers: message.headers,
+        body: readBody(message, clock, idleTimeoutMs),
+      });
+    });
+    request.end(body);
+  });
+}
+
+export async function readAll(body: AsyncIterable<Buffer>, limitBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > limitBytes) throw new ResponseTooLargeError(limitBytes);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks, size);
+}
+
+/** The parser's own message quotes its input, so it is replaced. */
+export function parseJson(bytes: Buffer, parse: (text: string) => unknown = JSON.parse): unknown {
+  try {
+    return parse(bytes.toString());
+  } catch {
+    throw new MalformedResponseError('the answer is not JSON');
+  }
+}

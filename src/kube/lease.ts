@@ -1,0 +1,33 @@
+import { asNumber, asRecord, asText, asTime, type JsonRecord } from './json.js';
+import { identityOf } from './object.js';
+import type { ResourceType } from './resource-type.js';
+
+export const LEASES: ResourceType = {
+  group: 'coordination.k8s.io',
+  version: 'v1',
+  resource: 'leases',
+  kind: 'Lease',
+  namespaced: true,
+  verbs: ['list', 'watch'],
+  subresources: [],
+};
+
+export interface Lease {
+  readonly name: string;
+  readonly holder: string | undefined;
+  /** By the holder's clock, which may differ from ours. */
+  readonly renewedAt: number | undefined;
+  readonly durationMs: number;
+}
+
+const DEFAULT_DURATION_SECONDS = 15;
+
+export function decodeLease(object: JsonRecord): Lease {
+  const spec = asRecord(object.spec);
+  return {
+    name: identityOf(object).name,
+    holder: asText(spec.holderIdentity),
+    renewedAt: asTime(spec.renewTime) ?? asTime(spec.acquireTime),
+    durationMs: (asNumber(spec.leaseDurationSeconds) ?? DEFAULT_DURATION_SECONDS) * 1000,
+  };
+}

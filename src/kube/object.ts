@@ -1,0 +1,37 @@
+import { asRecord, asText, at, type JsonRecord } from './json.js';
+
+/** What names an object. `namespace` is empty for a cluster-scoped one. */
+export interface Identity {
+  readonly namespace: string;
+  readonly name: string;
+  readonly uid: string;
+}
+
+export function identityOf(object: JsonRecord): Identity {
+  const metadata = asRecord(object.metadata);
+  const namespace = asText(metadata.namespace) ?? '';
+  const name = asText(metadata.name) ?? '';
+  // Some aggregated APIs give no uid.
+  return { namespace, name, uid: asText(metadata.uid) ?? `${namespace}/${name}` };
+}
+
+export function resourceVersionOf(object: unknown): string | undefined {
+  return asText(at(object, 'metadata', 'resourceVersion'));
+}
+
+export function labelsOf(object: JsonRecord): JsonRecord {
+  return asRecord(at(object, 'metadata', 'labels'));
+}
+
+export function annotationsOf(object: JsonRecord): JsonRecord {
+  return asRecord(at(object, 'metadata', 'annotations'));
+}
+
+/** `namespace/name`, or `name` for a cluster-scoped object. */
+export function qualifiedName({ namespace, name }: Pick<Identity, 'namespace' | 'name'>): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+export function isNamespaceName(text: string): boolean {
+  return /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text);
+}

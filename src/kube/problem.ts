@@ -1,0 +1,63 @@
+import {
+  ApiError,
+  ConnectionError,
+  CredentialsError,
+  MalformedResponseError,
+  ResponseTooLargeError,
+} from './errors.js';
+
+export const PROBLEM_CODES = [
+  'SERVICE_FORBIDDEN',
+  'TYPE_NOT_SERVED',
+  'UNREACHABLE',
+  'INVALID_SPEC',
+  'UNSUPPORTED',
+  'DISABLED',
+  'TOO_LARGE',
+  'UNKNOWN',
+] as const;
+
+export type ProblemCode = (typeof PROBLEM_CODES)[number];
+
+/** Shown to callers, so the message is always our own wording and never a remote server's. */
+export interface Problem {
+  readonly code: ProblemCode;
+  readonly message: string;
+}
+
+/** What was being tried: `list` and `pods in namespace web`, say. */
+export interface Attempt {
+  readonly verb: string;
+  readonly target: string;
+}
+
+export function forbidden({ verb, target }: Attempt): Problem {
+  return { code: 'SERVICE_FORBIDDEN', message: `kygraph may not ${verb} ${target}.` };
+}
+
+export function notServed(target: string): Problem {
+  return { code: 'TYPE_NOT_SERVED', message: `The cluster does not serve ${target}.` };
+}
+
+export function problemOf(error: unknown, attempt: Attempt): Problem {
+  const failed = (code: ProblemCode, why: string): Problem => ({
+    code,
+    message: `Cannot ${attempt.verb} ${attempt.target}: ${why}.`,
+  });
+  if (error instanceof ApiError) {
+    if (error.status === 403) return forbidden(attempt);
+    if (error.status === 404) return notServed(attempt.target);
+    if (error.status === 401) return failed('SERVICE_FORBIDDEN', "the API server rejected kygraph's credentials");
+    if (error.status === 429) return failed('UNREACHABLE', 'the API server is throttling requests (429)');
+    return failed(error.status >= 500 ? 'UNREACHABLE' : 'UNKNOWN', error.message);
+  }
+  if (error instanceof ConnectionError) return failed('UNREACHABLE', error.message);
+  if (error instanceof CredentialsError) return failed('SERVICE_FORBIDDEN', error.message);
+  if (error instanceof ResponseTooLargeError) return failed('TOO_LARGE', error.message);
+  if (error instanceof MalformedResponseError) return failed('UNKNOWN', error.message);
+  return failed('UNKNOWN', 'an unexpected error occurred');
+}
+
+export function sameProblem(a: Problem | undefined, b: Problem | undefined): boolean {
+  return a?.code === b?.code && a?.message === b?.message;
+}

@@ -1,0 +1,36 @@
+import type { KubeReader } from './client.js';
+import { MalformedResponseError } from './errors.js';
+import type { JsonRecord } from './json.js';
+import type { GroupResource } from './resource-type.js';
+
+/** Who is asking, in the terms of a SubjectAccessReview. */
+export interface Subject {
+  readonly user: string;
+  readonly uid?: string | undefined;
+  readonly groups: readonly string[];
+  readonly extra?: JsonRecord | undefined;
+}
+
+/** Without a namespace, the action is across the whole cluster. */
+export interface Action extends GroupResource {
+  readonly verb: string;
+  readonly namespace?: string | undefined;
+  readonly name?: string | undefined;
+  readonly subresource?: string | undefined;
+}
+
+export function serviceAccount(namespace: string, name: string): Subject {
+  return {
+    user: `system:serviceaccount:${namespace}:${name}`,
+    groups: ['system:serviceaccounts', `system:serviceaccounts:${namespace}`, 'system:authenticated'],
+  };
+}
+
+/** Throws when the server gives no verdict. */
+export async function isAllowed(reader: KubeReader, subject: Subject, action: Action): Promise<boolean> {
+  const { verb, group, resource, namespace, name, subresource } = action;
+  const resourceAttributes = { verb, group, resource, namespace, name, subresource };
+  const { allowed } = await reader.review('SubjectAccessReview', { ...subject, resourceAttributes });
+  if (typeof allowed !== 'boolean') throw new MalformedResponseError('the access review has no verdict');
+  return allowed;
+}

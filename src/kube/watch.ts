@@ -1,0 +1,218 @@
+import { isAborted } from './abort.js';
+import type { KubeReader } from './client.js';
+import type { Cancel, Clock } from './clock.js';
+import type { Emitter } from './emitter.js';
+import { ApiError, ConnectionError, hasStatus, isVersionLost, MalformedResponseError } from './errors.js';
+import { LineSplitter } from './framing.js';
+import { parseJson } from './http.js';
+import { asNumber, asRecord, isRecord, type JsonRecord } from './json.js';
+import { type Collection, collectionRequest, listObjects } from './list.js';
+import { identityOf, resourceVersionOf } from './object.js';
+import { problemOf } from './problem.js';
+import { pathOf, type ResourceType, resourceName } from './resource-type.js';
+import type { RetryBudget } from './retry-budget.js';
+import type { StoreWriter } from './store.js';
+
+export interface WatchOptions<T> extends Collection {
+  /** Trims an object to what is kept. It should describe a malformed object, not throw. */
+  readonly decode: (object: JsonRecord) => T;
+  /** Receives values by uid. */
+  readonly writer: StoreWriter<T>;
+  /** Without the right to watch, list again on each retry. Only for collections that are small. */
+  readonly pollWhenForbidden?: boolean;
+}
+
+export interface WatchEnvironment {
+  readonly reader: KubeReader;
+  readonly clock: Clock;
+  readonly budget: RetryBudget;
+  /** Told of each list that replaces earlier data. */
+  readonly relisted: Emitter<ResourceType>;
+}
+
+type Verb = 'list' | 'watch';
+
+type State =
+  /** The store keeps what it had until the whole list has arrived. */
+  | { readonly name: 'listing' }
+  /** The store holds the collection as of `version`, and follows it from there. */
+  | { readonly name: 'watching'; readonly version: string }
+  /** The store is marked as not current. `next` is entered after a wait. */
+  | { readonly name: 'backing-off'; readonly verb: Verb; readonly error: unknown; readonly next: State };
+
+const LISTING: State = { name: 'listing' };
+
+/**
+ * Each watch asks the server to end it after 40 to 50 s. A healthy socket is therefore never silent for 55 s,
+ * whatever lies between. Bookmarks cannot serve as the heartbeat: they are optional, and a minute apart.
+ */
+const WATCH_SECONDS = { least: 40, spread: 10 };
+const SILENCE_MS = 55_000;
+const ANSWER_TIMEOUT_MS = 15_000;
+/** How long a watch that ended cleanly may take to reopen before the store counts as stale. */
+const REOPEN_GRACE_MS = 1500;
+/** A watch that follows a failure must last this long to count, since errors arrive inside a 200. */
+const SETTLE_MS = 250;
+/** A watch that lasts this long wipes out earlier failures. */
+const STABLE_MS = 5000;
+/** After this many errors inside the stream, the version being resumed from is suspect. */
+const STREAM_ERRORS_BEFORE_RELIST = 3;
+
+/** Keeps `options.writer` equal to a collection. It outlasts every failure, and ends only when `signal` fires. */
+export async function watch<T>(env: WatchEnvironment, options: WatchOptions<T>, signal: AbortSignal): Promise<void> {
+  await new Watcher(env, options, signal).run();
+}
+
+class Watcher<T> {
+  #failures = 0;
+  #streamErrors = 0;
+  #hasListed = false;
+  /** A pending change of status: to stale after the grace period, or to synced after settling. */
+  #cancelVerdict: Cancel | undefined;
+
+  constructor(
+    private readonly env: WatchEnvironment,
+    private readonly options: WatchOptions<T>,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async run(): Promise<void> {
+    if (isAborted(this.signal)) return;
+    this.options.writer.interrupt();
+    let state = LISTING;
+    while (!isAborted(this.signal)) state = await this.#step(state);
+    this.#cancelVerdict?.();
+  }
+
+  #step(state: State): Promise<State> {
+    switch (state.name) {
+      case 'listing':
+        return this.#list();
+      case 'watching':
+        return this.#watch(state.version);
+      case 'backing-off':
+        return this.#backOff(state.verb, state.error).then(() => state.next);
+    }
+  }
+
+  async #list(): Promise<State> {
+    const { decode, writer, type } = this.options;
+    const values = new Map<string, T>();
+    try {
+      const visit = (object: JsonRecord): unknown => values.set(identityOf(object).uid, decode(object));
+      const version = await listObjects(this.env.reader, this.options, visit, this.signal);
+      if (version === undefined) throw new MalformedResponseError('the list has no resource version');
+      this.signal.throwIfAborted();
+      writer.replace(values);
+      if (this.#hasListed) this.env.relisted.emit(type);
+      this.#hasListed = true;
+      this.#streamErrors = 0;
+      return { name: 'watching', version };
+    } catch (error) {
+      return { name: 'backing-off', verb: 'list', error, next: LISTING };
+    }
+  }
+
+  async #watch(from: string): Promise<State> {
+    const { clock, reader, budget } = this.env;
+    const { type, namespace, writer } = this.options;
+    const seconds = WATCH_SECONDS.least + Math.floor(Math.random() * WATCH_SECONDS.spread);
+    const { query, headers } = collectionRequest(this.options, 'PartialObjectMetadata');
+    let version = from;
+    let openedAt: number | undefined;
+    try {
+      const response = await reader.open(pathOf(type, { namespace }), {
+        query: {
+          ...query,
+          watch: 'true',
+          allowWatchBookmarks: 'true',
+          resourceVersion: from,
+          timeoutSeconds: `${seconds}`,
+        },
+        headers,
+        signal: this.signal,
+        answerTimeoutMs: ANSWER_TIMEOUT_MS,
+        idleTimeoutMs: SILENCE_MS,
+      });
+      openedAt = clock.now();
+      this.#verdict(this.#failures > 0 ? SETTLE_MS : 0, () => {
+        writer.report({ state: 'SYNCED' });
+      });
+      const lines = new LineSplitter();
+      for await (const chunk of response.body) {
+        this.signal.throwIfAborted();
+        for (const line of lines.push(chunk)) version = this.#apply(line) ?? version;
+      }
+      lines.end();
+    } catch (error) {
+      if (openedAt !== undefined) this.#forgiveIfStable(openedAt);
+      const next: State = this.#needsList(error, openedAt !== undefined) ? LISTING : { name: 'watching', version };
+      return { name: 'backing-off', verb: 'watch', error, next };
+    }
+
+    const next: State = { name: 'watching', version };
+    if (!this.#forgiveIfStable(openedAt)) {
+      return {
+        name: 'backing-off',
+        verb: 'watch',
+        error: new ConnectionError('the server ended the watch', true),
+        next,
+      };
+    }
+    this.#verdict(REOPEN_GRACE_MS, () => {
+      writer.interrupt(this.#problem('watch', new ConnectionError('the watch has not reopened yet', true)));
+    });
+    // A server that shuts down ends every watch at once, well before its time.
+    if (clock.now() - openedAt < (seconds - 5) * 1000) await budget.turn(this.signal);
+    return next;
+  }
+
+  /** Applies one event, and gives the version to resume from. */
+  #apply(line: Buffer): string | undefined {
+    const { decode, writer, parse } = this.options;
+    const { type, object } = asRecord(parseJson(line, parse));
+    if (!isRecord(object)) throw new MalformedResponseError('a watch event has no object');
+    if (type === 'ADDED' || type === 'MODIFIED') writer.put(identityOf(object).uid, decode(object));
+    else if (type === 'DELETED') writer.remove(identityOf(object).uid, 'DELETED');
+    else if (type === 'ERROR') throw new ApiError(asNumber(object.code) ?? 500, object);
+    else if (type !== 'BOOKMARK') throw new MalformedResponseError('a watch event has an unknown type');
+    return resourceVersionOf(object);
+  }
+
+  #needsList(error: unknown, wasOpen: boolean): boolean {
+    if (error instanceof ConnectionError) return false;
+    // A type that went away and came back shares no history with its earlier self.
+    if (isVersionLost(error) || hasStatus(error, 404)) return true;
+    if (hasStatus(error, 403)) return this.options.pollWhenForbidden ?? false;
+    if (error instanceof ApiError) return wasOpen && ++this.#streamErrors >= STREAM_ERRORS_BEFORE_RELIST;
+    return wasOpen;
+  }
+
+  #forgiveIfStable(openedAt: number): boolean {
+    const stable = this.env.clock.now() - openedAt >= STABLE_MS;
+    if (stable) this.#failures = this.#streamErrors = 0;
+    return stable;
+  }
+
+  async #backOff(verb: Verb, error: unknown): Promise<void> {
+    this.#verdict(0, () => {
+      this.options.writer.interrupt(this.#problem(verb, error));
+    });
+    await this.env.budget.wait(error, ++this.#failures, this.signal);
+  }
+
+  #problem(verb: Verb, error: unknown): ReturnType<typeof problemOf> {
+    const { type, namespace } = this.options;
+    return problemOf(error, { verb, target: resourceName(type) + (namespace ? ` in namespace ${namespace}` : '') });
+  }
+
+  /** Replaces the pending verdict. Nothing is reported after the signal, when the store may have a new writer. */
+  #verdict(delayMs: number, report: () => void): void {
+    this.#cancelVerdict?.();
+    const guarded = (): void => {
+      if (!isAborted(this.signal)) report();
+    };
+    if (delayMs === 0) guarded();
+    else this.#cancelVerdict = this.env.clock.after(delayMs, guarded);
+  }
+}
