@@ -1,0 +1,36 @@
+import { isDeepStrictEqual } from 'node:util';
+import { asArray, asStrings, at, hasFields, type JsonRecord } from '../kube/json.js';
+import { resourceRulesOf } from './resource-rule.js';
+
+const CONTROLLERS = [
+  { name: 'autogen-apps', group: 'apps', resources: ['daemonsets', 'deployments', 'replicasets', 'statefulsets'] },
+  { name: 'autogen-jobs', group: 'batch', resources: ['jobs'] },
+  { name: 'autogen-cronjobs', group: 'batch', resources: ['cronjobs'] },
+];
+
+export interface GeneratedResourceRule {
+  readonly name: string;
+  readonly rule: JsonRecord;
+}
+
+/** The resource rules that carry a CEL policy about Pods over to Pod controllers. */
+export function generateResourceRules(spec: JsonRecord): GeneratedResourceRule[] {
+  const [rule, ...more] = resourceRulesOf(spec);
+  const constraints = spec.matchConstraints;
+  const isAboutAllPods =
+    rule !== undefined &&
+    more.length === 0 &&
+    isDeepStrictEqual([rule.apiGroups, rule.apiVersions, rule.resources], [[''], ['v1'], ['pods']]) &&
+    asArray(rule.resourceNames).length === 0 &&
+    asArray(at(constraints, 'excludeResourceRules')).length === 0 &&
+    asArray(at(constraints, 'objectSelector', 'matchExpressions')).length === 0 &&
+    !hasFields(at(constraints, 'objectSelector', 'matchLabels'));
+  if (!isAboutAllPods) return [];
+
+  const chosen = at(spec, 'autogen', 'podControllers', 'controllers');
+  return CONTROLLERS.flatMap(({ name, group, resources: all }) => {
+    const resources = Array.isArray(chosen) ? all.filter((resource) => asStrings(chosen).includes(resource)) : all;
+    if (resources.length === 0) return [];
+    return [{ name, rule: { apiGroups: [group], apiVersions: ['v1'], resources, operations: rule.operations } }];
+  });
+}

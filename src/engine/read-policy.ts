@@ -1,0 +1,32 @@
+import { asRecord, asRecords, asText, at, type JsonRecord } from '../kube/json.js';
+import { annotationsOf, identityOf, labelsOf } from '../kube/object.js';
+import { readCelPolicy } from './cel-policy.js';
+import { readClassicPolicy } from './classic-policy.js';
+import type { PolicyDefinition, PolicyKind } from './policy.js';
+
+const REPORTS_DISABLED_LABEL = 'reports.kyverno.io/disabled';
+
+/** Never throws: whatever is wrong with the object is among the result's problems. */
+export function readPolicy(policyKind: PolicyKind, object: JsonRecord): PolicyDefinition {
+  const spec = asRecord(object.spec);
+  const content =
+    policyKind.family === 'classic'
+      ? readClassicPolicy(spec, annotationsOf(object))
+      : readCelPolicy(policyKind.family, spec);
+  const reportsDisabled = Object.hasOwn(labelsOf(object), REPORTS_DISABLED_LABEL);
+  return {
+    ...identityOf(object),
+    ...content,
+    apiVersion: asText(object.apiVersion) ?? '',
+    policyKind,
+    spec,
+    rules: reportsDisabled ? content.rules.map((rule) => ({ ...rule, reported: false })) : content.rules,
+    exclusion: content.exclusion ?? (isNotReady(object.status) ? 'NOT_READY' : undefined),
+  };
+}
+
+/** Only a running Kyverno writes the condition, so its absence is not held against a policy. */
+function isNotReady(status: unknown): boolean {
+  const conditions = [at(status, 'conditions'), at(status, 'conditionStatus', 'conditions')].flatMap(asRecords);
+  return conditions.some((condition) => condition.type === 'Ready' && condition.status === 'False');
+}
