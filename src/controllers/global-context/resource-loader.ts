@@ -1,0 +1,74 @@
+import type { StatusReader } from '../../kube/cache-status.js';
+import type { Cluster } from '../../kube/cluster.js';
+import { Emitter } from '../../kube/emitter.js';
+import { follow } from '../../kube/follow.js';
+import type { JsonRecord } from '../../kube/json.js';
+import { NamespaceIndex, type NamespaceIndexReader } from '../../kube/namespace-index.js';
+import { type Identity, identityOf } from '../../kube/object.js';
+import { Store } from '../../kube/store.js';
+import type { ResourceSource } from './definition.js';
+import type { Loader } from './loader.js';
+
+export interface CachedObject extends Identity {
+  readonly object: JsonRecord;
+}
+
+/** A `kubernetesResource` entry: whole objects, by watch. */
+export class ResourceLoader implements Loader {
+  readonly refreshed = new Emitter();
+  readonly #store: Store<CachedObject>;
+  readonly #index = new NamespaceIndex<CachedObject>();
+  #refreshedAt = 0;
+  #value: readonly JsonRecord[] | undefined;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly source: ResourceSource,
+  ) {
+    this.#store = new Store(cluster.clock);
+    const { signal } = new AbortController();
+    const stamp = (): void => {
+      this.#refreshedAt = cluster.clock.now();
+      this.refreshed.emit();
+    };
+    this.#store.changes.on((change) => {
+      this.#index.apply(change);
+      this.#value = undefined;
+      stamp();
+    }, signal);
+    this.#store.status.changed.on(() => {
+      if (this.status.current.state === 'SYNCED' || (this.#store.loaded && this.#refreshedAt === 0)) stamp();
+    }, signal);
+  }
+
+  get status(): StatusReader {
+    return this.#store.status;
+  }
+
+  get refreshedAt(): number | undefined {
+    return this.#store.loaded && this.#refreshedAt > 0 ? this.#refreshedAt : undefined;
+  }
+
+  get index(): NamespaceIndexReader<CachedObject> {
+    return this.#index;
+  }
+
+  /** In order of namespace and name, so that every replica gives the same array. */
+  value(): readonly JsonRecord[] {
+    return (this.#value ??= this.#index
+      .namespaces()
+      .flatMap((namespace) => Array.from(this.#index.in(namespace)?.after() ?? [], ({ object }) => object)));
+  }
+
+  run(signal: AbortSignal): Promise<void> {
+    const { source } = this;
+    const decode = (object: JsonRecord): CachedObject => ({ ...identityOf(object), object });
+    const selection = { resource: source, version: source.version, namespace: source.namespace };
+    return follow(this.cluster, { ...selection, decode, writer: this.#store, whenMissing: 'failed' }, signal);
+  }
+
+  drop(): void {
+    this.#store.drop('STOPPED');
+    this.#refreshedAt = 0;
+  }
+}

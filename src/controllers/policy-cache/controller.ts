@@ -1,0 +1,123 @@
+import { dependsOnLabels } from '../../engine/failure-action.js';
+import { POLICY_KINDS, type PolicyDefinition, type PolicyKind } from '../../engine/policy.js';
+import { readPolicy } from '../../engine/read-policy.js';
+import { type Health, StatusCell, worstOf } from '../../kube/cache-status.js';
+import { coalesce } from '../../kube/emitter.js';
+import { follow } from '../../kube/follow.js';
+import { notServed } from '../../kube/problem.js';
+import { resourceName } from '../../kube/resource-type.js';
+import { type Change, Store, type StoreReader } from '../../kube/store.js';
+import type { ControllerContext } from '../context.js';
+import { Controller } from '../loop.js';
+import { Namespaces } from '../namespaces.js';
+import { type CachedPolicy, cachePolicy } from './cached-policy.js';
+import { PolicyIndex, type PolicyLookup } from './lookup.js';
+
+const nameKey = (kind: string, namespace: string, name: string): string => `${kind}/${namespace}/${name}`;
+
+/** Every policy of every kind, resolved through discovery and indexed for admission lookups. */
+export class PolicyCacheController extends Controller {
+  readonly status: StatusCell;
+  readonly namespaces: Namespaces;
+  readonly #sources = new Map<PolicyKind, Store<PolicyDefinition>>();
+  readonly #policies: Store<CachedPolicy>;
+  readonly #index = new PolicyIndex();
+  readonly #byName = new Map<string, CachedPolicy>();
+
+  constructor(private readonly context: ControllerContext) {
+    super('POLICY_CACHE');
+    const { cluster, lifetime } = context;
+    this.status = new StatusCell(cluster.clock);
+    this.namespaces = new Namespaces(cluster, lifetime);
+    this.#policies = new Store(cluster.clock);
+
+    const assess = coalesce(this.#assess);
+    for (const kind of POLICY_KINDS) {
+      const source = new Store<PolicyDefinition>(cluster.clock);
+      this.#sources.set(kind, source);
+      source.changes.on(this.#onDefinition, lifetime);
+      source.status.changed.on(assess, lifetime);
+    }
+    this.#policies.changes.on((change) => {
+      this.#index.apply(change);
+      const { policyKind, namespace, name } = change.value.definition;
+      const key = nameKey(policyKind.kind, namespace, name);
+      if (change.type === 'ADDED' || change.type === 'MODIFIED') this.#byName.set(key, change.value);
+      else this.#byName.delete(key);
+      assess();
+    }, lifetime);
+    this.namespaces.status.changed.on(assess, lifetime);
+    cluster.discovery.changed.on(this.#reindex, lifetime);
+  }
+
+  /** By uid. */
+  get policies(): Pick<StoreReader<CachedPolicy>, 'get' | 'values' | 'changes' | 'size'> {
+    return this.#policies;
+  }
+
+  named(kind: string, namespace: string, name: string): CachedPolicy | undefined {
+    return this.#byName.get(nameKey(kind, namespace, name));
+  }
+
+  candidates(lookup: PolicyLookup): CachedPolicy[] {
+    return this.#index.find(lookup);
+  }
+
+  /** Whether the policies of these kinds, by default of all, are current. */
+  isSynced(kinds?: readonly string[]): boolean {
+    return [...this.#sources].every(
+      ([{ kind }, source]) => (kinds && !kinds.includes(kind)) || source.status.current.state === 'SYNCED',
+    );
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    this.#reindex();
+    const watches = [...this.#sources].map(([kind, writer]) =>
+      follow(
+        this.context.cluster,
+        {
+          resource: kind,
+          favouredVersion: 'v1',
+          decode: (object) => readPolicy(kind, object),
+          writer,
+          whenMissing: 'empty',
+        },
+        signal,
+      ),
+    );
+    await Promise.all([...watches, this.namespaces.run(signal)]);
+  }
+
+  readonly #onDefinition = ({ type, value }: Change<PolicyDefinition>): void => {
+    if (type === 'ADDED' || type === 'MODIFIED') this.#cache(value);
+    else this.#policies.remove(value.uid, type);
+  };
+
+  readonly #reindex = (): void => {
+    for (const source of this.#sources.values()) for (const definition of source.values()) this.#cache(definition);
+  };
+
+  #cache(definition: PolicyDefinition): void {
+    const { catalog } = this.context.cluster.discovery;
+    if (catalog) this.#policies.put(definition.uid, cachePolicy(definition, catalog));
+  }
+
+  readonly #assess = (): void => {
+    const parts: Health[] = [];
+    const missing: string[] = [];
+    for (const [kind, source] of this.#sources) {
+      const health = source.status.current;
+      if (health.state === 'SYNCED' && health.problem) missing.push(resourceName(kind));
+      else parts.push(health);
+    }
+    // Namespaces matter, and so does the right to read them, only once an override selects on their labels.
+    if ([...this.#policies.values()].some(({ definition }) => definition.failureActions.some(dependsOnLabels))) {
+      parts.push(this.namespaces.status.current);
+    }
+    const { state, problem } = worstOf(parts);
+    this.status.set({
+      state: state === 'FAILED' && this.#policies.size > 0 ? 'STALE' : state,
+      problem: problem ?? (missing.length > 0 ? notServed(missing.join(', ')) : undefined),
+    });
+  };
+}

@@ -1,0 +1,54 @@
+import type { JsonRecord } from '../../kube/json.js';
+
+// eslint-disable-next-line no-control-regex -- control characters are among those that JSON escapes
+const NEEDS_ESCAPE = /["\\<>&\u0000-\u001f\u2028\u2029\ud800-\udfff]/;
+const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
+const LONE_SURROGATE = /\p{Surrogate}/gu;
+const PAST_BMP_ORDER = /[\ud800-\uffff]/;
+
+function encodeString(text: string): string {
+  if (!NEEDS_ESCAPE.test(text)) return `"${text}"`;
+  return JSON.stringify(text.replace(LONE_SURROGATE, '\ufffd')).replace(
+    ESCAPED_BY_GO,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** By UTF-8 bytes, which differs from JavaScript's order only from U+D800 up. */
+function sortedKeys(object: JsonRecord): string[] {
+  const keys = Object.keys(object);
+  if (keys.length < 2) return keys;
+  return keys.some((key) => PAST_BMP_ORDER.test(key))
+    ? keys.sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)))
+    : keys.sort();
+}
+
+/** The members of an object, with `encode` giving each value's text, or undefined to leave the member out. */
+export function canonicalObject(
+  object: JsonRecord,
+  encode: (value: unknown, key: string) => string | undefined,
+): string {
+  let text = '';
+  for (const key of sortedKeys(object)) {
+    const value = encode(object[key], key);
+    if (value !== undefined) text += `${text === '' ? '' : ','}${encodeString(key)}:${value}`;
+  }
+  return `{${text}}`;
+}
+
+/** Exactly the text that Go's `encoding/json` writes for the same data. */
+export function canonicalJson(value: unknown): string {
+  switch (typeof value) {
+    case 'string':
+      return encodeString(value);
+    case 'number':
+      return Object.is(value, -0) ? '-0' : String(value);
+    case 'bigint':
+    case 'boolean':
+      return String(value);
+    default:
+      if (value === null || value === undefined) return 'null';
+      if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+      return canonicalObject(value as JsonRecord, canonicalJson);
+  }
+}

@@ -1,0 +1,114 @@
+import type { Selector } from '../../engine/policy.js';
+import { resourceRulesOf, resourceSelectorsOf } from '../../engine/resource-rule.js';
+import { type Health, StatusCell, worstOf } from '../../kube/cache-status.js';
+import { coalesce, Emitter } from '../../kube/emitter.js';
+import { follow } from '../../kube/follow.js';
+import { asRecord, type JsonRecord } from '../../kube/json.js';
+import { compareText } from '../../kube/sorted-set.js';
+import { type Change, Store } from '../../kube/store.js';
+import type { ControllerContext } from '../context.js';
+import { Controller } from '../loop.js';
+import type { PolicyCacheController } from '../policy-cache/controller.js';
+import type { LoopState } from '../supervisor.js';
+import { wantedTypes } from './wanted-types.js';
+import { HashWatcher, hashWatcherId, type ResourceHash } from './watcher.js';
+
+/** Kubernetes' own admission policies, which Kyverno reports on when they carry this label. */
+const NATIVE_POLICIES = ['validatingadmissionpolicies', 'mutatingadmissionpolicies'];
+const NATIVE_LABEL = 'reports.kyverno.io/enabled=true';
+
+/** Runs a watcher for each type that some policy reports on. */
+export class ResourceHashController extends Controller {
+  readonly status: StatusCell;
+  /** The changes of every watcher. */
+  readonly changes = new Emitter<Change<ResourceHash>>();
+  readonly #native: ReadonlyMap<string, Store<readonly Selector[]>>;
+  #watchers: readonly LoopState<HashWatcher>[] | undefined;
+
+  constructor(
+    private readonly context: ControllerContext,
+    private readonly policyCache: PolicyCacheController,
+    private readonly hashSecrets: boolean,
+  ) {
+    super('RESOURCE_HASH');
+    const { cluster, supervisor, lifetime } = context;
+    this.status = new StatusCell(cluster.clock);
+    this.#native = new Map(NATIVE_POLICIES.map((resource) => [resource, new Store(cluster.clock)]));
+    supervisor.states.changes.on(({ value }) => {
+      if (value.loop instanceof HashWatcher) this.#watchers = undefined;
+    }, lifetime);
+  }
+
+  /** In order of name. */
+  get watchers(): readonly LoopState<HashWatcher>[] {
+    return (this.#watchers ??= this.context.supervisor
+      .childrenOf(HashWatcher)
+      .sort((a, b) => compareText(a.loop.name, b.loop.name)));
+  }
+
+  /** Of the versions of the object that are watched, the one that the cluster prefers. */
+  find(uid: string): ResourceHash | undefined {
+    const found = this.watchers.flatMap(({ loop }) => loop.hashes.get(uid) ?? []);
+    const { catalog } = this.context.cluster.discovery;
+    const rank = ({ type }: ResourceHash): number =>
+      catalog?.versionsOf(type).findIndex((served) => served.version === type.version) ?? 0;
+    return found.sort((a, b) => rank(a) - rank(b))[0];
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { cluster } = this.context;
+    const converge = coalesce(() => {
+      if (!signal.aborted) this.#converge();
+    });
+    for (const source of [this.policyCache.policies, ...this.#native.values()]) source.changes.on(converge, signal);
+    for (const { status } of [this.policyCache, ...this.#native.values()]) status.changed.on(converge, signal);
+    cluster.discovery.changed.on(converge, signal);
+    converge();
+
+    const decode = (object: JsonRecord): Selector[] =>
+      resourceRulesOf(asRecord(object.spec)).flatMap(resourceSelectorsOf);
+    const group = 'admissionregistration.k8s.io';
+    await Promise.all(
+      [...this.#native].map(([resource, writer]) =>
+        follow(
+          cluster,
+          { resource: { group, resource }, labelSelector: NATIVE_LABEL, decode, writer, whenMissing: 'empty' },
+          signal,
+        ),
+      ),
+    );
+  }
+
+  *#selectors(): Iterable<Selector> {
+    for (const { definition } of this.policyCache.policies.values()) {
+      for (const rule of definition.rules) if (rule.reported) yield* rule.selectors;
+    }
+    for (const store of this.#native.values()) for (const selectors of store.values()) yield* selectors;
+  }
+
+  #converge(): void {
+    const { cluster, supervisor } = this.context;
+    const { catalog } = cluster.discovery;
+    const plans = (catalog ? wantedTypes(this.#selectors(), catalog, this.hashSecrets) : []).map(
+      ({ type, skipped }) => ({
+        id: hashWatcherId(type),
+        revision: [type.kind, type.namespaced, skipped],
+        create: () =>
+          new HashWatcher(cluster, type, skipped, (change) => {
+            this.changes.emit(change);
+          }),
+      }),
+    );
+    supervisor.declare(this.controller, plans, 'STOPPED');
+
+    const withoutNotices = ({ state, problem }: Health): Health =>
+      state === 'SYNCED' ? { state } : { state, problem };
+    // Few clusters use native policies with Kyverno. Not being let to read them is named, and holds nothing up.
+    const native = [...this.#native.values()].map(({ status: { current } }): Health =>
+      current.problem?.code === 'SERVICE_FORBIDDEN'
+        ? { state: 'SYNCED', problem: current.problem }
+        : withoutNotices(current),
+    );
+    this.status.set(worstOf([withoutNotices(this.policyCache.status.current), ...native]));
+  }
+}

@@ -1,0 +1,79 @@
+import { untilAborted } from '../../kube/abort.js';
+import type { StatusReader } from '../../kube/cache-status.js';
+import type { Cluster } from '../../kube/cluster.js';
+import type { JsonRecord } from '../../kube/json.js';
+import { NamespaceIndex, type NamespaceIndexReader } from '../../kube/namespace-index.js';
+import { type Identity, identityOf } from '../../kube/object.js';
+import type { Problem } from '../../kube/problem.js';
+import { type ResourceType, versionedName } from '../../kube/resource-type.js';
+import { type Change, Store, type StoreReader } from '../../kube/store.js';
+import { watch } from '../../kube/watch.js';
+import type { Loop } from '../loop.js';
+import { parseExactJson } from './exact-json.js';
+import { hashObject } from './hash.js';
+
+/** All that is kept of an object. */
+export interface ResourceHash extends Identity {
+  readonly type: ResourceType;
+  readonly hash: string;
+}
+
+export function hashWatcherId(type: ResourceType): string {
+  return `hash/${versionedName(type)}`;
+}
+
+/** The hashes of one version of one resource, across the cluster. */
+export class HashWatcher implements Loop {
+  readonly controller = 'RESOURCE_HASH';
+  readonly role = 'child';
+  readonly id: string;
+  readonly name: string;
+  readonly #store: Store<ResourceHash>;
+  readonly #index = new NamespaceIndex<ResourceHash>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    readonly type: ResourceType,
+    /** Why this type is listed but not watched. */
+    readonly skipped: Problem | undefined,
+    onChange: (change: Change<ResourceHash>) => void,
+  ) {
+    this.id = hashWatcherId(type);
+    this.name = versionedName(type);
+    this.#store = new Store(cluster.clock, (a, b) => a.hash === b.hash);
+    // These listeners need no end of their own: they go when the store does.
+    const { signal } = new AbortController();
+    this.#store.changes.on(this.#index.apply, signal);
+    this.#store.changes.on(onChange, signal);
+  }
+
+  get status(): StatusReader {
+    return this.#store.status;
+  }
+
+  /** By uid. */
+  get hashes(): StoreReader<ResourceHash> {
+    return this.#store;
+  }
+
+  get index(): NamespaceIndexReader<ResourceHash> {
+    return this.#index;
+  }
+
+  run(signal: AbortSignal): Promise<void> {
+    const { type, skipped } = this;
+    if (skipped) {
+      this.#store.report({ state: 'IDLE', problem: skipped });
+      return untilAborted(signal);
+    }
+    const decode = (object: JsonRecord): ResourceHash => {
+      const { namespace, name, uid } = identityOf(object);
+      return { type, namespace, name, uid, hash: hashObject(object) };
+    };
+    return watch(this.cluster, { type, parse: parseExactJson, decode, writer: this.#store }, signal);
+  }
+
+  release(): void {
+    this.#store.drop('STOPPED');
+  }
+}

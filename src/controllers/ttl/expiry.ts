@@ -1,0 +1,78 @@
+import { NANOS } from '../../engine/duration.js';
+import { asText, asTime, at, type JsonRecord } from '../../kube/json.js';
+import { type Identity, identityOf, labelsOf } from '../../kube/object.js';
+import type { Problem } from '../../kube/problem.js';
+import { type GroupResource, resourceName, type ResourceType } from '../../kube/resource-type.js';
+import { compareText } from '../../kube/sorted-set.js';
+import { formatNanos, readTtlLabel, TTL_LABEL } from './label.js';
+
+export const EXPIRY_STATES = ['SCHEDULED', 'OVERDUE', 'TERMINATING', 'INVALID', 'AMBIGUOUS'] as const;
+
+export type ExpiryState = (typeof EXPIRY_STATES)[number];
+
+export interface ExpiryOrder {
+  /** In milliseconds, rounded up. `NEVER` when the label cannot be read. */
+  readonly dueAt: number;
+  readonly key: string;
+}
+
+/** An object that carries the TTL label. */
+export interface Expiry extends Identity, ExpiryOrder {
+  readonly type: ResourceType;
+  readonly ttl: string;
+  readonly expiresAt: string | undefined;
+  readonly state: ExpiryState;
+  /** What the object itself shows to be wrong. Why an overdue one is still there depends on the writer. */
+  readonly problem: Problem | undefined;
+}
+
+export const NEVER = Number.MAX_SAFE_INTEGER;
+
+export const soonestFirst = (a: ExpiryOrder, b: ExpiryOrder): number => a.dueAt - b.dueAt || compareText(a.key, b.key);
+
+export function expiryKey(resource: GroupResource, uid: string): string {
+  return `${resourceName(resource)}/${uid}`;
+}
+
+export function hasTtlLabel(object: JsonRecord): boolean {
+  return Object.hasOwn(labelsOf(object), TTL_LABEL);
+}
+
+export function readExpiry(object: JsonRecord, type: ResourceType, now: number): Expiry {
+  const identity = identityOf(object);
+  const ttl = asText(labelsOf(object)[TTL_LABEL]) ?? '';
+  const createdAt = asTime(at(object, 'metadata', 'creationTimestamp'));
+  // Without a creation time a duration has no start, and guessing one could delete the object at once.
+  const reading = createdAt === undefined ? ({ kind: 'invalid' } as const) : readTtlLabel(ttl, createdAt);
+  const expiresAt = reading.kind === 'invalid' ? undefined : formatNanos(reading.at);
+  const dueAt = reading.kind === 'invalid' ? NEVER : Number((reading.at + NANOS.millisecond - 1n) / NANOS.millisecond);
+  const expiry = (state: ExpiryState, problem?: Problem): Expiry => ({
+    ...identity,
+    key: expiryKey(type, identity.uid),
+    type,
+    ttl,
+    expiresAt,
+    dueAt,
+    state,
+    problem,
+  });
+
+  if (at(object, 'metadata', 'deletionTimestamp')) {
+    const finalizers = at(object, 'metadata', 'finalizers');
+    const wait =
+      Array.isArray(finalizers) && finalizers.length > 0 ? `these finalizers: ${finalizers.join(', ')}` : undefined;
+    return expiry(
+      'TERMINATING',
+      wait ? { code: 'UNKNOWN', message: `Its deletion is waiting for ${wait}.` } : undefined,
+    );
+  }
+  if (reading.kind === 'invalid') {
+    const message = `"${ttl}" is not a duration (90m, 7d), a date (2026-12-25) or a time (2026-12-25T103000Z), so nothing will delete the object.`;
+    return expiry('INVALID', { code: 'INVALID_SPEC', message });
+  }
+  if (reading.kind === 'ambiguous') {
+    const message = `Kyverno reads "${ttl}" as ${formatNanos(reading.at)}, because ${reading.why}. kygraph never deletes on such a label.`;
+    return expiry('AMBIGUOUS', { code: 'INVALID_SPEC', message });
+  }
+  return expiry(dueAt <= now ? 'OVERDUE' : 'SCHEDULED');
+}

@@ -1,0 +1,95 @@
+import { onAbort } from '../../kube/abort.js';
+import type { Cancel } from '../../kube/clock.js';
+import type { Cluster } from '../../kube/cluster.js';
+import { coalesce, type Listenable } from '../../kube/emitter.js';
+import { type GroupResource, resourceName } from '../../kube/resource-type.js';
+import { type SortedReader, SortedSet } from '../../kube/sorted-set.js';
+import { type Change, Store } from '../../kube/store.js';
+import { Departures } from './departures.js';
+import { type Expiry, type ExpiryOrder, soonestFirst } from './expiry.js';
+
+/** A timer does not count time spent asleep or a clock being set, so the schedule looks again this often. */
+const LONGEST_NAP_MS = 60_000;
+
+/** The labelled objects of every type, on one schedule that turns them from SCHEDULED to OVERDUE. */
+export class ExpiryRegistry {
+  readonly #store: Store<Expiry>;
+  readonly #ordered = new SortedSet<Expiry, ExpiryOrder>(soonestFirst);
+  /** By resource name. */
+  readonly #orderedByType = new Map<string, SortedSet<Expiry, ExpiryOrder>>();
+  readonly #scheduled = new SortedSet<Expiry, ExpiryOrder>(soonestFirst);
+  readonly #departures: Departures;
+  #cancelTimer: Cancel | undefined;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly lifetime: AbortSignal,
+  ) {
+    this.#store = new Store(cluster.clock);
+    this.#departures = new Departures(cluster, ({ key }, verdict) => {
+      this.#store.remove(key, verdict);
+    });
+    const advance = coalesce(this.#advance);
+    this.#store.changes.on((change) => {
+      this.#ordered.apply(change);
+      const resource = resourceName(change.value.type);
+      const ofType = this.#orderedByType.get(resource) ?? new SortedSet<Expiry, ExpiryOrder>(soonestFirst);
+      ofType.apply(change);
+      if (ofType.size > 0) this.#orderedByType.set(resource, ofType);
+      else this.#orderedByType.delete(resource);
+      this.#scheduled.delete(change.type === 'MODIFIED' ? change.previous : change.value);
+      if (this.#store.get(change.value.key)?.state === 'SCHEDULED') this.#scheduled.add(change.value);
+      advance();
+    }, lifetime);
+    onAbort(lifetime, () => this.#cancelTimer?.());
+    void this.#departures.run(lifetime);
+  }
+
+  get changes(): Listenable<Change<Expiry>> {
+    return this.#store.changes;
+  }
+
+  get ordered(): SortedReader<Expiry, ExpiryOrder> {
+    return this.#ordered;
+  }
+
+  orderedOf(resource: GroupResource): SortedReader<Expiry, ExpiryOrder> | undefined {
+    return this.#orderedByType.get(resourceName(resource));
+  }
+
+  get departuresQueued(): number {
+    return this.#departures.depth;
+  }
+
+  get(key: string): Expiry | undefined {
+    return this.#store.get(key);
+  }
+
+  /** Announces the overdue objects again, because the reason why they are still there may have changed. */
+  touchOverdue(): void {
+    for (const { key, state } of this.#store.values()) if (state === 'OVERDUE') this.#store.touch(key);
+  }
+
+  /** Takes in one change from a type's watch. */
+  readonly apply = ({ type, value }: Change<Expiry>): void => {
+    if (type === 'ADDED' || type === 'MODIFIED') {
+      this.#departures.cancel(value);
+      this.#store.put(value.key, value);
+    } else if (type === 'DELETED') this.#departures.add(value);
+    else this.#store.remove(value.key, type);
+  };
+
+  readonly #advance = (): void => {
+    const { clock } = this.cluster;
+    this.#cancelTimer?.();
+    while (!this.lifetime.aborted) {
+      const [next] = this.#scheduled.after();
+      if (!next) return;
+      if (next.dueAt > clock.now()) {
+        this.#cancelTimer = clock.after(Math.min(LONGEST_NAP_MS, next.dueAt - clock.now()), this.#advance);
+        return;
+      }
+      this.#store.put(next.key, { ...next, state: 'OVERDUE' });
+    }
+  };
+}

@@ -1,0 +1,121 @@
+import { asNumber, asRecord, asRecords, asText, asTime, at, type JsonRecord } from '../../kube/json.js';
+import { type Identity, identityOf } from '../../kube/object.js';
+import { compareText } from '../../kube/sorted-set.js';
+
+export const UPDATE_REQUESTS = { group: 'kyverno.io', resource: 'updaterequests' };
+
+export type UpdateRequestType = 'GENERATE' | 'MUTATE' | 'CEL_GENERATE' | 'CEL_MUTATE' | 'UNKNOWN';
+export type UpdateRequestState = 'UNSET' | 'PENDING' | 'FAILED' | 'COMPLETED' | 'SKIPPED' | 'UNKNOWN';
+
+export interface ResourceReference {
+  readonly apiVersion: string | undefined;
+  readonly kind: string | undefined;
+  readonly namespace: string | undefined;
+  readonly name: string | undefined;
+  readonly uid: string | undefined;
+}
+
+export interface Trigger {
+  readonly rule: string | undefined;
+  readonly resource: ResourceReference;
+}
+
+/** A request without its `context`, which can embed whole objects, Secrets among them. */
+export interface UpdateRequest extends Identity {
+  readonly type: UpdateRequestType;
+  readonly state: UpdateRequestState;
+  readonly message: string | undefined;
+  readonly retryCount: number;
+  readonly createdAt: number;
+  readonly deletedAt: number | undefined;
+  readonly policyKey: string;
+  readonly triggers: readonly Trigger[];
+  readonly generatedResources: readonly ResourceReference[];
+  readonly asksToDelete: boolean;
+}
+
+export type RequestOrder = Pick<UpdateRequest, 'createdAt' | 'name' | 'uid'>;
+
+export const oldestFirst = (a: RequestOrder, b: RequestOrder): number =>
+  a.createdAt - b.createdAt || compareText(a.name, b.name) || compareText(a.uid, b.uid);
+
+const TYPES = new Map<unknown, UpdateRequestType>([
+  ['generate', 'GENERATE'],
+  ['mutate', 'MUTATE'],
+  ['cel-generate', 'CEL_GENERATE'],
+  ['cel-mutate', 'CEL_MUTATE'],
+]);
+
+const STATES = new Map<unknown, UpdateRequestState>([
+  [undefined, 'UNSET'],
+  ['Pending', 'PENDING'],
+  ['Failed', 'FAILED'],
+  ['Completed', 'COMPLETED'],
+  ['Skip', 'SKIPPED'],
+]);
+
+/** For each type: the kind of a cluster-wide policy, then of a namespaced one. */
+const POLICY_KINDS: Readonly<Record<UpdateRequestType, readonly string[]>> = {
+  GENERATE: ['ClusterPolicy', 'Policy'],
+  MUTATE: ['ClusterPolicy', 'Policy'],
+  CEL_GENERATE: ['GeneratingPolicy', 'NamespacedGeneratingPolicy'],
+  CEL_MUTATE: ['MutatingPolicy', 'NamespacedMutatingPolicy'],
+  UNKNOWN: [],
+};
+
+export function readReference(value: unknown): ResourceReference {
+  const { apiVersion, kind, namespace, name, uid } = asRecord(value);
+  return {
+    apiVersion: asText(apiVersion),
+    kind: asText(kind),
+    namespace: asText(namespace),
+    name: asText(name),
+    uid: asText(uid),
+  };
+}
+
+function readTriggers(spec: JsonRecord, type: UpdateRequestType): Trigger[] {
+  const batch = asRecords(spec.ruleContext).map(({ rule, trigger }) => ({
+    rule: asText(rule),
+    resource: readReference(trigger),
+  }));
+  const resource = readReference(spec.resource);
+  const single = Object.values(resource).some(Boolean) ? [{ rule: asText(spec.rule), resource }] : [];
+  // The CRD demands the single form even where it is not read.
+  const [read, fallback] = type === 'MUTATE' ? [single, batch] : [batch, single];
+  return read.length > 0 ? read : fallback;
+}
+
+export function readUpdateRequest(object: JsonRecord): UpdateRequest {
+  const spec = asRecord(object.spec);
+  const status = asRecord(object.status);
+  const type = TYPES.get(spec.requestType) ?? 'UNKNOWN';
+  const { namespace, name, uid } = identityOf(object);
+  return {
+    namespace,
+    name,
+    uid,
+    type,
+    state: STATES.get(asText(status.state)) ?? 'UNKNOWN',
+    message: asText(status.message),
+    // GraphQL's Int has 32 bits, and one absurd count must not fail a whole page.
+    retryCount: Math.max(0, Math.min(2 ** 31 - 1, Math.trunc(asNumber(status.retryCount) ?? 0))),
+    createdAt: asTime(at(object, 'metadata', 'creationTimestamp')) ?? 0,
+    deletedAt: undefined,
+    policyKey: asText(spec.policy) ?? '',
+    triggers: readTriggers(spec, type),
+    generatedResources: asRecords(status.generatedResources).map(readReference),
+    asksToDelete: [spec, ...asRecords(spec.ruleContext)].some((part) => part.deleteDownstream === true),
+  };
+}
+
+/** Which policy a request means: the same key names different objects for classic and CEL requests. */
+export function policyNamedBy({
+  type,
+  policyKey,
+}: UpdateRequest): { kind: string; namespace: string; name: string } | undefined {
+  const slash = policyKey.indexOf('/');
+  const namespace = policyKey.slice(0, Math.max(0, slash));
+  const kind = POLICY_KINDS[type][namespace ? 1 : 0];
+  return kind === undefined ? undefined : { kind, namespace, name: policyKey.slice(slash + 1) };
+}
