@@ -1,0 +1,24 @@
+import type { Controllers } from '../controllers/controllers.js';
+import type { Logger } from '../kube/logger.js';
+import type { LiveReads } from './live-reads.js';
+import type { Viewer } from './viewer.js';
+
+/** What lasts as long as the process. */
+export interface ServiceContext {
+  readonly controllers: Controllers;
+  readonly liveReads: LiveReads;
+  readonly version: string;
+  readonly replica: string;
+  /** Gets one line for each mutation. */
+  readonly audit: Logger;
+  /** The subscriptions that are open now. */
+  readonly feeds: Set<unknown>;
+}
+
+/** What each resolver is given. */
+export interface Context {
+  readonly service: ServiceContext;
+  readonly viewer: Viewer;
+  /** Fires when the caller's connection closes. If its reason is a coded error, the caller is still there to hear it. */
+  readonly closed: () => AbortSignal;
+}

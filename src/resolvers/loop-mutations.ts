@@ -1,0 +1,92 @@
+import { STOP_EFFECT } from '../controllers/loop.js';
+import type { LoopState } from '../controllers/supervisor.js';
+import type { Context } from './context.js';
+import { findLoop, KYGRAPH_GROUP, mayControl } from './control-loops.js';
+import { codedError } from './errors.js';
+import {
+  mutateEach,
+  type MutationInput,
+  type Mutator,
+  notFound,
+  type Payload,
+  Rejection,
+  type Verdict,
+} from './mutation.js';
+
+export interface StopInput extends MutationInput {
+  readonly reason: string;
+  readonly acceptKyvernoContinues: boolean;
+}
+
+function mutateLoops(
+  context: Context,
+  input: MutationInput,
+  verb: 'stop' | 'requeue',
+  mutator: Pick<Mutator<LoopState>, 'name' | 'whenMissing' | 'details'>,
+  /** Checks the target, and gives the order to record, or nothing if it is already in force. */
+  decide: (target: LoopState) => (() => Promise<void>) | undefined,
+): Promise<Payload<LoopState>> {
+  const current = (state: LoopState): LoopState =>
+    context.service.controllers.supervisor.states.get(state.loop.id) ?? state;
+  return mutateEach(context, input, {
+    ...mutator,
+    find: (id) => findLoop(context, id),
+    describe: ({ loop }) => loop.id,
+    apply: async (target) => {
+      if (!(await mayControl(context, verb, target.loop.id))) {
+        throw new Rejection('FORBIDDEN', `You need the verb ${verb} on controlloops.${KYGRAPH_GROUP}.`);
+      }
+      const record = decide(current(target));
+      if (!input.dryRun) await record?.();
+      return { outcome: record ? 'ACCEPTED' : 'UNCHANGED', node: current(target) };
+    },
+  });
+}
+
+export function requeueLoops(context: Context, input: MutationInput): Promise<Payload<LoopState>> {
+  return mutateLoops(context, input, 'requeue', { name: 'requeueControlLoops' }, ({ loop, stop }) => {
+    if (stop && STOP_EFFECT[loop.controller] === 'drops-data') {
+      throw new Rejection('INVALID_STATE', `${stop.loopId} is stopped. Resume it instead.`);
+    }
+    return () => context.service.controllers.orders.requeue(loop.id);
+  });
+}
+
+export function stopLoops(context: Context, input: StopInput): Promise<Payload<LoopState>> {
+  const { controllers } = context.service;
+  const { reason, acceptKyvernoContinues } = input;
+  if (reason.trim() === '') throw codedError('BAD_USER_INPUT', 'A stop needs a `reason`, for whoever finds it later.');
+  const mutator = { name: 'stopControlLoops', details: { acceptKyvernoContinues } };
+  return mutateLoops(context, input, 'stop', mutator, ({ loop }) => {
+    const effect = STOP_EFFECT[loop.controller];
+    if (effect === 'refused')
+      throw new Rejection('NOT_STOPPABLE', 'The policy cache cannot be stopped: the other controllers read it.');
+    if (controllers.orders.stopOn(loop.id)) return undefined;
+    const writer = controllers.writerOf(loop.controller);
+    if (effect === 'halts-writes' && (writer === 'KYVERNO' || writer === 'UNKNOWN') && !acceptKyvernoContinues) {
+      const fact = writer === 'KYVERNO' ? 'Kyverno is doing this work' : 'Kyverno may be doing this work';
+      throw new Rejection(
+        'KYVERNO_CONTINUES',
+        `${fact}, and a stop does not reach it. Set acceptKyvernoContinues to stop kygraph's loop anyway.`,
+      );
+    }
+    const requestedAt = controllers.cluster.clock.now();
+    return () =>
+      controllers.orders.stop({ loopId: loop.id, requestedAt, requestedBy: context.viewer.caller.name, reason });
+  });
+}
+
+export function resumeLoops(context: Context, input: MutationInput): Promise<Payload<LoopState>> {
+  const { orders, supervisor } = context.service.controllers;
+  // A stop outlives its loop, and must be possible to lift meanwhile.
+  const whenMissing = async (id: string): Promise<Verdict<LoopState>> => {
+    if (supervisor.states.get(id) || !orders.stopOn(id) || !(await mayControl(context, 'stop', id))) throw notFound();
+    if (!input.dryRun) await orders.resume(id);
+    return { outcome: 'ACCEPTED', node: null };
+  };
+  return mutateLoops(context, input, 'stop', { name: 'resumeControlLoops', whenMissing }, ({ loop, stop }) => {
+    if (stop && stop.loopId !== loop.id)
+      throw new Rejection('INVALID_STATE', `The stop is on ${stop.loopId}. Resume that instead.`);
+    return stop && (() => orders.resume(loop.id));
+  });
+}

@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import {
+  readUpdateRequest,
+  UPDATE_REQUESTS,
+  type UpdateRequest,
+} from '../controllers/update-request/update-request.js';
+import { asArray, at } from '../kube/json.js';
+import { resourceVersionOf } from '../kube/object.js';
+import { pathOf, type ResourceType } from '../kube/resource-type.js';
+import type { Context } from './context.js';
+import {
+  mutateEach,
+  type MutationInput,
+  notFound,
+  type Payload,
+  Rejection,
+  retryOnConflict,
+  type Verdict,
+  write,
+} from './mutation.js';
+import { findRequestById } from './update-requests.js';
+
+export interface RequeueRequestsInput extends MutationInput {
+  readonly allowDownstreamDeletion: boolean;
+}
+
+/** Writing `Pending` over `Pending` changes nothing and wakes nobody, so this annotation is changed too. */
+const REQUEUE_ANNOTATION = 'kygraph.dev/requeue';
+
+const describe = ({ name }: UpdateRequest): string => `updaterequests ${name}`;
+
+function servedType({ service }: Context): ResourceType {
+  const { catalog } = service.controllers.cluster.discovery;
+  const type = catalog?.find(UPDATE_REQUESTS, 'v2') ?? catalog?.find(UPDATE_REQUESTS);
+  if (!type) throw notFound();
+  return type;
+}
+
+export function requeueRequests(context: Context, input: RequeueRequestsInput): Promise<Payload<UpdateRequest>> {
+  return mutateEach(context, input, {
+    name: 'requeueUpdateRequests',
+    details: { allowDownstreamDeletion: input.allowDownstreamDeletion },
+    find: (id) => findRequestById(context, id),
+    describe,
+    apply: (target) => retryOnConflict(() => requeue(context, target, input)),
+  });
+}
+
+async function requeue(
+  context: Context,
+  target: UpdateRequest,
+  input: RequeueRequestsInput,
+): Promise<Verdict<UpdateRequest>> {
+  const { dryRun, allowDownstreamDeletion } = input;
+  const { liveReads, controllers } = context.service;
+  const { writer } = context.viewer.caller;
+  if (target.deletedAt !== undefined)
+    throw new Rejection('INVALID_STATE', 'The request has been deleted; only its record is left.');
+  const type = servedType(context);
+  const object = await liveReads.read(type, target);
+  if (!object) throw notFound();
+  const live = readUpdateRequest(object);
+  const deletes = controllers.updateRequest.deletesDownstream(live);
+  if (deletes !== false && !allowDownstreamDeletion) {
+    const risk = deletes ? 'would delete' : 'might delete, since the policy cache is not synced,';
+    throw new Rejection(
+      'WOULD_DELETE_DOWNSTREAM',
+      `Processing it ${risk} what it generated. Set allowDownstreamDeletion to go ahead.`,
+    );
+  }
+
+  const bump = { metadata: { uid: live.uid, annotations: { [REQUEUE_ANNOTATION]: randomUUID() } } };
+  const annotate = (asDryRun: boolean): Promise<unknown> =>
+    write('patch updaterequests', asDryRun, () => writer.patch(pathOf(type, live), bump, { dryRun: asDryRun }));
+  // Tried first without effect, so that a caller with only one of the two rights changes nothing.
+  await annotate(true);
+  const reset = {
+    metadata: { resourceVersion: resourceVersionOf(object) },
+    status: { state: 'Pending', retryCount: 0 },
+  };
+  const written = await write('patch updaterequests/status', dryRun, () =>
+    writer.patch(pathOf(type, { ...live, subresource: 'status' }), reset, { dryRun }),
+  );
+  if (dryRun) return { outcome: 'ACCEPTED', node: live };
+  try {
+    await annotate(false);
+  } catch (error) {
+    // If the status changed, the writer is already awake, and may even have finished and deleted the request.
+    if (resourceVersionOf(written) === resourceVersionOf(object)) throw error;
+  }
+  return { outcome: 'ACCEPTED', node: readUpdateRequest(written) };
+}
+
+export function cancelRequests(context: Context, input: MutationInput): Promise<Payload<UpdateRequest>> {
+  const { dryRun } = input;
+  return mutateEach(context, input, {
+    name: 'cancelUpdateRequests',
+    find: (id) => findRequestById(context, id),
+    describe,
+    apply: async (target) => {
+      if (target.deletedAt !== undefined) return { outcome: 'UNCHANGED', node: target };
+      const gone = { ...target, deletedAt: context.service.controllers.cluster.clock.now() };
+      const path = pathOf(servedType(context), target);
+      try {
+        const answer = await write('delete updaterequests', dryRun, () =>
+          context.viewer.caller.writer.delete(path, { preconditions: { uid: target.uid } }, { dryRun }),
+        );
+        const lingers = asArray(at(answer, 'metadata', 'finalizers')).length > 0;
+        return { outcome: 'ACCEPTED', node: dryRun || lingers ? target : gone };
+      } catch (error) {
+        // A conflict means that the name now belongs to another request.
+        if (!(error instanceof Rejection) || (error.code !== 'NOT_FOUND' && error.code !== 'CONFLICT')) throw error;
+        return { outcome: 'UNCHANGED', node: gone };
+      }
+    },
+  });
+}

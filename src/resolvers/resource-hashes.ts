@@ -1,0 +1,126 @@
+import type { Controllers } from '../controllers/controllers.js';
+import { HashWatcher, type ResourceHash } from '../controllers/resource-hash/watcher.js';
+import type { LoopState } from '../controllers/supervisor.js';
+import { versionedName } from '../kube/resource-type.js';
+import { type Page, type PageArgs, paginate } from './connection.js';
+import type { Context } from './context.js';
+import { isControllerSynced, pageOfLoops, pokeOnStatus } from './control-loops.js';
+import { missing } from './errors.js';
+import { type Feed, openFeed } from './feed.js';
+import { type Maybe, type ResourceFilter, resourceMatcher, typeMatcher } from './filter.js';
+import { objectId, parseObjectId } from './ids.js';
+import { countObjects, objectsAfter, sortedUnique } from './indexed-objects.js';
+
+export type { ResourceHash };
+export type WatcherState = LoopState<HashWatcher>;
+
+const FORMAT = { list: 'hashes', shape: { type: '', namespace: '', name: '', uid: '' } };
+
+export const isWatcherState = (state: LoopState): state is WatcherState => state.loop instanceof HashWatcher;
+
+export function hashId({ type, uid }: ResourceHash): string {
+  return objectId('hash', versionedName(type), uid);
+}
+
+export function hashKey({ namespace, uid }: ResourceHash): string {
+  return namespace ? `${namespace}/${uid}` : uid;
+}
+
+/** Idle watchers are left out: waiting would not make them tell more. */
+function runningAreSynced(controllers: Controllers, watchers: readonly WatcherState[]): boolean {
+  return (
+    isControllerSynced(controllers, 'RESOURCE_HASH') &&
+    watchers.every(({ cache }) => cache.state === 'SYNCED' || cache.state === 'IDLE')
+  );
+}
+
+export async function findHash(
+  { service: { controllers }, viewer }: Context,
+  uid: string,
+): Promise<ResourceHash | null> {
+  const hash = controllers.resourceHash.find(uid);
+  if (hash && (await viewer.sees(hash))) return hash;
+  return missing(runningAreSynced(controllers, controllers.resourceHash.watchers), 'resource hashes');
+}
+
+export async function findHashById(
+  { service: { controllers }, viewer }: Context,
+  id: string,
+): Promise<ResourceHash | null> {
+  const parsed = parseObjectId('hash', id);
+  if (!parsed) return null;
+  const watchers = controllers.resourceHash.watchers.filter(({ loop }) => loop.name === parsed.type);
+  const hash = watchers[0]?.loop.hashes.get(parsed.uid);
+  return hash && (await viewer.sees(hash)) ? hash : missing(runningAreSynced(controllers, watchers), 'resource hashes');
+}
+
+export function listWatchers(context: Context, args: PageArgs): Promise<Page<WatcherState>> {
+  return pageOfLoops(context, 'RESOURCE_HASH', context.service.controllers.resourceHash.watchers, args);
+}
+
+function watchersFor({ resourceHash }: Controllers, filter: Maybe<ResourceFilter>): WatcherState[] {
+  const matches = typeMatcher(filter);
+  return resourceHash.watchers.filter(({ loop }) => matches(loop.type));
+}
+
+/** In order of type, namespace and name. A page costs its own length plus the number of namespaces. */
+export async function listHashes(
+  context: Context,
+  filter: Maybe<ResourceFilter>,
+  args: PageArgs,
+): Promise<Page<ResourceHash>> {
+  const { controllers } = context.service;
+  const watchers = watchersFor(controllers, filter);
+  const namespaces = filter?.namespaces && sortedUnique(filter.namespaces);
+  const names = filter?.names ? sortedUnique(filter.names) : undefined;
+  // A type that is never hashed counts against a list only if the list asks for it.
+  const asksForTypes = Boolean(filter?.types ?? filter?.kinds);
+  const synced =
+    isControllerSynced(controllers, 'RESOURCE_HASH') &&
+    watchers.every(({ loop, cache }) => cache.state === 'SYNCED' || (loop.skipped && !asksForTypes));
+  const slices = await Promise.all(
+    watchers.map(async ({ loop: { name: type, index, type: resource } }) => {
+      const present = namespaces?.filter((namespace) => index.in(namespace)) ?? index.namespaces();
+      return { type, index, names, namespaces: await context.viewer.namespacesSeen(resource, present) };
+    }),
+  );
+  return paginate(args, {
+    format: FORMAT,
+    positionOf: ({ type, namespace, name, uid }) => ({ type: versionedName(type), namespace, name, uid }),
+    *after(start) {
+      for (const slice of slices) {
+        if (!start || slice.type >= start.type)
+          yield* objectsAfter(slice, slice.type === start?.type ? start : undefined);
+      }
+    },
+    count: () => slices.reduce((sum, slice) => sum + countObjects(slice), 0),
+    synced,
+  });
+}
+
+export function subscribeToHashes(
+  context: Context,
+  filter: Maybe<ResourceFilter>,
+  snapshot: boolean,
+): Feed<ResourceHash> {
+  const { controllers } = context.service;
+  let synced: boolean | undefined;
+  return openFeed(context, snapshot, {
+    *values() {
+      for (const { loop } of watchersFor(controllers, filter)) yield* loop.hashes.values();
+    },
+    matches: resourceMatcher(filter),
+    keyOf: ({ type, uid }) => `${versionedName(type)}/${uid}`,
+    scopeOf: (hash) => hash,
+    same: (a, b) => a.hash === b.hash,
+    synced: () => (synced ??= runningAreSynced(controllers, watchersFor(controllers, filter))),
+    listen: (sink, signal) => {
+      controllers.resourceHash.changes.on(sink.change, signal);
+      const poke = (): void => {
+        synced = undefined;
+        sink.poke();
+      };
+      pokeOnStatus(controllers, poke, signal);
+    },
+  });
+}

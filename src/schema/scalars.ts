@@ -1,0 +1,22 @@
+import { codedError } from '../resolvers/errors.js';
+import { builder } from './builder.js';
+
+const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(\.\d+)?([Zz]|[-+]\d\d:\d\d)$/;
+const YEAR_10000 = Date.UTC(10_000, 0);
+
+function parseDateTime(value: unknown): number {
+  const [, date = '', time = '', fraction = '', zone = ''] =
+    (typeof value === 'string' ? RFC_3339.exec(value) : null) ?? [];
+  const instant = Date.parse(`${date}T${time}${fraction}${zone.toUpperCase()}`);
+  // Date rolls a day such as 30 February over into March.
+  if (instant < YEAR_10000 && new Date(`${date}T00:00:00Z`).toISOString().startsWith(date)) return instant;
+  throw codedError('BAD_USER_INPUT', 'A DateTime is an RFC 3339 instant, such as "2026-12-25T10:30:00Z".');
+}
+
+builder.scalarType('DateTime', {
+  description: 'An instant in RFC 3339. Output is in UTC; input may have any offset.',
+  serialize: (value) => (typeof value === 'string' ? value : new Date(value).toISOString().replace('.000Z', 'Z')),
+  parseValue: parseDateTime,
+});
+
+builder.scalarType('JSON', { description: 'JSON of any shape.', serialize: (value) => value });

@@ -1,0 +1,12 @@
+import type { GraphQLSchema } from 'graphql';
+import { builder } from './builder.js';
+import './scalars.js';
+import './service.js';
+import './control-loops.js';
+import './global-context.js';
+import './policies.js';
+import './resource-hashes.js';
+import './ttl.js';
+import './update-requests.js';
+
+export const schema: GraphQLSchema = builder.toSchema();
