@@ -1,0 +1,178 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import {
+  type ExecutionArgs,
+  type ExecutionResult,
+  getOperationAST,
+  type GraphQLError,
+  type GraphQLFormattedError,
+  type GraphQLSchema,
+} from 'graphql';
+import {
+  CloseCode,
+  type Context as SocketContext,
+  handleProtocols,
+  makeServer,
+  type SubscribePayload,
+} from 'graphql-ws';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { childController } from '../kube/abort.js';
+import { asText } from '../kube/json.js';
+import type { Logger } from '../kube/logger.js';
+import { codedError, hasCode } from '../resolvers/errors.js';
+import type { Admission } from './admission.js';
+import { maskError } from './error-masking.js';
+import type { Yoga } from './yoga.js';
+
+interface Peer {
+  readonly socket: WebSocket;
+  readonly address: string;
+  /** From the upgrade request, for clients that can set headers on it. */
+  readonly authorization: string | undefined;
+  readonly closed: AbortSignal;
+}
+
+type Connection = SocketContext<Record<string, unknown> | undefined, Peer>;
+type Enveloped = ReturnType<Yoga['getEnveloped']>;
+
+const PING_MS = 30_000;
+const MISSED_PINGS_ALLOWED = 2;
+/** A subscription waits for its last batch to be sent. Only a client that asks without ever reading gets this far. */
+const MAX_UNSENT_BYTES = 64 * 2 ** 20;
+const GOING_AWAY = 1001;
+const TRY_AGAIN_LATER = 1013;
+
+/** Serves `/graphql` over graphql-ws, through the same pipeline as HTTP. */
+export class GraphqlSockets {
+  readonly #sockets: WebSocketServer;
+  readonly #protocol: ReturnType<typeof makeServer<Record<string, unknown> | undefined, Peer>>;
+
+  constructor(
+    private readonly yoga: Yoga,
+    private readonly admission: Admission,
+    private readonly log: Logger,
+  ) {
+    this.#sockets = new WebSocketServer({ noServer: true, handleProtocols, maxPayload: admission.limits.maxBodyBytes });
+    const run = (step: 'execute' | 'subscribe') => (args: ExecutionArgs) =>
+      (args.rootValue as Enveloped)[step](args) as ExecutionResult;
+    this.#protocol = makeServer<Record<string, unknown> | undefined, Peer>({
+      connectionInitWaitTimeout: 10_000,
+      onConnect: (connection) => this.#greet(connection),
+      onSubscribe: (connection, _id, payload) => this.#prepare(connection, payload),
+      execute: run('execute'),
+      subscribe: run('subscribe'),
+      onNext: (_connection, _id, _payload, _args, result) =>
+        result.errors && { ...result, errors: this.#present(result.errors) },
+      // graphql-ws would send the message of whatever an iterator throws.
+      onError: (_connection, _id, _payload, errors) => this.#present(errors),
+    });
+  }
+
+  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    this.admission.holdSocket(stream);
+    this.#sockets.handleUpgrade(request, stream, head, (socket) => {
+      this.#attach(socket, request);
+    });
+  }
+
+  /** Tells every client to reconnect, to another replica if there is one. */
+  close(): void {
+    for (const socket of this.#sockets.clients) socket.close(GOING_AWAY, 'kygraph is shutting down');
+  }
+
+  terminate(): void {
+    for (const socket of this.#sockets.clients) socket.terminate();
+  }
+
+  #attach(socket: WebSocket, request: IncomingMessage): void {
+    const open = childController();
+    let missedPings = 0;
+    const heartbeat = setInterval(() => {
+      if (++missedPings > MISSED_PINGS_ALLOWED) socket.terminate();
+      else socket.ping();
+    }, PING_MS);
+    socket.on('pong', () => (missedPings = 0));
+    // ws has already closed the socket with the fitting code.
+    socket.on('error', () => undefined);
+
+    const finish = this.#protocol.opened(
+      {
+        protocol: socket.protocol,
+        send: (data) =>
+          new Promise((resolve) => {
+            if (socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
+            socket.send(data, () => {
+              resolve();
+            });
+          }),
+        close: (code, reason) => {
+          socket.close(code, reason?.slice(0, 30));
+        },
+        onMessage: (handle) =>
+          socket.on('message', (data: Buffer) => {
+            handle(data.toString()).catch((error: unknown) => {
+              this.log.error({ error }, 'a WebSocket message could not be handled');
+              socket.close(CloseCode.InternalServerError, 'Unexpected error.');
+            });
+          }),
+      },
+      {
+        socket,
+        address: request.socket.remoteAddress ?? '',
+        authorization: request.headers.authorization,
+        closed: open.signal,
+      },
+    );
+    socket.once('close', (code, reason) => {
+      clearInterval(heartbeat);
+      open.abort();
+      void finish(code, reason.toString());
+    });
+  }
+
+  async #greet(connection: Connection): Promise<boolean> {
+    try {
+      await this.admission.authenticate(authorizationOf(connection), connection.extra.address);
+      return true;
+    } catch (error) {
+      const code = hasCode(error, 'UNAUTHENTICATED') ? CloseCode.Forbidden : TRY_AGAIN_LATER;
+      connection.extra.socket.close(code, String(maskError(error, this.log).extensions.code));
+      return false;
+    }
+  }
+
+  async #prepare(
+    connection: Connection,
+    { query, variables, operationName }: SubscribePayload,
+  ): Promise<ExecutionArgs | readonly GraphQLError[]> {
+    const { maxSubscriptions } = this.admission.limits;
+    try {
+      if (Object.keys(connection.subscriptions).length > maxSubscriptions) {
+        throw codedError('RATE_LIMITED', `A socket may have ${maxSubscriptions} operations at once.`);
+      }
+      const { address, closed } = connection.extra;
+      const context = await this.admission.admit(authorizationOf(connection), address, () => closed);
+      const enveloped = this.yoga.getEnveloped({ ...context, params: { query, variables, operationName } });
+      const schema = enveloped.schema as GraphQLSchema;
+      const document = enveloped.parse(query) as ExecutionArgs['document'];
+      const errors = enveloped.validate(schema, document) as readonly GraphQLError[];
+      if (errors.length > 0) return errors;
+      if (!getOperationAST(document, operationName)) throw codedError('BAD_USER_INPUT', 'Name the operation to run.');
+      const contextValue: unknown = await enveloped.contextFactory();
+      return { schema, document, operationName, variableValues: variables, contextValue, rootValue: enveloped };
+    } catch (error) {
+      return [maskError(error, this.log)];
+    }
+  }
+
+  #present(errors: readonly GraphQLError[]): GraphQLFormattedError[] {
+    return errors.map((error) => {
+      const masked = maskError(error, this.log);
+      return { ...masked.toJSON(), extensions: { code: masked.extensions.code } };
+    });
+  }
+}
+
+function authorizationOf({ connectionParams, extra }: Connection): string | undefined {
+  return asText(connectionParams?.authorization) ?? asText(connectionParams?.Authorization) ?? extra.authorization;
+}

@@ -1,0 +1,34 @@
+import { createYoga, isAsyncIterable, type Plugin, type YogaServerInstance } from 'graphql-yoga';
+import type { Logger } from '../kube/logger.js';
+import type { Context } from '../resolvers/context.js';
+import { schema } from '../schema/schema.js';
+import { maskError } from './error-masking.js';
+import type { Limits } from './limits.js';
+import { useQueryLimits } from './query-limits.js';
+
+export type Yoga = YogaServerInstance<Context, object>;
+
+/** Yoga does not pass validation errors through its mask, and gives them a code of its own. */
+function useCodedValidation(log: Logger): Plugin {
+  return {
+    onExecutionResult: (payload) => {
+      const { result } = payload;
+      if (!result || isAsyncIterable(result) || !result.errors || 'data' in result) return;
+      payload.setResult({ ...result, errors: result.errors.map((error) => maskError(error, log)) });
+    },
+  };
+}
+
+/** The GraphQL pipeline that HTTP, SSE and WebSocket share. Callers are authenticated before it. */
+export function createPipeline(limits: Limits, log: Logger, plugins: readonly Plugin[]): Yoga {
+  return createYoga<Context>({
+    schema,
+    plugins: [useQueryLimits(limits), useCodedValidation(log), ...plugins],
+    maskedErrors: { maskError: (error) => maskError(error, log) },
+    graphiql: false,
+    cors: false,
+    landingPage: false,
+    logging: false,
+    multipart: false,
+  });
+}
