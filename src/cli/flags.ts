@@ -1,0 +1,140 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { SetupError } from '../kube/errors.js';
+import { isNamespaceName } from '../kube/object.js';
+import { DEFAULT_LIMITS, type Limits } from '../server/limits.js';
+
+/** The flags that `serve` and `demo` share. */
+export interface ServiceFlags extends Limits {
+  readonly port: number;
+  readonly auth?: 'token';
+  readonly hashSecrets?: boolean;
+  readonly allowService?: readonly string[];
+  readonly allowOrigin?: readonly string[];
+  readonly logLevel: string;
+}
+
+export interface ServeFlags extends ServiceFlags {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly host: string;
+  readonly kyvernoNamespace: string;
+  readonly tlsCert?: string;
+  readonly tlsKey?: string;
+}
+
+export interface DemoFlags extends ServiceFlags {
+  readonly load?: readonly string[];
+  readonly crds?: string;
+}
+
+export function integer(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(
+      most === Number.MAX_SAFE_INTEGER
+        ? `Give a whole number, at least ${least}.`
+        : `Give a whole number from ${least} to ${most}.`,
+    );
+  };
+}
+
+export function namespaceName(text: string): string {
+  if (isNamespaceName(text)) return text;
+  throw new InvalidArgumentError('That cannot be the name of a namespace.');
+}
+
+function origin(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol.startsWith('http') && url.href === `${url.origin}/` && !text.includes('*')) return url.origin;
+  throw new InvalidArgumentError('Give a scheme, a host and any port, such as https://ui.example.');
+}
+
+const repeatable = new WeakSet<Option>();
+
+/** An option that may be given many times. Its variable holds a comma-separated list. */
+export function listOption(flags: string, description: string, parse: (text: string) => string = String): Option {
+  const option = new Option(flags, `${description} (repeatable)`).argParser((text, earlier: string[] | undefined) => [
+    ...(earlier ?? []),
+    parse(text),
+  ]);
+  repeatable.add(option);
+  return option;
+}
+
+const LIMIT_FLAGS: Readonly<Record<keyof Limits, string>> = {
+  maxBodyBytes: 'size of a request or a socket message',
+  maxTokens: 'tokens in a document',
+  maxDepth: 'depth of an operation',
+  maxAliases: 'aliases in an operation',
+  maxCost: 'fields that an operation could resolve',
+  maxResponseBytes: 'size of an answer',
+  maxSubscriptions: 'operations at once on a WebSocket',
+  maxSockets: 'WebSockets and SSE streams',
+  rateLimit: `operations a second for a caller, 0 for any (default: ${DEFAULT_LIMITS.rateLimit} with --auth, else 0)`,
+};
+
+export function addServiceFlags(command: Command, logLevel: string): Command {
+  command
+    .option('--port <number>', 'port to listen on, 0 for any that is free', integer(0, 65_535), 4000)
+    .addOption(
+      new Option('--auth <mode>', "require each caller's Kubernetes token, and follow its RBAC").choices(['token']),
+    )
+    .option('--hash-secrets', 'hash Secrets too, when a policy reports on them')
+    .addOption(listOption('--allow-service <prefix>', 'let context entries call URLs under this prefix'))
+    .addOption(listOption('--allow-origin <origin>', 'let web pages from this origin call the API', origin))
+    .addOption(
+      new Option('--log-level <level>', 'least level to log')
+        .choices(['debug', 'info', 'warn', 'error'])
+        .default(logLevel),
+    );
+  for (const [name, description] of Object.entries(LIMIT_FLAGS) as [keyof Limits, string][]) {
+    const option = new Option(`--${name.replace(/[A-Z]/g, '-$&').toLowerCase()} <number>`, description).helpGroup(
+      'Limits:',
+    );
+    command.addOption(
+      name === 'rateLimit' ? option.argParser(integer(0)) : option.argParser(integer(1)).default(DEFAULT_LIMITS[name]),
+    );
+  }
+  return command;
+}
+
+export function limitsOf(flags: ServiceFlags): Limits {
+  // Without authentication all callers are one, and that one is the kubeconfig's owner.
+  const defaults = { ...DEFAULT_LIMITS, rateLimit: flags.auth ? DEFAULT_LIMITS.rateLimit : 0 };
+  const given = Object.entries(flags).filter(([name]) => Object.hasOwn(defaults, name));
+  return { ...defaults, ...Object.fromEntries(given) };
+}
+
+const SWITCH_VALUES = new Map([
+  ...['true', '1', 'yes', 'on'].map((word) => [word, true] as const),
+  ...['false', '0', 'no', 'off'].map((word) => [word, false] as const),
+]);
+
+/** Fills each flag that was not given from its `KYGRAPH_*` variable. Commander's own would take "false" as on. */
+export function applyEnvironment(command: Command, env: NodeJS.ProcessEnv): void {
+  for (const option of command.options) {
+    const variable = `KYGRAPH_${option.name().toUpperCase().replaceAll('-', '_')}`;
+    const text = env[variable]?.trim();
+    // Kubernetes sets KYGRAPH_PORT=tcp://… in every Pod beside a Service called kygraph.
+    if (!text || text.startsWith('tcp://') || command.getOptionValueSource(option.attributeName()) === 'cli') continue;
+    try {
+      command.setOptionValueWithSource(option.attributeName(), parseVariable(option, text), 'env');
+    } catch (error) {
+      throw new SetupError(`${variable}="${text}" is invalid. ${(error as Error).message}`);
+    }
+  }
+}
+
+function parseVariable(option: Option, text: string): unknown {
+  if (option.isBoolean()) {
+    if (!SWITCH_VALUES.has(text.toLowerCase())) throw new InvalidArgumentError('Give true or false.');
+    return SWITCH_VALUES.get(text.toLowerCase());
+  }
+  const items = repeatable.has(option)
+    ? text
+        .split(',')
+        .map((item) => item.trim())
+        .filter(Boolean)
+    : [text];
+  return items.reduce<unknown>((earlier, item) => (option.parseArg ? option.parseArg(item, earlier) : item), undefined);
+}

@@ -1,0 +1,34 @@
+import { type DestinationStream, pino } from 'pino';
+import { errorCode } from '../kube/errors.js';
+import type { Logger } from '../kube/logger.js';
+
+export interface Logs {
+  readonly log: Logger;
+  /** Written at every level. */
+  readonly audit: Logger;
+}
+
+/** An unforeseen error's message can quote whatever it choked on, so only its kind and its frames are logged. */
+function describeError(error: unknown): object {
+  if (!(error instanceof Error)) return { name: typeof error };
+  const frames = error.stack
+    ?.replace(error.message, '')
+    .split('\n')
+    .filter((line) => /^\s+at /.test(line));
+  return { name: error.name, code: errorCode(error), stack: frames?.map((frame) => frame.trim()) };
+}
+
+/** One JSON object a line, by default on standard error. */
+export function createLogs(level: string, destination: DestinationStream = process.stderr): Logs {
+  const log = pino(
+    {
+      level,
+      base: undefined,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (name) => ({ level: name }) },
+      serializers: { error: describeError },
+    },
+    destination,
+  );
+  return { log, audit: log.child({}, { level: 'info' }) };
+}

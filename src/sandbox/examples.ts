@@ -1,0 +1,7 @@
+import { fileURLToPath } from 'node:url';
+
+const folder = (name: string): string => fileURLToPath(new URL(`../../examples/${name}`, import.meta.url));
+
+/** Kyverno's types with their real names, versions and scopes, and no schema. */
+export const EXAMPLE_CRDS = folder('crds');
+export const EXAMPLE_OBJECTS = folder('cluster');

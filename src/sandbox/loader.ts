@@ -1,0 +1,127 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
+import { childController } from '../kube/abort.js';
+import type { KubeClient } from '../kube/client.js';
+import { systemClock } from '../kube/clock.js';
+import { Discovery } from '../kube/discovery.js';
+import { ApiError, hasStatus, SetupError } from '../kube/errors.js';
+import { parseJson, readAll } from '../kube/http.js';
+import { asRecord, asRecords, asText, at, hasFields, type JsonRecord } from '../kube/json.js';
+import { identityOf, resourceVersionOf } from '../kube/object.js';
+import { pathOf, type ResourceType } from '../kube/resource-type.js';
+import { RetryBudget } from '../kube/retry-budget.js';
+import type { Manifest } from './manifests.js';
+
+const CRD = 'CustomResourceDefinition';
+const SERVE_TIMEOUT_MS = 60_000;
+/** What an export from another cluster carries, and a new object must not. */
+const SERVER_FIELDS = [
+  'uid',
+  'resourceVersion',
+  'creationTimestamp',
+  'generation',
+  'managedFields',
+  'selfLink',
+  'deletionTimestamp',
+  'deletionGracePeriodSeconds',
+];
+
+function toJson(value: unknown): string {
+  const mark = randomUUID();
+  const text = JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? `${mark}${item}` : item));
+  return text.replace(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
+}
+
+/** Puts manifests into a sandbox. It also writes their `status`, and makes the namespaces that they name. */
+export class ManifestLoader {
+  readonly #discovery: Discovery;
+  readonly #namespaces = new Set<string>();
+  readonly #signal: AbortSignal;
+
+  constructor(
+    private readonly admin: KubeClient,
+    private readonly options: { readonly warn?: (line: string) => void; readonly signal?: AbortSignal } = {},
+  ) {
+    this.#discovery = new Discovery(admin, systemClock, new RetryBudget(systemClock));
+    this.#signal = childController(options.signal).signal;
+  }
+
+  /** CRDs go first, then Namespaces, then the rest as given. An object that exists is replaced. Gives what was stored. */
+  async load(manifests: readonly Manifest[]): Promise<JsonRecord[]> {
+    const stored = new Map<Manifest, JsonRecord>();
+    const crds = manifests.filter(({ kind }) => kind === CRD);
+    for (const crd of crds) stored.set(crd, await this.#apply(crd));
+    for (const crd of crds) await this.#untilServed(crd);
+    for (const manifest of [...manifests.filter(({ kind }) => kind === 'Namespace'), ...manifests]) {
+      if (!stored.has(manifest)) stored.set(manifest, await this.#apply(manifest));
+    }
+    return manifests.map((manifest) => stored.get(manifest) ?? {});
+  }
+
+  async typeOf(apiVersion: string, kind: string): Promise<ResourceType | undefined> {
+    if (!this.#discovery.catalog?.findKind(apiVersion, kind)) await this.#discovery.refresh(this.#signal);
+    return this.#discovery.catalog?.findKind(apiVersion, kind);
+  }
+
+  async #untilServed({ origin, object }: Manifest): Promise<void> {
+    const spec = asRecord(object.spec);
+    const deadline = Date.now() + SERVE_TIMEOUT_MS;
+    for (const version of asRecords(spec.versions).filter(({ served }) => served === true)) {
+      const apiVersion = `${asText(spec.group) ?? ''}/${asText(version.name) ?? ''}`;
+      while (!(await this.typeOf(apiVersion, asText(at(spec, 'names', 'kind')) ?? ''))) {
+        if (Date.now() > deadline)
+          throw new SetupError(`${origin}: the CRD was accepted, but ${apiVersion} is not being served`);
+        await delay(50, undefined, { signal: this.#signal });
+      }
+    }
+  }
+
+  async #apply(manifest: Manifest): Promise<JsonRecord> {
+    const { origin, apiVersion, kind, object } = manifest;
+    const type = await this.typeOf(apiVersion, kind);
+    if (!type) throw new SetupError(`${origin}: the sandbox has no kind ${kind} in ${apiVersion}; load its CRD too`);
+    const { name, namespace: named } = identityOf(object);
+    const namespace = type.namespaced ? named || 'default' : undefined;
+    const kept = Object.entries(asRecord(object.metadata)).filter(([field]) => !SERVER_FIELDS.includes(field));
+    const metadata = { ...Object.fromEntries(kept), namespace };
+    try {
+      if (namespace) await this.#ensureNamespace(namespace);
+      const stored = await this.#send(manifest, 'POST', pathOf(type, { namespace }), { ...object, metadata }).catch(
+        async (error: unknown) => {
+          if (!hasStatus(error, 409)) throw error;
+          const path = pathOf(type, { namespace, name });
+          const resourceVersion = resourceVersionOf(await this.admin.get(path));
+          return this.#send(manifest, 'PUT', path, { ...object, metadata: { ...metadata, resourceVersion } });
+        },
+      );
+      const ownsStatus = type.subresources.includes('status') && kind !== CRD && kind !== 'Namespace';
+      if (!ownsStatus || !hasFields(object.status)) return stored;
+      const path = pathOf(type, { ...identityOf(stored), subresource: 'status' });
+      return await this.#send(manifest, 'PATCH', path, { status: object.status });
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      throw new SetupError(
+        `${origin}: ${kind} "${name}" was refused: ${error.detail().replace(/\s+/g, ' ') || error.message}`,
+      );
+    }
+  }
+
+  async #send({ origin }: Manifest, method: string, path: string, body: unknown): Promise<JsonRecord> {
+    const headers: Record<string, string> =
+      method === 'PATCH' ? { 'content-type': 'application/merge-patch+json' } : {};
+    const response = await this.admin.send(method, path, toJson(body), { headers, signal: this.#signal });
+    // The API server drops a field that it does not know, and says so only here.
+    for (const [, field = ''] of (response.headers.warning ?? '').matchAll(/unknown field \\"(.*?)\\"/g)) {
+      this.options.warn?.(`${origin}: the unknown field ${field} was dropped`);
+    }
+    return asRecord(parseJson(await readAll(response.body, Infinity)));
+  }
+
+  async #ensureNamespace(name: string): Promise<void> {
+    if (this.#namespaces.has(name)) return;
+    await this.admin.create('/api/v1/namespaces', { metadata: { name } }).catch((error: unknown) => {
+      if (!hasStatus(error, 409)) throw error;
+    });
+    this.#namespaces.add(name);
+  }
+}
