@@ -1,0 +1,2579 @@
+/** Internal type. DO NOT USE DIRECTLY. */
+type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
+/** Internal type. DO NOT USE DIRECTLY. */
+export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
+export type CacheState =
+  /** Nothing could be loaded. kygraph keeps trying, unless the spec must change first. */
+  | 'FAILED'
+  /** Stopped or turned off: there is no data, and none is being fetched. */
+  | 'IDLE'
+  /** The first load is under way. */
+  | 'LOADING'
+  /** The data was complete once, and is served while kygraph tries to catch up. */
+  | 'STALE'
+  /** Current. */
+  | 'SYNCED';
+
+export type CancelExpiriesInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+export type CancelUpdateRequestsInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+export type ControlLoopFilter = {
+  controllerTypes?: Array<ControllerType> | null | undefined;
+  ids?: Array<string | number> | null | undefined;
+};
+
+export type ControllerMode =
+  | 'OBSERVE'
+  | 'RECONCILE';
+
+export type ControllerType =
+  | 'GLOBAL_CONTEXT'
+  | 'POLICY_CACHE'
+  | 'RESOURCE_HASH'
+  | 'TTL'
+  | 'UPDATE_REQUEST';
+
+/** On ADDED or MODIFIED, store the node. On any other, remove it: the node is the last state that was visible. */
+export type EventType =
+  | 'ADDED'
+  /** The cluster no longer has it. */
+  | 'DELETED'
+  /** It fell outside the filter, or its TTL label was removed. */
+  | 'EXCLUDED'
+  | 'MODIFIED'
+  /** kygraph no longer watches it. It may well exist. */
+  | 'STOPPED';
+
+export type ExpiringResourceFilter = {
+  expiresBefore?: string | null | undefined;
+  resource?: ResourceFilter | null | undefined;
+  states?: Array<ExpiryState> | null | undefined;
+};
+
+export type ExpiryState =
+  /** Kyverno misreads the label: `1.5d` becomes five days. kygraph never deletes on such a label. */
+  | 'AMBIGUOUS'
+  /** The label cannot be read, so nothing deletes the object. */
+  | 'INVALID'
+  /** Its time has passed, and it is still there. */
+  | 'OVERDUE'
+  | 'SCHEDULED'
+  /** Its deletion has begun. */
+  | 'TERMINATING';
+
+export type MutationOutcome =
+  /** Recorded, or in a dry run it would be. Subscribe to see the effect. */
+  | 'ACCEPTED'
+  | 'REJECTED'
+  /** The target was already as asked. */
+  | 'UNCHANGED'
+  /** No answer came to the write, so it may have been made. Read the target before retrying. */
+  | 'UNKNOWN';
+
+export type PolicyExclusion =
+  /** Its spec turns admission off. */
+  | 'ADMISSION_DISABLED'
+  /** It has webhook match conditions, so Kyverno serves it apart from the cache. */
+  | 'CUSTOM_MATCH_CONDITIONS'
+  /** It has a Ready condition that is False. Having none does not exclude it. */
+  | 'NOT_READY';
+
+export type PolicyFilter = {
+  candidatesFor?: PolicyLookupInput | null | undefined;
+  kinds?: Array<string> | null | undefined;
+  names?: Array<string> | null | undefined;
+  namespaces?: Array<string> | null | undefined;
+};
+
+/** What the admission webhook asks of its cache. Only kinds are compared, so a candidate may still not match. */
+export type PolicyLookupInput = {
+  /** Adds that namespace's policies, and applies its failure action overrides. */
+  namespace?: string | null | undefined;
+  /** Leave it out for every type. */
+  policyType?: PolicyType | null | undefined;
+  resourceType: ResourceTypeInput;
+  subresource?: string | null | undefined;
+};
+
+/** For a ValidatingPolicy, Deny is VALIDATE_ENFORCE, Audit is VALIDATE_AUDIT and Warn is VALIDATE_AUDIT_WARN. */
+export type PolicyType =
+  | 'DELETE'
+  | 'GENERATE'
+  | 'MUTATE'
+  | 'VALIDATE_AUDIT'
+  | 'VALIDATE_AUDIT_WARN'
+  | 'VALIDATE_ENFORCE'
+  | 'VERIFY_IMAGES_MUTATE'
+  | 'VERIFY_IMAGES_VALIDATE';
+
+export type PostponeExpiriesInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+  /** In the future, and no earlier than the present expiry. */
+  until: string;
+};
+
+export type ProblemCode =
+  | 'DISABLED'
+  | 'INVALID_SPEC'
+  | 'SERVICE_FORBIDDEN'
+  | 'TOO_LARGE'
+  | 'TYPE_NOT_SERVED'
+  | 'UNKNOWN'
+  | 'UNREACHABLE'
+  | 'UNSUPPORTED';
+
+export type RequeueControlLoopsInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+export type RequeueUpdateRequestsInput = {
+  /** A request whose `deletesDownstream` is true or null is requeued only with this. */
+  allowDownstreamDeletion?: boolean;
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+/** As in all filters, every field given must match, by any one of its items. So an empty list matches nothing. */
+export type ResourceFilter = {
+  kinds?: Array<string> | null | undefined;
+  names?: Array<string> | null | undefined;
+  /** The empty string matches cluster-scoped objects. */
+  namespaces?: Array<string> | null | undefined;
+  types?: Array<ResourceTypeInput> | null | undefined;
+};
+
+export type ResourceTypeInput = {
+  group?: string;
+  /** The plural name: `deployments`. */
+  resource: string;
+  /** Leave it out for every version. */
+  version?: string | null | undefined;
+};
+
+export type ResumeControlLoopsInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+export type StopControlLoopsInput = {
+  /** A TTL or update request loop whose writer is KYVERNO or UNKNOWN is stopped only with this. */
+  acceptKyvernoContinues?: boolean;
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** Shown with the stop, and in the audit log. */
+  reason: string;
+};
+
+export type UpdateRequestFilter = {
+  createdBefore?: string | null | undefined;
+  /** Take in the history. A subscription then reports a deletion as MODIFIED, with `deletedAt` set. */
+  includeDeleted?: boolean;
+  minRetryCount?: number | null | undefined;
+  policyKeys?: Array<string> | null | undefined;
+  states?: Array<UpdateRequestState> | null | undefined;
+  types?: Array<UpdateRequestType> | null | undefined;
+};
+
+export type UpdateRequestState =
+  | 'COMPLETED'
+  /** Lasts a moment before going back to PENDING. `minRetryCount` finds the requests that keep failing. */
+  | 'FAILED'
+  | 'PENDING'
+  | 'SKIPPED'
+  | 'UNKNOWN'
+  /** It has no status, and so nothing will process it until it is requeued. */
+  | 'UNSET';
+
+export type UpdateRequestType =
+  | 'CEL_GENERATE'
+  | 'CEL_MUTATE'
+  | 'GENERATE'
+  | 'MUTATE'
+  | 'UNKNOWN';
+
+export type UserErrorCode =
+  /** An admission webhook or policy refused the write. */
+  | 'ADMISSION_DENIED'
+  /** The object changed during each of several attempts. */
+  | 'CONFLICT'
+  /** The caller may see it, but not do this to it. */
+  | 'FORBIDDEN'
+  /** This makes no sense for the target as it is now. */
+  | 'INVALID_STATE'
+  /** Kyverno would carry on with the work; see `acceptKyvernoContinues`. */
+  | 'KYVERNO_CONTINUES'
+  /** It does not exist, or the caller may not see it. */
+  | 'NOT_FOUND'
+  /** Other controllers depend on this loop. */
+  | 'NOT_STOPPABLE'
+  /** The API server is throttling the caller. */
+  | 'RATE_LIMITED'
+  /** The cluster or a cache could not answer. */
+  | 'UNAVAILABLE'
+  /** Generated resources could be deleted; see `allowDownstreamDeletion`. */
+  | 'WOULD_DELETE_DOWNSTREAM';
+
+export type Writer =
+  | 'KYVERNO'
+  | 'NONE'
+  | 'THIS_SERVICE'
+  | 'UNKNOWN';
+
+export type OverviewQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type OverviewQuery = { controllers: Array<{ id: string, writer: Writer, cache: { state: CacheState, problem: { code: ProblemCode, message: string } | null } }>, globalContextEntries: { totalCount: number, synced: boolean } | null, policies: { totalCount: number, synced: boolean } | null, resourceHashes: { totalCount: number, synced: boolean } | null, expiringResources: { totalCount: number, synced: boolean } | null, updateRequests: { totalCount: number, synced: boolean } | null };
+
+export type RequestsQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type RequestsQuery = { updateRequests: { totalCount: number, nodes: Array<{ id: string, name: string, type: UpdateRequestType, state: UpdateRequestState, retryCount: number, message: string | null, policyKey: string, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { kind: string | null, namespace: string | null, name: string | null } }> } | null }> } | null };
+
+export type ExpiriesQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ExpiriesQuery = { expiringResources: { nodes: Array<{ id: string, ttl: string, expiresAt: string | null, state: ExpiryState, resource: { namespace: string | null, name: string, type: { kind: string } }, problem: { message: string } | null }> } | null };
+
+export type PoliciesQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type PoliciesQuery = { policies: { nodes: Array<{ kind: string, name: string, types: Array<PolicyType>, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }> }> } | null };
+
+export type ContextQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ContextQuery = { globalContextEntries: { nodes: Array<{ id: string, cache: { state: CacheState, problem: { message: string } | null }, projections: Array<{ name: string, jmesPath: string }>, data: { refreshedAt: string, objects: { totalCount: number } | null } | null }> } | null };
+
+export type HashesSubscriptionVariables = Exact<{ [key: string]: never; }>;
+
+
+export type HashesSubscription = { resourceHashEvents: { reset: boolean, synced: boolean, events: Array<{ type: EventType, previousHash: string | null, node: { hash: string, resource: { namespace: string | null, name: string, type: { kind: string } } } }> } };
+
+export type StopMutationVariables = Exact<{ [key: string]: never; }>;
+
+
+export type StopMutation = { stopControlLoops: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null, node:
+        | { id: string, cache: { state: CacheState } }
+        | { id: string, cache: { state: CacheState } }
+        | { id: string, cache: { state: CacheState } }
+        | { id: string, cache: { state: CacheState } }
+       | null }> } | null };
+
+type Page_CachedObjectConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
+type Page_ExpiringResourceConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
+type Page_GlobalContextEntryConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
+type Page_HashWatcherConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
+type Page_PolicyConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
+type Page_ResourceHashConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
+type Page_TtlControllerConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
+type Page_UpdateRequestConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
+type Page_UpdateRequestTriggerConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
+export type PageFragment =
+  | Page_CachedObjectConnection_Fragment
+  | Page_ExpiringResourceConnection_Fragment
+  | Page_GlobalContextEntryConnection_Fragment
+  | Page_HashWatcherConnection_Fragment
+  | Page_PolicyConnection_Fragment
+  | Page_ResourceHashConnection_Fragment
+  | Page_TtlControllerConnection_Fragment
+  | Page_UpdateRequestConnection_Fragment
+  | Page_UpdateRequestTriggerConnection_Fragment
+;
+
+type LoopFields_Controller_Fragment = { __typename: 'Controller', type: ControllerType, mode: ControllerMode, writer: Writer, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+type LoopFields_GlobalContextEntry_Fragment = { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+type LoopFields_HashWatcher_Fragment = { __typename: 'HashWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+type LoopFields_TtlController_Fragment = { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+export type LoopFieldsFragment =
+  | LoopFields_Controller_Fragment
+  | LoopFields_GlobalContextEntry_Fragment
+  | LoopFields_HashWatcher_Fragment
+  | LoopFields_TtlController_Fragment
+;
+
+export type EntryFieldsFragment = { __typename: 'GlobalContextEntry', viewerCanReadData: boolean, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, projections: Array<{ name: string, jmesPath: string }>, source:
+    | { method: string, target: string, refreshIntervalSeconds: number }
+    | { group: string, version: string, resource: string, namespace: string | null }
+   | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+export type PolicyFieldsFragment = { id: string, apiVersion: string, kind: string, namespace: string | null, name: string, exclusion: PolicyExclusion | null, types: Array<PolicyType>, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ code: ProblemCode, message: string }> };
+
+export type ResourceFieldsFragment = { namespace: string | null, name: string, uid: string, type: { group: string, version: string, resource: string, kind: string } };
+
+export type HashFieldsFragment = { id: string, key: string, hash: string, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, resource: string, kind: string } } };
+
+export type ExpiryFieldsFragment = { id: string, ttl: string, expiresAt: string | null, state: ExpiryState, problem: { code: ProblemCode, message: string } | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, resource: string, kind: string } } };
+
+export type RequestFieldsFragment = { id: string, name: string, type: UpdateRequestType, state: UpdateRequestState, message: string | null, retryCount: number, createdAt: string, deletedAt: string | null, policyKey: string, deletesDownstream: boolean | null, policy: { kind: string, name: string } | null, problem: { code: ProblemCode, message: string } | null, generatedResources: Array<{ apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } }> } | null };
+
+type Result_ControlLoopResult_Fragment = { targetId: string, outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+
+type Result_ExpiringResourceResult_Fragment = { targetId: string, outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+
+type Result_UpdateRequestResult_Fragment = { targetId: string, outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+
+export type ResultFragment =
+  | Result_ControlLoopResult_Fragment
+  | Result_ExpiringResourceResult_Fragment
+  | Result_UpdateRequestResult_Fragment
+;
+
+export type NodeQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type NodeQuery = { node:
+    | { __typename: 'Controller', id: string }
+    | { __typename: 'ExpiringResource', id: string }
+    | { __typename: 'GlobalContextEntry', id: string }
+    | { __typename: 'HashWatcher', id: string }
+    | { __typename: 'Policy', id: string }
+    | { __typename: 'ResourceHash', id: string }
+    | { __typename: 'TtlController', id: string }
+    | { __typename: 'UpdateRequest', id: string }
+   | null };
+
+export type ServiceQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ServiceQuery = { service: { version: string, replica: string, viewerName: string | null, missingTypes: Array<string> } };
+
+export type LoopQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type LoopQuery = { node:
+    | { __typename: 'Controller', type: ControllerType, mode: ControllerMode, writer: Writer, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }
+    | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }
+    | { __typename: 'HashWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }
+    | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }
+    | Record<PropertyKey, never>
+   | null };
+
+export type ControllersQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ControllersQuery = { controllers: Array<{ __typename: 'Controller', type: ControllerType, mode: ControllerMode, writer: Writer, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+        | { id: string }
+        | { id: string }
+        | { id: string }
+        | { id: string }
+       } | null }> };
+
+export type EntryQueryVariables = Exact<{
+  name: string;
+  projection?: string | null | undefined;
+}>;
+
+
+export type EntryQuery = { globalContextEntry: { __typename: 'GlobalContextEntry', viewerCanReadData: boolean, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, data: { refreshedAt: string, value: unknown } | null, projections: Array<{ name: string, jmesPath: string }>, source:
+      | { method: string, target: string, refreshIntervalSeconds: number }
+      | { group: string, version: string, resource: string, namespace: string | null }
+     | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+        | { id: string }
+        | { id: string }
+        | { id: string }
+        | { id: string }
+       } | null } | null };
+
+export type EntryObjectsQueryVariables = Exact<{
+  name: string;
+  namespace?: string | null | undefined;
+  labelSelector?: string | null | undefined;
+  first?: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type EntryObjectsQuery = { globalContextEntry: { data: { objects: { nodes: Array<unknown>, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } | null } | null } | null };
+
+export type EntryListQueryVariables = Exact<{
+  first?: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type EntryListQuery = { globalContextEntries: { totalCount: number, synced: boolean, nodes: Array<{ __typename: 'GlobalContextEntry', viewerCanReadData: boolean, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, projections: Array<{ name: string, jmesPath: string }>, source:
+        | { method: string, target: string, refreshIntervalSeconds: number }
+        | { group: string, version: string, resource: string, namespace: string | null }
+       | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } | null };
+
+export type PolicyQueryVariables = Exact<{
+  kind: string;
+  namespace?: string | null | undefined;
+  name: string;
+}>;
+
+
+export type PolicyQuery = { policy: { id: string, apiVersion: string, kind: string, namespace: string | null, name: string, exclusion: PolicyExclusion | null, types: Array<PolicyType>, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ code: ProblemCode, message: string }> } | null };
+
+export type PolicyListQueryVariables = Exact<{
+  filter?: PolicyFilter | null | undefined;
+  first?: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type PolicyListQuery = { policies: { totalCount: number, synced: boolean, nodes: Array<{ id: string, apiVersion: string, kind: string, namespace: string | null, name: string, exclusion: PolicyExclusion | null, types: Array<PolicyType>, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ code: ProblemCode, message: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } | null };
+
+export type HashQueryVariables = Exact<{
+  uid: string;
+}>;
+
+
+export type HashQuery = { resourceHash: { id: string, key: string, hash: string, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, resource: string, kind: string } } } | null };
+
+export type HashListQueryVariables = Exact<{
+  filter?: ResourceFilter | null | undefined;
+  first?: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type HashListQuery = { resourceHashes: { totalCount: number, synced: boolean, nodes: Array<{ id: string, key: string, hash: string, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, resource: string, kind: string } } }>, edges: Array<{ cursor: string }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } | null };
+
+export type WatcherListQueryVariables = Exact<{
+  first?: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type WatcherListQuery = { hashWatchers: { totalCount: number, synced: boolean, nodes: Array<{ __typename: 'HashWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceHashes: { totalCount: number } | null, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } | null };
+
+export type TtlLoopListQueryVariables = Exact<{
+  first?: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type TtlLoopListQuery = { ttlControllers: { totalCount: number, synced: boolean, nodes: Array<{ __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, expiringResources: { totalCount: number } | null, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } | null };
+
+export type ExpiryListQueryVariables = Exact<{
+  filter?: ExpiringResourceFilter | null | undefined;
+  first?: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ExpiryListQuery = { expiringResources: { totalCount: number, synced: boolean, nodes: Array<{ id: string, ttl: string, expiresAt: string | null, state: ExpiryState, problem: { code: ProblemCode, message: string } | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, resource: string, kind: string } } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } | null };
+
+export type RequestQueryVariables = Exact<{
+  name: string;
+}>;
+
+
+export type RequestQuery = { updateRequest: { id: string, name: string, type: UpdateRequestType, state: UpdateRequestState, message: string | null, retryCount: number, createdAt: string, deletedAt: string | null, policyKey: string, deletesDownstream: boolean | null, policy: { kind: string, name: string } | null, problem: { code: ProblemCode, message: string } | null, generatedResources: Array<{ apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } }> } | null } | null };
+
+export type RequestListQueryVariables = Exact<{
+  filter?: UpdateRequestFilter | null | undefined;
+  first?: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type RequestListQuery = { updateRequests: { totalCount: number, synced: boolean, nodes: Array<{ id: string, name: string, type: UpdateRequestType, state: UpdateRequestState, message: string | null, retryCount: number, createdAt: string, deletedAt: string | null, policyKey: string, deletesDownstream: boolean | null, policy: { kind: string, name: string } | null, problem: { code: ProblemCode, message: string } | null, generatedResources: Array<{ apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } | null };
+
+export type RequeueLoopsMutationVariables = Exact<{
+  input: RequeueControlLoopsInput;
+}>;
+
+
+export type RequeueLoopsMutation = { requeueControlLoops: { dryRun: boolean, results: Array<{ targetId: string, outcome: MutationOutcome, node:
+        | { __typename: 'Controller', type: ControllerType, mode: ControllerMode, writer: Writer, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'HashWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+       | null, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type StopLoopsMutationVariables = Exact<{
+  input: StopControlLoopsInput;
+}>;
+
+
+export type StopLoopsMutation = { stopControlLoops: { dryRun: boolean, results: Array<{ targetId: string, outcome: MutationOutcome, node:
+        | { __typename: 'Controller', type: ControllerType, mode: ControllerMode, writer: Writer, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'HashWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+       | null, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type ResumeLoopsMutationVariables = Exact<{
+  input: ResumeControlLoopsInput;
+}>;
+
+
+export type ResumeLoopsMutation = { resumeControlLoops: { dryRun: boolean, results: Array<{ targetId: string, outcome: MutationOutcome, node:
+        | { __typename: 'Controller', type: ControllerType, mode: ControllerMode, writer: Writer, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'HashWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+       | null, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type RequeueRequestsMutationVariables = Exact<{
+  input: RequeueUpdateRequestsInput;
+}>;
+
+
+export type RequeueRequestsMutation = { requeueUpdateRequests: { dryRun: boolean, results: Array<{ targetId: string, outcome: MutationOutcome, node: { id: string, name: string, type: UpdateRequestType, state: UpdateRequestState, message: string | null, retryCount: number, createdAt: string, deletedAt: string | null, policyKey: string, deletesDownstream: boolean | null, policy: { kind: string, name: string } | null, problem: { code: ProblemCode, message: string } | null, generatedResources: Array<{ apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } }> } | null } | null, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type CancelRequestsMutationVariables = Exact<{
+  input: CancelUpdateRequestsInput;
+}>;
+
+
+export type CancelRequestsMutation = { cancelUpdateRequests: { dryRun: boolean, results: Array<{ targetId: string, outcome: MutationOutcome, node: { id: string, name: string, type: UpdateRequestType, state: UpdateRequestState, message: string | null, retryCount: number, createdAt: string, deletedAt: string | null, policyKey: string, deletesDownstream: boolean | null, policy: { kind: string, name: string } | null, problem: { code: ProblemCode, message: string } | null, generatedResources: Array<{ apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } }> } | null } | null, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type PostponeExpiriesMutationVariables = Exact<{
+  input: PostponeExpiriesInput;
+}>;
+
+
+export type PostponeExpiriesMutation = { postponeExpiries: { dryRun: boolean, results: Array<{ targetId: string, outcome: MutationOutcome, node: { id: string, ttl: string, expiresAt: string | null, state: ExpiryState, problem: { code: ProblemCode, message: string } | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, resource: string, kind: string } } } | null, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type CancelExpiriesMutationVariables = Exact<{
+  input: CancelExpiriesInput;
+}>;
+
+
+export type CancelExpiriesMutation = { cancelExpiries: { dryRun: boolean, results: Array<{ targetId: string, outcome: MutationOutcome, node: { id: string, ttl: string, expiresAt: string | null, state: ExpiryState, problem: { code: ProblemCode, message: string } | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, resource: string, kind: string } } } | null, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type HashEventsSubscriptionVariables = Exact<{
+  filter?: ResourceFilter | null | undefined;
+  snapshot?: boolean;
+}>;
+
+
+export type HashEventsSubscription = { resourceHashEvents: { reset: boolean, synced: boolean, events: Array<{ type: EventType, previousHash: string | null, node: { id: string, key: string, hash: string, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, resource: string, kind: string } } } }> } };
+
+export type StatusEventsSubscriptionVariables = Exact<{
+  filter?: ControlLoopFilter | null | undefined;
+  snapshot?: boolean;
+}>;
+
+
+export type StatusEventsSubscription = { statusEvents: { reset: boolean, synced: boolean, events: Array<{ type: EventType, node:
+        | { __typename: 'Controller', type: ControllerType, mode: ControllerMode, writer: Writer, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'HashWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+       }> } };
+
+export type PolicyEventsSubscriptionVariables = Exact<{
+  filter?: PolicyFilter | null | undefined;
+  snapshot?: boolean;
+}>;
+
+
+export type PolicyEventsSubscription = { policyEvents: { reset: boolean, synced: boolean, events: Array<{ type: EventType, node: { id: string, apiVersion: string, kind: string, namespace: string | null, name: string, exclusion: PolicyExclusion | null, types: Array<PolicyType>, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ code: ProblemCode, message: string }> } }> } };
+
+export type ExpiryEventsSubscriptionVariables = Exact<{
+  filter?: ExpiringResourceFilter | null | undefined;
+  snapshot?: boolean;
+}>;
+
+
+export type ExpiryEventsSubscription = { expiringResourceEvents: { reset: boolean, synced: boolean, events: Array<{ type: EventType, node: { id: string, ttl: string, expiresAt: string | null, state: ExpiryState, problem: { code: ProblemCode, message: string } | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, resource: string, kind: string } } } }> } };
+
+export type RequestEventsSubscriptionVariables = Exact<{
+  filter?: UpdateRequestFilter | null | undefined;
+  snapshot?: boolean;
+}>;
+
+
+export type RequestEventsSubscription = { updateRequestEvents: { reset: boolean, synced: boolean, events: Array<{ type: EventType, node: { id: string, name: string, type: UpdateRequestType, state: UpdateRequestState, message: string | null, retryCount: number, createdAt: string, deletedAt: string | null, policyKey: string, deletesDownstream: boolean | null, policy: { kind: string, name: string } | null, problem: { code: ProblemCode, message: string } | null, generatedResources: Array<{ apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } }> } | null } }> } };
+
+export class TypedDocumentString<TResult, TVariables>
+  extends String
+  implements DocumentTypeDecoration<TResult, TVariables>
+{
+  __apiType?: NonNullable<DocumentTypeDecoration<TResult, TVariables>['__apiType']>;
+  private value: string;
+  public __meta__?: Record<string, any> | undefined;
+
+  constructor(value: string, __meta__?: Record<string, any> | undefined) {
+    super(value);
+    this.value = value;
+    this.__meta__ = __meta__;
+  }
+
+  override toString(): string & DocumentTypeDecoration<TResult, TVariables> {
+    return this.value;
+  }
+}
+export const PageFragmentDoc = new TypedDocumentString(`
+    fragment Page on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    hasPreviousPage
+    startCursor
+    endCursor
+  }
+}
+    `, {"fragmentName":"Page"}) as unknown as TypedDocumentString<PageFragment, unknown>;
+export const LoopFieldsFragmentDoc = new TypedDocumentString(`
+    fragment LoopFields on ControlLoop {
+  __typename
+  id
+  name
+  viewerCanRequeue
+  viewerCanStop
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    loop {
+      id
+    }
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+  }
+  ... on Controller {
+    type
+    mode
+    writer
+  }
+  ... on HashWatcher {
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+  ... on TtlController {
+    writerCanDelete
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+}
+    `, {"fragmentName":"LoopFields"}) as unknown as TypedDocumentString<LoopFieldsFragment, unknown>;
+export const EntryFieldsFragmentDoc = new TypedDocumentString(`
+    fragment EntryFields on GlobalContextEntry {
+  ...LoopFields
+  viewerCanReadData
+  projections {
+    name
+    jmesPath
+  }
+  source {
+    ... on KubernetesResourceSource {
+      group
+      version
+      resource
+      namespace
+    }
+    ... on ApiCallSource {
+      method
+      target
+      refreshIntervalSeconds
+    }
+  }
+}
+    fragment LoopFields on ControlLoop {
+  __typename
+  id
+  name
+  viewerCanRequeue
+  viewerCanStop
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    loop {
+      id
+    }
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+  }
+  ... on Controller {
+    type
+    mode
+    writer
+  }
+  ... on HashWatcher {
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+  ... on TtlController {
+    writerCanDelete
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+}`, {"fragmentName":"EntryFields"}) as unknown as TypedDocumentString<EntryFieldsFragment, unknown>;
+export const PolicyFieldsFragmentDoc = new TypedDocumentString(`
+    fragment PolicyFields on Policy {
+  id
+  apiVersion
+  kind
+  namespace
+  name
+  exclusion
+  types
+  rules {
+    name
+    autogenerated
+    kindSelectors
+  }
+  problems {
+    code
+    message
+  }
+}
+    `, {"fragmentName":"PolicyFields"}) as unknown as TypedDocumentString<PolicyFieldsFragment, unknown>;
+export const ResourceFieldsFragmentDoc = new TypedDocumentString(`
+    fragment ResourceFields on Resource {
+  type {
+    group
+    version
+    resource
+    kind
+  }
+  namespace
+  name
+  uid
+}
+    `, {"fragmentName":"ResourceFields"}) as unknown as TypedDocumentString<ResourceFieldsFragment, unknown>;
+export const HashFieldsFragmentDoc = new TypedDocumentString(`
+    fragment HashFields on ResourceHash {
+  id
+  key
+  hash
+  resource {
+    ...ResourceFields
+  }
+}
+    fragment ResourceFields on Resource {
+  type {
+    group
+    version
+    resource
+    kind
+  }
+  namespace
+  name
+  uid
+}`, {"fragmentName":"HashFields"}) as unknown as TypedDocumentString<HashFieldsFragment, unknown>;
+export const ExpiryFieldsFragmentDoc = new TypedDocumentString(`
+    fragment ExpiryFields on ExpiringResource {
+  id
+  ttl
+  expiresAt
+  state
+  problem {
+    code
+    message
+  }
+  resource {
+    ...ResourceFields
+  }
+}
+    fragment ResourceFields on Resource {
+  type {
+    group
+    version
+    resource
+    kind
+  }
+  namespace
+  name
+  uid
+}`, {"fragmentName":"ExpiryFields"}) as unknown as TypedDocumentString<ExpiryFieldsFragment, unknown>;
+export const RequestFieldsFragmentDoc = new TypedDocumentString(`
+    fragment RequestFields on UpdateRequest {
+  id
+  name
+  type
+  state
+  message
+  retryCount
+  createdAt
+  deletedAt
+  policyKey
+  deletesDownstream
+  policy {
+    kind
+    name
+  }
+  problem {
+    code
+    message
+  }
+  generatedResources {
+    apiVersion
+    kind
+    namespace
+    name
+    uid
+  }
+  triggers {
+    totalCount
+    nodes {
+      rule
+      resource {
+        apiVersion
+        kind
+        namespace
+        name
+        uid
+      }
+    }
+  }
+}
+    `, {"fragmentName":"RequestFields"}) as unknown as TypedDocumentString<RequestFieldsFragment, unknown>;
+export const ResultFragmentDoc = new TypedDocumentString(`
+    fragment Result on MutationResult {
+  targetId
+  outcome
+  error {
+    code
+    message
+  }
+}
+    `, {"fragmentName":"Result"}) as unknown as TypedDocumentString<ResultFragment, unknown>;
+export const OverviewDocument = new TypedDocumentString(`
+    query Overview {
+  controllers {
+    id
+    writer
+    cache {
+      state
+      problem {
+        code
+        message
+      }
+    }
+  }
+  globalContextEntries {
+    totalCount
+    synced
+  }
+  policies {
+    totalCount
+    synced
+  }
+  resourceHashes {
+    totalCount
+    synced
+  }
+  expiringResources {
+    totalCount
+    synced
+  }
+  updateRequests {
+    totalCount
+    synced
+  }
+}
+    `) as unknown as TypedDocumentString<OverviewQuery, OverviewQueryVariables>;
+export const RequestsDocument = new TypedDocumentString(`
+    query Requests {
+  updateRequests(first: 20) {
+    totalCount
+    nodes {
+      id
+      name
+      type
+      state
+      retryCount
+      message
+      policyKey
+      triggers(first: 5) {
+        totalCount
+        nodes {
+          rule
+          resource {
+            kind
+            namespace
+            name
+          }
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<RequestsQuery, RequestsQueryVariables>;
+export const ExpiriesDocument = new TypedDocumentString(`
+    query Expiries {
+  expiringResources(first: 20) {
+    nodes {
+      id
+      resource {
+        type {
+          kind
+        }
+        namespace
+        name
+      }
+      ttl
+      expiresAt
+      state
+      problem {
+        message
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ExpiriesQuery, ExpiriesQueryVariables>;
+export const PoliciesDocument = new TypedDocumentString(`
+    query Policies {
+  policies(
+    filter: {candidatesFor: {policyType: VALIDATE_ENFORCE, resourceType: {group: "apps", resource: "deployments"}, namespace: "shop"}}
+  ) {
+    nodes {
+      kind
+      name
+      types
+      rules {
+        name
+        autogenerated
+        kindSelectors
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<PoliciesQuery, PoliciesQueryVariables>;
+export const ContextDocument = new TypedDocumentString(`
+    query Context {
+  globalContextEntries {
+    nodes {
+      id
+      cache {
+        state
+        problem {
+          message
+        }
+      }
+      projections {
+        name
+        jmesPath
+      }
+      data {
+        refreshedAt
+        objects(first: 0) {
+          totalCount
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ContextQuery, ContextQueryVariables>;
+export const HashesDocument = new TypedDocumentString(`
+    subscription Hashes {
+  resourceHashEvents {
+    reset
+    synced
+    events {
+      type
+      previousHash
+      node {
+        hash
+        resource {
+          type {
+            kind
+          }
+          namespace
+          name
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<HashesSubscription, HashesSubscriptionVariables>;
+export const StopDocument = new TypedDocumentString(`
+    mutation Stop {
+  stopControlLoops(
+    input: {ids: ["controller/resource-hash"], reason: "Trying it out", dryRun: true}
+  ) {
+    results {
+      outcome
+      error {
+        code
+        message
+      }
+      node {
+        id
+        cache {
+          state
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<StopMutation, StopMutationVariables>;
+export const NodeDocument = new TypedDocumentString(`
+    query Node($id: ID!) {
+  node(id: $id) {
+    __typename
+    id
+  }
+}
+    `) as unknown as TypedDocumentString<NodeQuery, NodeQueryVariables>;
+export const ServiceDocument = new TypedDocumentString(`
+    query Service {
+  service {
+    version
+    replica
+    viewerName
+    missingTypes
+  }
+}
+    `) as unknown as TypedDocumentString<ServiceQuery, ServiceQueryVariables>;
+export const LoopDocument = new TypedDocumentString(`
+    query Loop($id: ID!) {
+  node(id: $id) {
+    ...LoopFields
+  }
+}
+    fragment LoopFields on ControlLoop {
+  __typename
+  id
+  name
+  viewerCanRequeue
+  viewerCanStop
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    loop {
+      id
+    }
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+  }
+  ... on Controller {
+    type
+    mode
+    writer
+  }
+  ... on HashWatcher {
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+  ... on TtlController {
+    writerCanDelete
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+}`) as unknown as TypedDocumentString<LoopQuery, LoopQueryVariables>;
+export const ControllersDocument = new TypedDocumentString(`
+    query Controllers {
+  controllers {
+    ...LoopFields
+  }
+}
+    fragment LoopFields on ControlLoop {
+  __typename
+  id
+  name
+  viewerCanRequeue
+  viewerCanStop
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    loop {
+      id
+    }
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+  }
+  ... on Controller {
+    type
+    mode
+    writer
+  }
+  ... on HashWatcher {
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+  ... on TtlController {
+    writerCanDelete
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+}`) as unknown as TypedDocumentString<ControllersQuery, ControllersQueryVariables>;
+export const EntryDocument = new TypedDocumentString(`
+    query Entry($name: String!, $projection: String) {
+  globalContextEntry(name: $name) {
+    ...EntryFields
+    data {
+      refreshedAt
+      value(projection: $projection)
+    }
+  }
+}
+    fragment LoopFields on ControlLoop {
+  __typename
+  id
+  name
+  viewerCanRequeue
+  viewerCanStop
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    loop {
+      id
+    }
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+  }
+  ... on Controller {
+    type
+    mode
+    writer
+  }
+  ... on HashWatcher {
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+  ... on TtlController {
+    writerCanDelete
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+}
+fragment EntryFields on GlobalContextEntry {
+  ...LoopFields
+  viewerCanReadData
+  projections {
+    name
+    jmesPath
+  }
+  source {
+    ... on KubernetesResourceSource {
+      group
+      version
+      resource
+      namespace
+    }
+    ... on ApiCallSource {
+      method
+      target
+      refreshIntervalSeconds
+    }
+  }
+}`) as unknown as TypedDocumentString<EntryQuery, EntryQueryVariables>;
+export const EntryObjectsDocument = new TypedDocumentString(`
+    query EntryObjects($name: String!, $namespace: String, $labelSelector: String, $first: Int! = 100, $after: String) {
+  globalContextEntry(name: $name) {
+    data {
+      objects(
+        namespace: $namespace
+        labelSelector: $labelSelector
+        first: $first
+        after: $after
+      ) {
+        ...Page
+        nodes
+      }
+    }
+  }
+}
+    fragment Page on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    hasPreviousPage
+    startCursor
+    endCursor
+  }
+}`) as unknown as TypedDocumentString<EntryObjectsQuery, EntryObjectsQueryVariables>;
+export const EntryListDocument = new TypedDocumentString(`
+    query EntryList($first: Int! = 100, $after: String) {
+  globalContextEntries(first: $first, after: $after) {
+    ...Page
+    nodes {
+      ...EntryFields
+    }
+  }
+}
+    fragment Page on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    hasPreviousPage
+    startCursor
+    endCursor
+  }
+}
+fragment LoopFields on ControlLoop {
+  __typename
+  id
+  name
+  viewerCanRequeue
+  viewerCanStop
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    loop {
+      id
+    }
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+  }
+  ... on Controller {
+    type
+    mode
+    writer
+  }
+  ... on HashWatcher {
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+  ... on TtlController {
+    writerCanDelete
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+}
+fragment EntryFields on GlobalContextEntry {
+  ...LoopFields
+  viewerCanReadData
+  projections {
+    name
+    jmesPath
+  }
+  source {
+    ... on KubernetesResourceSource {
+      group
+      version
+      resource
+      namespace
+    }
+    ... on ApiCallSource {
+      method
+      target
+      refreshIntervalSeconds
+    }
+  }
+}`) as unknown as TypedDocumentString<EntryListQuery, EntryListQueryVariables>;
+export const PolicyDocument = new TypedDocumentString(`
+    query Policy($kind: String!, $namespace: String, $name: String!) {
+  policy(kind: $kind, namespace: $namespace, name: $name) {
+    ...PolicyFields
+  }
+}
+    fragment PolicyFields on Policy {
+  id
+  apiVersion
+  kind
+  namespace
+  name
+  exclusion
+  types
+  rules {
+    name
+    autogenerated
+    kindSelectors
+  }
+  problems {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<PolicyQuery, PolicyQueryVariables>;
+export const PolicyListDocument = new TypedDocumentString(`
+    query PolicyList($filter: PolicyFilter, $first: Int! = 100, $after: String) {
+  policies(filter: $filter, first: $first, after: $after) {
+    ...Page
+    nodes {
+      ...PolicyFields
+    }
+  }
+}
+    fragment Page on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    hasPreviousPage
+    startCursor
+    endCursor
+  }
+}
+fragment PolicyFields on Policy {
+  id
+  apiVersion
+  kind
+  namespace
+  name
+  exclusion
+  types
+  rules {
+    name
+    autogenerated
+    kindSelectors
+  }
+  problems {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<PolicyListQuery, PolicyListQueryVariables>;
+export const HashDocument = new TypedDocumentString(`
+    query Hash($uid: String!) {
+  resourceHash(uid: $uid) {
+    ...HashFields
+  }
+}
+    fragment ResourceFields on Resource {
+  type {
+    group
+    version
+    resource
+    kind
+  }
+  namespace
+  name
+  uid
+}
+fragment HashFields on ResourceHash {
+  id
+  key
+  hash
+  resource {
+    ...ResourceFields
+  }
+}`) as unknown as TypedDocumentString<HashQuery, HashQueryVariables>;
+export const HashListDocument = new TypedDocumentString(`
+    query HashList($filter: ResourceFilter, $first: Int! = 100, $after: String) {
+  resourceHashes(filter: $filter, first: $first, after: $after) {
+    ...Page
+    nodes {
+      ...HashFields
+    }
+    edges {
+      cursor
+    }
+  }
+}
+    fragment Page on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    hasPreviousPage
+    startCursor
+    endCursor
+  }
+}
+fragment ResourceFields on Resource {
+  type {
+    group
+    version
+    resource
+    kind
+  }
+  namespace
+  name
+  uid
+}
+fragment HashFields on ResourceHash {
+  id
+  key
+  hash
+  resource {
+    ...ResourceFields
+  }
+}`) as unknown as TypedDocumentString<HashListQuery, HashListQueryVariables>;
+export const WatcherListDocument = new TypedDocumentString(`
+    query WatcherList($first: Int! = 100, $after: String) {
+  hashWatchers(first: $first, after: $after) {
+    ...Page
+    nodes {
+      ...LoopFields
+      resourceHashes(first: 0) {
+        totalCount
+      }
+    }
+  }
+}
+    fragment Page on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    hasPreviousPage
+    startCursor
+    endCursor
+  }
+}
+fragment LoopFields on ControlLoop {
+  __typename
+  id
+  name
+  viewerCanRequeue
+  viewerCanStop
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    loop {
+      id
+    }
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+  }
+  ... on Controller {
+    type
+    mode
+    writer
+  }
+  ... on HashWatcher {
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+  ... on TtlController {
+    writerCanDelete
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+}`) as unknown as TypedDocumentString<WatcherListQuery, WatcherListQueryVariables>;
+export const TtlLoopListDocument = new TypedDocumentString(`
+    query TtlLoopList($first: Int! = 100, $after: String) {
+  ttlControllers(first: $first, after: $after) {
+    ...Page
+    nodes {
+      ...LoopFields
+      expiringResources(first: 0) {
+        totalCount
+      }
+    }
+  }
+}
+    fragment Page on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    hasPreviousPage
+    startCursor
+    endCursor
+  }
+}
+fragment LoopFields on ControlLoop {
+  __typename
+  id
+  name
+  viewerCanRequeue
+  viewerCanStop
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    loop {
+      id
+    }
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+  }
+  ... on Controller {
+    type
+    mode
+    writer
+  }
+  ... on HashWatcher {
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+  ... on TtlController {
+    writerCanDelete
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+}`) as unknown as TypedDocumentString<TtlLoopListQuery, TtlLoopListQueryVariables>;
+export const ExpiryListDocument = new TypedDocumentString(`
+    query ExpiryList($filter: ExpiringResourceFilter, $first: Int! = 100, $after: String) {
+  expiringResources(filter: $filter, first: $first, after: $after) {
+    ...Page
+    nodes {
+      ...ExpiryFields
+    }
+  }
+}
+    fragment Page on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    hasPreviousPage
+    startCursor
+    endCursor
+  }
+}
+fragment ResourceFields on Resource {
+  type {
+    group
+    version
+    resource
+    kind
+  }
+  namespace
+  name
+  uid
+}
+fragment ExpiryFields on ExpiringResource {
+  id
+  ttl
+  expiresAt
+  state
+  problem {
+    code
+    message
+  }
+  resource {
+    ...ResourceFields
+  }
+}`) as unknown as TypedDocumentString<ExpiryListQuery, ExpiryListQueryVariables>;
+export const RequestDocument = new TypedDocumentString(`
+    query Request($name: String!) {
+  updateRequest(name: $name) {
+    ...RequestFields
+  }
+}
+    fragment RequestFields on UpdateRequest {
+  id
+  name
+  type
+  state
+  message
+  retryCount
+  createdAt
+  deletedAt
+  policyKey
+  deletesDownstream
+  policy {
+    kind
+    name
+  }
+  problem {
+    code
+    message
+  }
+  generatedResources {
+    apiVersion
+    kind
+    namespace
+    name
+    uid
+  }
+  triggers {
+    totalCount
+    nodes {
+      rule
+      resource {
+        apiVersion
+        kind
+        namespace
+        name
+        uid
+      }
+    }
+  }
+}`) as unknown as TypedDocumentString<RequestQuery, RequestQueryVariables>;
+export const RequestListDocument = new TypedDocumentString(`
+    query RequestList($filter: UpdateRequestFilter, $first: Int! = 100, $after: String) {
+  updateRequests(filter: $filter, first: $first, after: $after) {
+    ...Page
+    nodes {
+      ...RequestFields
+    }
+  }
+}
+    fragment Page on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    hasPreviousPage
+    startCursor
+    endCursor
+  }
+}
+fragment RequestFields on UpdateRequest {
+  id
+  name
+  type
+  state
+  message
+  retryCount
+  createdAt
+  deletedAt
+  policyKey
+  deletesDownstream
+  policy {
+    kind
+    name
+  }
+  problem {
+    code
+    message
+  }
+  generatedResources {
+    apiVersion
+    kind
+    namespace
+    name
+    uid
+  }
+  triggers {
+    totalCount
+    nodes {
+      rule
+      resource {
+        apiVersion
+        kind
+        namespace
+        name
+        uid
+      }
+    }
+  }
+}`) as unknown as TypedDocumentString<RequestListQuery, RequestListQueryVariables>;
+export const RequeueLoopsDocument = new TypedDocumentString(`
+    mutation RequeueLoops($input: RequeueControlLoopsInput!) {
+  requeueControlLoops(input: $input) {
+    dryRun
+    results {
+      ...Result
+      node {
+        ...LoopFields
+      }
+    }
+  }
+}
+    fragment LoopFields on ControlLoop {
+  __typename
+  id
+  name
+  viewerCanRequeue
+  viewerCanStop
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    loop {
+      id
+    }
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+  }
+  ... on Controller {
+    type
+    mode
+    writer
+  }
+  ... on HashWatcher {
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+  ... on TtlController {
+    writerCanDelete
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+}
+fragment Result on MutationResult {
+  targetId
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<RequeueLoopsMutation, RequeueLoopsMutationVariables>;
+export const StopLoopsDocument = new TypedDocumentString(`
+    mutation StopLoops($input: StopControlLoopsInput!) {
+  stopControlLoops(input: $input) {
+    dryRun
+    results {
+      ...Result
+      node {
+        ...LoopFields
+      }
+    }
+  }
+}
+    fragment LoopFields on ControlLoop {
+  __typename
+  id
+  name
+  viewerCanRequeue
+  viewerCanStop
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    loop {
+      id
+    }
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+  }
+  ... on Controller {
+    type
+    mode
+    writer
+  }
+  ... on HashWatcher {
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+  ... on TtlController {
+    writerCanDelete
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+}
+fragment Result on MutationResult {
+  targetId
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<StopLoopsMutation, StopLoopsMutationVariables>;
+export const ResumeLoopsDocument = new TypedDocumentString(`
+    mutation ResumeLoops($input: ResumeControlLoopsInput!) {
+  resumeControlLoops(input: $input) {
+    dryRun
+    results {
+      ...Result
+      node {
+        ...LoopFields
+      }
+    }
+  }
+}
+    fragment LoopFields on ControlLoop {
+  __typename
+  id
+  name
+  viewerCanRequeue
+  viewerCanStop
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    loop {
+      id
+    }
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+  }
+  ... on Controller {
+    type
+    mode
+    writer
+  }
+  ... on HashWatcher {
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+  ... on TtlController {
+    writerCanDelete
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+}
+fragment Result on MutationResult {
+  targetId
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<ResumeLoopsMutation, ResumeLoopsMutationVariables>;
+export const RequeueRequestsDocument = new TypedDocumentString(`
+    mutation RequeueRequests($input: RequeueUpdateRequestsInput!) {
+  requeueUpdateRequests(input: $input) {
+    dryRun
+    results {
+      ...Result
+      node {
+        ...RequestFields
+      }
+    }
+  }
+}
+    fragment RequestFields on UpdateRequest {
+  id
+  name
+  type
+  state
+  message
+  retryCount
+  createdAt
+  deletedAt
+  policyKey
+  deletesDownstream
+  policy {
+    kind
+    name
+  }
+  problem {
+    code
+    message
+  }
+  generatedResources {
+    apiVersion
+    kind
+    namespace
+    name
+    uid
+  }
+  triggers {
+    totalCount
+    nodes {
+      rule
+      resource {
+        apiVersion
+        kind
+        namespace
+        name
+        uid
+      }
+    }
+  }
+}
+fragment Result on MutationResult {
+  targetId
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<RequeueRequestsMutation, RequeueRequestsMutationVariables>;
+export const CancelRequestsDocument = new TypedDocumentString(`
+    mutation CancelRequests($input: CancelUpdateRequestsInput!) {
+  cancelUpdateRequests(input: $input) {
+    dryRun
+    results {
+      ...Result
+      node {
+        ...RequestFields
+      }
+    }
+  }
+}
+    fragment RequestFields on UpdateRequest {
+  id
+  name
+  type
+  state
+  message
+  retryCount
+  createdAt
+  deletedAt
+  policyKey
+  deletesDownstream
+  policy {
+    kind
+    name
+  }
+  problem {
+    code
+    message
+  }
+  generatedResources {
+    apiVersion
+    kind
+    namespace
+    name
+    uid
+  }
+  triggers {
+    totalCount
+    nodes {
+      rule
+      resource {
+        apiVersion
+        kind
+        namespace
+        name
+        uid
+      }
+    }
+  }
+}
+fragment Result on MutationResult {
+  targetId
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<CancelRequestsMutation, CancelRequestsMutationVariables>;
+export const PostponeExpiriesDocument = new TypedDocumentString(`
+    mutation PostponeExpiries($input: PostponeExpiriesInput!) {
+  postponeExpiries(input: $input) {
+    dryRun
+    results {
+      ...Result
+      node {
+        ...ExpiryFields
+      }
+    }
+  }
+}
+    fragment ResourceFields on Resource {
+  type {
+    group
+    version
+    resource
+    kind
+  }
+  namespace
+  name
+  uid
+}
+fragment ExpiryFields on ExpiringResource {
+  id
+  ttl
+  expiresAt
+  state
+  problem {
+    code
+    message
+  }
+  resource {
+    ...ResourceFields
+  }
+}
+fragment Result on MutationResult {
+  targetId
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<PostponeExpiriesMutation, PostponeExpiriesMutationVariables>;
+export const CancelExpiriesDocument = new TypedDocumentString(`
+    mutation CancelExpiries($input: CancelExpiriesInput!) {
+  cancelExpiries(input: $input) {
+    dryRun
+    results {
+      ...Result
+      node {
+        ...ExpiryFields
+      }
+    }
+  }
+}
+    fragment ResourceFields on Resource {
+  type {
+    group
+    version
+    resource
+    kind
+  }
+  namespace
+  name
+  uid
+}
+fragment ExpiryFields on ExpiringResource {
+  id
+  ttl
+  expiresAt
+  state
+  problem {
+    code
+    message
+  }
+  resource {
+    ...ResourceFields
+  }
+}
+fragment Result on MutationResult {
+  targetId
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<CancelExpiriesMutation, CancelExpiriesMutationVariables>;
+export const HashEventsDocument = new TypedDocumentString(`
+    subscription HashEvents($filter: ResourceFilter, $snapshot: Boolean! = true) {
+  resourceHashEvents(filter: $filter, snapshot: $snapshot) {
+    reset
+    synced
+    events {
+      type
+      previousHash
+      node {
+        ...HashFields
+      }
+    }
+  }
+}
+    fragment ResourceFields on Resource {
+  type {
+    group
+    version
+    resource
+    kind
+  }
+  namespace
+  name
+  uid
+}
+fragment HashFields on ResourceHash {
+  id
+  key
+  hash
+  resource {
+    ...ResourceFields
+  }
+}`) as unknown as TypedDocumentString<HashEventsSubscription, HashEventsSubscriptionVariables>;
+export const StatusEventsDocument = new TypedDocumentString(`
+    subscription StatusEvents($filter: ControlLoopFilter, $snapshot: Boolean! = true) {
+  statusEvents(filter: $filter, snapshot: $snapshot) {
+    reset
+    synced
+    events {
+      type
+      node {
+        ...LoopFields
+      }
+    }
+  }
+}
+    fragment LoopFields on ControlLoop {
+  __typename
+  id
+  name
+  viewerCanRequeue
+  viewerCanStop
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    loop {
+      id
+    }
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+  }
+  ... on Controller {
+    type
+    mode
+    writer
+  }
+  ... on HashWatcher {
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+  ... on TtlController {
+    writerCanDelete
+    resourceType {
+      group
+      version
+      resource
+      kind
+      namespaced
+    }
+  }
+}`) as unknown as TypedDocumentString<StatusEventsSubscription, StatusEventsSubscriptionVariables>;
+export const PolicyEventsDocument = new TypedDocumentString(`
+    subscription PolicyEvents($filter: PolicyFilter, $snapshot: Boolean! = true) {
+  policyEvents(filter: $filter, snapshot: $snapshot) {
+    reset
+    synced
+    events {
+      type
+      node {
+        ...PolicyFields
+      }
+    }
+  }
+}
+    fragment PolicyFields on Policy {
+  id
+  apiVersion
+  kind
+  namespace
+  name
+  exclusion
+  types
+  rules {
+    name
+    autogenerated
+    kindSelectors
+  }
+  problems {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<PolicyEventsSubscription, PolicyEventsSubscriptionVariables>;
+export const ExpiryEventsDocument = new TypedDocumentString(`
+    subscription ExpiryEvents($filter: ExpiringResourceFilter, $snapshot: Boolean! = true) {
+  expiringResourceEvents(filter: $filter, snapshot: $snapshot) {
+    reset
+    synced
+    events {
+      type
+      node {
+        ...ExpiryFields
+      }
+    }
+  }
+}
+    fragment ResourceFields on Resource {
+  type {
+    group
+    version
+    resource
+    kind
+  }
+  namespace
+  name
+  uid
+}
+fragment ExpiryFields on ExpiringResource {
+  id
+  ttl
+  expiresAt
+  state
+  problem {
+    code
+    message
+  }
+  resource {
+    ...ResourceFields
+  }
+}`) as unknown as TypedDocumentString<ExpiryEventsSubscription, ExpiryEventsSubscriptionVariables>;
+export const RequestEventsDocument = new TypedDocumentString(`
+    subscription RequestEvents($filter: UpdateRequestFilter, $snapshot: Boolean! = true) {
+  updateRequestEvents(filter: $filter, snapshot: $snapshot) {
+    reset
+    synced
+    events {
+      type
+      node {
+        ...RequestFields
+      }
+    }
+  }
+}
+    fragment RequestFields on UpdateRequest {
+  id
+  name
+  type
+  state
+  message
+  retryCount
+  createdAt
+  deletedAt
+  policyKey
+  deletesDownstream
+  policy {
+    kind
+    name
+  }
+  problem {
+    code
+    message
+  }
+  generatedResources {
+    apiVersion
+    kind
+    namespace
+    name
+    uid
+  }
+  triggers {
+    totalCount
+    nodes {
+      rule
+      resource {
+        apiVersion
+        kind
+        namespace
+        name
+        uid
+      }
+    }
+  }
+}`) as unknown as TypedDocumentString<RequestEventsSubscription, RequestEventsSubscriptionVariables>;
