@@ -5,6 +5,8 @@ export default defineConfig({
   // Vite would load graphql's ES module for the tests and its CommonJS twin for libraries, and the two do not mix.
   resolve: { alias: [{ find: /^graphql$/, replacement: createRequire(import.meta.url).resolve('graphql') }] },
   test: {
+    // Import CommonJS packages exactly as Node does.
+    deps: { interopDefault: false },
     include: ['test/**/*.test.ts'],
     globalSetup: ['test/support/global-setup.ts'],
     // Most files spend their time waiting on a cluster of their own.

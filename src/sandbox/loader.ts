@@ -66,6 +66,8 @@ export class ManifestLoader {
   async #untilServed({ origin, object }: Manifest): Promise<void> {
     const spec = asRecord(object.spec);
     const deadline = Date.now() + SERVE_TIMEOUT_MS;
+    // The catalog may still hold an earlier CRD of the same name.
+    await this.#discovery.refresh(this.#signal);
     for (const version of asRecords(spec.versions).filter(({ served }) => served === true)) {
       const apiVersion = `${asText(spec.group) ?? ''}/${asText(version.name) ?? ''}`;
       while (!(await this.typeOf(apiVersion, asText(at(spec, 'names', 'kind')) ?? ''))) {

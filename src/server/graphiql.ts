@@ -16,7 +16,14 @@ async function render(): Promise<Buffer> {
   const defaultTabs = await Promise.all(
     names.map(async (name) => ({ query: await readFile(new URL(name, EXAMPLES), 'utf8') })),
   );
-  return Buffer.from(renderGraphiQL({ title: 'kygraph', defaultTabs, subscriptionsProtocol: 'SSE' }));
+  return Buffer.from(
+    renderGraphiQL({
+      title: 'kygraph',
+      defaultTabs,
+      defaultQuery: defaultTabs[0]?.query,
+      subscriptionsProtocol: 'SSE',
+    }),
+  );
 }
 
 /** GraphiQL, with a tab for each example. It is 9 MB, so it is loaded only once someone opens it. */

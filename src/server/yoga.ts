@@ -14,7 +14,12 @@ function useCodedValidation(log: Logger): Plugin {
     onExecutionResult: (payload) => {
       const { result } = payload;
       if (!result || isAsyncIterable(result) || !result.errors || 'data' in result) return;
-      payload.setResult({ ...result, errors: result.errors.map((error) => maskError(error, log)) });
+      const errors = result.errors.map((error) => maskError(error, log));
+      // An SSE client reads the stream only if the status is 200.
+      if (payload.request.headers.get('accept')?.includes('text/event-stream')) {
+        for (const { extensions } of errors) delete extensions.http;
+      }
+      payload.setResult({ ...result, errors });
     },
   };
 }
