@@ -39,9 +39,9 @@ function filesUnder(path: string, seen = new Set<string>()): string[] {
 /** Reads files and folders of YAML or JSON. The first fault is a `SetupError` that names its file and line. */
 export function readManifests(paths: readonly string[]): Manifest[] {
   return paths.flatMap((path) => {
-    const files = filesUnder(path);
-    if (files.length === 0) throw new SetupError(`${path} holds no .yaml, .yml or .json file`);
-    return files.flatMap((file) => parseManifests(readTextFile(file, 'manifest'), file));
+    const manifests = filesUnder(path).flatMap((file) => parseManifests(readTextFile(file, 'manifest'), file));
+    if (manifests.length === 0) throw new SetupError(`${path} holds no Kubernetes object in YAML or JSON`);
+    return manifests;
   });
 }
 

@@ -102,7 +102,7 @@ describe('a running demo', () => {
     await page.goto(demo.url);
     const run = async (tab, expected) => {
       await page.getByRole('tab').filter({ hasText: tab }).locator('button').first().click();
-      await page.locator('.graphiql-query-editor').getByText(tab, { exact: true }).first().waitFor();
+      await expect.poll(() => page.locator('.graphiql-query-editor').innerText()).toContain(tab);
       await page.locator('.graphiql-execute-button').click();
       await expect.poll(() => page.locator('.result-window').innerText()).toContain(expected);
     };

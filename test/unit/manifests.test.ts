@@ -57,6 +57,10 @@ test.each([
   ['Latin-1', Buffer.from(yaml('a'), 'latin1'), /in.yaml:7: the text is not UTF-8/],
 ])('%s is named by file and line', (_, content, message) => expect(() => read(content)).toThrow(message));
 
+test('an empty file, as a failed export leaves, is an error', () => {
+  expect(() => read('')).toThrow(/holds no Kubernetes object/);
+});
+
 test('a folder is read in depth and in order, passing over other files', () => {
   mkdirSync(join(folder, 'tree/deep'), { recursive: true });
   for (const [name, content] of Object.entries({
