@@ -11,6 +11,7 @@ const { context } = await startService({
   host: '127.0.0.1',
   port: 0,
   kyvernoNamespace: 'kyverno',
+  reconcile: [],
   allowService: [],
   allowOrigin: [],
   limits: DEFAULT_LIMITS,

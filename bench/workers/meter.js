@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 
 function heldBytes() {
@@ -6,6 +7,12 @@ function heldBytes() {
   globalThis.gc();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   return heapUsed + arrayBuffers;
+}
+
+/** On Linux a child inherits its parent's `maxRSS`. */
+function peakKiB() {
+  if (process.platform !== 'linux') return process.resourceUsage().maxRSS;
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]);
 }
 
 /** Measures `work` alone, leaving out the start of the process. What `work` keeps must still be reachable afterwards. */
@@ -21,7 +28,7 @@ export async function measure(work) {
   // A stall is recorded only once the loop turns again.
   await new Promise((resolve) => setTimeout(resolve, 5));
   delays.disable();
-  const peakMiB = process.resourceUsage().maxRSS / 1024;
+  const peakMiB = peakKiB() / 1024;
   return {
     wallSeconds,
     cpuSeconds: (user + system) / 1e6,

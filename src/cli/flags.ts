@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { ControllerType } from '../controllers/loop.js';
 import { SetupError } from '../kube/errors.js';
 import { isNamespaceName } from '../kube/object.js';
 import { DEFAULT_LIMITS, type Limits } from '../server/limits.js';
@@ -11,6 +12,8 @@ export interface ServiceFlags extends Limits {
   readonly allowService?: readonly string[];
   readonly allowOrigin?: readonly string[];
   readonly logLevel: string;
+  readonly reconcile?: readonly ControllerType[];
+  readonly deleteRate: number;
 }
 
 export interface ServeFlags extends ServiceFlags {
@@ -18,6 +21,7 @@ export interface ServeFlags extends ServiceFlags {
   readonly context?: string;
   readonly host: string;
   readonly kyvernoNamespace: string;
+  readonly stateNamespace?: string;
   readonly tlsCert?: string;
   readonly tlsKey?: string;
 }
@@ -47,6 +51,21 @@ function origin(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol.startsWith('http') && url.href === `${url.origin}/` && !text.includes('*')) return url.origin;
   throw new InvalidArgumentError('Give a scheme, a host and any port, such as https://ui.example.');
+}
+
+const RECONCILERS = new Map<string, ControllerType>([
+  ['ttl', 'TTL'],
+  ['global-context', 'GLOBAL_CONTEXT'],
+]);
+const RECONCILER_NAMES = [...RECONCILERS.keys()].join(', ');
+
+function reconcilers(text: string, earlier: readonly ControllerType[] | undefined): ControllerType[] {
+  const named = text.split(',').map((name) => {
+    const type = RECONCILERS.get(name.trim());
+    if (!type) throw new InvalidArgumentError(`Give a comma-separated list from: ${RECONCILER_NAMES}.`);
+    return type;
+  });
+  return [...(earlier ?? []), ...named];
 }
 
 const repeatable = new WeakSet<Option>();
@@ -79,6 +98,8 @@ export function addServiceFlags(command: Command, logLevel: string): Command {
     .addOption(
       new Option('--auth <mode>', "require each caller's Kubernetes token, and follow its RBAC").choices(['token']),
     )
+    .option('--reconcile <list>', `controllers that also write to the cluster: ${RECONCILER_NAMES}`, reconcilers)
+    .option('--delete-rate <number>', 'most expired objects to delete in a second', integer(1), 50)
     .option('--hash-secrets', 'hash Secrets too, when a policy reports on them')
     .addOption(listOption('--allow-service <prefix>', 'let context entries call URLs under this prefix'))
     .addOption(listOption('--allow-origin <origin>', 'let web pages from this origin call the API', origin))

@@ -40,6 +40,11 @@ export function createProgram(interrupted: AbortSignal): Command {
     .option('--context <name>', 'context to use (default: the current one)')
     .option('--host <address>', 'address to listen on; any but loopback needs --auth', '127.0.0.1')
     .option('--kyverno-namespace <name>', "where Kyverno's update requests and Leases are", namespaceName, 'kyverno')
+    .option(
+      '--state-namespace <name>',
+      "where replicas keep their Lease and stops (default: with --reconcile, Kyverno's; else stops are not stored)",
+      namespaceName,
+    )
     .option('--tls-cert <file>', 'serve HTTPS with this PEM certificate')
     .option('--tls-key <file>', 'the key of that certificate');
   addServiceFlags(serve, 'info')

@@ -9,32 +9,41 @@ import { type ServiceOptions, startService } from './service.js';
 export function serviceOptionsOf(
   flags: ServiceFlags,
 ): Omit<ServiceOptions, 'config' | 'host' | 'kyvernoNamespace' | 'tls'> {
-  const { port, auth, hashSecrets = false, allowService = [], allowOrigin = [] } = flags;
+  const { port, auth, hashSecrets = false, allowService = [], allowOrigin = [], reconcile = [], deleteRate } = flags;
   return {
     port,
     auth,
     hashSecrets,
     allowService,
     allowOrigin,
+    reconcile,
+    deleteRate,
     limits: limitsOf(flags),
     logs: createLogs(flags.logLevel),
   };
 }
 
 export async function serve(flags: ServeFlags, interrupted: AbortSignal): Promise<void> {
-  const { host, auth, tlsCert: cert, tlsKey: key, kyvernoNamespace } = flags;
+  const { host, auth, tlsCert: cert, tlsKey: key, kyvernoNamespace, stateNamespace } = flags;
   if (!auth && !isLoopback(host))
     throw new SetupError(`--host ${host} is not a loopback address, so it needs --auth token`);
   if (!auth && runsInCluster()) throw new SetupError('inside a cluster kygraph needs --auth token');
   if (Boolean(cert) !== Boolean(key)) throw new SetupError('--tls-cert and --tls-key go together');
   const tls = cert && key ? { cert, key } : undefined;
-  const options = { ...serviceOptionsOf(flags), config: loadClusterConfig(flags), host, kyvernoNamespace, tls };
+  const options = {
+    ...serviceOptionsOf(flags),
+    config: loadClusterConfig(flags),
+    host,
+    kyvernoNamespace,
+    stateNamespace,
+    tls,
+  };
   const { log } = options.logs;
 
   const service = await startService(options, interrupted);
   const { controllers, version } = service.context;
   process.stdout.write(`kygraph is serving ${service.url}/graphql\n`);
-  log.info({ url: service.url, version, auth: auth ?? 'none' }, 'listening');
+  log.info({ url: service.url, version, auth: auth ?? 'none', reconcile: options.reconcile }, 'listening');
   if (!tls && !isLoopback(host))
     log.warn({}, "Callers' tokens arrive unencrypted unless something in front of kygraph ends TLS.");
   void controllers.ready.then(() => {

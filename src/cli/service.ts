@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { Controllers } from '../controllers/controllers.js';
 import { AllowList } from '../controllers/global-context/allow-list.js';
 import { ApiCaller } from '../controllers/global-context/api-caller.js';
-import { MemoryOrders } from '../controllers/orders.js';
+import type { ControllerType } from '../controllers/loop.js';
 import { childController, onAbort } from '../kube/abort.js';
 import { KubeClient } from '../kube/client.js';
 import { systemClock } from '../kube/clock.js';
@@ -25,6 +25,9 @@ export interface ServiceOptions {
   readonly host: string;
   readonly port: number;
   readonly kyvernoNamespace: string;
+  readonly stateNamespace?: string | undefined;
+  readonly reconcile: readonly ControllerType[];
+  readonly deleteRate: number;
   readonly hashSecrets: boolean;
   readonly allowService: readonly string[];
   readonly auth: 'token' | undefined;
@@ -59,11 +62,11 @@ export async function startService(options: ServiceOptions, interrupted?: AbortS
     await reach(cluster, client.server.origin, interrupted ?? lifetime.signal);
 
     const apiCaller = new ApiCaller(client, new KubeClient(address, nobody, clock), allowList, clock);
-    const controllers = new Controllers(
-      cluster,
-      { ...options, apiCaller, orders: new MemoryOrders() },
-      lifetime.signal,
-    );
+    // Stops that lived in one process would be lost on the others, and at a restart, while deletions went on.
+    const namespace = options.stateNamespace ?? (options.reconcile.length > 0 ? options.kyvernoNamespace : undefined);
+    const writing =
+      namespace === undefined ? undefined : { ...options, writer: client, namespace, replica: hostname() };
+    const controllers = new Controllers(cluster, { ...options, apiCaller, writing }, lifetime.signal);
     const context = {
       controllers,
       liveReads: new LiveReads(client),
@@ -82,7 +85,7 @@ export async function startService(options: ServiceOptions, interrupted?: AbortS
     });
     const url = await server.listen(options.host, options.port);
     const close = async (): Promise<void> => {
-      await server.close();
+      await Promise.all([server.close(), controllers.writers.resign()]);
       lifetime.abort();
     };
     return { url, context, close };

@@ -5,73 +5,73 @@ import { resourceName } from '../kube/resource-type.js';
 import type { ApiCaller } from './global-context/api-caller.js';
 import { GlobalContextController } from './global-context/controller.js';
 import { GLOBAL_CONTEXT_ENTRIES } from './global-context/definition.js';
+import { EntryStatusWriter } from './global-context/status-writer.js';
 import { KyvernoPresence } from './kyverno-presence.js';
-import { controllerId, type ControllerType } from './loop.js';
+import { CONTROLLER_TYPES, controllerId, type ControllerType } from './loop.js';
 import type { Orders } from './orders.js';
 import { PolicyCacheController } from './policy-cache/controller.js';
 import { ResourceHashController } from './resource-hash/controller.js';
 import { Supervisor } from './supervisor.js';
 import { TtlController } from './ttl/controller.js';
+import { Deleter } from './ttl/deleter.js';
 import { KyvernoRights } from './ttl/kyverno-rights.js';
 import { UpdateRequestController } from './update-request/controller.js';
 import { UPDATE_REQUESTS } from './update-request/update-request.js';
-
-export type Writer = 'THIS_SERVICE' | 'KYVERNO' | 'NONE' | 'UNKNOWN';
+import { Writers, type WritingOptions } from './writing/writers.js';
 
 export interface ControllerOptions {
   readonly kyvernoNamespace: string;
   readonly hashSecrets: boolean;
   readonly apiCaller: ApiCaller;
-  readonly orders: Orders;
+  readonly writing: (WritingOptions & { readonly deleteRate: number }) | undefined;
 }
 
 /** The five controllers, running from construction until `lifetime` fires. */
 export class Controllers {
   readonly supervisor: Supervisor;
   readonly orders: Orders;
-  readonly kyverno: KyvernoPresence;
+  readonly writers: Writers;
   readonly kyvernoRights: KyvernoRights;
   readonly globalContext: GlobalContextController;
   readonly policyCache: PolicyCacheController;
   readonly resourceHash: ResourceHashController;
   readonly ttl: TtlController;
   readonly updateRequest: UpdateRequestController;
+  readonly deleter: Deleter | undefined;
+  readonly #statusWriter: EntryStatusWriter | undefined;
   /** Resolves once discovery is done and every first load has either synced or failed with a named problem. */
   readonly ready: Promise<void>;
 
   constructor(
     readonly cluster: Cluster,
-    options: ControllerOptions,
+    { kyvernoNamespace, hashSecrets, apiCaller, writing }: ControllerOptions,
     lifetime: AbortSignal,
   ) {
-    const supervisor = new Supervisor(options.orders, cluster.clock, cluster.log, lifetime);
+    const kyverno = new KyvernoPresence(cluster, kyvernoNamespace);
+    const writers = (this.writers = new Writers(cluster, kyverno, writing, lifetime));
+    const supervisor = (this.supervisor = new Supervisor(writers.orders, cluster.clock, cluster.log, lifetime));
     const context = { cluster, supervisor, lifetime };
-    this.supervisor = supervisor;
-    this.orders = options.orders;
-    this.kyverno = new KyvernoPresence(cluster, options.kyvernoNamespace);
-    this.kyvernoRights = new KyvernoRights(cluster, this.kyverno);
-    this.globalContext = new GlobalContextController(context, options.apiCaller);
+    this.orders = writers.orders;
+    this.kyvernoRights = new KyvernoRights(cluster, kyverno);
+    this.globalContext = new GlobalContextController(context, apiCaller);
     this.policyCache = new PolicyCacheController(context);
-    this.resourceHash = new ResourceHashController(context, this.policyCache, options.hashSecrets);
-    this.ttl = new TtlController(context);
-    this.updateRequest = new UpdateRequestController(context, this.policyCache, options.kyvernoNamespace);
+    this.resourceHash = new ResourceHashController(context, this.policyCache, hashSecrets);
+    this.ttl = new TtlController(context, writers.reconciles('TTL'));
+    this.updateRequest = new UpdateRequestController(context, this.policyCache, kyvernoNamespace);
 
-    this.kyverno.changed.on((type) => {
-      for (const { loop } of [...supervisor.states.values()]) {
-        if (loop.id === controllerId(type) || (type === 'TTL' && loop.controller === type)) supervisor.touch(loop.id);
-      }
-      if (type === 'TTL') this.ttl.registry.touchOverdue();
-    }, lifetime);
-    void cluster.discovery.run(lifetime);
-    void this.kyverno.run(lifetime);
-    for (const controller of [this.globalContext, this.policyCache, this.resourceHash, this.ttl, this.updateRequest]) {
-      supervisor.add(controller);
+    const { authority } = writers;
+    if (authority && writing) {
+      if (writers.reconciles('TTL')) this.deleter = new Deleter(cluster, this.ttl, authority, writing, lifetime);
+      if (writers.reconciles('GLOBAL_CONTEXT'))
+        this.#statusWriter = new EntryStatusWriter(context, this.globalContext, authority, writing.replica);
     }
-    this.ready = this.#untilLoaded(lifetime);
-  }
 
-  writerOf(controller: ControllerType): Writer {
-    return ({ alive: 'KYVERNO', absent: 'NONE', unknown: 'UNKNOWN' } as const)[this.kyverno.of(controller)];
+    void cluster.discovery.run(lifetime);
+    void kyverno.run(lifetime);
+    for (const controller of [this.globalContext, this.policyCache, this.resourceHash, this.ttl, this.updateRequest])
+      supervisor.add(controller);
+    this.#announceWriters(lifetime);
+    this.ready = this.#untilLoaded(lifetime);
   }
 
   /** The Kyverno resources that the cluster does not serve. */
@@ -81,16 +81,48 @@ export class Controllers {
     return catalog ? wanted.filter((resource) => !catalog.find(resource)).map(resourceName) : [];
   }
 
+  queueDepths(): Record<string, number> {
+    return {
+      'ttl-departures': this.ttl.registry.departuresQueued,
+      'ttl-deletions': this.deleter?.depth ?? 0,
+      'context-status': this.#statusWriter?.depth ?? 0,
+    };
+  }
+
+  /** Tells subscribers about each node whose fields depend on who writes. */
+  #announceWriters(lifetime: AbortSignal): void {
+    const { supervisor, writers, ttl } = this;
+    const told = new Map<ControllerType, string>(CONTROLLER_TYPES.map((type) => [type, writers.of(type)]));
+    let toldOverdue = '';
+    const announce = (): void => {
+      for (const type of CONTROLLER_TYPES) {
+        supervisor.notify(controllerId(type), writers.faultOf(type));
+        if (told.get(type) === writers.of(type)) continue;
+        told.set(type, writers.of(type));
+        supervisor.touch(controllerId(type));
+        if (type === 'TTL') for (const { loop } of ttl.loops) supervisor.touch(loop.id);
+      }
+      const overdue = JSON.stringify([
+        writers.of('TTL'),
+        writers.faultOf('TTL'),
+        ttl.loops.flatMap(({ stop }) => stop?.loopId ?? []),
+      ]);
+      if (overdue !== toldOverdue) for (const { key } of ttl.registry.overdue()) ttl.registry.touch(key);
+      toldOverdue = overdue;
+    };
+    writers.changed.on(coalesce(announce), lifetime);
+  }
+
   #untilLoaded(lifetime: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
       let loaded = false;
       const check = coalesce(() => {
-        if (loaded || !this.cluster.discovery.catalog || this.kyverno.status.current.state === 'LOADING') return;
+        if (loaded || !this.cluster.discovery.catalog || !this.writers.isLoaded) return;
         loaded = [...this.supervisor.states.values()].every(({ cache }) => cache.state !== 'LOADING');
         if (loaded) resolve();
       });
       this.supervisor.states.changes.on(check, lifetime);
-      this.kyverno.status.changed.on(check, lifetime);
+      this.writers.changed.on(check, lifetime);
     });
   }
 }

@@ -5,6 +5,19 @@ export interface Stop {
   readonly requestedAt: number;
   readonly requestedBy: string | undefined;
   readonly reason: string;
+  /** No write for the loop is under way on any replica, and none will start. */
+  readonly acknowledged: boolean;
+}
+
+/** An order could not be recorded. The message is fit for the caller. */
+export class OrderError extends Error {
+  constructor(
+    message: string,
+    /** It was sent and no answer came. */
+    readonly maybeRecorded = false,
+  ) {
+    super(message);
+  }
 }
 
 /** What operators have asked of loops. A stop belongs to an ID, so it outlasts the loop and greets its return. */
@@ -13,13 +26,15 @@ export interface Orders {
   /** Emits a loop's ID. */
   readonly requeued: Listenable<string>;
   stopOn(loopId: string): Stop | undefined;
-  /** Each resolves once the order is recorded and in force on this replica. */
+  /** Throws `OrderError` if it is known that no order could be recorded now. */
+  check?(): void;
+  /** Each resolves once the order is recorded and in force on this replica, or throws `OrderError`. */
   stop(stop: Stop): Promise<void>;
   resume(loopId: string): Promise<void>;
   requeue(loopId: string): Promise<void>;
 }
 
-/** Orders that last as long as the process. */
+/** Orders that last as long as the process. Nothing writes beside them, so a stop is acknowledged at once. */
 export class MemoryOrders implements Orders {
   readonly stopsChanged = new Emitter();
   readonly requeued = new Emitter<string>();
@@ -30,7 +45,7 @@ export class MemoryOrders implements Orders {
   }
 
   stop(stop: Stop): Promise<void> {
-    this.#stops.set(stop.loopId, stop);
+    this.#stops.set(stop.loopId, { ...stop, acknowledged: true });
     this.stopsChanged.emit();
     return Promise.resolve();
   }

@@ -4,6 +4,7 @@ import { backoffMs } from '../kube/backoff.js';
 import { type CacheStatus, StatusCell } from '../kube/cache-status.js';
 import { type Clock, sleep } from '../kube/clock.js';
 import type { Logger } from '../kube/logger.js';
+import type { Problem } from '../kube/problem.js';
 import { Store, type StoreReader } from '../kube/store.js';
 import { controllerId, type ControllerType, type Loop, STOP_EFFECT } from './loop.js';
 import type { Orders, Stop } from './orders.js';
@@ -33,6 +34,7 @@ interface Slot {
   /** Undefined while a stop keeps the loop from running. */
   running: AbortController | undefined;
   crashed: boolean;
+  notice?: Problem | undefined;
   edition: number;
 }
 
@@ -118,6 +120,14 @@ export class Supervisor {
     this.#publish(slot);
   }
 
+  /** Shows a problem that is not the cache's own, whenever the cache has nothing worse to say. */
+  notify(id: string, notice: Problem | undefined): void {
+    const slot = this.#slots.get(id);
+    if (!slot) return;
+    slot.notice = notice;
+    this.#publish(slot);
+  }
+
   #stopOf(loop: Loop): Stop | undefined {
     if (STOP_EFFECT[loop.controller] === 'refused') return undefined;
     return this.orders.stopOn(loop.id) ?? this.orders.stopOn(controllerId(loop.controller));
@@ -166,8 +176,10 @@ export class Supervisor {
     if (slot.lifetime.signal.aborted) return;
     const before = shown.current;
     if (this.#isIdled(loop)) shown.set({ state: 'IDLE' });
-    else if (!slot.crashed) shown.set(loop.status.current);
-    else {
+    else if (!slot.crashed) {
+      const { state, problem } = loop.status.current;
+      shown.set({ state, problem: state === 'SYNCED' ? (slot.notice ?? problem) : problem });
+    } else {
       const state = ['SYNCED', 'STALE'].includes(before.state) ? 'STALE' : 'FAILED';
       shown.set({
         state,

@@ -33,6 +33,8 @@ export interface KubeReader {
 export interface WriteOptions extends RequestOptions {
   /** The server authorises, admits and validates the write, and stores nothing. */
   readonly dryRun?: boolean;
+  /** See `fenced`. */
+  readonly guard?: () => void;
 }
 
 export interface KubeWriter {
@@ -113,6 +115,7 @@ export class KubeClient implements KubeReader, KubeWriter {
             ...grant.headers,
           },
           signal: options.signal,
+          guard: options.guard,
           answerTimeoutMs: options.answerTimeoutMs ?? DEFAULT_TIMEOUT_MS,
           idleTimeoutMs: options.idleTimeoutMs ?? DEFAULT_TIMEOUT_MS,
         },

@@ -4,6 +4,8 @@ export type Cancel = () => void;
 export interface Clock {
   /** Milliseconds since the Unix epoch. */
   now(): number;
+  /** Milliseconds from any origin, never set back. */
+  monotonic(): number;
   /** Calls `fire` once, after `ms`. Any length is honoured. */
   after(ms: number, fire: () => void): Cancel;
 }
@@ -13,6 +15,7 @@ const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 export const systemClock: Clock = {
   now: () => Date.now(),
+  monotonic: () => performance.now(),
   after(ms, fire) {
     let timer: NodeJS.Timeout;
     const arm = (left: number): void => {

@@ -16,6 +16,8 @@ export interface Exchange {
   readonly answerTimeoutMs: number;
   /** How long the body may be silent. */
   readonly idleTimeoutMs: number;
+  /** Called once the connection is ready, in the same tick as the request is sent. If it throws, nothing is. */
+  readonly guard?: (() => void) | undefined;
 }
 
 export interface HttpResponse {
@@ -94,7 +96,22 @@ export function exchange(options: Exchange, clock: Clock): Promise<HttpResponse>
         body: readBody(message, clock, idleTimeoutMs),
       });
     });
-    request.end(body);
+    const send = (): void => {
+      try {
+        options.guard?.();
+        request.end(body);
+      } catch (error) {
+        reject(error instanceof Error ? error : new Error(String(error)));
+        request.destroy();
+      }
+    };
+    if (!options.guard) send();
+    else {
+      request.once('socket', (socket) => {
+        if (socket.connecting) socket.once(origin.protocol === 'https:' ? 'secureConnect' : 'connect', send);
+        else send();
+      });
+    }
   });
 }
 

@@ -31,3 +31,8 @@ export function decodeLease(object: JsonRecord): Lease {
     durationMs: (asNumber(spec.leaseDurationSeconds) ?? DEFAULT_DURATION_SECONDS) * 1000,
   };
 }
+
+/** Kubernetes' `MicroTime`, which must have exactly six decimals. */
+export function microTime(time: number): string {
+  return new Date(time).toISOString().replace('Z', '000Z');
+}

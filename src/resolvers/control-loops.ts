@@ -1,4 +1,4 @@
-import type { Controllers, Writer } from '../controllers/controllers.js';
+import type { Controllers } from '../controllers/controllers.js';
 import { GLOBAL_CONTEXT_ENTRIES } from '../controllers/global-context/definition.js';
 import { CONTROLLER_TYPES, controllerId, type ControllerType, type Loop } from '../controllers/loop.js';
 import type { Stop } from '../controllers/orders.js';
@@ -11,7 +11,7 @@ import { type Maybe, oneOf } from './filter.js';
 import type { Scope } from './viewer.js';
 
 export { CONTROLLER_TYPES };
-export type { ControllerType, Loop, LoopState, Stop, Writer };
+export type { ControllerType, Loop, LoopState, Stop };
 
 export interface ControlLoopFilter {
   readonly ids?: Maybe<readonly string[]>;

@@ -1,9 +1,8 @@
 import type { Controllers } from '../controllers/controllers.js';
 import type { LoopState } from '../controllers/supervisor.js';
-import { type Expiry, EXPIRY_STATES, type ExpiryState, NEVER } from '../controllers/ttl/expiry.js';
-import { TtlLoop, ttlLoopId } from '../controllers/ttl/loop.js';
-import type { Problem } from '../kube/problem.js';
-import { type GroupResource, resourceName } from '../kube/resource-type.js';
+import { type Expiry, EXPIRY_STATES, type ExpiryState, looksSame, NEVER } from '../controllers/ttl/expiry.js';
+import { TtlLoop } from '../controllers/ttl/loop.js';
+import { resourceName } from '../kube/resource-type.js';
 import { type Page, type PageArgs, paginateArray } from './connection.js';
 import type { Context } from './context.js';
 import { isControllerSynced, pageOfLoops, pokeOnStatus } from './control-loops.js';
@@ -90,6 +89,7 @@ export function subscribeToExpiries(context: Context, filter: Maybe<ExpiryFilter
     values: () => registry.ordered.after(),
     matches: matcher(filter),
     keyOf: ({ key }) => key,
+    same: looksSame,
     scopeOf: (expiry) => expiry,
     synced: () => areSynced(controllers, (loop) => type(loop.type)),
     listen: (sink, signal) => {
@@ -97,37 +97,4 @@ export function subscribeToExpiries(context: Context, filter: Maybe<ExpiryFilter
       pokeOnStatus(controllers, sink.poke, signal);
     },
   });
-}
-
-export async function writerCanDelete(
-  { service: { controllers } }: Context,
-  type: GroupResource,
-): Promise<boolean | null> {
-  const rights = controllers.writerOf('TTL') === 'KYVERNO' ? await controllers.kyvernoRights.on(type) : undefined;
-  return rights ? rights.missingVerbs.length === 0 : null;
-}
-
-/** What is wrong with the label, or else what stands between the object and its deletion. */
-export async function expiryProblem({ service: { controllers } }: Context, expiry: Expiry): Promise<Maybe<Problem>> {
-  const { state, type } = expiry;
-  if (state !== 'SCHEDULED' && state !== 'OVERDUE') return expiry.problem;
-  const writer = controllers.writerOf('TTL');
-  const rights = writer === 'KYVERNO' ? await controllers.kyvernoRights.on(type) : undefined;
-  if (rights && rights.missingVerbs.length > 0) {
-    const message = `Kyverno will not delete it: ${rights.account} may not ${rights.missingVerbs.join(' or ')} ${resourceName(type)}.`;
-    return { code: 'SERVICE_FORBIDDEN', message };
-  }
-  const loopProblem = controllers.supervisor.states.get(ttlLoopId(type))?.cache.problem;
-  if (loopProblem?.code === 'SERVICE_FORBIDDEN') return loopProblem;
-  if (state === 'SCHEDULED' || writer === 'KYVERNO') return null;
-  return writer === 'NONE'
-    ? {
-        code: 'DISABLED',
-        message:
-          "Nothing is deleting expired objects: Kyverno's cleanup controller is not running, and kygraph only observes.",
-      }
-    : {
-        code: 'UNKNOWN',
-        message: "kygraph only observes, and cannot tell whether Kyverno's cleanup controller is running.",
-      };
 }

@@ -37,6 +37,7 @@ function mutateLoops(
         throw new Rejection('FORBIDDEN', `You need the verb ${verb} on controlloops.${KYGRAPH_GROUP}.`);
       }
       const record = decide(current(target));
+      if (record) context.service.controllers.orders.check?.();
       if (!input.dryRun) await record?.();
       return { outcome: record ? 'ACCEPTED' : 'UNCHANGED', node: current(target) };
     },
@@ -62,7 +63,7 @@ export function stopLoops(context: Context, input: StopInput): Promise<Payload<L
     if (effect === 'refused')
       throw new Rejection('NOT_STOPPABLE', 'The policy cache cannot be stopped: the other controllers read it.');
     if (controllers.orders.stopOn(loop.id)) return undefined;
-    const writer = controllers.writerOf(loop.controller);
+    const writer = controllers.writers.of(loop.controller);
     if (effect === 'halts-writes' && (writer === 'KYVERNO' || writer === 'UNKNOWN') && !acceptKyvernoContinues) {
       const fact = writer === 'KYVERNO' ? 'Kyverno is doing this work' : 'Kyverno may be doing this work';
       throw new Rejection(
@@ -71,8 +72,10 @@ export function stopLoops(context: Context, input: StopInput): Promise<Payload<L
       );
     }
     const requestedAt = controllers.cluster.clock.now();
-    return () =>
-      controllers.orders.stop({ loopId: loop.id, requestedAt, requestedBy: context.viewer.caller.name, reason });
+    // A hash watcher writes nothing, so there is nothing for a leader to finish.
+    const acknowledged = loop.controller === 'RESOURCE_HASH';
+    const stop = { loopId: loop.id, requestedAt, requestedBy: context.viewer.caller.name, reason, acknowledged };
+    return () => controllers.orders.stop(stop);
   });
 }
 

@@ -1,3 +1,4 @@
+import { OrderError } from '../controllers/orders.js';
 import {
   ApiError,
   ConnectionError,
@@ -137,6 +138,8 @@ async function mutateOne<T>(
 /** One target's failure never takes the others' results with it. */
 function asRejection(error: unknown, { service }: Context): Rejection {
   if (error instanceof Rejection) return error;
+  if (error instanceof OrderError)
+    return new Rejection('UNAVAILABLE', error.message, error.maybeRecorded ? 'UNKNOWN' : 'REJECTED');
   if (hasCode(error, 'NOT_SYNCED') || hasCode(error, 'UNAVAILABLE'))
     return new Rejection('UNAVAILABLE', (error as Error).message);
   if (hasStatus(error, 404)) return notFound();

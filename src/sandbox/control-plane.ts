@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { KubeClient } from '../kube/client.js';
@@ -13,7 +13,7 @@ import { ConfigCredentials } from '../kube/credentials.js';
 import { SetupError } from '../kube/errors.js';
 import { readAll } from '../kube/http.js';
 import { loadClusterConfig } from '../kube/kubeconfig.js';
-import type { Binaries } from './binaries.js';
+import { type Binaries, findProgram } from './binaries.js';
 import { Daemon } from './daemon.js';
 
 export interface ControlPlaneOptions {
@@ -46,6 +46,7 @@ export class ControlPlane {
   readonly #credentials: ConfigCredentials;
   #etcd: Daemon | undefined;
   #apiServer: Daemon | undefined;
+  #controllerManager: Daemon | undefined;
 
   private constructor(
     private readonly options: ControlPlaneOptions,
@@ -119,12 +120,24 @@ export class ControlPlane {
     }
   }
 
+  /** Runs some of Kubernetes' own controllers, such as `garbagecollector`. The envtest archive has no program for this. */
+  startControllers(names: readonly string[]): void {
+    const program = findProgram('kube-controller-manager', [dirname(this.options.binaries.apiServer)]);
+    if (!program) throw new SetupError(`there is no kube-controller-manager beside ${this.options.binaries.apiServer}`);
+    this.#controllerManager = this.#spawn(program, {
+      kubeconfig: this.kubeconfig,
+      controllers: names.join(),
+      'leader-elect': false,
+      'secure-port': 0,
+    });
+  }
+
   async killApiServer(): Promise<void> {
     await this.#apiServer?.kill();
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.#apiServer?.kill(), this.#etcd?.kill()]);
+    await Promise.all([this.#controllerManager?.kill(), this.#apiServer?.kill(), this.#etcd?.kill()]);
     this.#credentials.close();
     await rm(this.folder, { recursive: true, force: true });
   }

@@ -79,9 +79,8 @@ Stop.implement({
       resolve: (view, _, context) => stopDetail(context, view, 'reason'),
     }),
     acknowledged: t.boolean({
-      description:
-        'kygraph has no write of this loop under way, and will start none. Always so while it only observes.',
-      resolve: () => true,
+      description: 'No replica has a write for this loop under way, and none will start one.',
+      resolve: ({ stop }) => stop.acknowledged,
     }),
   }),
 });
@@ -100,12 +99,13 @@ const Controller = builder.objectRef<LoopState>('Controller').implement({
     mode: t.field({
       type: ControllerMode,
       description: 'What it was started to do.',
-      resolve: () => 'OBSERVE' as const,
+      resolve: ({ loop }, _, { service }) =>
+        service.controllers.writers.reconciles(loop.controller) ? 'RECONCILE' : 'OBSERVE',
     }),
     writer: t.field({
       type: Writer,
       description: 'Who is doing this job in the cluster now, going by Leases.',
-      resolve: ({ loop }, _, { service }) => service.controllers.writerOf(loop.controller),
+      resolve: ({ loop }, _, { service }) => service.controllers.writers.of(loop.controller),
     }),
   }),
 });

@@ -11,6 +11,10 @@ const Service = builder.objectRef<ServiceContext>('Service').implement({
       description: 'Who Kubernetes takes the caller for. Null without `--auth`.',
       resolve: (_, __, { viewer }) => viewer.caller.name,
     }),
+    leader: t.boolean({
+      description: "Whether this replica holds kygraph's Lease, and so is the one that would write.",
+      resolve: ({ controllers }) => controllers.writers.isLeader,
+    }),
     missingTypes: t.stringList({
       description: 'The Kyverno resources that the cluster does not serve. Their lists are empty.',
       resolve: ({ controllers }) => controllers.missingTypes(),

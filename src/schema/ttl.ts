@@ -2,14 +2,13 @@ import type { LoopState } from '../resolvers/control-loops.js';
 import {
   type Expiry,
   expiryId,
-  expiryProblem,
   isTtlLoopState,
   listExpiries,
   listTtlLoops,
   subscribeToExpiries,
   type TtlLoopState,
-  writerCanDelete,
 } from '../resolvers/expiries.js';
+import { expiryProblem, writerCanDelete } from '../resolvers/expiry-blockers.js';
 import { cancelExpiries, postponeExpiries } from '../resolvers/expiry-mutations.js';
 import { builder } from './builder.js';
 import { connectionType, pageArgs } from './connection.js';

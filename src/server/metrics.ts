@@ -2,12 +2,19 @@ import { getOperationAST } from 'graphql';
 import type { Plugin } from 'graphql-yoga';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import { controllerName } from '../controllers/loop.js';
-import { resourceName } from '../kube/resource-type.js';
+import { resourceName, type ResourceType } from '../kube/resource-type.js';
 import type { ServiceContext } from '../resolvers/context.js';
 
 type Sample = readonly [labels: Record<string, string>, value: number];
 
-/** Label values are drawn from fixed sets or from the cluster's types, never from callers or objects' names. */
+/** Short-lived namespaces are what TTL labels are for, so only this many get series of their own. */
+const MOST_NAMESPACES = 500;
+
+function labelsOf({ group, version, resource }: ResourceType): Record<string, string> {
+  return { resource_group: group, resource_version: version, resource_resource: resource };
+}
+
+/** Every label has a bounded set of values, and none comes from a caller. */
 export class Metrics {
   readonly registry = new Registry();
   readonly #latency: Histogram;
@@ -42,32 +49,34 @@ export class Metrics {
           yield [{ controller, state }, state === cache.state ? 1 : 0];
       }
     });
-    gauge('kygraph_queue_depth', 'Keys waiting, backing off or being worked on.', ['queue'], () => [
-      [{ queue: 'ttl-departures' }, ttl.registry.departuresQueued],
-    ]);
+    gauge('kygraph_queue_depth', 'Keys waiting, backing off or being worked on.', ['queue'], () =>
+      Object.entries(controllers.queueDepths()).map(([queue, depth]) => [{ queue }, depth]),
+    );
     gauge('kygraph_subscribers', 'Open subscriptions.', [], () => [[{}, feeds.size]]);
     gauge('kygraph_sockets', 'Open WebSockets and SSE streams.', [], () => [[{}, sockets()]]);
 
     const typeLabels = ['resource_group', 'resource_version', 'resource_resource'];
     gauge('kyverno_ttl_controller_info', 'One for each resource that has a TTL loop.', typeLabels, () =>
-      ttl.loops.map(({ loop: { type } }) => [
-        { resource_group: type.group, resource_version: type.version, resource_resource: type.resource },
-        1,
-      ]),
+      ttl.loops.map(({ loop: { type } }) => [labelsOf(type), 1]),
     );
-    const labelNames = [...typeLabels, 'resource_namespace'];
-    new Counter({
-      name: 'kyverno_ttl_controller_deletedobjects_total',
-      help: 'Expired objects that kygraph deleted.',
-      labelNames,
-      registers,
-    });
-    new Counter({
-      name: 'kyverno_ttl_controller_errors_total',
-      help: 'Failed attempts to delete an expired object.',
-      labelNames,
-      registers,
-    });
+    gauge('kygraph_leader', "1 while this replica holds kygraph's Lease.", [], () => [
+      [{}, Number(controllers.writers.isLeader)],
+    ]);
+    const counter = (name: string, help: string): Counter =>
+      new Counter({ name, help, labelNames: [...typeLabels, 'resource_namespace'], registers });
+    const deleted = counter(
+      'kyverno_ttl_controller_deletedobjects_total',
+      'Expired objects that this replica deleted.',
+    );
+    const failed = counter('kyverno_ttl_controller_errors_total', 'Failed attempts to delete an expired object.');
+    const namespaces = new Set<string>();
+    controllers.deleter?.attempted.on(({ expiry: { type, namespace }, succeeded }) => {
+      if (namespaces.size < MOST_NAMESPACES) namespaces.add(namespace);
+      (succeeded ? deleted : failed).inc({
+        ...labelsOf(type),
+        resource_namespace: namespaces.has(namespace) ? namespace : '_other',
+      });
+    }, lifetime);
 
     const relists = new Counter({
       name: 'kygraph_relists_total',

@@ -22,6 +22,7 @@ beforeAll(async () => {
     host: '127.0.0.1',
     port: 0,
     kyvernoNamespace: 'kyverno',
+    reconcile: [],
     allowService: [],
     allowOrigin: [],
     limits: DEFAULT_LIMITS,
@@ -31,7 +32,7 @@ beforeAll(async () => {
   const bug = () => {
     throw new Error('SECRET');
   };
-  service.context.controllers.writerOf = bug;
+  service.context.controllers.writers.of = bug;
   service.context.controllers.policyCache.policies.values = bug;
   Object.defineProperty(service.context.controllers.ttl, 'registry', { get: bug });
 });

@@ -6,6 +6,7 @@ export function manualClock(start = 1_000_000) {
   const timers = new Set();
   return {
     now: () => now,
+    monotonic: () => now,
     after(ms, fire) {
       const timer = { at: now + Math.max(0, ms), fire };
       timers.add(timer);

@@ -4,7 +4,10 @@ import { launch } from './process.js';
 
 /** A real `kygraph serve` process, once it is ready. */
 export async function startKygraph(kubeconfig, flags = [], { waitUntilReady = true, ...options } = {}) {
-  const running = launch(['serve', '--kubeconfig', kubeconfig, '--port', '0', ...flags], options);
+  const running = launch(
+    ['serve', ...(kubeconfig ? ['--kubeconfig', kubeconfig] : []), '--port', '0', ...flags],
+    options,
+  );
   const url = await running.printed(/serving (\S+)\/graphql/);
   while (waitUntilReady && !(await fetch(`${url}/readyz`)).ok) await delay(50);
   const clients = [];

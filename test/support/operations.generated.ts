@@ -404,7 +404,7 @@ export type NodeQuery = { node:
 export type ServiceQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type ServiceQuery = { service: { version: string, replica: string, viewerName: string | null, missingTypes: Array<string> } };
+export type ServiceQuery = { service: { version: string, replica: string, viewerName: string | null, leader: boolean, missingTypes: Array<string> } };
 
 export type LoopQueryVariables = Exact<{
   id: string | number;
@@ -1230,6 +1230,7 @@ export const ServiceDocument = new TypedDocumentString(`
     version
     replica
     viewerName
+    leader
     missingTypes
   }
 }

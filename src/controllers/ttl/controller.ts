@@ -18,13 +18,18 @@ export class TtlController extends Controller {
   readonly registry: ExpiryRegistry;
   readonly permissions: OwnPermissions;
 
-  constructor(private readonly context: ControllerContext) {
+  constructor(
+    private readonly context: ControllerContext,
+    deletes: boolean,
+  ) {
     super('TTL');
     const { cluster, lifetime } = context;
     this.status = new StatusCell(cluster.clock);
     this.registry = new ExpiryRegistry(cluster, lifetime);
     this.permissions = new OwnPermissions(cluster, () =>
-      this.#expirable().map((resource) => ({ verb: 'list', resource })),
+      this.#expirable().flatMap((resource) =>
+        (deletes ? ['list', 'delete'] : ['list']).map((verb) => ({ verb, resource })),
+      ),
     );
   }
 

@@ -18,6 +18,8 @@ const MOST_SINGLE_LOOKS = 20;
 export class Departures {
   /** By resource name, then by key. */
   readonly #pending = new Map<string, Map<string, Expiry>>();
+  /** By key: whether kygraph's own deletion went through. */
+  readonly #expected = new Map<string, Promise<boolean>>();
   readonly #queue: WorkQueue;
 
   constructor(
@@ -48,7 +50,18 @@ export class Departures {
   add(expiry: Expiry): void {
     const resource = resourceName(expiry.type);
     this.#pending.set(resource, (this.#pending.get(resource) ?? new Map<string, Expiry>()).set(expiry.key, expiry));
-    this.#queue.add(resource);
+    void (this.#expected.get(expiry.key) ?? Promise.resolve(false)).then((deleted) => {
+      if (deleted) this.#settle(expiry, 'DELETED');
+      else this.#queue.add(resource);
+    });
+  }
+
+  expect(key: string, deleted: Promise<boolean>): void {
+    this.#expected.set(key, deleted);
+  }
+
+  forget(key: string): void {
+    this.#expected.delete(key);
   }
 
   /** The object has its label back. */

@@ -1,7 +1,7 @@
 import { NANOS } from '../../engine/duration.js';
 import { asText, asTime, at, type JsonRecord } from '../../kube/json.js';
-import { type Identity, identityOf, labelsOf } from '../../kube/object.js';
-import type { Problem } from '../../kube/problem.js';
+import { annotationsOf, type Identity, identityOf, labelsOf, resourceVersionOf } from '../../kube/object.js';
+import { type Problem, sameProblem } from '../../kube/problem.js';
 import { type GroupResource, resourceName, type ResourceType } from '../../kube/resource-type.js';
 import { compareText } from '../../kube/sorted-set.js';
 import { formatNanos, readTtlLabel, TTL_LABEL } from './label.js';
@@ -24,6 +24,25 @@ export interface Expiry extends Identity, ExpiryOrder {
   readonly state: ExpiryState;
   /** What the object itself shows to be wrong. Why an overdue one is still there depends on the writer. */
   readonly problem: Problem | undefined;
+  /** The version that had this label, and so a deletion's precondition. */
+  readonly resourceVersion: string | undefined;
+  readonly propagation: string | undefined;
+  /** Counts changes to the reason why it is still there. */
+  readonly edition: number;
+}
+
+const PROPAGATION_ANNOTATION = 'cleanup.kyverno.io/propagation-policy';
+const PROPAGATION_POLICIES = ['Foreground', 'Background', 'Orphan'];
+
+/** Whether a caller could not tell the two apart. Most changes to an object are of no concern to its expiry. */
+export function looksSame(a: Expiry, b: Expiry): boolean {
+  return (
+    a.ttl === b.ttl &&
+    a.state === b.state &&
+    a.type === b.type &&
+    a.edition === b.edition &&
+    sameProblem(a.problem, b.problem)
+  );
 }
 
 export const NEVER = Number.MAX_SAFE_INTEGER;
@@ -55,6 +74,9 @@ export function readExpiry(object: JsonRecord, type: ResourceType, now: number):
     dueAt,
     state,
     problem,
+    resourceVersion: resourceVersionOf(object),
+    propagation: PROPAGATION_POLICIES.find((policy) => policy === annotationsOf(object)[PROPAGATION_ANNOTATION]),
+    edition: 0,
   });
 
   if (at(object, 'metadata', 'deletionTimestamp')) {

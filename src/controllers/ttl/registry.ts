@@ -38,6 +38,7 @@ export class ExpiryRegistry {
       if (ofType.size > 0) this.#orderedByType.set(resource, ofType);
       else this.#orderedByType.delete(resource);
       this.#scheduled.delete(change.type === 'MODIFIED' ? change.previous : change.value);
+      if (!this.#store.get(change.value.key)) this.#departures.forget(change.value.key);
       if (this.#store.get(change.value.key)?.state === 'SCHEDULED') this.#scheduled.add(change.value);
       advance();
     }, lifetime);
@@ -65,16 +66,29 @@ export class ExpiryRegistry {
     return this.#store.get(key);
   }
 
-  /** Announces the overdue objects again, because the reason why they are still there may have changed. */
-  touchOverdue(): void {
-    for (const { key, state } of this.#store.values()) if (state === 'OVERDUE') this.#store.touch(key);
+  /** Soonest first. */
+  overdue(): Expiry[] {
+    return [...this.#ordered.after()].filter(({ state }) => state === 'OVERDUE');
+  }
+
+  /** Announces an object again, because the reason why it is still there may have changed. */
+  touch(key: string): void {
+    const expiry = this.#store.get(key);
+    if (expiry) this.#store.put(key, { ...expiry, edition: expiry.edition + 1 });
+  }
+
+  /** Saves looking up whether an object that kygraph is deleting has gone or has only lost its label. */
+  expectDeletion(key: string, succeeded: Promise<boolean>): void {
+    this.#departures.expect(key, succeeded);
   }
 
   /** Takes in one change from a type's watch. */
   readonly apply = ({ type, value }: Change<Expiry>): void => {
     if (type === 'ADDED' || type === 'MODIFIED') {
       this.#departures.cancel(value);
-      this.#store.put(value.key, value);
+      this.#store.put(value.key, { ...value, edition: this.get(value.key)?.edition ?? 0 });
+    } else if (type === 'DELETED' && this.get(value.key)?.state === 'TERMINATING') {
+      this.#store.remove(value.key, type);
     } else if (type === 'DELETED') this.#departures.add(value);
     else this.#store.remove(value.key, type);
   };

@@ -1,0 +1,203 @@
+import type { KubeWriter } from '../../kube/client.js';
+import { sleep } from '../../kube/clock.js';
+import type { Cluster } from '../../kube/cluster.js';
+import { coalesce, Emitter } from '../../kube/emitter.js';
+import { hasStatus, isAdmissionDenial } from '../../kube/errors.js';
+import { recordEvent } from '../../kube/events.js';
+import { FencedError } from '../../kube/fenced-writer.js';
+import { Pacer } from '../../kube/pacer.js';
+import { type Problem, problemOf, sameProblem } from '../../kube/problem.js';
+import { pathOf, resourceName } from '../../kube/resource-type.js';
+import type { Change } from '../../kube/store.js';
+import { WorkQueue } from '../../kube/work-queue.js';
+import type { Authority, LoopName } from '../writing/authority.js';
+import type { TtlController } from './controller.js';
+import type { Expiry } from './expiry.js';
+import { ttlLoopId } from './loop.js';
+
+const WORKERS = 16;
+const BACKOFF = { firstMs: 500, longestMs: 25_000 };
+/** After a refusal that RBAC explains, the type is not tried again in that namespace for this long. */
+const REFUSAL_MS = 10_000;
+const EVENT_ATTEMPTS = 3;
+
+const loopOf = ({ type }: Expiry): LoopName => ({ id: ttlLoopId(type), controller: 'TTL' });
+
+/** Deletes each object that the registry's schedule has made OVERDUE, and never one in any other state. */
+export class Deleter {
+  /** One emission for each deletion, and for each attempt that failed. */
+  readonly attempted = new Emitter<{ readonly expiry: Expiry; readonly succeeded: boolean }>();
+  readonly #queue: WorkQueue;
+  readonly #pacer: Pacer;
+  /** These three are by key, and last until the object leaves the registry or stops being overdue. */
+  readonly #problems = new Map<string, Problem>();
+  readonly #deleted = new Set<string>();
+  readonly #parked = new Set<string>();
+  /** By type and namespace. */
+  readonly #refusals = new Map<string, unknown>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly ttl: TtlController,
+    private readonly authority: Authority,
+    private readonly options: { readonly deleteRate: number; readonly replica: string },
+    lifetime: AbortSignal,
+  ) {
+    const { clock } = cluster;
+    this.#pacer = new Pacer(clock, options.deleteRate);
+    this.#queue = new WorkQueue({
+      clock,
+      workers: WORKERS,
+      maxAttempts: Infinity,
+      backoff: BACKOFF,
+      handle: this.#handle,
+    });
+    ttl.registry.changes.on(this.#onChange, lifetime);
+    authority.changed.on(coalesce(this.#unpark), lifetime);
+    authority.options.orders.requeued.on(this.#onRequeue, lifetime);
+    void this.#queue.run(lifetime);
+  }
+
+  get depth(): number {
+    return this.#queue.depth;
+  }
+
+  /** Why the last attempt on this object failed. Only the leader knows. */
+  problemOf({ key }: Expiry): Problem | undefined {
+    return this.#problems.get(key);
+  }
+
+  /** A requeue ends the waits of the loop's failed objects. */
+  readonly #onRequeue = (loopId: string): void => {
+    this.#refusals.clear();
+    for (const expiry of this.ttl.registry.overdue()) {
+      if (loopId !== this.ttl.id && loopId !== ttlLoopId(expiry.type)) continue;
+      this.#queue.forget(expiry.key);
+      this.#queue.add(expiry.key);
+    }
+  };
+
+  readonly #onChange = (change: Change<Expiry>): void => {
+    const { key, state, resourceVersion } = change.value;
+    if (this.ttl.registry.get(key) && state === 'OVERDUE') {
+      const isNews =
+        change.type !== 'MODIFIED' ||
+        change.previous.state !== state ||
+        change.previous.resourceVersion !== resourceVersion;
+      if (isNews) this.#queue.add(key);
+      return;
+    }
+    this.#queue.forget(key);
+    for (const collection of [this.#problems, this.#deleted, this.#parked]) collection.delete(key);
+  };
+
+  readonly #unpark = (): void => {
+    for (const key of this.#parked) {
+      const expiry = this.ttl.registry.get(key);
+      if (!expiry || !this.authority.mayWrite(loopOf(expiry))) continue;
+      this.#parked.delete(key);
+      this.#queue.add(key);
+    }
+  };
+
+  /** The object as it is now, if it is to be deleted now. */
+  #due(key: string): Expiry | undefined {
+    const expiry = this.ttl.registry.get(key);
+    if (expiry?.state !== 'OVERDUE' || this.#deleted.has(key)) return undefined;
+    if (this.authority.mayWrite(loopOf(expiry))) return expiry;
+    this.#parked.add(key);
+    return undefined;
+  }
+
+  readonly #handle = async (key: string, signal: AbortSignal): Promise<void> => {
+    const first = this.#due(key);
+    if (!first) return;
+    const scope = `${resourceName(first.type)} ${first.namespace}`;
+    if (this.#refusals.has(scope)) throw this.#note(first, this.#refusals.get(scope));
+    await this.#pacer.turn(signal);
+    const expiry = this.#due(key);
+    if (!expiry) return;
+    // The wall clock has been set back since the object fell due.
+    if (expiry.dueAt > this.cluster.clock.now()) throw new FencedError();
+    try {
+      await this.authority.write(loopOf(expiry), (writer, recorder) => this.#delete(expiry, writer, recorder));
+    } catch (error) {
+      if (hasStatus(error, 404)) return;
+      // After a conflict the watch brings the object as it is now, and the decision is made again.
+      if (hasStatus(error, 409) || error instanceof FencedError) throw error;
+      this.attempted.emit({ expiry, succeeded: false });
+      if (
+        hasStatus(error, 403) &&
+        !isAdmissionDenial(error) &&
+        this.ttl.permissions.allows('delete', expiry.type) === false
+      ) {
+        this.#refusals.set(scope, error);
+        void sleep(this.cluster.clock, REFUSAL_MS, signal).then(() => this.#refusals.delete(scope));
+      }
+      throw this.#note(expiry, error);
+    }
+  };
+
+  async #delete(expiry: Expiry, writer: KubeWriter, recorder: KubeWriter): Promise<void> {
+    const { key, type, namespace, name, uid, resourceVersion, propagation, ttl, expiresAt } = expiry;
+    const deletion = writer.delete(pathOf(type, expiry), {
+      preconditions: { uid, resourceVersion },
+      propagationPolicy: propagation,
+    });
+    this.ttl.registry.expectDeletion(
+      key,
+      deletion.then(Boolean, () => false),
+    );
+    await deletion;
+    if (this.ttl.registry.get(key)?.state === 'OVERDUE') this.#deleted.add(key);
+    this.#problems.delete(key);
+    this.attempted.emit({ expiry, succeeded: true });
+    const fields = { resource: resourceName(type), namespace, name, uid, ttl, expiresAt };
+    this.cluster.log.info(fields, 'deleted an expired object');
+
+    const { clock, log } = this.cluster;
+    const note = `Deleted because its TTL label, ${ttl}, ran out at ${expiresAt ?? ''}.`;
+    const event = {
+      regarding: expiry,
+      occurrence: 'expired',
+      type: 'Normal',
+      reason: 'TTLExpired',
+      action: 'Delete',
+      note,
+    } as const;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await recordEvent(recorder, {
+          ...event,
+          controller: 'kygraph.dev/ttl',
+          instance: this.options.replica,
+          time: clock.now(),
+        });
+        return;
+      } catch (error) {
+        if (attempt >= EVENT_ATTEMPTS || hasStatus(error, 403, 404)) {
+          log.warn(fields, problemOf(error, { verb: 'create', target: 'events.events.k8s.io' }).message);
+          return;
+        }
+        await sleep(clock, BACKOFF.firstMs);
+      }
+    }
+  }
+
+  /** Puts the failure on the object, and gives it back to be thrown. */
+  #note(expiry: Expiry, error: unknown): unknown {
+    const { key, type, namespace, name } = expiry;
+    const problem: Problem = isAdmissionDenial(error)
+      ? { code: 'SERVICE_FORBIDDEN', message: 'An admission webhook or policy denies its deletion.' }
+      : problemOf(error, {
+          verb: 'delete',
+          target: resourceName(type) + (namespace ? ` in namespace ${namespace}` : ''),
+        });
+    if (this.ttl.registry.get(key)?.state === 'OVERDUE' && !sameProblem(problem, this.#problems.get(key))) {
+      this.#problems.set(key, problem);
+      this.ttl.registry.touch(key);
+      this.cluster.log.warn({ resource: resourceName(type), namespace, name, code: problem.code }, problem.message);
+    }
+    return error;
+  }
+}

@@ -1,0 +1,129 @@
+import { childController, isAborted } from '../../kube/abort.js';
+import type { KubeWriter } from '../../kube/client.js';
+import { sleep } from '../../kube/clock.js';
+import type { Cluster } from '../../kube/cluster.js';
+import type { Election } from '../../kube/election.js';
+import { Emitter } from '../../kube/emitter.js';
+import { fenced } from '../../kube/fenced-writer.js';
+import type { KyvernoPresence } from '../kyverno-presence.js';
+import { controllerId, type ControllerType, type Loop } from '../loop.js';
+import type { SharedOrders } from './shared-orders.js';
+
+export type LoopName = Pick<Loop, 'id' | 'controller'>;
+
+export interface AuthorityOptions {
+  readonly writer: KubeWriter;
+  readonly election: Election;
+  readonly orders: SharedOrders;
+  readonly kyverno: KyvernoPresence;
+  /** The controllers that act. With none, this replica never stands for election. */
+  readonly reconciled: readonly ControllerType[];
+}
+
+/** A watch can be silent for most of a minute, so what permits writing is also read live this often. */
+const CONFIRM_MS = 3000;
+const CONFIRMATION_LASTS_MS = 8000;
+
+/** The one place that decides whether this replica may write for a loop, and that knows which writes are under way. */
+export class Authority {
+  /** `mayWrite` may have a different answer for some loop. */
+  readonly changed = new Emitter();
+  readonly #underWay = new Map<Promise<unknown>, LoopName>();
+  readonly #campaigning = childController();
+  #confirmed: { readonly term: number; readonly at: number } | undefined;
+  #nap: AbortController | undefined;
+  #campaign: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly cluster: Cluster,
+    readonly options: AuthorityOptions,
+    lifetime: AbortSignal,
+  ) {
+    const { election, orders, kyverno, writer, reconciled } = options;
+    const stir = (): void => {
+      this.changed.emit();
+      this.#nap?.abort();
+    };
+    election.changed.on(stir, lifetime);
+    orders.stopsChanged.on(stir, lifetime);
+    kyverno.changed.on(stir, lifetime);
+    lifetime.addEventListener('abort', () => this.#campaigning.abort());
+    if (reconciled.length > 0) this.#campaign = election.run(writer, this.#campaigning.signal);
+    void this.#keepConfirming(lifetime);
+  }
+
+  mayWrite({ id, controller }: LoopName): boolean {
+    const { election, orders, kyverno, reconciled } = this.options;
+    return (
+      reconciled.includes(controller) &&
+      !isAborted(this.#campaigning.signal) &&
+      election.isLeader &&
+      this.#confirmed?.term === election.termNumber &&
+      this.cluster.clock.monotonic() - this.#confirmed.at < CONFIRMATION_LASTS_MS &&
+      kyverno.isSurelyAbsent(controller) &&
+      !orders.problem &&
+      !orders.stopOn(id) &&
+      !orders.stopOn(controllerId(controller))
+    );
+  }
+
+  /**
+   * Runs `work`, which a stop then waits for. Each request through `writer` is checked again as it is sent, and fails
+   * with `FencedError` if the right has gone. `recorder` is not checked: it is for the Event about a write just made.
+   */
+  async write<T>(loop: LoopName, work: (writer: KubeWriter, recorder: KubeWriter) => Promise<T>): Promise<T> {
+    const { writer, election } = this.options;
+    const running = work(
+      fenced(writer, () => (this.mayWrite(loop) ? election.timeLeftMs() : 0)),
+      writer,
+    );
+    this.#underWay.set(running, loop);
+    try {
+      return await running;
+    } finally {
+      this.#underWay.delete(running);
+    }
+  }
+
+  /** Starts no more writes, waits up to `patienceMs` for those under way, and if they end gives the Lease up. */
+  async resign(patienceMs: number): Promise<void> {
+    this.#campaigning.abort();
+    const drained = childController();
+    void Promise.allSettled([this.#campaign, ...this.#underWay.keys()]).then(() => drained.abort());
+    await sleep(this.cluster.clock, patienceMs, drained.signal);
+    if (drained.signal.aborted) await this.options.election.release(this.options.writer);
+  }
+
+  async #keepConfirming(signal: AbortSignal): Promise<void> {
+    while (!isAborted(signal)) {
+      const nap = (this.#nap = childController(signal));
+      // A failure shows in the status of the watch or the election. Here it only lets the confirmation run out.
+      await this.#confirm(signal).catch(() => undefined);
+      // The right also lapses with time alone, so work that was put aside is looked at again after every confirmation.
+      if (this.options.election.isLeader) this.changed.emit();
+      await this.#acknowledge(signal).catch(() => undefined);
+      await sleep(this.cluster.clock, CONFIRM_MS, nap.signal);
+      nap.abort();
+    }
+  }
+
+  async #confirm(signal: AbortSignal): Promise<void> {
+    const { election, orders, kyverno } = this.options;
+    if (!election.isLeader) return;
+    const confirmation = { term: election.termNumber, at: this.cluster.clock.monotonic() };
+    const [current] = await Promise.all([orders.confirm(signal), kyverno.confirm(signal)]);
+    this.#confirmed = current ? confirmation : undefined;
+  }
+
+  /** A stop is acknowledged by the leader once its writes have ended, or by anyone while there is no leader. */
+  async #acknowledge(signal: AbortSignal): Promise<void> {
+    const { election, orders } = this.options;
+    const stops = orders.unacknowledged;
+    if (stops.length === 0 || !(election.isLeader || (await election.checkVacant(signal)))) return;
+    const isStopped = ({ id, controller }: LoopName): boolean =>
+      stops.some(({ loopId }) => loopId === id || loopId === controllerId(controller));
+    await Promise.allSettled([...this.#underWay].filter(([, loop]) => isStopped(loop)).map(([running]) => running));
+    // A successor that took over meanwhile began after these stops were stored, and so has read them.
+    await orders.acknowledge(stops);
+  }
+}

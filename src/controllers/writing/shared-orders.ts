@@ -1,0 +1,238 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { childController } from '../../kube/abort.js';
+import type { StatusReader } from '../../kube/cache-status.js';
+import type { KubeWriter } from '../../kube/client.js';
+import { sleep } from '../../kube/clock.js';
+import type { Cluster } from '../../kube/cluster.js';
+import { coalesce, Emitter } from '../../kube/emitter.js';
+import { ConnectionError, hasStatus } from '../../kube/errors.js';
+import { asRecord, type JsonRecord } from '../../kube/json.js';
+import { findLive } from '../../kube/list.js';
+import { resourceVersionOf } from '../../kube/object.js';
+import { type Problem, problemOf } from '../../kube/problem.js';
+import { pathOf, type ResourceType } from '../../kube/resource-type.js';
+import { Store } from '../../kube/store.js';
+import { watch } from '../../kube/watch.js';
+import { OrderError, type Orders, type Stop } from '../orders.js';
+import { decodeState, encodeState, type LoopRecord, STATE_CONFIG_MAP, type StoredState } from './state-format.js';
+
+const CONFIG_MAPS: ResourceType = {
+  group: '',
+  version: 'v1',
+  resource: 'configmaps',
+  kind: 'ConfigMap',
+  namespaced: true,
+  verbs: [],
+  subresources: [],
+};
+const WRITE_ATTEMPTS = 10;
+/** How long the watch gets to show a version that is known to exist. */
+const WATCH_LAG_MS = 1500;
+/** By then every replica has either seen a requeue, or has listed afresh anyway. */
+const REQUEUE_KEPT_MS = 3_600_000;
+
+interface Snapshot {
+  readonly version: string | undefined;
+  readonly state: StoredState;
+}
+
+const snapshotOf = (object: JsonRecord | undefined): Snapshot => ({
+  version: resourceVersionOf(object),
+  state: decodeState(asRecord(object?.data)),
+});
+
+/**
+ * Orders kept in a ConfigMap, so that they reach every replica and survive restarts. What is in force here comes
+ * from the watch alone, never from a write's answer, so it cannot go back in time.
+ */
+export class SharedOrders implements Orders {
+  readonly stopsChanged = new Emitter();
+  readonly requeued = new Emitter<string>();
+  readonly #store: Store<Snapshot>;
+  readonly #applied = new Emitter();
+  #snapshot: Snapshot | undefined;
+  /** From the last version that could be read. */
+  #records: ReadonlyMap<string, LoopRecord> | undefined;
+  #watching: AbortController | undefined;
+  #writing: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly writer: KubeWriter,
+    private readonly namespace: string,
+    private readonly lifetime: AbortSignal,
+  ) {
+    this.#store = new Store(cluster.clock);
+    const apply = coalesce(this.#apply);
+    this.#store.changes.on(apply, lifetime);
+    this.#store.status.changed.on(apply, lifetime);
+    this.#rewatch();
+  }
+
+  get status(): StatusReader {
+    return this.#store.status;
+  }
+
+  /** Why the stops in force here may not be the stored ones. */
+  get problem(): Problem | undefined {
+    return this.#faultOf(this.#snapshot?.state) ?? this.status.current.problem;
+  }
+
+  get unacknowledged(): Stop[] {
+    return [...(this.#records?.values() ?? [])].flatMap(({ stop }) => (stop && !stop.acknowledged ? [stop] : []));
+  }
+
+  stopOn(loopId: string): Stop | undefined {
+    return this.#records?.get(loopId)?.stop;
+  }
+
+  stop(stop: Stop): Promise<void> {
+    return this.#change([stop.loopId], (record) => ({ ...record, stop: record.stop ?? stop }));
+  }
+
+  resume(loopId: string): Promise<void> {
+    return this.#change([loopId], (record) => ({ ...record, stop: undefined }));
+  }
+
+  requeue(loopId: string): Promise<void> {
+    return this.#change([loopId], (record) => ({
+      ...record,
+      requeue: { token: randomUUID(), requestedAt: this.cluster.clock.now() },
+    }));
+  }
+
+  /** Only these very stops: a loop that was resumed and stopped again meanwhile has yet to be drained. */
+  acknowledge(stops: readonly Stop[]): Promise<void> {
+    return this.#change(
+      stops.map(({ loopId }) => loopId),
+      (record) =>
+        record.stop && stops.some((stop) => isDeepStrictEqual(stop, record.stop))
+          ? { ...record, stop: { ...record.stop, acknowledged: true } }
+          : record,
+    );
+  }
+
+  check(): void {
+    const fault = this.#faultOf(this.#snapshot?.state);
+    if (fault) throw new OrderError(fault.message);
+  }
+
+  /** Reads the ConfigMap live. True if it can be read and is what is in force here. A watch that lags is restarted. */
+  async confirm(signal: AbortSignal): Promise<boolean> {
+    const { version, state } = snapshotOf(await this.#read(signal));
+    return (await this.#untilShown(version)) && !state.fault;
+  }
+
+  #read(signal?: AbortSignal): Promise<JsonRecord | undefined> {
+    return findLive(
+      this.cluster.reader,
+      { type: CONFIG_MAPS },
+      { namespace: this.namespace, name: STATE_CONFIG_MAP },
+      signal,
+    );
+  }
+
+  #rewatch(): void {
+    this.#watching?.abort();
+    this.#watching = childController(this.lifetime);
+    const selection = {
+      type: CONFIG_MAPS,
+      namespace: this.namespace,
+      fieldSelector: `metadata.name=${STATE_CONFIG_MAP}`,
+    };
+    void watch(this.cluster, { ...selection, decode: snapshotOf, writer: this.#store }, this.#watching.signal);
+  }
+
+  readonly #apply = (): void => {
+    const [stored = snapshotOf(undefined)] = this.#store.values();
+    if (this.#store.loaded) this.#snapshot = stored;
+    const before = this.#records;
+    const records = this.#snapshot?.state.records;
+    if (records) {
+      // An unchanged stop keeps its identity, so that subscribers hear only of real changes.
+      this.#records = new Map(
+        [...records].map(([id, record]) => [
+          id,
+          isDeepStrictEqual(record.stop, this.stopOn(id)) ? { ...record, stop: this.stopOn(id) } : record,
+        ]),
+      );
+    }
+    this.stopsChanged.emit();
+    for (const { id, requeue } of before && records ? records.values() : []) {
+      if (requeue && requeue.token !== before?.get(id)?.requeue?.token) this.requeued.emit(id);
+    }
+    this.#applied.emit();
+  };
+
+  async #untilShown(version: string | undefined): Promise<boolean> {
+    const isShown = (): boolean => this.#snapshot !== undefined && this.#snapshot.version === version;
+    const first = this.#snapshot?.version;
+    let shown = isShown();
+    if (shown) return true;
+    const waiting = childController(this.lifetime);
+    this.#applied.on(() => {
+      if ((shown ||= isShown())) waiting.abort();
+    }, waiting.signal);
+    await sleep(this.cluster.clock, WATCH_LAG_MS, waiting.signal);
+    const timedOut = !waiting.signal.aborted;
+    waiting.abort();
+    if (timedOut && this.#snapshot?.version === first && this.status.current.state === 'SYNCED') this.#rewatch();
+    return !timedOut && isShown();
+  }
+
+  /** One write at a time from this process, so that a mutation of many loops does not conflict with itself. */
+  #change(ids: readonly string[], edit: (record: LoopRecord) => LoopRecord): Promise<void> {
+    const written = this.#writing.then(() => this.#write(ids, edit));
+    this.#writing = written.catch(() => undefined);
+    return written;
+  }
+
+  async #write(ids: readonly string[], edit: (record: LoopRecord) => LoopRecord): Promise<void> {
+    const { namespace, writer, cluster } = this;
+    for (let attempt = 1; ; attempt++) {
+      let verb = 'list';
+      try {
+        const object = await this.#read();
+        const { state } = snapshotOf(object);
+        if (state.fault) throw new OrderError(this.#faultOf(state)?.message ?? '');
+        const records = new Map(state.records);
+        for (const id of ids) records.set(id, edit(records.get(id) ?? { id, stop: undefined, requeue: undefined }));
+        const isRecent = ({ requeue }: LoopRecord): boolean =>
+          cluster.clock.now() - (requeue?.requestedAt ?? 0) < REQUEUE_KEPT_MS;
+        const data = encodeState(
+          [...records.values()].map((record) => (isRecent(record) ? record : { ...record, requeue: undefined })),
+        );
+        verb = object ? 'update' : 'create';
+        // The resource version in `object` makes sure that what is replaced is what was read and understood.
+        const written = await (object
+          ? writer.update(pathOf(CONFIG_MAPS, { namespace, name: STATE_CONFIG_MAP }), { ...object, data })
+          : writer.create(pathOf(CONFIG_MAPS, { namespace }), {
+              metadata: { name: STATE_CONFIG_MAP, labels: { 'app.kubernetes.io/name': 'kygraph' } },
+              data,
+            }));
+        await this.#untilShown(resourceVersionOf(written));
+        return;
+      } catch (error) {
+        if (error instanceof OrderError) throw error;
+        if (hasStatus(error, 409) && attempt < WRITE_ATTEMPTS) continue;
+        if (hasStatus(error, 404))
+          throw new OrderError(`The namespace ${namespace}, where kygraph keeps its stops, does not exist.`);
+        const { message } = problemOf(error, {
+          verb,
+          target: `the ConfigMap ${namespace}/${STATE_CONFIG_MAP} (configmaps)`,
+        });
+        throw new OrderError(message, verb !== 'list' && error instanceof ConnectionError && error.maybeSent);
+      }
+    }
+  }
+
+  #faultOf(state: StoredState | undefined): Problem | undefined {
+    if (!state?.fault) return undefined;
+    const { code, why } = state.fault;
+    return {
+      code,
+      message: `kygraph writes nothing while it cannot read the ConfigMap ${this.namespace}/${STATE_CONFIG_MAP}: ${why}.`,
+    };
+  }
+}

@@ -1,0 +1,105 @@
+import { hash } from 'node:crypto';
+import { asRecord, asText, asTime, isRecord, type JsonRecord } from '../../kube/json.js';
+import type { Stop } from '../orders.js';
+
+export const STATE_CONFIG_MAP = 'kygraph-state';
+export const STATE_VERSION = 1;
+
+const VERSION_KEY = 'version';
+const LONGEST_KEY = 253;
+
+export interface Requeue {
+  /** A replica requeues the loop when this changes. */
+  readonly token: string;
+  readonly requestedAt: number;
+}
+
+export interface LoopRecord {
+  readonly id: string;
+  readonly stop: Stop | undefined;
+  readonly requeue: Requeue | undefined;
+}
+
+export type StoredState =
+  | { readonly records: ReadonlyMap<string, LoopRecord>; readonly fault?: undefined }
+  | {
+      readonly records?: undefined;
+      readonly fault: { readonly code: 'UNSUPPORTED' | 'INVALID_SPEC'; readonly why: string };
+    };
+
+/** A key cannot hold a slash, and no loop ID has an underscore. */
+export function keyOf(loopId: string): string {
+  const key = loopId.replaceAll('/', '_');
+  return key.length <= LONGEST_KEY && /^[\w.-]+$/.test(key) ? key : `sha256_${hash('sha256', loopId)}`;
+}
+
+/** Reads a ConfigMap's `data`. One record that cannot be read spoils the whole, since it may be a stop. */
+export function decodeState(data: JsonRecord): StoredState {
+  const { [VERSION_KEY]: version, ...values } = data;
+  if (Object.keys(data).length === 0) return { records: new Map() };
+  if (version !== String(STATE_VERSION)) {
+    const newer = Number(version) > STATE_VERSION;
+    const why = newer
+      ? `it has format version ${Number(version)}, and this release knows only ${STATE_VERSION}`
+      : 'it has no valid version';
+    return { fault: { code: newer ? 'UNSUPPORTED' : 'INVALID_SPEC', why } };
+  }
+  const records = new Map<string, LoopRecord>();
+  for (const [key, text] of Object.entries(values)) {
+    const record = decodeRecord(text);
+    if (!record || keyOf(record.id) !== key)
+      return { fault: { code: 'INVALID_SPEC', why: `its key ${key} is not a loop's record` } };
+    records.set(record.id, record);
+  }
+  return { records };
+}
+
+function decodeRecord(text: unknown): LoopRecord | undefined {
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(String(text));
+  } catch {
+    return undefined;
+  }
+  const { id, stop, requeue, ...unknown } = asRecord(parsed);
+  if (typeof id !== 'string' || Object.keys(unknown).length > 0) return undefined;
+  const record = { id, stop: decodeStop(id, stop), requeue: decodeRequeue(requeue) };
+  return (stop === undefined || record.stop) && (requeue === undefined || record.requeue) ? record : undefined;
+}
+
+function decodeStop(loopId: string, value: unknown): Stop | undefined {
+  if (!isRecord(value)) return undefined;
+  const requestedAt = asTime(value.requestedAt);
+  if (requestedAt === undefined || typeof value.reason !== 'string') return undefined;
+  return {
+    loopId,
+    requestedAt,
+    requestedBy: asText(value.requestedBy),
+    reason: value.reason,
+    acknowledged: value.acknowledged === true,
+  };
+}
+
+function decodeRequeue(value: unknown): Requeue | undefined {
+  const token = asText(asRecord(value).token);
+  const requestedAt = asTime(asRecord(value).requestedAt);
+  return token && requestedAt !== undefined ? { token, requestedAt } : undefined;
+}
+
+export function encodeState(records: Iterable<LoopRecord>): Record<string, string> {
+  const data: Record<string, string> = { [VERSION_KEY]: String(STATE_VERSION) };
+  for (const { id, stop, requeue } of records) {
+    if (!stop && !requeue) continue;
+    data[keyOf(id)] = JSON.stringify({
+      id,
+      stop: stop && {
+        requestedAt: new Date(stop.requestedAt).toISOString(),
+        requestedBy: stop.requestedBy,
+        reason: stop.reason,
+        acknowledged: stop.acknowledged,
+      },
+      requeue: requeue && { token: requeue.token, requestedAt: new Date(requeue.requestedAt).toISOString() },
+    });
+  }
+  return data;
+}

@@ -1,0 +1,92 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { decodeState, encodeState } from '../../src/controllers/writing/state-format.js';
+import stateV1 from '../fixtures/state-v1.json' with { type: 'json' };
+import { useKygraph } from '../support/fixture.js';
+import { startKygraph } from '../support/kygraph.js';
+import { configMap, expiring, namespace } from '../support/objects.js';
+import * as ops from '../support/operations.generated.js';
+
+const overdue = expiring('overdue', '2020-01-01');
+const world = useKygraph({ objects: [stateV1, overdue], flags: () => ['--reconcile', 'ttl'] });
+const secret = (name) => ({ ...expiring(name, '2020-01-01'), kind: 'Secret' });
+const stored = async () => (await world.cluster.get(stateV1)).data;
+
+test('format version 1 opens whole, and is written back the same', () => {
+  expect(encodeState(decodeState(stateV1.data).records.values())).toEqual(stateV1.data);
+});
+
+test("the longest ID that a loop can have fits in a ConfigMap's key", async () => {
+  const id = `context/${'n'.repeat(253)}`;
+  const data = encodeState([{ id, requeue: { token: 'a', requestedAt: 0 } }]);
+  expect([...decodeState((await world.cluster.apply(configMap('long', { data }))).data).records.keys()]).toEqual([id]);
+});
+
+test('stored stops are in force before the first write', async () => {
+  const { cluster, kygraph } = world;
+  const stop = {
+    requestedAt: '2026-12-25T10:30:00Z',
+    requestedBy: 'system:serviceaccount:ops:on-call',
+    reason: 'Labels are wrong',
+    acknowledged: true,
+  };
+  expect((await kygraph.loop('ttl/configmaps')).stop).toMatchObject(stop);
+  await expect.poll(async () => (await kygraph.loop('controller/global-context')).stop.acknowledged).toBe(true);
+  const other = await cluster.apply(secret('other'));
+  await expect.poll(() => cluster.exists(other)).toBe(false);
+  expect(await cluster.exists(overdue)).toBe(true);
+});
+
+test('a mutation of many loops stores them all, and a dry run stores nothing', async () => {
+  const { kygraph } = world;
+  const ids = (await kygraph.all(ops.TtlLoopListDocument)).map(({ id }) => id).filter((id) => id.includes('.k8s.io'));
+  const before = await stored();
+  await kygraph.field(ops.StopLoopsDocument, { input: { ids, reason: 'many', dryRun: true } });
+  expect(await stored()).toEqual(before);
+  const { results } = await kygraph.field(ops.StopLoopsDocument, { input: { ids, reason: 'many' } });
+  expect(results.map(({ outcome, node }) => [outcome, node.stop.reason])).toEqual(ids.map(() => ['ACCEPTED', 'many']));
+  expect([...decodeState(await stored()).records.keys()]).toEqual(expect.arrayContaining([...ids, 'ttl/configmaps']));
+});
+
+test.each([
+  ['newer', { version: '2', ttl_pods: 'who knows' }, 'UNSUPPORTED'],
+  ['unversioned', { ttl_pods: '{"id":"ttl/pods"}' }, 'INVALID_SPEC'],
+  ['damaged', { version: '1', ttl_pods: '{"id":"ttl/pods","stop":true}' }, 'INVALID_SPEC'],
+])('a %s ConfigMap halts writes with a named problem, and is not overwritten', async (name, data, code) => {
+  const { cluster, kygraph } = world;
+  await cluster.apply({ ...stateV1, data });
+  const problem = { code, message: expect.stringContaining('kyverno/kygraph-state') };
+  await expect.poll(() => kygraph.loop('controller/ttl')).toMatchObject({ writer: 'NONE', cache: { problem } });
+  const object = await cluster.apply(secret(name));
+  const find = async () =>
+    (await kygraph.all(ops.ExpiryListDocument, { filter: { resource: { names: [name] } } }))[0]?.problem;
+  await expect.poll(find).toEqual(problem);
+  for (const dryRun of [true, false]) {
+    expect(await kygraph.mutate(ops.StopLoopsDocument, { ids: ['ttl/nodes'], reason: 'a', dryRun })).toMatchObject({
+      outcome: 'REJECTED',
+      error: { code: 'UNAVAILABLE' },
+    });
+  }
+  expect([await stored(), await cluster.exists(object)]).toEqual([data, true]);
+
+  await cluster.apply(stateV1);
+  await expect.poll(() => cluster.exists(object)).toBe(false);
+  expect(await cluster.exists(overdue)).toBe(true);
+});
+
+test('a state namespace that does not exist is named, and used once it does', async () => {
+  const { cluster } = world;
+  const kygraph = await startKygraph(cluster.kubeconfig, [
+    '--reconcile',
+    'global-context',
+    '--state-namespace',
+    'later',
+  ]);
+  onTestFinished(() => kygraph.stop());
+  const controller = () => kygraph.loop('controller/global-context');
+  await expect.poll(async () => (await controller()).cache.problem?.message).toMatch(/namespace later.*does not exist/);
+  expect((await kygraph.mutate(ops.StopLoopsDocument, { ids: ['ttl/pods'], reason: 'a' })).error.message).toContain(
+    'later',
+  );
+  await cluster.apply(namespace('later'));
+  await expect.poll(controller).toMatchObject({ writer: 'THIS_SERVICE', cache: { problem: null } });
+});
