@@ -1,0 +1,74 @@
+{{- define "kygraph.name" -}}
+{{- if contains .Chart.Name .Release.Name -}}
+{{ .Release.Name }}
+{{- else -}}
+{{ printf "%s-%s" .Release.Name .Chart.Name | trunc 63 | trimSuffix "-" }}
+{{- end -}}
+{{- end -}}
+
+{{- define "kygraph.serviceAccount" -}}
+{{ .Values.serviceAccount.name | default (include "kygraph.name" .) }}
+{{- end -}}
+
+{{- define "kygraph.selector" -}}
+app.kubernetes.io/name: {{ .Chart.Name }}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end -}}
+
+{{- define "kygraph.labels" -}}
+{{ include "kygraph.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end -}}
+
+{{- define "kygraph.metadata" -}}
+name: {{ include "kygraph.name" . }}
+namespace: {{ .Release.Namespace | quote }}
+labels: {{- include "kygraph.labels" . | nindent 2 }}
+{{- end -}}
+
+{{- define "kygraph.subjects" -}}
+- kind: ServiceAccount
+  name: {{ include "kygraph.serviceAccount" . }}
+  namespace: {{ .Release.Namespace | quote }}
+{{- end -}}
+
+{{/* A rule with these verbs for each of these types. */}}
+{{- define "kygraph.rules" -}}
+{{- range .types }}
+- apiGroups: {{ toJson .apiGroups }}
+  resources: {{ toJson .resources }}
+  verbs: {{ toJson $.verbs }}
+{{- end }}
+{{- end -}}
+
+{{/* Binds the ClusterRole NAME:suffix to kygraph's account. */}}
+{{- define "kygraph.binding" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ include "kygraph.name" .root }}:{{ .suffix }}
+  labels: {{- include "kygraph.labels" .root | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ include "kygraph.name" .root }}:{{ .suffix }}
+subjects: {{- include "kygraph.subjects" .root | nindent 2 }}
+{{- end -}}
+
+{{/* A bound ClusterRole that gathers those with any of these labels. */}}
+{{- define "kygraph.aggregated" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "kygraph.name" .root }}:{{ .suffix }}
+  labels: {{- include "kygraph.labels" .root | nindent 4 }}
+aggregationRule:
+  clusterRoleSelectors:
+    {{- range .labels }}
+    - matchLabels: { {{ . }}: "true" }
+    {{- end }}
+{{- include "kygraph.binding" . }}
+{{- end -}}

@@ -1,0 +1,89 @@
+{{- if .Values.rbac.create }}
+{{- $name := include "kygraph.name" . }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}:core
+  labels: {{- include "kygraph.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [kyverno.io]
+    resources: [clusterpolicies, policies, globalcontextentries, updaterequests]
+    verbs: [list, watch]
+  - apiGroups: [policies.kyverno.io]
+    resources: ["*"]
+    verbs: [list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingadmissionpolicies, mutatingadmissionpolicies]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+  # Kyverno's Leases. A Role would need its namespace to exist at install time.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list, watch]
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings, clusterroles, clusterrolebindings]
+    verbs: [list, watch]
+  {{- include "kygraph.rules" (dict "types" .Values.rbac.observe "verbs" (list "list" "watch")) | nindent 2 }}
+  {{- if .Values.hashSecrets }}
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [list, watch]
+  {{- end }}
+  {{- if has "ttl" .Values.reconcile }}
+  {{- include "kygraph.rules" (dict "types" .Values.rbac.ttl "verbs" (list "list" "watch" "delete")) | nindent 2 }}
+  {{- end }}
+  {{- if has "global-context" .Values.reconcile }}
+  - apiGroups: [kyverno.io]
+    resources: [globalcontextentries/status]
+    verbs: [patch]
+  {{- end }}
+  {{- if or (has "ttl" .Values.reconcile) (has "global-context" .Values.reconcile) }}
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create]
+  {{- end }}
+{{- include "kygraph.binding" (dict "root" . "suffix" "core") }}
+{{- include "kygraph.aggregated" (dict "root" . "suffix" "observe" "labels" (list "rbac.kygraph.dev/aggregate-to-observe")) }}
+{{- if has "ttl" .Values.reconcile }}
+{{- include "kygraph.aggregated" (dict "root" . "suffix" "ttl" "labels" (list "rbac.kygraph.dev/aggregate-to-ttl" "rbac.kyverno.io/aggregate-to-cleanup-controller")) }}
+{{- end }}
+---
+# The ConfigMap of stops, and the Lease. Kubernetes cannot limit create to a name.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {{- include "kygraph.metadata" . | nindent 2 }}
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [kygraph-state]
+    verbs: [list, watch, update]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [kygraph]
+    verbs: [get{{ if .Values.reconcile }}, update{{ end }}]
+  {{- if .Values.reconcile }}
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {{- include "kygraph.metadata" . | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: {{ $name }}
+subjects: {{- include "kygraph.subjects" . | nindent 2 }}
+{{- end }}

@@ -1,0 +1,89 @@
+image:
+  # No image is published: build the Dockerfile, push it, and name it here.
+  repository: kygraph
+  # By default the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+replicas: 2
+
+# The controllers that also write: ttl, global-context. Each adds only the rights that it needs.
+reconcile: []
+# Most expired objects to delete in a second.
+deleteRate: 50
+
+kyvernoNamespace: kyverno
+hashSecrets: false
+allowService: []
+allowOrigin: []
+logLevel: info
+# More flags, such as --max-sockets=10000.
+extraArgs: []
+
+tls:
+  # A kubernetes.io/tls Secret. Without one, end TLS in front of kygraph: callers send their Kubernetes tokens.
+  secretName: ''
+
+serviceAccount:
+  create: true
+  # By default the release's full name.
+  name: ''
+  annotations: {}
+
+rbac:
+  create: true
+  # Types that kygraph may list and watch, for hashes, context entries and TTL labels.
+  # ClusterRoles labelled rbac.kygraph.dev/aggregate-to-observe: "true" add to these.
+  observe:
+    - apiGroups: ['']
+      resources: [configmaps, persistentvolumeclaims, pods, replicationcontrollers, serviceaccounts, services]
+    - apiGroups: [apps]
+      resources: [daemonsets, deployments, replicasets, statefulsets]
+    - apiGroups: [batch]
+      resources: [cronjobs, jobs]
+    - apiGroups: [networking.k8s.io]
+      resources: [ingresses, networkpolicies]
+  # Types that it may delete, with ttl in reconcile. ClusterRoles labelled rbac.kygraph.dev/aggregate-to-ttl: "true"
+  # add to these, and so do those written for Kyverno's cleanup controller.
+  ttl:
+    - apiGroups: ['']
+      resources: [configmaps, pods]
+    - apiGroups: [batch]
+      resources: [jobs]
+
+service:
+  type: ClusterIP
+  port: 4000
+  annotations: {}
+
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+  # How Prometheus verifies tls.secretName's certificate.
+  tlsConfig: {}
+
+resources:
+  requests: { cpu: 100m, memory: 256Mi }
+  limits: { memory: 1Gi }
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile: { type: RuntimeDefault }
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: { drop: [ALL] }
+
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ''

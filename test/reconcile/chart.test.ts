@@ -1,0 +1,160 @@
+import { execFile } from 'node:child_process';
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { findProgram } from '../../src/sandbox/binaries.js';
+import { EXAMPLE_OBJECTS } from '../../src/sandbox/examples.js';
+import { readManifests } from '../../src/sandbox/manifests.js';
+import { startCluster } from '../support/cluster.js';
+import { startKygraph } from '../support/kygraph.js';
+import { crd, entry, expiring, namespace, rule } from '../support/objects.js';
+import * as ops from '../support/operations.generated.js';
+
+const program = findProgram('helm', process.env.PATH.split(delimiter));
+if (!program && process.env.REQUIRE_HELM) throw new Error('helm is not on PATH');
+const RBAC = 'rbac.authorization.k8s.io';
+const CHART = 'charts/kygraph';
+
+describe.runIf(program)('the chart', () => {
+  let cluster;
+  const helm = (...args) =>
+    promisify(execFile)(program, [...args, '--kubeconfig', cluster.kubeconfig, '--namespace', 'ops']);
+  const overdue = expiring('last-release', '', { namespace: 'previews' });
+
+  beforeAll(async () => {
+    cluster = await startCluster();
+    cluster.plane.startControllers(['clusterrole-aggregation']);
+    await cluster.loader.load(readManifests([EXAMPLE_OBJECTS]));
+    await cluster.applyAll([
+      namespace('ops', { 'pod-security.kubernetes.io/enforce': 'restricted' }),
+      crd('ServiceMonitor', ['v1'], 'monitoring.coreos.com'),
+    ]);
+  });
+  afterAll(() => cluster.stop());
+
+  /** Installs the chart, and runs its container's arguments as its Pod would, with only its account's token. */
+  async function deploy(...settings) {
+    await helm('upgrade', '--install', 'kygraph', CHART, ...settings.flatMap((setting) => ['--set', setting]));
+    const { spec } = (await cluster.admin.get('/apis/apps/v1/namespaces/ops/deployments/kygraph')).spec.template;
+    const { status } = await cluster.admin.create(
+      `/api/v1/namespaces/ops/serviceaccounts/${spec.serviceAccountName}/token`,
+      { spec: {} },
+    );
+    const folder = join(cluster.plane.folder, 'mounted');
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, 'token'), status.token);
+    copyFileSync(cluster.plane.caFile, join(folder, 'ca.crt'));
+    const env = {
+      HOME: folder,
+      KUBERNETES_SERVICE_HOST: '127.0.0.1',
+      KUBERNETES_SERVICE_PORT: cluster.plane.ports.apiServer,
+      KYGRAPH_SERVICE_ACCOUNT_DIR: folder,
+    };
+    const kygraph = await startKygraph(
+      undefined,
+      [...spec.containers[0].args.slice(1), '--host=127.0.0.1', '--port=0'],
+      { env },
+    );
+    onTestFinished(() => kygraph.stop());
+    const admin = kygraph.as(cluster.plane.token);
+    const loops = admin.subscribe(ops.StatusEventsDocument);
+    await expect.poll(() => loops.synced).toBe(true);
+    expect([...loops.nodes.values()].filter(({ cache }) => cache.state !== 'SYNCED')).toEqual([]);
+    return { kygraph, admin, spec };
+  }
+
+  async function accountMay(verb, group, resource) {
+    const spec = {
+      user: 'system:serviceaccount:ops:kygraph',
+      resourceAttributes: { verb, group, resource, namespace: 'shop' },
+    };
+    return (await cluster.admin.review('SubjectAccessReview', spec)).allowed;
+  }
+
+  async function boundTo(kygraph, role) {
+    const user = await cluster.user(role);
+    const roleRef = { apiGroup: RBAC, kind: 'ClusterRole', name: `kygraph:${role}` };
+    await cluster.apply({
+      apiVersion: `${RBAC}/v1`,
+      kind: 'ClusterRoleBinding',
+      metadata: { name: role },
+      roleRef,
+      subjects: [{ kind: 'User', name: user.name }],
+    });
+    return kygraph.as(user.token);
+  }
+
+  test('passes the linter, and its schema refuses a mistyped value', async () => {
+    expect(
+      (await helm('lint', '--strict', CHART, '--set', 'reconcile={ttl},tls.secretName=a,serviceMonitor.enabled=true'))
+        .stdout,
+    ).toContain('0 chart(s) failed');
+    for (const setting of ['reconcile={tll}', 'replica=3'])
+      await expect(helm('template', CHART, '--set', setting)).rejects.toThrow(/schema/);
+  });
+
+  test('observes by default, with no right to change anything but its stops', async () => {
+    const { kygraph, spec } = await deploy();
+    expect(
+      await Promise.all([
+        accountMay('delete', '', 'pods'),
+        accountMay('create', '', 'configmaps'),
+        accountMay('list', '', 'secrets'),
+      ]),
+    ).toEqual([false, false, false]);
+    const pod = await cluster.admin.create(
+      '/api/v1/namespaces/ops/pods',
+      { metadata: { name: 'restricted' }, spec },
+      { dryRun: true },
+    );
+    expect(pod.metadata.name).toBe('restricted');
+
+    const [viewer, operator] = [await boundTo(kygraph, 'viewer'), await boundTo(kygraph, 'operator')];
+    const { id } = await viewer.field(ops.RequestDocument, { name: 'ur-storefront' });
+    const outcomes = async (client) => [
+      (await client.mutate(ops.RequeueRequestsDocument, { ids: [id] })).outcome,
+      (await client.mutate(ops.StopLoopsDocument, { ids: ['ttl/pods'], reason: 'test' })).outcome,
+    ];
+    expect([await outcomes(viewer), await outcomes(operator)]).toEqual([
+      ['REJECTED', 'REJECTED'],
+      ['ACCEPTED', 'ACCEPTED'],
+    ]);
+    await expect.poll(async () => (await operator.loop('ttl/pods')).stop.acknowledged).toBe(true);
+    expect(await cluster.exists(overdue)).toBe(true);
+    expect(kygraph.logs().filter(({ level, loop }) => level !== 'info' && loop !== 'controller/ttl')).toEqual([]);
+  });
+
+  test("reconciles when told to, and takes up roles written for Kyverno's cleanup controller", async () => {
+    const { kygraph, admin } = await deploy(
+      'reconcile={ttl,global-context}',
+      'serviceMonitor.enabled=true',
+      'serviceMonitor.labels.team=ops',
+    );
+    await expect.poll(() => cluster.exists(overdue)).toBe(false);
+    await expect
+      .poll(async () => (await cluster.admin.get('/apis/events.k8s.io/v1/namespaces/previews/events')).items)
+      .toHaveLength(1);
+    await expect.poll(async () => (await cluster.get(entry('namespaces'))).status?.conditions[0].status).toBe('True');
+    expect(kygraph.logs().filter(({ level, loop }) => level !== 'info' && loop !== 'controller/ttl')).toEqual([]);
+    expect((await admin.loop('ttl/pods')).stop.reason).toBe('test');
+    expect(
+      (await cluster.admin.get('/apis/monitoring.coreos.com/v1/namespaces/ops/servicemonitors/kygraph')).metadata.labels
+        .team,
+    ).toBe('ops');
+
+    const account = await cluster.apply({ ...expiring('expired', '2020-01-01'), kind: 'ServiceAccount' });
+    const problem = async () =>
+      (await admin.all(ops.ExpiryListDocument, { filter: { resource: { names: ['expired'] } } }))[0]?.problem?.message;
+    await expect.poll(problem).toContain('may not delete serviceaccounts');
+    expect((await admin.loop('ttl/serviceaccounts')).writerCanDelete).toBe(false);
+    const metadata = { name: 'extra', labels: { 'rbac.kyverno.io/aggregate-to-cleanup-controller': 'true' } };
+    await cluster.apply({
+      apiVersion: `${RBAC}/v1`,
+      kind: 'ClusterRole',
+      metadata,
+      rules: [rule(['delete'], ['serviceaccounts'])],
+    });
+    await expect.poll(() => cluster.exists(account), { timeout: 60_000 }).toBe(false);
+  });
+});
