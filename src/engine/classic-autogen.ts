@@ -1,6 +1,8 @@
 import { asArray, asRecord, asRecords, asStrings, asText, at, hasFields, type JsonRecord } from '../kube/json.js';
 import { descriptionsOf, generates, kindsOf } from './classic-rule.js';
 import { parseKindSelector } from './kind-selector.js';
+import { POD_TEMPLATE_PATHS } from './pod-template.js';
+import { withValueAt } from './values/record.js';
 
 export const AUTOGEN_ANNOTATION = 'pod-policies.kyverno.io/autogen-controllers';
 
@@ -110,4 +112,21 @@ function copy(
     match: rewrite(asRecord(rule.match)),
     ...(rule.exclude ? { exclude: rewrite(asRecord(rule.exclude)) } : {}),
   };
+}
+
+/** A rule as it runs. In a generated one, variables and strategic merge patches lead to the Pod template. */
+export function runnableRule({ rule, generatedFor }: ExpandedRule): JsonRecord {
+  if (!generatedFor) return rule;
+  const path = POD_TEMPLATE_PATHS[generatedFor];
+  const text = JSON.stringify(rule).replace(
+    /request\.(object|oldObject)\.(spec|metadata)/g,
+    `request.$1.${path.join('.')}.$2`,
+  );
+  const shift = (step: JsonRecord): JsonRecord => ({
+    ...step,
+    ...(step.patchStrategicMerge ? { patchStrategicMerge: withValueAt({}, path, step.patchStrategicMerge) } : {}),
+    ...(step.foreach ? { foreach: asRecords(step.foreach).map(shift) } : {}),
+  });
+  const shifted = asRecord(JSON.parse(text));
+  return shifted.mutate ? { ...shifted, mutate: shift(asRecord(shifted.mutate)) } : shifted;
 }

@@ -1,0 +1,122 @@
+import type { Catalog } from '../../kube/catalog.js';
+import { asRecord, asRecords, at, isRecord, type JsonRecord } from '../../kube/json.js';
+import { identityOf, resourceVersionOf } from '../../kube/object.js';
+import type { ResourceType } from '../../kube/resource-type.js';
+import type { Environment } from '../environment.js';
+import { departedTriggerUid, recordedOutputs, sweepDownstream } from '../downstream.js';
+import type { Draft } from '../draft.js';
+import { describeObject, findType, requireType } from '../lookup.js';
+import { type Output, Outputs, stageOutputs } from '../output.js';
+import { generateLabel } from '../ownership.js';
+import type { EngineReader } from '../reader.js';
+import { resolveTrigger, type Trigger } from '../trigger.js';
+import { textAt } from '../values/record.js';
+import { applyExceptions, conditionsFail, evaluatorFor, matchConstraints } from './match.js';
+import { renderTemplate } from './template.js';
+
+export type Generation =
+  | { readonly result: 'generated'; readonly outputs: readonly Output[] }
+  | { readonly result: 'unmatched' | 'excepted'; readonly reason: string };
+
+/** What a GeneratingPolicy asks for, for one trigger. */
+export async function generateFor(environment: Environment, policy: JsonRecord, trigger: Trigger): Promise<Generation> {
+  const { reader, home, budget } = environment;
+  const spec = asRecord(policy.spec);
+  if (home && identityOf(trigger.object).namespace !== home) {
+    return { result: 'unmatched', reason: "it is outside the policy's namespace" };
+  }
+  const { evaluator, namespace } = await evaluatorFor(environment, policy, trigger);
+  const match = budget.run(() => matchConstraints(asRecord(spec.matchConstraints), trigger, namespace));
+  if (match.result !== 'matched') return { result: 'unmatched', reason: match.reason };
+  const exception = await applyExceptions(evaluator, policy);
+  if (exception) return { result: 'excepted', reason: exception };
+  const failed = await conditionsFail(evaluator, spec.matchConditions);
+  if (failed) return { result: 'unmatched', reason: failed };
+
+  evaluator.declare(spec.variables);
+  for (const [index, { template, expression }] of asRecords(spec.generate).entries()) {
+    if (!isRecord(template)) await evaluator.evaluate(String(expression), `generate[${index}]`);
+    else {
+      for (const object of await renderTemplate(evaluator, template)) {
+        evaluator.applications.push({ namespace: identityOf(object).namespace || home, object });
+      }
+    }
+  }
+  const outputs = new Outputs();
+  for (const { namespace: into, object } of evaluator.applications) {
+    const type = requireType(reader.catalog, textAt(object, 'apiVersion'), textAt(object, 'kind'));
+    outputs.add(
+      type,
+      { namespace: into, name: identityOf(object).name },
+      object,
+      resourceVersionOf(object) ? object : undefined,
+    );
+  }
+  return { result: 'generated', outputs: outputs.all };
+}
+
+/** The types that the policy's text names, as a `kind` or in a look-up: all that it can make unless it computes one. */
+function namedTypes(catalog: Catalog, spec: JsonRecord): ResourceType[] {
+  const text = [...asRecords(spec.variables), ...asRecords(spec.generate)]
+    .map((entry) => textAt(entry, 'expression') + textAt(entry, 'template', 'value'))
+    .join('\n')
+    .replace(/\bdyn\(|["']/g, '')
+    .replace(/\s+/g, ' ');
+  const kinds = new Set(Array.from(text.matchAll(/\bkind ?: ?(\w+)/g), ([, kind]) => kind));
+  const fetched = new Set(
+    Array.from(text.matchAll(/resource\.(?:get|list)\( ?[-\w./]{1,300} ?, ?(\w+)/gi), ([, plural]) => plural),
+  );
+  return catalog.preferred().filter((type) => kinds.has(type.kind) || fetched.has(type.resource));
+}
+
+/** The labels hold no policy namespace, so a cluster policy and a namespaced one of the same name look alike. */
+async function hasNamesake(cluster: EngineReader, policy: JsonRecord, output: JsonRecord): Promise<boolean> {
+  const { name, namespace: home } = identityOf(policy);
+  const { namespace } = identityOf(output);
+  if (namespace === '' || generateLabel(output, 'trigger-namespace') !== namespace) return false;
+  const kind = home ? 'GeneratingPolicy' : 'NamespacedGeneratingPolicy';
+  const type = findType(cluster.catalog, textAt(policy, 'apiVersion'), kind);
+  return type !== undefined && (await cluster.get(type, home ? '' : namespace, name)) !== undefined;
+}
+
+/** A request of type `cel-generate`. `cluster` is the unconfined reader, of which the policy sees nothing. */
+export async function planCelGeneration(
+  draft: Draft,
+  request: JsonRecord,
+  policy: JsonRecord,
+  cluster: EngineReader,
+): Promise<void> {
+  const { reader, home } = draft;
+  const spec = asRecord(request.spec);
+  const maker = { namespace: home, name: identityOf(policy).name, rule: undefined };
+  const sweep = (triggerUid: string, outputs: readonly Output[] = []): Promise<void> =>
+    sweepDownstream(draft, {
+      maker,
+      triggerUid,
+      types: [...namedTypes(reader.catalog, asRecord(policy.spec)), ...outputs.map(({ type }) => type)],
+      named: recordedOutputs(request),
+      spare: async (object) =>
+        (await hasNamesake(cluster, policy, object)) ? 'another policy of this name may have made it' : undefined,
+    });
+
+  for (const entry of asRecords(spec.ruleContext)) {
+    await draft.attempt(async () => {
+      if (entry.deleteDownstream === true) return sweep(await departedTriggerUid(draft, spec, entry));
+      const trigger = await resolveTrigger(reader, spec, entry.trigger);
+      const { namespace, name } = identityOf(trigger.object);
+      const skip = (why: string): void =>
+        draft.note(`The policy does not apply to ${describeObject(trigger.type, trigger.object)}: ${why}.`);
+      if (reader.isFiltered(trigger.type.kind, namespace, name)) return skip("Kyverno's resourceFilters leave it out");
+      const generation = await generateFor({ reader, home, budget: draft.budget() }, policy, trigger);
+      const outputs = generation.result === 'generated' ? generation.outputs : [];
+      const readOnly = entry.cacheRestore === true;
+      if (generation.result !== 'generated') skip(generation.reason);
+      const serverSideApply = at(policy, 'spec', 'useServerSideApply') === true;
+      await stageOutputs(draft, outputs, { maker, trigger, updates: true, serverSideApply, readOnly });
+      const synchronizes = at(policy, 'spec', 'evaluation', 'synchronize', 'enabled') === true;
+      if (synchronizes && entry.synchronize === true && !readOnly && generation.result !== 'excepted') {
+        await sweep(textAt(trigger.object, 'metadata', 'uid'), outputs);
+      }
+    });
+  }
+}

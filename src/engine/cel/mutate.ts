@@ -1,0 +1,146 @@
+import { asRecord, asRecords, asStrings, at, isRecord, type JsonRecord } from '../../kube/json.js';
+import { identityOf } from '../../kube/object.js';
+import { resourceName, type ResourceType, supports } from '../../kube/resource-type.js';
+import { checkReach } from '../confined-reader.js';
+import type { Draft } from '../draft.js';
+import { applyJsonPatch, FailedTestError } from '../json-patch.js';
+import { checkSize } from '../limits.js';
+import { requireType, selectorText } from '../lookup.js';
+import { type Schema, schemaOf } from '../open-api.js';
+import { PolicyError } from '../plan.js';
+import { resolveResourceSelector, resourceSelectorsOf } from '../resource-rule.js';
+import { readTarget, stageMutation, type TargetObject } from '../target.js';
+import { admissionRequestOf, admittedObject, referenceTo, requestOf, resolveTrigger } from '../trigger.js';
+import { textAt } from '../values/record.js';
+import { applyConfiguration } from './apply-configuration.js';
+import { objectsIn } from './cluster-library.js';
+import { Evaluator } from './evaluator.js';
+import { applyExceptions, conditionsFail } from './match.js';
+
+/** Runs a MutatingPolicy's mutations in order, each on the result of the one before. */
+export async function applyMutations(
+  evaluator: Evaluator,
+  spec: JsonRecord,
+  type: ResourceType,
+  start: JsonRecord,
+): Promise<JsonRecord> {
+  const { budget, reader } = evaluator.environment;
+  const replacesAtomic = at(spec, 'evaluation', 'useServerSideApply') === true;
+  let schema: Schema | undefined;
+  let object = start;
+  for (const [index, mutation] of asRecords(spec.mutations).entries()) {
+    const isJsonPatch = mutation.patchType === 'JSONPatch';
+    const label = `mutations[${index}]`;
+    const patch = await evaluator.evaluate(
+      textAt(mutation, isJsonPatch ? 'jsonPatch' : 'applyConfiguration', 'expression'),
+      label,
+    );
+    const before = object;
+    if (isJsonPatch) {
+      try {
+        object = budget.run(() => applyJsonPatch(before, patch, { lenient: false }));
+      } catch (error) {
+        if (!(error instanceof FailedTestError)) throw error;
+      }
+    } else {
+      if (!isRecord(patch)) throw new PolicyError(`${label} does not give an object`);
+      const known = (schema ??= await schemaOf(reader, type));
+      object = budget.run(() =>
+        checkSize(asRecord(applyConfiguration(before, checkSize(patch), known, replacesAtomic))),
+      );
+    }
+    evaluator.bind({ object });
+  }
+  return object;
+}
+
+async function listTargets({ reader, home }: Draft, constraints: JsonRecord): Promise<TargetObject[]> {
+  const labelSelector = selectorText(asRecord(constraints.objectSelector));
+  const namespaceSelector = home ? undefined : selectorText(asRecord(constraints.namespaceSelector));
+  const namespaces =
+    namespaceSelector &&
+    (await reader.list(requireType(reader.catalog, 'v1', 'Namespace'), { labelSelector: namespaceSelector }));
+  const selected = namespaces ? new Set(namespaces.map((namespace) => identityOf(namespace).name)) : undefined;
+  const found = new Map<string, TargetObject>();
+  for (const rule of asRecords(constraints.resourceRules)) {
+    const names = asStrings(rule.resourceNames);
+    for (const { type, subresource } of resourceSelectorsOf(rule).flatMap((selector) =>
+      resolveResourceSelector(selector, reader.catalog),
+    )) {
+      if (!supports(type, 'list', 'update') || (home && !type.namespaced)) continue;
+      for (const object of await reader.list(type, { labelSelector })) {
+        const { namespace, name } = identityOf(object);
+        const holder = type.kind === 'Namespace' ? name : namespace;
+        if ((names.length > 0 && !names.includes(name)) || (holder && selected && !selected.has(holder))) continue;
+        const key = `${resourceName(type)}/${subresource}/${namespace}/${name}`;
+        if (!found.has(key)) found.set(key, { type, subresource, object });
+      }
+    }
+  }
+  return [...found.values()];
+}
+
+async function computeTargets(draft: Draft, requestSpec: JsonRecord, spec: JsonRecord): Promise<TargetObject[]> {
+  const { reader, home } = draft;
+  const admitted = admittedObject(admissionRequestOf(requestSpec));
+  if (!admitted.kind) throw new PolicyError('a policy that computes its targets needs an admission request');
+  const trigger = await resolveTrigger(reader, requestSpec, referenceTo(admitted));
+  const bindings = { request: requestOf(trigger), object: trigger.object, oldObject: null, namespaceObject: null };
+  const evaluator = new Evaluator({ reader, home, budget: draft.budget() }, bindings);
+  evaluator.declare(spec.variables);
+  const failed = await conditionsFail(evaluator, spec.matchConditions);
+  if (failed) {
+    draft.note(`The policy does not apply: ${failed}.`);
+    return [];
+  }
+  const constraints = asRecord(spec.targetMatchConstraints);
+  const routes = asRecords(constraints.resourceRules)
+    .flatMap(resourceSelectorsOf)
+    .flatMap((selector) => resolveResourceSelector(selector, reader.catalog));
+  const targets: TargetObject[] = [];
+  for (const given of objectsIn(await evaluator.evaluate(textAt(constraints, 'expression'), 'the target expression'))) {
+    const type = requireType(reader.catalog, textAt(given, 'apiVersion'), textAt(given, 'kind'));
+    const { namespace, name } = identityOf(given);
+    checkReach(home, type, namespace);
+    // An expression may hand back anything, so only the name is taken from it.
+    const object = await reader.get(type, namespace, name);
+    if (object)
+      targets.push({ type, object, subresource: routes.find((route) => route.type === type)?.subresource ?? '' });
+  }
+  return targets;
+}
+
+/** A request of type `cel-mutate`. */
+export async function planCelMutation(draft: Draft, request: JsonRecord, policy: JsonRecord): Promise<void> {
+  const spec = asRecord(policy.spec);
+  const constraints = asRecord(spec.targetMatchConstraints);
+  const admission = admissionRequestOf(asRecord(request.spec));
+  const targets = textAt(constraints, 'expression')
+    ? await computeTargets(draft, asRecord(request.spec), spec)
+    : await listTargets(
+        draft,
+        asRecords(constraints.resourceRules).length > 0 ? constraints : asRecord(spec.matchConstraints),
+      );
+  for (const listed of targets) {
+    const { namespace, name } = identityOf(listed.object);
+    if (draft.reader.isFiltered(listed.type.kind, namespace, name)) continue;
+    await draft.attempt(async () => {
+      const target = await readTarget(draft.reader, listed);
+      if (!target) return;
+      await stageMutation(draft, request, target, async (object, reader) => {
+        const seen = admission.operation ? admission : requestOf({ ...target, object, operation: 'UPDATE' });
+        const bindings = {
+          request: { object: null, oldObject: null, ...seen },
+          object,
+          oldObject: null,
+          namespaceObject: null,
+        };
+        const evaluator = new Evaluator({ reader, home: draft.home, budget: draft.budget() }, bindings);
+        evaluator.declare(spec.variables);
+        const skipped =
+          (await applyExceptions(evaluator, policy)) ?? (await conditionsFail(evaluator, spec.targetMatchConditions));
+        return skipped ? object : applyMutations(evaluator, spec, target.type, object);
+      });
+    });
+  }
+}

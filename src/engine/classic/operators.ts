@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from 'node:util';
+import { matchesWildcard } from '../limits.js';
+import { PolicyError } from '../plan.js';
+import { compare, compareQuantities, parseQuantity } from '../values/quantity.js';
+import { compareVersions, parseVersion, satisfiesSign } from '../values/semver.js';
+import { textOf } from '../values/text.js';
+import { durationOf, parseRange, satisfiesScalar } from './pattern.js';
+
+type Operator = (key: unknown, value: unknown) => boolean;
+
+function numberOf(value: unknown): number | undefined {
+  if (typeof value === 'number') return value;
+  return typeof value === 'string' && value.trim() !== '' && Number.isFinite(Number(value)) ? Number(value) : undefined;
+}
+
+const nanosOf = (value: unknown): number | undefined => {
+  if (typeof value === 'number') return value * 1e9;
+  const nanos = value === '0' ? undefined : durationOf(value);
+  return nanos === undefined ? undefined : Number(nanos);
+};
+
+function compareBy(read: (value: unknown) => number | undefined, key: unknown, value: unknown): number | undefined {
+  const [a, b] = [read(key), read(value)];
+  return a === undefined || b === undefined ? undefined : compare(a, b);
+}
+
+/** Beside a duration, a number counts seconds. */
+const compareDurations = (key: unknown, value: unknown): number | undefined => compareBy(nanosOf, key, value);
+
+/** Undefined where Kyverno finds the two neither equal nor unequal. */
+function equals(key: unknown, value: unknown): boolean | undefined {
+  if (key === null) return undefined;
+  if (typeof key === 'number') return numberOf(value) === key;
+  if (typeof key !== 'string') return isDeepStrictEqual(key, value);
+  const order = compareDurations(key, value) ?? compareQuantities(key, value);
+  if (order !== undefined) return order === 0;
+  if (typeof value !== 'string') return false;
+  return parseQuantity(key) && value !== '' ? undefined : matchesWildcard(value, key);
+}
+
+function orderOf(key: unknown, value: unknown): number | undefined {
+  const [a, b] = [parseVersion(key), parseVersion(value)];
+  return (
+    compareDurations(key, value) ??
+    compareQuantities(key, value) ??
+    compareBy(numberOf, key, value) ??
+    (a && b && compareVersions(a, b))
+  );
+}
+
+function ordered(sign: string, order = orderOf): Operator {
+  return (key, value) => {
+    const result = order(key, value);
+    return result !== undefined && satisfiesSign(sign, result);
+  };
+}
+
+/** A set is a list, a JSON list in a string, a range, or one string. */
+function membership(value: unknown): ((key: string) => boolean) | undefined {
+  let members = value;
+  if (typeof value === 'string') {
+    if (parseRange(value)) return (key) => key === value || satisfiesScalar(key, value);
+    try {
+      members = value.trimStart().startsWith('[') ? JSON.parse(value) : [value];
+    } catch {
+      members = [value];
+    }
+  }
+  if (!Array.isArray(members)) return undefined;
+  const texts = members.map(textOf);
+  return (key) => texts.some((member) => matchesWildcard(member, key) || matchesWildcard(key, member));
+}
+
+function inSet(quantifier: 'some' | 'every', wanted: boolean): Operator {
+  return (key, value) => {
+    const has = membership(value);
+    if (!has || (typeof key === 'object' && !Array.isArray(key))) return false;
+    return (Array.isArray(key) ? key : [key])[quantifier]((item) => has(textOf(item)) === wanted);
+  };
+}
+
+const COMPARISONS = { greaterthan: '>', greaterthanorequals: '>=', lessthan: '<', lessthanorequals: '<=' };
+
+const OPERATORS = new Map<string, Operator>([
+  ...['equal', 'equals'].flatMap((name): [string, Operator][] => [
+    [name, (key, value) => equals(key, value) === true],
+    [`not${name}`, (key, value) => equals(key, value) === false],
+  ]),
+  ...Object.entries(COMPARISONS).flatMap(([name, sign]): [string, Operator][] => [
+    [name, ordered(sign)],
+    [`duration${name}`, ordered(sign, compareDurations)],
+  ]),
+  ['in', inSet('every', true)],
+  ['allin', inSet('every', true)],
+  ['anyin', inSet('some', true)],
+  ['notin', inSet('some', false)],
+  ['anynotin', inSet('some', false)],
+  ['allnotin', inSet('every', false)],
+]);
+
+export function applyOperator(name: string, key: unknown, value: unknown): boolean {
+  const operator = OPERATORS.get(name.toLowerCase());
+  if (!operator) throw new PolicyError(`"${name}" is not an operator`);
+  return operator(key ?? null, value ?? null);
+}

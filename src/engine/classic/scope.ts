@@ -1,0 +1,118 @@
+import { asRecord, asRecords, at, type JsonRecord } from '../../kube/json.js';
+import type { Environment } from '../environment.js';
+import { type Expression, JmesPathError, parseJmesPath } from '../jmespath/expression.js';
+import { evaluate, MissingKeyError } from '../jmespath/interpreter.js';
+import { checkSize, LimitError, LIMITS } from '../limits.js';
+import { PolicyError, UnsupportedError } from '../plan.js';
+import { requestOf, type Trigger } from '../trigger.js';
+import { describeImage } from '../values/image-reference.js';
+import { textAt, withValueAt } from '../values/record.js';
+
+/** An expression failed on its data. A context entry's default may stand in for its value. */
+export class QueryError extends PolicyError {}
+
+interface Deferred {
+  readonly path: readonly string[];
+  readonly load: () => Promise<unknown>;
+}
+
+/** What a rule's expressions can see. Immutable, so nothing leaks from one element or target to the next. */
+export class Scope {
+  constructor(
+    readonly environment: Environment,
+    readonly data: JsonRecord,
+    private readonly deferred: readonly Deferred[] = [],
+  ) {}
+
+  with(values: JsonRecord): Scope {
+    const visible = this.deferred.filter(({ path }) => !Object.hasOwn(values, path[0] ?? ''));
+    return new Scope(this.environment, { ...this.data, ...values }, visible);
+  }
+
+  /** Adds a value that is loaded when an expression first names it, as Kyverno does. The name may have dots. */
+  withDeferred(name: string, load: () => Promise<unknown>): Scope {
+    let loaded: Promise<unknown> | undefined;
+    const entry = { path: name.split('.'), load: () => (loaded ??= load()) };
+    return new Scope(this.environment, this.data, [
+      ...this.deferred.filter(({ path }) => path.join('.') !== name),
+      entry,
+    ]);
+  }
+
+  within(environment: Environment): Scope {
+    return new Scope(environment, this.data, this.deferred);
+  }
+
+  /** `written` is the policy's own text. Errors quote only that, as `text` may hold data from an object. */
+  async query(text: string, written = text): Promise<unknown> {
+    const expression = this.#parse(text, written);
+    let data = this.data;
+    for (const { path, load } of this.deferred) {
+      if (expression.keys.has(path[0] ?? '')) data = withValueAt(data, path, await load());
+    }
+    return this.#evaluate(expression, data, written);
+  }
+
+  /** Evaluates against other data than the scope's. */
+  search(text: string, data: unknown, written = text): unknown {
+    return this.#evaluate(this.#parse(text, written), data, written);
+  }
+
+  #parse(text: string, written: string): Expression {
+    try {
+      return this.environment.budget.run(() => parseJmesPath(text.trim()));
+    } catch (error) {
+      if (!(error instanceof JmesPathError)) throw error;
+      const name = /function (\w+)\(/.exec(error.message)?.[1];
+      if (error.reason === 'unknown-function' && name && written.includes(name))
+        throw new UnsupportedError(error.message);
+      throw new QueryError(`${quote(written)} is not valid JMESPath`);
+    }
+  }
+
+  #evaluate({ tree }: Expression, data: unknown, written: string): unknown {
+    const { budget, reader } = this.environment;
+    try {
+      return budget.run(() => checkSize(evaluate(tree, data, { strict: true, now: reader.now() }), LIMITS.valueSize));
+    } catch (error) {
+      if (error instanceof LimitError || error instanceof UnsupportedError) throw error;
+      throw new QueryError(`${quote(written)} fails: ${explain(error, written)}`);
+    }
+  }
+}
+
+const quote = (written: string): string => `"${written.trim().slice(0, 200)}"`;
+
+function explain(error: unknown, written: string): string {
+  if (error instanceof MissingKeyError && written.includes(error.key)) return `Unknown key "${error.key}" in path`;
+  const isSafe =
+    error instanceof PolicyError || (error instanceof Error && /^Invalid (type|arity)/.test(error.message));
+  return isSafe ? error.message : 'a value is not valid';
+}
+
+function imagesOf(object: JsonRecord): JsonRecord {
+  const paths = [['spec'], ['spec', 'template', 'spec'], ['spec', 'jobTemplate', 'spec', 'template', 'spec']];
+  const path = paths.find((candidate) => at(object, ...candidate, 'containers')) ?? [];
+  const groups = ['initContainers', 'containers', 'ephemeralContainers'].flatMap((group) => {
+    const images = asRecords(at(object, ...path, group)).flatMap((container, index) => {
+      const image = describeImage(textAt(container, 'image'));
+      const jsonPointer = ['', ...path, group, index, 'image'].join('/');
+      return image ? [[textAt(container, 'name'), { ...image, jsonPointer }] as const] : [];
+    });
+    return images.length > 0 ? [[group, Object.fromEntries(images)] as const] : [];
+  });
+  return Object.fromEntries(groups);
+}
+
+/** Kyverno's built-in variables for a trigger. */
+export function triggerScope(environment: Environment, trigger: Trigger): Scope {
+  const { object, requester } = trigger;
+  const [, serviceAccountNamespace = '', serviceAccountName = ''] =
+    /^system:serviceaccount:([^:]*):([^:]*)/.exec(textAt(requester?.userInfo, 'username')) ?? [];
+  const oldObject = trigger.oldObject ?? (trigger.operation === 'DELETE' ? object : null);
+  return new Scope(environment, {
+    request: { ...requestOf(trigger), ...asRecord(requester), object, oldObject },
+    ...(requester ? { serviceAccountName, serviceAccountNamespace } : {}),
+    images: imagesOf(object),
+  });
+}

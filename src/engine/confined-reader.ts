@@ -1,0 +1,72 @@
+import type { JsonRecord } from '../kube/json.js';
+import type { ResourceType } from '../kube/resource-type.js';
+import { PolicyError } from './plan.js';
+import type { EngineReader } from './reader.js';
+
+/** Throws unless a policy of `home` may touch objects of this type there. An empty `home` is a cluster-wide policy. */
+export function checkReach(home: string, type: ResourceType, namespace: string): void {
+  if (home === '' || (type.namespaced && namespace === home)) return;
+  const where = type.namespaced ? 'in another namespace' : 'which is cluster-scoped';
+  throw new PolicyError(`a policy in namespace ${home} cannot reach a ${type.kind} ${where}`);
+}
+
+/** Whether a text can stand as one segment of a URL's path. */
+export function isPathSegment(text: string): boolean {
+  return text !== '' && text !== '.' && text !== '..' && text.length <= 253 && !/[/%]/.test(text);
+}
+
+function checkCall(home: string, { urlPath, service, method = 'GET' }: JsonRecord): void {
+  const [path = ''] = typeof urlPath === 'string' ? urlPath.split('?') : [];
+  const [empty, root, ...rest] = path.replace(/\/$/, '').split('/');
+  const [keyword, namespace, , , subresource] = rest.slice(root === 'api' ? 1 : 2);
+  const inside =
+    !service &&
+    method === 'GET' &&
+    empty === '' &&
+    (root === 'api' || root === 'apis') &&
+    rest.every((segment) => isPathSegment(segment) && /^[-\w.:@]+$/.test(segment)) &&
+    keyword === 'namespaces' &&
+    namespace === home &&
+    // These lead on to a workload, with the engine's own rights.
+    !['proxy', 'exec', 'attach', 'portforward'].includes(subresource ?? '');
+  if (!inside) throw new PolicyError(`a policy in namespace ${home} can only GET API paths inside that namespace`);
+}
+
+/** The reader as a policy may use it: a namespaced policy sees its own namespace and nothing else. */
+export function confine(reader: EngineReader, home: string): EngineReader {
+  return {
+    catalog: reader.catalog,
+    async get(type, namespace, name, subresource) {
+      const isHome = type.group === '' && type.kind === 'Namespace' && name === home;
+      if (!isHome) checkReach(home, type, namespace);
+      if (
+        ![name, ...(type.namespaced ? [namespace] : []), ...(subresource ? [subresource] : [])].every(isPathSegment)
+      ) {
+        throw new PolicyError(`a ${type.kind} is asked for without a valid name or namespace`);
+      }
+      if (subresource && !['status', 'scale', 'ephemeralcontainers', 'resize', 'approval'].includes(subresource)) {
+        throw new PolicyError(`that subresource of a ${type.kind} is not an object that can be read`);
+      }
+      return reader.get(type, type.namespaced ? namespace : '', name, subresource);
+    },
+    async list(type, options = {}) {
+      const namespace = (options.namespace ?? '') || home;
+      checkReach(home, type, namespace);
+      if (namespace && !isPathSegment(namespace))
+        throw new PolicyError(`${type.resource} are listed in an invalid namespace`);
+      return reader.list(type, { ...options, namespace: type.namespaced && namespace ? namespace : undefined });
+    },
+    async call(apiCall) {
+      if (home) checkCall(home, apiCall);
+      return reader.call(apiCall);
+    },
+    async globalContext(name, projection) {
+      if (home) throw new PolicyError(`a policy in namespace ${home} cannot read the cluster's global context`);
+      return reader.globalContext(name, projection);
+    },
+    openApi: (type) => reader.openApi(type),
+    exceptions: () => reader.exceptions(),
+    isFiltered: (kind, namespace, name) => reader.isFiltered(kind, namespace, name),
+    now: () => reader.now(),
+  };
+}

@@ -1,0 +1,66 @@
+import { asRecord, asRecords, at, type JsonRecord } from '../kube/json.js';
+import { identityOf } from '../kube/object.js';
+import { resourceName, type ResourceType, supports } from '../kube/resource-type.js';
+import type { Draft } from './draft.js';
+import { describeObject, findType } from './lookup.js';
+import { isMadeFor, madeForSelector, type Maker } from './ownership.js';
+import { admissionRequestOf, admittedObject, confirmDeletion, isAbout, readReferenced } from './trigger.js';
+import { textAt } from './values/record.js';
+
+export interface Sweep {
+  readonly maker: Maker;
+  readonly triggerUid: string;
+  /** The types to search by label. */
+  readonly types: readonly ResourceType[];
+  /** Objects to look at by name, as in `status.generatedResources`. */
+  readonly named: readonly JsonRecord[];
+  /** A reason to keep an object even though its labels fit. */
+  readonly spare?: (object: JsonRecord) => Promise<string | undefined> | string | undefined;
+}
+
+/** Plans the deletion of what one rule made for one trigger, except what this plan still asks for. */
+export async function sweepDownstream(draft: Draft, { maker, triggerUid, types, named, spare }: Sweep): Promise<void> {
+  const { reader, home } = draft;
+  if (!triggerUid) return draft.note("Nothing is deleted, as the trigger's uid is not known.");
+  const consider = async (type: ResourceType, object: JsonRecord): Promise<void> => {
+    if (draft.isOutput(type, object) || at(object, 'metadata', 'deletionTimestamp')) return;
+    const reason = isMadeFor(object, maker, triggerUid)
+      ? await spare?.(object)
+      : 'its labels do not show that this policy, rule and trigger made it';
+    if (reason) draft.note(`${describeObject(type, object)} is not deleted: ${reason}.`);
+    else draft.write({ action: 'delete', type, before: object });
+  };
+  for (const reference of named) {
+    const type = findType(reader.catalog, textAt(reference, 'apiVersion'), textAt(reference, 'kind'));
+    const [namespace, name] = [textAt(reference, 'namespace'), textAt(reference, 'name')];
+    if (!type || !name || (type.namespaced && !namespace)) continue;
+    if (home && !(type.namespaced && namespace === home)) {
+      draft.note(`${type.kind} ${name} is not deleted: it is outside the policy's namespace.`);
+      continue;
+    }
+    const object = await reader.get(type, namespace, name);
+    if (object) await consider(type, object);
+  }
+  for (const type of new Map(types.map((type) => [resourceName(type), type])).values()) {
+    if ((home && !type.namespaced) || !supports(type, 'list', 'delete')) continue;
+    for (const object of await reader.list(type, { labelSelector: madeForSelector(maker, triggerUid) })) {
+      await consider(type, object);
+    }
+  }
+}
+
+export function recordedOutputs(request: JsonRecord): JsonRecord[] {
+  return asRecords(at(request, 'status', 'generatedResources'));
+}
+
+/** The uid of a trigger whose output is to go. The trigger itself is usually gone, so it is read only if need be. */
+export async function departedTriggerUid(draft: Draft, spec: JsonRecord, entry: JsonRecord): Promise<string> {
+  const reference = asRecord(entry.trigger);
+  const admission = admissionRequestOf(spec);
+  const admitted = isAbout(admission, reference) ? admittedObject(admission) : undefined;
+  if (admitted && admission.operation === 'DELETE') await confirmDeletion(draft.reader, admitted);
+  const uid = textAt(reference, 'uid') || textAt(admitted, 'metadata', 'uid');
+  if (uid || !reference.kind) return uid;
+  const live = await readReferenced(draft.reader, reference);
+  return live ? identityOf(live).uid : '';
+}

@@ -1,0 +1,85 @@
+import { type JsonRecord, jsonSize } from '../kube/json.js';
+import { identityOf } from '../kube/object.js';
+import { apiVersionOf, resourceName, type ResourceType } from '../kube/resource-type.js';
+import { checkReach } from './confined-reader.js';
+import { Budget, checkLength, LimitError, LIMITS } from './limits.js';
+import { type GeneratedReference, type Plan, UnsupportedError, type Write } from './plan.js';
+import type { EngineReader } from './reader.js';
+
+const LARGEST_PLAN = 4 * LIMITS.valueSize;
+
+function keyOf(type: ResourceType, object: JsonRecord): string {
+  const { namespace, name } = identityOf(object);
+  return `${resourceName(type)}/${namespace}/${name}`;
+}
+
+/** A plan while it is put together. Every write passes through here, so this is where a policy's reach is enforced. */
+export class Draft {
+  readonly #writes = new Map<string, Write>();
+  readonly #generated = new Map<string, GeneratedReference>();
+  readonly #failures: unknown[] = [];
+  readonly #notes = new Set<string>();
+  readonly #total = new Budget(undefined, { steps: Infinity, milliseconds: LIMITS.requestMilliseconds });
+  #size = 0;
+
+  constructor(
+    readonly reader: EngineReader,
+    /** The policy's namespace, or empty. */
+    readonly home: string,
+  ) {}
+
+  /** A fresh allowance for one trigger or target, drawn from the request's. */
+  budget(): Budget {
+    return new Budget(this.#total);
+  }
+
+  pending(type: ResourceType, object: JsonRecord): Write | undefined {
+    return this.#writes.get(keyOf(type, object));
+  }
+
+  /** Takes the place of any earlier write to the same object. */
+  write(write: Write): void {
+    const object = write.action === 'create' ? write.object : write.before;
+    checkReach(this.home, write.type, identityOf(object).namespace);
+    if (write.action !== 'delete') checkLength((this.#size += jsonSize(write.object, LARGEST_PLAN)), LARGEST_PLAN);
+    this.#writes.set(keyOf(write.type, object), write);
+  }
+
+  withdraw(type: ResourceType, object: JsonRecord): void {
+    this.#writes.delete(keyOf(type, object));
+  }
+
+  recordOutput(type: ResourceType, object: JsonRecord): void {
+    const { namespace, name } = identityOf(object);
+    this.#generated.set(keyOf(type, object), { apiVersion: apiVersionOf(type), kind: type.kind, namespace, name });
+  }
+
+  isOutput(type: ResourceType, object: JsonRecord): boolean {
+    return this.#generated.has(keyOf(type, object));
+  }
+
+  note(text: string): void {
+    this.#notes.add(text);
+  }
+
+  /** One trigger's or target's failure leaves the others standing. A missing feature ends the whole plan. */
+  async attempt(work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      if (error instanceof UnsupportedError) throw error;
+      this.#failures.push(
+        error instanceof RangeError ? new LimitError('a value is too large or nested too deeply') : error,
+      );
+    }
+  }
+
+  finish(): Plan {
+    return {
+      writes: [...this.#writes.values()],
+      generated: [...this.#generated.values()],
+      failures: this.#failures,
+      notes: [...this.#notes],
+    };
+  }
+}

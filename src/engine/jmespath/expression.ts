@@ -1,0 +1,54 @@
+import { compile, getRegisteredFunctions } from '@jmespath-community/jmespath';
+import { LRUCache } from 'lru-cache';
+import { errorMessage } from '../../kube/errors.js';
+import { isRecord, type JsonRecord } from '../../kube/json.js';
+import { LIMITS } from '../limits.js';
+import { KYVERNO_FUNCTIONS } from './functions.js';
+import type { Node } from './interpreter.js';
+
+export class JmesPathError extends Error {
+  constructor(
+    readonly reason: 'syntax' | 'unknown-function' | 'evaluation',
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export interface Expression {
+  readonly tree: Node;
+  /** Every key that it names, at any depth. */
+  readonly keys: ReadonlySet<string>;
+}
+
+// `group_by` is not in Kyverno's dialect, and the library's looks its keys up on a prototype.
+const LIBRARY_FUNCTIONS = new Set(getRegisteredFunctions().filter((name) => name !== 'group_by'));
+const parsed = new LRUCache<string, Expression>({ maxSize: 2 ** 20, sizeCalculation: (_, text) => text.length + 100 });
+
+function collect(node: unknown, nodes: JsonRecord[] = []): JsonRecord[] {
+  if (typeof node !== 'object' || node === null || (isRecord(node) && node.type === 'Literal')) return nodes;
+  if (isRecord(node)) nodes.push(node);
+  for (const child of Object.values(node)) collect(child, nodes);
+  return nodes;
+}
+
+/** Throws `JmesPathError`. */
+export function parseJmesPath(text: string): Expression {
+  const known = parsed.get(text);
+  if (known) return known;
+  if (text.length > LIMITS.objectSize) throw new JmesPathError('syntax', 'the expression is too long');
+  let tree: Node;
+  let nodes: JsonRecord[];
+  try {
+    tree = compile(text, { enable_legacy_literals: true });
+    nodes = collect(tree);
+  } catch (error) {
+    throw new JmesPathError('syntax', errorMessage(error));
+  }
+  const named = (type: string): string[] => nodes.filter((node) => node.type === type).map(({ name }) => String(name));
+  const unknown = named('Function').find((name) => !KYVERNO_FUNCTIONS.has(name) && !LIBRARY_FUNCTIONS.has(name));
+  if (unknown) throw new JmesPathError('unknown-function', `the function ${unknown}() is not supported`);
+  const expression = { tree, keys: new Set(named('Field')) };
+  parsed.set(text, expression);
+  return expression;
+}

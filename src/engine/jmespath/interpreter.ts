@@ -1,0 +1,129 @@
+import { type compile, type JSONValue, TreeInterpreter } from '@jmespath-community/jmespath';
+import { asArray, at, isRecord } from '../../kube/json.js';
+import { checkLength, checkSize, LimitError, LIMITS, spend } from '../limits.js';
+import { PolicyError } from '../plan.js';
+import { KYVERNO_FUNCTIONS } from './functions.js';
+
+export type Node = ReturnType<typeof compile>;
+type Interpreter = typeof TreeInterpreter;
+
+export class MissingKeyError extends PolicyError {
+  constructor(readonly key: string) {
+    super('a key is missing');
+  }
+}
+
+let now = 0;
+
+function call(interpreter: Interpreter, name: string, args: unknown[]): unknown {
+  if (name === 'to_string' || name === 'contains') checkSize(args, LIMITS.valueSize);
+  if (name === 'join') checkLength(checkedLength(args[0]) * asArray(args[1]).length);
+  if (name === 'pad_left' || name === 'pad_right') checkLength(Number(args[1]));
+  const own = KYVERNO_FUNCTIONS.get(name);
+  let result: unknown;
+  try {
+    result = own ? own(args, now) : interpreter.runtime.callFunction(name, args as JSONValue[]);
+  } catch (error) {
+    if (own && error instanceof PolicyError && !(error instanceof LimitError))
+      error.message = `${name}(): ${error.message}`;
+    throw error;
+  }
+  checkedLength(result);
+  return result ?? null;
+}
+
+function checkedLength(value: unknown): number {
+  const length = typeof value === 'string' || Array.isArray(value) ? value.length : 0;
+  checkLength(length);
+  spend(length / 100);
+  return length;
+}
+
+/** Keeps the library's interpreter to own properties and to the running budget. */
+function guard(interpreter: Interpreter): Interpreter {
+  const visit = interpreter.visit.bind(interpreter);
+  const withScope = interpreter.withScope.bind(interpreter);
+  const guarded = (node: Node, value: JSONValue): unknown => {
+    spend();
+    switch (node.type) {
+      case 'Field':
+        return at(value, node.name) ?? null;
+      case 'Variable':
+        if (node.name in Object.prototype) throw new PolicyError('a variable has a reserved name');
+        return visit(node, value);
+      case 'MultiSelectHash':
+        return Object.fromEntries(node.children.map((child) => [child.name, guarded(child.value, value)]));
+      case 'Function':
+        return call(
+          interpreter,
+          node.name,
+          node.children.map((child) => guarded(child, value)),
+        );
+      case 'Flatten': {
+        const list = guarded(node.child, value);
+        if (!Array.isArray(list)) return null;
+        spend(list.reduce((sum: number, item) => sum + asArray(item).length, list.length) / 10);
+        return list.flat();
+      }
+      case 'Comparator': {
+        // Values that share their parts can be small in memory and endless to compare.
+        const [left, right] = [guarded(node.left, value), guarded(node.right, value)];
+        if (typeof left === 'object' && typeof right === 'object' && right) checkSize(left, LIMITS.valueSize);
+        return visit({ ...node, left: literal(left), right: literal(right) }, value);
+      }
+      default:
+        return visit(node, value);
+    }
+  };
+  interpreter.withScope = (scope) => guard(withScope(scope));
+  interpreter.visit = guarded as Interpreter['visit'];
+  return interpreter;
+}
+
+const literal = (value: unknown): Node => ({ type: 'Literal', value: value as JSONValue });
+
+// A copy made by `withScope` would leave `map` and `sort_by` calling back into the unguarded original.
+const interpreter = guard(new (TreeInterpreter.constructor as new () => Interpreter)());
+
+/** Follows the path that leads to the result, where a missing key is an error. In a filter or projection it is null. */
+function demand(node: Node, value: unknown): unknown {
+  switch (node.type) {
+    case 'Field':
+      if (isRecord(value) && !Object.hasOwn(value, node.name)) throw new MissingKeyError(node.name);
+      return at(value, node.name) ?? null;
+    case 'Subexpression': {
+      const left = demand(node.left, value);
+      return left === null ? null : demand(node.right, left);
+    }
+    case 'IndexExpression':
+    case 'Pipe':
+      return demand(node.right, demand(node.left, value));
+    case 'OrExpression': {
+      const left = interpreter.visit(node.left, value as JSONValue);
+      return interpreter.visit({ type: 'NotExpression', child: literal(left) }, null)
+        ? demand(node.right, value)
+        : left;
+    }
+    case 'Function':
+      if (node.name === 'not_null') break;
+      return call(
+        interpreter,
+        node.name,
+        node.children.map((child) => demand(child, value)),
+      );
+    default:
+  }
+  return interpreter.visit(node, value as JSONValue);
+}
+
+/** With `strict`, a missing key throws `MissingKeyError`, as it does in Kyverno's rules. */
+export function evaluate(tree: Node, data: unknown, options: { strict: boolean; now: number }): unknown {
+  now = options.now;
+  try {
+    interpreter.search({ type: 'Current' }, data as JSONValue);
+    return options.strict ? demand(tree, data) : interpreter.visit(tree, data as JSONValue);
+  } finally {
+    // The interpreter would otherwise keep the data alive as its root.
+    Object.assign(interpreter, { _rootValue: null });
+  }
+}

@@ -1,0 +1,38 @@
+import { isRecord, type JsonRecord } from '../../kube/json.js';
+import { PolicyError } from '../plan.js';
+
+interface Types {
+  string: string;
+  number: number;
+  scalar: string | number;
+  object: JsonRecord;
+  array: readonly unknown[];
+  collection: JsonRecord | readonly unknown[];
+  any: unknown;
+}
+
+const TESTS: Record<keyof Types, (value: unknown) => boolean> = {
+  string: (value) => typeof value === 'string',
+  number: (value) => typeof value === 'number',
+  scalar: (value) => typeof value === 'string' || typeof value === 'number',
+  object: isRecord,
+  array: Array.isArray,
+  collection: (value) => typeof value === 'object' && value !== null,
+  any: () => true,
+};
+
+export type JmesPathFunction = (args: readonly unknown[], now: number) => unknown;
+
+/** A function whose arguments are checked. The current time follows them. */
+export function typed<const T extends readonly (keyof Types)[]>(
+  types: T,
+  body: (...args: [...{ -readonly [I in keyof T]: Types[T[I]] }, now: number]) => unknown,
+): JmesPathFunction {
+  return (args, now) => {
+    if (args.length !== types.length) throw new PolicyError(`it takes ${types.length} arguments`);
+    for (const [index, type] of types.entries()) {
+      if (!TESTS[type](args[index])) throw new PolicyError(`argument ${index + 1} is not of type ${type}`);
+    }
+    return (body as (...all: unknown[]) => unknown)(...args, now);
+  };
+}

@@ -1,0 +1,129 @@
+import { asRecord, at, type JsonRecord, jsonSize } from '../kube/json.js';
+import { identityOf, labelsOf } from '../kube/object.js';
+import { apiVersionOf, type ResourceType } from '../kube/resource-type.js';
+import { checkReach } from './confined-reader.js';
+import { convergeOutput } from './convergence.js';
+import type { Draft } from './draft.js';
+import { checkLength, checkSize, LimitError, LIMITS } from './limits.js';
+import { describeObject } from './lookup.js';
+import {
+  CLONE_SOURCE,
+  GENERATE_PREFIX,
+  generateLabel,
+  isMadeByPolicy,
+  isMadeFor,
+  type Maker,
+  outputLabels,
+  sourceLabels,
+} from './ownership.js';
+import { PolicyError } from './plan.js';
+import type { Trigger } from './trigger.js';
+import { textAt, without, withValueAt } from './values/record.js';
+
+/** An object that a policy asks for, before it is labelled. */
+export interface Output {
+  readonly type: ResourceType;
+  readonly object: JsonRecord;
+  /** The object that it is a clone of. */
+  readonly source?: JsonRecord;
+}
+
+const SERVER_METADATA = [
+  'uid',
+  'resourceVersion',
+  'generation',
+  'creationTimestamp',
+  'deletionTimestamp',
+  'deletionGracePeriodSeconds',
+  'managedFields',
+  'selfLink',
+];
+
+/** The outputs of one trigger, bounded in number and size. */
+export class Outputs {
+  readonly all: Output[] = [];
+  #size = 0;
+
+  /** Makes `content` fit to be created under this name. */
+  add(type: ResourceType, place: { namespace: string; name: string }, content: JsonRecord, source?: JsonRecord): void {
+    if (this.all.length >= LIMITS.outputs) throw new LimitError(`a trigger has more than ${LIMITS.outputs} outputs`);
+    checkLength((this.#size += jsonSize(checkSize(content), LIMITS.objectSize)), LIMITS.valueSize);
+    const { name } = place;
+    const namespace = type.namespaced ? place.namespace : '';
+    if (!name) throw new PolicyError(`the ${type.kind} to generate has no name`);
+    if (type.namespaced && !namespace) throw new PolicyError(`the ${type.kind} to generate has no namespace`);
+    // An owner in another namespace does not count, and the garbage collector would delete the copy.
+    const origin = identityOf(content).namespace;
+    const dropped = origin && origin !== namespace ? ['ownerReferences'] : [];
+    const metadata = {
+      ...without(asRecord(content.metadata), ...SERVER_METADATA, ...dropped, 'namespace'),
+      name,
+      ...(namespace ? { namespace } : {}),
+    };
+    const object = { ...without(content, 'status'), apiVersion: apiVersionOf(type), kind: type.kind, metadata };
+    this.all.push({ type, object, source });
+  }
+}
+
+export interface Staging {
+  readonly maker: Maker;
+  readonly trigger: Trigger;
+  /** Whether an object that exists is brought in line. */
+  readonly updates: boolean;
+  readonly serverSideApply: boolean;
+  /** Only find out what exists. */
+  readonly readOnly: boolean;
+}
+
+function labelled({ type, object, source }: Output, { maker, trigger }: Staging): JsonRecord {
+  // A clone of generated output must not inherit its source's owner.
+  const inherited = Object.entries(labelsOf(object)).filter(([key]) => !key.startsWith(GENERATE_PREFIX));
+  return withValueAt(object, ['metadata', 'labels'], {
+    ...Object.fromEntries(inherited),
+    ...outputLabels(maker, trigger.type, trigger.object),
+    ...(source ? sourceLabels(maker, type, source) : {}),
+  });
+}
+
+/** Kyverno watches only the sources that carry this label. */
+function markSource(draft: Draft, type: ResourceType, source: JsonRecord): void {
+  if (at(labelsOf(source), CLONE_SOURCE) !== undefined || draft.pending(type, source)) return;
+  const object = withValueAt(source, ['metadata', 'labels', CLONE_SOURCE], '');
+  draft.write({ action: 'update', type, before: source, object });
+}
+
+async function stage(draft: Draft, output: Output, staging: Staging): Promise<void> {
+  const { type, source } = output;
+  const { maker, trigger, readOnly } = staging;
+  const apply = staging.serverSideApply ? { serverSideApply: true } : {};
+  const object = labelled(output, staging);
+  const { namespace, name } = identityOf(object);
+  const before = await draft.reader.get(type, namespace, name);
+  const leave = (why: string): void => draft.note(`${describeObject(type, object)} ${why}, and is left alone.`);
+  if (source && maker.rule !== undefined && !readOnly) markSource(draft, type, source);
+
+  if (!before) {
+    if (readOnly) return;
+    if (staging.updates || !draft.pending(type, object)) draft.write({ action: 'create', type, object, ...apply });
+    return draft.recordOutput(type, object);
+  }
+  const isOwn = isMadeFor(before, maker, textAt(trigger.object, 'metadata', 'uid'));
+  // Like Kyverno, a synchronised classic rule takes over an object that no other policy has made.
+  const isFree = generateLabel(before, 'policy-name') === '' || isMadeByPolicy(before, maker);
+  const adopts = maker.rule !== undefined && staging.updates && !readOnly && isFree;
+  if (!isOwn && !adopts) return leave('was not made by this policy for this trigger');
+  draft.recordOutput(type, object);
+  if (readOnly) return;
+  if (draft.pending(type, object)?.action === 'delete') draft.withdraw(type, object);
+  if (!staging.updates) return;
+  if (at(before, 'metadata', 'deletionTimestamp')) return leave('is being deleted');
+  const converged = await convergeOutput(draft.reader, type, object, before, staging.serverSideApply);
+  if (!converged) return draft.withdraw(type, object);
+  draft.write({ action: 'update', type, before, object: staging.serverSideApply ? object : converged, ...apply });
+}
+
+/** Plans the writes that make the outputs exist. If one is out of the policy's reach, none is planned. */
+export async function stageOutputs(draft: Draft, outputs: readonly Output[], staging: Staging): Promise<void> {
+  for (const { type, object } of outputs) checkReach(draft.home, type, identityOf(object).namespace);
+  for (const output of outputs) await stage(draft, output, staging);
+}

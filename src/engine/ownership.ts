@@ -1,0 +1,90 @@
+import { at, type JsonRecord } from '../kube/json.js';
+import { identityOf, labelsOf } from '../kube/object.js';
+import type { ResourceType } from '../kube/resource-type.js';
+import { textAt } from './values/record.js';
+import { hexDigest } from './values/text.js';
+
+export const MANAGED_BY = 'app.kubernetes.io/managed-by';
+export const GENERATE_PREFIX = 'generate.kyverno.io/';
+export const CLONE_SOURCE = `${GENERATE_PREFIX}clone-source`;
+
+/** What makes an object. `rule` is undefined for a CEL policy, whose labels name neither a rule nor its namespace. */
+export interface Maker {
+  readonly namespace: string;
+  readonly name: string;
+  readonly rule: string | undefined;
+}
+
+type Labels = Readonly<Record<string, string>>;
+
+/** A name that cannot be a label value is cut and given a digest, so that it still tells two names apart. */
+export function labelValue(name: string): string {
+  if (/^([A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$/.test(name)) return name;
+  const readable = name
+    .slice(0, 46)
+    .replace(/[^-\w.]/g, '-')
+    .replace(/^[-_.]+/, '');
+  return [readable, hexDigest('sha256', name).slice(0, 16)].filter(Boolean).join('-');
+}
+
+function prefixed(values: Labels): Labels {
+  return Object.fromEntries(Object.entries(values).map(([key, value]) => [GENERATE_PREFIX + key, labelValue(value)]));
+}
+
+export function generateLabel(object: JsonRecord, name: string): string {
+  return textAt(labelsOf(object), GENERATE_PREFIX + name);
+}
+
+function identityLabels(role: 'trigger' | 'source', type: ResourceType, object: JsonRecord): Labels {
+  return prefixed({
+    [`${role}-group`]: type.group,
+    [`${role}-version`]: type.version,
+    [`${role}-kind`]: type.kind,
+    [`${role}-namespace`]: identityOf(object).namespace,
+    [`${role}-uid`]: textAt(object, 'metadata', 'uid'),
+  });
+}
+
+export function outputLabels({ name, namespace, rule }: Maker, type: ResourceType, trigger: JsonRecord): Labels {
+  return {
+    [MANAGED_BY]: 'kyverno',
+    ...prefixed({ 'policy-name': name }),
+    ...prefixed(
+      rule === undefined
+        ? { 'trigger-name': identityOf(trigger).name }
+        : { 'policy-namespace': namespace, 'rule-name': rule },
+    ),
+    ...identityLabels('trigger', type, trigger),
+  };
+}
+
+export function sourceLabels({ rule }: Maker, type: ResourceType, source: JsonRecord): Labels {
+  return rule === undefined
+    ? prefixed({ 'source-uid': textAt(source, 'metadata', 'uid') })
+    : identityLabels('source', type, source);
+}
+
+export function isMadeByPolicy(object: JsonRecord, { name, namespace, rule }: Maker): boolean {
+  const isClassic = generateLabel(object, 'rule-name') !== '';
+  return (
+    at(labelsOf(object), MANAGED_BY) === 'kyverno' &&
+    generateLabel(object, 'policy-name') === labelValue(name) &&
+    (rule === undefined ? !isClassic : isClassic && generateLabel(object, 'policy-namespace') === namespace)
+  );
+}
+
+/** Whether the labels prove that this policy and rule made the object for the trigger with this uid. */
+export function isMadeFor(object: JsonRecord, maker: Maker, triggerUid: string): boolean {
+  return (
+    isMadeByPolicy(object, maker) &&
+    generateLabel(object, 'rule-name') === labelValue(maker.rule ?? '') &&
+    triggerUid !== '' &&
+    generateLabel(object, 'trigger-uid') === labelValue(triggerUid)
+  );
+}
+
+export function madeForSelector({ name }: Maker, triggerUid: string): string {
+  return Object.entries({ [MANAGED_BY]: 'kyverno', ...prefixed({ 'policy-name': name, 'trigger-uid': triggerUid }) })
+    .map(([key, value]) => `${key}=${value}`)
+    .join();
+}

@@ -1,0 +1,50 @@
+import { asRecord, type JsonRecord } from '../kube/json.js';
+import { identityOf } from '../kube/object.js';
+import { planCelGeneration } from './cel/generate.js';
+import { planCelMutation } from './cel/mutate.js';
+import { planGeneration } from './classic/generate.js';
+import { planMutation } from './classic/mutate-existing.js';
+import { confine } from './confined-reader.js';
+import { Draft } from './draft.js';
+import { type Plan, PolicyError, UnsupportedError } from './plan.js';
+import type { EngineReader } from './reader.js';
+import { textAt } from './values/record.js';
+
+/**
+ * What processing an update request would write. `policy` is undefined only if it is certainly gone.
+ * Throws `UnsupportedError` if the request needs a feature that is not built; every other error is among `failures`.
+ */
+export async function planRequest(
+  request: JsonRecord,
+  policy: JsonRecord | undefined,
+  reader: EngineReader,
+): Promise<Plan> {
+  const spec = asRecord(request.spec);
+  const key = textAt(spec, 'policy');
+  const slash = key.indexOf('/');
+  const { namespace, name } = policy
+    ? identityOf(policy)
+    : { namespace: key.slice(0, Math.max(slash, 0)), name: key.slice(slash + 1) };
+  const draft = new Draft(confine(reader, namespace), namespace);
+  const present = (): JsonRecord => {
+    if (!policy) throw new PolicyError(`the policy ${key} was not found`);
+    return policy;
+  };
+  await draft.attempt(async () => {
+    switch (spec.requestType) {
+      case 'generate':
+        return planGeneration(draft, request, name, policy);
+      case 'mutate':
+        return policy
+          ? planMutation(draft, request, policy)
+          : draft.note(`The policy ${key} is gone, so nothing is mutated.`);
+      case 'cel-generate':
+        return planCelGeneration(draft, request, present(), reader);
+      case 'cel-mutate':
+        return planCelMutation(draft, request, present());
+      default:
+        throw new UnsupportedError(`the request type "${textAt(spec, 'requestType')}" is not supported`);
+    }
+  });
+  return draft.finish();
+}

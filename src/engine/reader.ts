@@ -1,0 +1,27 @@
+import type { Catalog } from '../kube/catalog.js';
+import type { JsonRecord } from '../kube/json.js';
+import type { ResourceType } from '../kube/resource-type.js';
+
+/**
+ * All that the engine knows of the world. A reader's own failures (`ApiError`, `ConnectionError`, `PolicyError`,
+ * `UnsupportedError`) pass through the engine unchanged, and are never taken for an absent object.
+ */
+export interface EngineReader {
+  readonly catalog: Catalog;
+  /** Undefined if there is no such object. `namespace` is empty for a cluster-scoped type. */
+  get(type: ResourceType, namespace: string, name: string, subresource?: string): Promise<JsonRecord | undefined>;
+  /** In all namespaces unless one is given. Items carry `apiVersion` and `kind`. The selector is in kubectl's syntax. */
+  list(type: ResourceType, options?: { namespace?: string; labelSelector?: string }): Promise<JsonRecord[]>;
+  /** The parsed answer to a rule's `apiCall`, given as the policy has it once its variables are filled in. */
+  call(apiCall: JsonRecord): Promise<unknown>;
+  /** A global context entry's value, or one of its projections. It throws if that is not loaded. */
+  globalContext(name: string, projection?: string): Promise<unknown>;
+  /** The OpenAPI v3 document of the type's group and version. */
+  openApi(type: ResourceType): Promise<JsonRecord>;
+  /** Every PolicyException in force, of `kyverno.io` and of `policies.kyverno.io`. */
+  exceptions(): Promise<readonly JsonRecord[]>;
+  /** Whether Kyverno's `resourceFilters` leave this object out. */
+  isFiltered(kind: string, namespace: string, name: string): boolean;
+  /** Milliseconds since the epoch. */
+  now(): number;
+}
