@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { generateResourceRules } from '../src/engine/cel-autogen.js';
 import { generateFor } from '../src/engine/cel/generate.js';
 import { applyExceptions, conditionsFail, evaluatorFor, matchConstraints } from '../src/engine/cel/match.js';
@@ -17,7 +18,6 @@ import { PolicyError, UnsupportedError } from '../src/engine/plan.js';
 import { podView, withPodView } from '../src/engine/pod-template.js';
 import { referenceTo, requestOf } from '../src/engine/trigger.js';
 import { mergeDeep, withValueAt } from '../src/engine/values/record.js';
-import { isDeepStrictEqual } from 'node:util';
 
 /*
  * The cases describe an admission, which kygraph never handles. This plays the webhook: it walks the policies in
@@ -97,7 +97,7 @@ async function runCelPolicy(testCase, policy, trigger) {
   return generation.result === 'generated' ? generated(generation.outputs) : { status: 'skip' };
 }
 
-/** Each rule's outcome for one resource, and the resource once every mutation is made. */
+/** Each rule's outcome for one resource, with the resource as that rule left it. */
 export async function admit(testCase, resource) {
   const outcomes = [];
   let object = resource;
@@ -123,8 +123,8 @@ export async function admit(testCase, resource) {
         return { status: error instanceof PolicyError ? 'error' : 'unsupported', message: error.message };
       });
       object = outcome.object ?? object;
-      outcomes.push({ ...outcome, policy: policy.metadata.name, rule: rule?.name });
+      outcomes.push({ ...outcome, object, policy: policy.metadata.name, rule: rule?.name });
     }
   }
-  return { resource, object, outcomes };
+  return { resource, outcomes };
 }

@@ -38,20 +38,21 @@ function compare(actual, expected) {
 }
 
 /** What is wrong with one resource's outcome, if anything. */
-function check(testCase, wanted, { object, outcomes }, target?) {
-  const own = outcomes.filter(
-    ({ policy, rule }) =>
-      policy === wanted.policy.split('/').at(-1) &&
-      (!rule ||
-        !wanted.rule ||
-        ['', 'autogen-', 'autogen-cronjob-'].some((prefix) => rule === (prefix + wanted.rule).slice(0, 63))),
+function check(testCase, wanted, { outcomes }, target?) {
+  const ofPolicy = outcomes.filter(({ policy }) => policy === wanted.policy.split('/').at(-1));
+  const own = ofPolicy.filter(
+    ({ rule }) =>
+      !rule ||
+      !wanted.rule ||
+      ['', 'autogen-', 'autogen-cronjob-'].some((prefix) => rule === (prefix + wanted.rule).slice(0, 63)),
   );
   if (own.length === 0) return 'the policy or rule does not exist';
   const outcome = own.find(({ status }) => status !== 'skip') ?? own[0];
   if (outcome.status === 'unsupported') throw new UnsupportedError(outcome.message);
   const patchedFile = wanted.patchedResources ?? wanted.patchedResource;
   let mismatch;
-  if (patchedFile && outcome.status !== 'error') mismatch = compare(target ?? object, testCase.expected(patchedFile));
+  if (patchedFile && outcome.status !== 'error')
+    mismatch = compare(target ?? ofPolicy.at(-1).object, testCase.expected(patchedFile));
   if (wanted.generatedResource && outcome.generated) {
     const expected = testCase.expected(wanted.generatedResource);
     mismatch = outcome.generated.map((output) => compare(output, expected)).find(Boolean);
@@ -77,7 +78,10 @@ async function findFault(testCase) {
       const asTarget = admissions.flatMap((admission) =>
         admission.outcomes.flatMap(({ targets = [] }) => targets.filter(isMeant).map((target) => [admission, target])),
       );
-      const asTrigger = admissions.filter(({ resource }) => isMeant(resource)).map((admission) => [admission]);
+      const namesakes = admissions.filter(({ resource }) => isMeant(resource));
+      // A bare name beside `namespace/policy` means the resource in that namespace.
+      const local = namesakes.filter(({ resource }) => wanted.policy.startsWith(`${resource.metadata.namespace}/`));
+      const asTrigger = (local.length > 0 ? local : namesakes).map((admission) => [admission]);
       const subjects = asTarget.length > 0 ? asTarget : asTrigger;
       if (subjects.length === 0) return `${name}: no such resource was admitted or mutated`;
       const fault = subjects.map(([admission, target]) => check(testCase, wanted, admission, target)).find(Boolean);

@@ -76,7 +76,7 @@ function converge(wanted: unknown, stored: unknown, place: Place, rules: Rules):
   for (const key of new Set([...Object.keys(wanted), ...result.keys()])) {
     const field = enter(place, key);
     const old = result.get(key);
-    let value = at(wanted, key) ?? (OPEN_MAPS.has(key) && hasFields(old) ? {} : null);
+    let value: unknown = at(wanted, key) ?? (OPEN_MAPS.has(key) && hasFields(old) ? {} : null);
     if (value === null || (value === '' && isDropped(place, key, value, rules))) {
       value = old !== undefined && !isEmpty(old) && rules.isDrift(place, field) ? undefined : old;
     } else if ((old ?? null) === null && isDropped(place, key, value, rules)) value = old;

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { type JsonRecord, jsonSize } from '../kube/json.js';
 import { identityOf } from '../kube/object.js';
 import { apiVersionOf, resourceName, type ResourceType } from '../kube/resource-type.js';
@@ -6,6 +7,7 @@ import { Budget, checkLength, LimitError, LIMITS } from './limits.js';
 import { type GeneratedReference, type Plan, UnsupportedError, type Write } from './plan.js';
 import type { EngineReader } from './reader.js';
 
+const LONGEST_STRETCH_MS = 10;
 const LARGEST_PLAN = 4 * LIMITS.valueSize;
 
 function keyOf(type: ResourceType, object: JsonRecord): string {
@@ -21,6 +23,7 @@ export class Draft {
   readonly #notes = new Set<string>();
   readonly #total = new Budget(undefined, { steps: Infinity, milliseconds: LIMITS.requestMilliseconds });
   #size = 0;
+  #lastTurn = performance.now();
 
   constructor(
     readonly reader: EngineReader,
@@ -64,6 +67,11 @@ export class Draft {
 
   /** One trigger's or target's failure leaves the others standing. A missing feature ends the whole plan. */
   async attempt(work: () => Promise<void>): Promise<void> {
+    // A reader that answers from memory never lets the event loop turn.
+    if (performance.now() - this.#lastTurn > LONGEST_STRETCH_MS) {
+      await setImmediate();
+      this.#lastTurn = performance.now();
+    }
     try {
       await work();
     } catch (error) {

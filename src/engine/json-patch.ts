@@ -27,7 +27,7 @@ function locate(
     const parent = value;
     let key = written;
     if (Array.isArray(parent)) {
-      const end = parent.length + (adding && next === undefined ? 1 : 0);
+      const end = parent.length + ((next === undefined ? adding : createParents && parent.length === 0) ? 1 : 0);
       const index = key === '-' ? parent.length : Number(key) + (key.startsWith('-') ? end : 0);
       if ((key !== '-' && !isIndex(key)) || index < 0 || index > parent.length) return undefined;
       key = String(index);

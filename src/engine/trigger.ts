@@ -2,7 +2,7 @@ import { asRecord, asStrings, asText, at, hasFields, isRecord, type JsonRecord }
 import { identityOf, qualifiedName } from '../kube/object.js';
 import type { ResourceType } from '../kube/resource-type.js';
 import { requireType } from './lookup.js';
-import { PolicyError } from './plan.js';
+import { PolicyError, UnsupportedError } from './plan.js';
 import type { EngineReader } from './reader.js';
 import { textAt } from './values/record.js';
 
@@ -32,6 +32,10 @@ export type Match =
 
 export const MATCHED: Match = { result: 'matched' };
 export const unmatched = (reason: string): Match => ({ result: 'unmatched', reason });
+
+export function unknownRequester(what: string): UnsupportedError {
+  return new UnsupportedError(`${what} needs the requester's identity, which the request does not hold`);
+}
 
 /** The admission request that expressions see: the real one, or one made up from the event. */
 export function requestOf(trigger: Trigger): JsonRecord {

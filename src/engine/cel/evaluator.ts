@@ -10,10 +10,11 @@ import {
   plan,
 } from '@bufbuild/cel';
 import { LRUCache } from 'lru-cache';
-import { asArray, asRecords, type JsonRecord } from '../../kube/json.js';
+import { asArray, asRecords, at, hasFields, type JsonRecord } from '../../kube/json.js';
 import type { Environment } from '../environment.js';
 import { LimitError } from '../limits.js';
 import { PolicyError, UnsupportedError } from '../plan.js';
+import { unknownRequester } from '../trigger.js';
 import { textAt } from '../values/record.js';
 import { AbsentError, LOOKUPS, objectsIn } from './cluster-library.js';
 import { CORE_LIBRARY, LIST } from './core-library.js';
@@ -131,6 +132,7 @@ export class Evaluator {
   readonly applications: Application[] = [];
   readonly #bindings = Object.create(null) as Record<string, CelValue>;
   readonly #answers = new Map<string, CelValue | AbsentError>();
+  readonly #knowsRequester: boolean;
   #sources = new Map<string, string>();
   #values = new Map<string, CelValue>();
 
@@ -138,6 +140,7 @@ export class Evaluator {
     readonly environment: Environment,
     bindings: JsonRecord,
   ) {
+    this.#knowsRequester = hasFields(at(bindings, 'request', 'userInfo'));
     this.bind(bindings);
   }
 
@@ -174,6 +177,7 @@ export class Evaluator {
   }
 
   #run(source: string): CelValue {
+    if (!this.#knowsRequester && /\brequest\.\??userInfo\b/.test(source)) throw unknownRequester('an expression');
     const result = compile(source)(this.#bindings);
     if (host.halt) throw host.halt;
     if (isCelError(result)) throw new CelError(explain(result));

@@ -6,8 +6,8 @@ import { descriptionsOf } from '../classic-rule.js';
 import type { Draft } from '../draft.js';
 import { matchesWildcard } from '../limits.js';
 import { describeObject, readNamespace } from '../lookup.js';
-import { UnsupportedError } from '../plan.js';
-import { type Match, MATCHED, requestOf, type Trigger, unmatched } from '../trigger.js';
+
+import { type Match, MATCHED, requestOf, type Trigger, unknownRequester, unmatched } from '../trigger.js';
 import { textAt } from '../values/record.js';
 import { conditionsHold } from './conditions.js';
 import { withContext } from './context.js';
@@ -89,9 +89,7 @@ export async function enterRule(
     const scope = withContext(triggerScope(environment, event), rule.context);
     const match = await ruleApplies(scope, policy, rule, event);
     if (match.result === 'matched') return scope;
-    if (match.result === 'unknown') {
-      throw new UnsupportedError(`rule ${name} needs the requester's identity, which the request does not hold`);
-    }
+    if (match.result === 'unknown') throw unknownRequester(`rule ${name}`);
     ({ reason } = match);
   }
   draft.note(`Rule ${name} does not apply to ${describeObject(trigger.type, trigger.object)}: ${reason}.`);

@@ -16,7 +16,7 @@ async function loadVariable(scope: Scope, name: string, variable: JsonRecord): P
   const written = textAt(variable, 'jmesPath');
   const expression = await substituteString(scope, written);
   const fallback = (await substitute(scope, variable.default)) ?? null;
-  let value = (await substitute(scope, variable.value)) ?? null;
+  let value: unknown = (await substitute(scope, variable.value)) ?? null;
   try {
     if (expression)
       value = value === null ? await scope.query(expression, written) : scope.search(expression, value, written);

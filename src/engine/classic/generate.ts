@@ -53,9 +53,11 @@ async function addOutputs(outputs: Outputs, scope: Scope, written: JsonRecord): 
     const source = await reader.get(type, origin.namespace, origin.name);
     if (!source) throw new PolicyError(`the clone source ${type.kind} ${qualifiedName(origin)} was not found`);
     clone(type, name, source);
-  } else if (isRecord(pattern.data)) outputs.add(type, { namespace, name }, pattern.data);
-  else if ((pattern.data ?? null) !== null)
-    throw new PolicyError(`the data of the ${type.kind} to generate is not an object`);
+    return;
+  }
+  const data = pattern.data ?? {};
+  if (!isRecord(data)) throw new PolicyError(`the data of the ${type.kind} to generate is not an object`);
+  outputs.add(type, { namespace, name }, data);
 }
 
 /** The objects that a rule's `generate` block asks for. */

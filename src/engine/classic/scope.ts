@@ -4,12 +4,15 @@ import { type Expression, JmesPathError, parseJmesPath } from '../jmespath/expre
 import { evaluate, MissingKeyError } from '../jmespath/interpreter.js';
 import { checkSize, LimitError, LIMITS } from '../limits.js';
 import { PolicyError, UnsupportedError } from '../plan.js';
-import { requestOf, type Trigger } from '../trigger.js';
+import { requestOf, type Trigger, unknownRequester } from '../trigger.js';
 import { describeImage } from '../values/image-reference.js';
 import { textAt, withValueAt } from '../values/record.js';
 
 /** An expression failed on its data. A context entry's default may stand in for its value. */
 export class QueryError extends PolicyError {}
+
+/** What an expression costs before it does anything. */
+const QUERY_STEPS = 50;
 
 interface Deferred {
   readonly path: readonly string[];
@@ -46,11 +49,19 @@ export class Scope {
   /** `written` is the policy's own text. Errors quote only that, as `text` may hold data from an object. */
   async query(text: string, written = text): Promise<unknown> {
     const expression = this.#parse(text, written);
+    if (this.#lacksRequester() && ASKS_WHO.test(text)) throw unknownRequester('a variable');
     let data = this.data;
     for (const { path, load } of this.deferred) {
       if (expression.keys.has(path[0] ?? '')) data = withValueAt(data, path, await load());
     }
     return this.#evaluate(expression, data, written);
+  }
+
+  #lacksRequester(): boolean {
+    return (
+      !Object.hasOwn(this.data, 'serviceAccountName') &&
+      !this.deferred.some(({ path }) => path[0]?.startsWith('serviceAccountName'))
+    );
   }
 
   /** Evaluates against other data than the scope's. */
@@ -73,6 +84,7 @@ export class Scope {
   #evaluate({ tree }: Expression, data: unknown, written: string): unknown {
     const { budget, reader } = this.environment;
     try {
+      budget.run(() => budget.spend(QUERY_STEPS));
       return budget.run(() => checkSize(evaluate(tree, data, { strict: true, now: reader.now() }), LIMITS.valueSize));
     } catch (error) {
       if (error instanceof LimitError || error instanceof UnsupportedError) throw error;
@@ -80,6 +92,8 @@ export class Scope {
     }
   }
 }
+
+const ASKS_WHO = /(?<![\w."'])(request\.(userInfo|roles|clusterRoles)|serviceAccountName(space)?)\b(?!\s*:)/;
 
 const quote = (written: string): string => `"${written.trim().slice(0, 200)}"`;
 

@@ -1,7 +1,7 @@
 import { type compile, type JSONValue, TreeInterpreter } from '@jmespath-community/jmespath';
 import { asArray, at, isRecord } from '../../kube/json.js';
 import { checkLength, checkSize, LimitError, LIMITS, spend } from '../limits.js';
-import { PolicyError } from '../plan.js';
+import { PolicyError, UnsupportedError } from '../plan.js';
 import { KYVERNO_FUNCTIONS } from './functions.js';
 
 export type Node = ReturnType<typeof compile>;
@@ -14,6 +14,7 @@ export class MissingKeyError extends PolicyError {
 }
 
 let now = 0;
+let strict = false;
 
 function call(interpreter: Interpreter, name: string, args: unknown[]): unknown {
   if (name === 'to_string' || name === 'contains') checkSize(args, LIMITS.valueSize);
@@ -43,6 +44,16 @@ function checkedLength(value: unknown): number {
 function guard(interpreter: Interpreter): Interpreter {
   const visit = interpreter.visit.bind(interpreter);
   const withScope = interpreter.withScope.bind(interpreter);
+  /** In a rule, a list to filter or flatten that cannot be worked out counts as absent, as it does in Kyverno. */
+  const listOrNull = (node: Node, value: JSONValue): unknown => {
+    try {
+      return guarded(node, value);
+    } catch (error) {
+      if (strict && !(error instanceof LimitError || error instanceof UnsupportedError || error instanceof RangeError))
+        return null;
+      throw error;
+    }
+  };
   const guarded = (node: Node, value: JSONValue): unknown => {
     spend();
     switch (node.type) {
@@ -51,7 +62,10 @@ function guard(interpreter: Interpreter): Interpreter {
       case 'Variable':
         if (node.name in Object.prototype) throw new PolicyError('a variable has a reserved name');
         return visit(node, value);
+      case 'MultiSelectList':
+        return strict && value === null ? null : visit(node, value);
       case 'MultiSelectHash':
+        if (strict && value === null) return null;
         return Object.fromEntries(node.children.map((child) => [child.name, guarded(child.value, value)]));
       case 'Function':
         return call(
@@ -59,10 +73,14 @@ function guard(interpreter: Interpreter): Interpreter {
           node.name,
           node.children.map((child) => guarded(child, value)),
         );
+      case 'FilterProjection':
+        return visit({ ...node, left: literal(listOrNull(node.left, value)) }, value);
       case 'Flatten': {
-        const list = guarded(node.child, value);
+        const list = listOrNull(node.child, value);
         if (!Array.isArray(list)) return null;
-        spend(list.reduce((sum: number, item) => sum + asArray(item).length, list.length) / 10);
+        const length = list.reduce((sum: number, item) => sum + asArray(item).length, list.length);
+        checkLength(length);
+        spend(length / 2);
         return list.flat();
       }
       case 'Comparator': {
@@ -85,7 +103,7 @@ const literal = (value: unknown): Node => ({ type: 'Literal', value: value as JS
 // A copy made by `withScope` would leave `map` and `sort_by` calling back into the unguarded original.
 const interpreter = guard(new (TreeInterpreter.constructor as new () => Interpreter)());
 
-/** Follows the path that leads to the result, where a missing key is an error. In a filter or projection it is null. */
+/** A missing key is an error in a plain path. Under `||`, a pipe, a function, a filter or a projection it is null. */
 function demand(node: Node, value: unknown): unknown {
   switch (node.type) {
     case 'Field':
@@ -96,29 +114,21 @@ function demand(node: Node, value: unknown): unknown {
       return left === null ? null : demand(node.right, left);
     }
     case 'IndexExpression':
-    case 'Pipe':
       return demand(node.right, demand(node.left, value));
-    case 'OrExpression': {
+    case 'AndExpression': {
       const left = interpreter.visit(node.left, value as JSONValue);
       return interpreter.visit({ type: 'NotExpression', child: literal(left) }, null)
-        ? demand(node.right, value)
-        : left;
+        ? left
+        : demand(node.right, value);
     }
-    case 'Function':
-      if (node.name === 'not_null') break;
-      return call(
-        interpreter,
-        node.name,
-        node.children.map((child) => demand(child, value)),
-      );
     default:
+      return interpreter.visit(node, value as JSONValue);
   }
-  return interpreter.visit(node, value as JSONValue);
 }
 
 /** With `strict`, a missing key throws `MissingKeyError`, as it does in Kyverno's rules. */
 export function evaluate(tree: Node, data: unknown, options: { strict: boolean; now: number }): unknown {
-  now = options.now;
+  ({ now, strict } = options);
   try {
     interpreter.search({ type: 'Current' }, data as JSONValue);
     return options.strict ? demand(tree, data) : interpreter.visit(tree, data as JSONValue);

@@ -1,0 +1,265 @@
+import { describe, expect, test } from 'vitest';
+import { UnsupportedError } from '../../src/engine/plan.js';
+import { referenceTo } from '../../src/engine/trigger.js';
+import { celPolicy, classicPolicy, messages, object, request, resourceRules, summary, world } from './support.js';
+
+const label = (name) => `generate.kyverno.io/${name}`;
+const team = object('Namespace', 'team');
+const output = { apiVersion: 'v1', kind: 'ConfigMap', name: 'out', namespace: '{{ request.object.metadata.name }}' };
+const dataPolicy = (more = {}) => classicPolicy({ generate: { ...output, data: { data: { a: '1' } }, ...more } });
+const admission = (admissionRequest) => ({ context: { admissionRequestInfo: { admissionRequest } } });
+
+describe('a generate rule', () => {
+  test("creates its output once, with Kyverno's labels", async () => {
+    const cluster = world([team]);
+    await cluster.process(request('generate', team), dataPolicy());
+    expect(cluster.find('out').metadata.labels).toEqual({
+      'app.kubernetes.io/managed-by': 'kyverno',
+      [label('policy-name')]: 'p',
+      [label('policy-namespace')]: '',
+      [label('rule-name')]: 'r',
+      [label('trigger-group')]: '',
+      [label('trigger-version')]: 'v1',
+      [label('trigger-kind')]: 'Namespace',
+      [label('trigger-namespace')]: '',
+      [label('trigger-uid')]: team.metadata.uid,
+    });
+    const generated = [{ apiVersion: 'v1', kind: 'ConfigMap', namespace: 'team', name: 'out' }];
+    expect(await cluster.plan(request('generate', team), dataPolicy())).toMatchObject({ writes: [], generated });
+  });
+
+  test('undoes an edit only if it synchronises', async () => {
+    const cluster = world([team]);
+    await cluster.process(request('generate', team), dataPolicy());
+    cluster.find('out').data = { a: '2', extra: '3' };
+    expect(summary(await cluster.process(request('generate', team), dataPolicy()))).toEqual([]);
+    await cluster.process(request('generate', team), dataPolicy({ synchronize: true }));
+    expect(cluster.find('out').data).toEqual({ a: '1' });
+  });
+
+  test("leaves another policy's output alone", async () => {
+    const other = object('ConfigMap', 'team/out', { labels: { [label('policy-name')]: 'other' } });
+    const plan = await world([team, other]).plan(request('generate', team), dataPolicy({ synchronize: true }));
+    expect(plan).toMatchObject({ writes: [], generated: [], notes: [expect.stringContaining('left alone')] });
+  });
+
+  test("labels a clone's source, and copies none of its server fields", async () => {
+    const source = object('ConfigMap', 'default/source', { data: { a: '1' }, status: {} });
+    Object.assign(source.metadata, { managedFields: [], ownerReferences: [{ uid: 'x' }] });
+    const plan = await world([team, source]).plan(
+      request('generate', team),
+      dataPolicy({ clone: { namespace: 'default', name: 'source' } }),
+    );
+    expect(summary(plan)).toEqual(['update source', 'create out']);
+    expect(plan.writes[0].object.metadata.labels).toEqual({ [label('clone-source')]: '' });
+    const labels = expect.objectContaining({ [label('source-uid')]: source.metadata.uid });
+    expect(plan.writes[1].object).toEqual({
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      data: { a: '1' },
+      metadata: { name: 'out', namespace: 'team', labels },
+    });
+  });
+
+  test('names a missing source, and a trigger that was replaced, and still serves the other triggers', async () => {
+    const cluster = world([team]);
+    const missing = dataPolicy({ clone: { namespace: 'default', name: 'source' } });
+    expect(messages(await cluster.plan(request('generate', team), missing))).toBe(
+      'the clone source ConfigMap default/source was not found',
+    );
+    const ruleContext = [object('Namespace', 'team'), team].map((trigger) => ({
+      rule: 'r',
+      trigger: referenceTo(trigger),
+    }));
+    const plan = await cluster.plan(request('generate', team, { ruleContext }), dataPolicy());
+    expect([messages(plan), summary(plan)]).toEqual(['the trigger Namespace team was not found', ['create out']]);
+  });
+
+  test('takes a deleted trigger from the admission request, once it is really gone', async () => {
+    const deletion = request('generate', team, admission({ operation: 'DELETE', oldObject: team }));
+    expect(summary(await world([]).plan(deletion, dataPolicy()))).toEqual(['create out']);
+    expect(messages(await world([team]).plan(deletion, dataPolicy()))).toContain('still exists');
+  });
+
+  test('is skipped under a PolicyException', async () => {
+    const spec = {
+      exceptions: [{ policyName: 'p', ruleNames: ['*'] }],
+      match: { any: [{ resources: { names: ['team'] } }] },
+    };
+    const exception = { ...object('PolicyException', 'a/e', { spec }), apiVersion: 'kyverno.io/v2' };
+    const plan = await world([team, exception]).plan(request('generate', team), dataPolicy());
+    expect(plan).toMatchObject({ writes: [], notes: [expect.stringContaining('PolicyException a/e')] });
+  });
+
+  test.each([
+    [{ match: { any: [{ clusterRoles: ['admin'] }] }, generate: output }, "requester's identity"],
+    [
+      { generate: { ...output, data: { data: { a: '{{ request.userInfo.username || `""` }}' } } } },
+      "requester's identity",
+    ],
+    [{ generate: { ...output, name: "{{ x509_decode('') }}" } }, 'x509_decode'],
+  ])('is never run on a guess: %j', async (rule, feature) => {
+    const error = await world([team])
+      .plan(request('generate', team), classicPolicy(rule))
+      .catch((thrown) => thrown);
+    expect(error).toBeInstanceOf(UnsupportedError);
+    expect(error.message).toContain(feature);
+  });
+});
+
+describe('deleting output', () => {
+  async function generated(policy = dataPolicy()) {
+    const cluster = world([team]);
+    const { generated: generatedResources } = await cluster.process(request('generate', team), policy);
+    return { cluster, status: { generatedResources } };
+  }
+
+  test('finds it by its labels, or by the record if the policy is gone', async () => {
+    const { cluster, status } = await generated();
+    expect(
+      summary(await cluster.plan(request('generate', team, { entry: { deleteDownstream: true } }), dataPolicy())),
+    ).toEqual(['delete out']);
+    expect(summary(await cluster.process(request('generate', team, { status }), undefined))).toEqual(['delete out']);
+    expect(summary(await cluster.plan(request('generate', team, { status }), undefined))).toEqual([]);
+  });
+
+  test.each([
+    'app.kubernetes.io/managed-by',
+    ...['policy-name', 'policy-namespace', 'rule-name', 'trigger-uid'].map(label),
+  ])('spares an object whose %s differs', async (key) => {
+    const { cluster, status } = await generated();
+    cluster.find('out').metadata.labels[key] = 'other';
+    const plan = await cluster.plan(request('generate', team, { status }), undefined);
+    expect(plan).toMatchObject({ writes: [], failures: [], notes: [expect.stringContaining('is not deleted')] });
+  });
+
+  test('tells apart policies whose names are too long for a label', async () => {
+    const named = (last) => ({ ...dataPolicy(), metadata: { name: 'p'.repeat(70) + last } });
+    const { cluster } = await generated(named('a'));
+    const deletion = request('generate', team, { entry: { deleteDownstream: true } });
+    expect(cluster.find('out').metadata.labels[label('policy-name')]).toHaveLength(63);
+    expect(summary(await cluster.plan(deletion, named('b')))).toEqual([]);
+    expect(summary(await cluster.plan(deletion, named('a')))).toEqual(['delete out']);
+  });
+
+  test('takes only the clones of a deleted source', async () => {
+    const cluster = world([team, object('Secret', 'default/a'), object('Secret', 'default/b')]);
+    const policy = classicPolicy({
+      generate: { namespace: 'team', cloneList: { namespace: 'default', kinds: ['v1/Secret'] } },
+    });
+    await cluster.process(request('generate', team), policy);
+    const deletion = {
+      entry: { deleteDownstream: true },
+      ...admission({ operation: 'DELETE', oldObject: cluster.find('a') }),
+    };
+    expect(summary(await cluster.plan(request('generate', team, deletion), policy))).toEqual(['delete a']);
+  });
+});
+
+describe('a GeneratingPolicy', () => {
+  const trigger = object('Pod', 'team/web');
+  const making = (name, more = {}, namespace?) => {
+    const expression = `generator.apply("team", [{"apiVersion": dyn("v1"), "kind": dyn("ConfigMap"), "metadata": {"name": "${name}"}}])`;
+    return celPolicy(
+      'Generating',
+      { evaluation: { synchronize: { enabled: true } }, generate: [{ expression }], ...more },
+      namespace,
+    );
+  };
+  const asking = (entry = {}) => request('cel-generate', trigger, { entry });
+
+  test('prunes what an updated trigger no longer asks for', async () => {
+    const cluster = world([trigger]);
+    await cluster.process(asking(), making('a'));
+    expect(summary(await cluster.process(asking({ synchronize: true }), making('b')))).toEqual([
+      'create b',
+      'delete a',
+    ]);
+    expect(summary(await cluster.plan(asking({ synchronize: true }), making('b')))).toEqual([]);
+    const unmatched = making('b', { matchConditions: [{ name: 'never', expression: 'false' }] });
+    expect(summary(await cluster.plan(asking({ synchronize: true }), unmatched))).toEqual(['delete b']);
+  });
+
+  test('deletes nothing when its evaluation fails', async () => {
+    const cluster = world([trigger]);
+    await cluster.process(asking(), making('a'));
+    const plan = await cluster.plan(
+      asking({ synchronize: true }),
+      making('a', { generate: [{ expression: 'object.none' }] }),
+    );
+    expect([messages(plan), plan.writes]).toEqual(['generate[0] fails: no such key: none', []]);
+  });
+
+  test('writes nothing to restore a cache, or over an object of another', async () => {
+    expect(summary(await world([trigger]).plan(asking({ cacheRestore: true }), making('a')))).toEqual([]);
+    expect(summary(await world([trigger, object('ConfigMap', 'team/a')]).plan(asking(), making('a')))).toEqual([]);
+  });
+
+  test('spares what a namespaced policy of the same name may have made', async () => {
+    const objects = [trigger];
+    const cluster = world(objects);
+    await cluster.process(asking(), making('a'));
+    expect(summary(await cluster.plan(asking({ deleteDownstream: true }), making('a')))).toEqual(['delete a']);
+    objects.push(making('a', {}, 'team'));
+    expect(summary(await cluster.plan(asking({ deleteDownstream: true }), making('a')))).toEqual([]);
+  });
+});
+
+describe('mutating existing objects', () => {
+  const targets = () => [team, object('Secret', 'team/a', { list: [] }), object('Secret', 'team/b', { list: [] })];
+
+  test("follows each target's preconditions, and settles", async () => {
+    const preconditions = { all: [{ key: '{{ target.metadata.name }}', operator: 'Equals', value: 'a' }] };
+    const patchStrategicMerge = { metadata: { labels: { by: '{{ request.object.metadata.name }}' } } };
+    const policy = classicPolicy({
+      mutate: { targets: [{ apiVersion: 'v1', kind: 'Secret', preconditions }], patchStrategicMerge },
+    });
+    const cluster = world(targets());
+    expect(summary(await cluster.process(request('mutate', team), policy))).toEqual(['update a']);
+    expect(cluster.find('a').metadata.labels).toEqual({ by: 'team' });
+    expect(cluster.find('a').metadata.annotations).toBeUndefined();
+    expect(summary(await cluster.plan(request('mutate', team), policy))).toEqual([]);
+  });
+
+  test.each([
+    [
+      'mutate',
+      classicPolicy({
+        mutate: { targets: [{ kind: 'Secret' }], patchesJson6902: '- {op: add, path: /list/-, value: 1}' },
+      }),
+    ],
+    [
+      'cel-mutate',
+      celPolicy('Mutating', {
+        targetMatchConstraints: { resourceRules: resourceRules('secrets') },
+        mutations: [
+          { patchType: 'JSONPatch', jsonPatch: { expression: '[JSONPatch{op: "add", path: "/list/-", value: 1}]' } },
+        ],
+      }),
+    ],
+  ])('a %s request appends once, however often it is processed', async (type, policy) => {
+    const cluster = world(targets());
+    const first = request(type, team);
+    for (const next of [first, first, request(type, team), first]) await cluster.process(next, policy);
+    expect(cluster.find('a').list).toEqual([1, 1]);
+  });
+
+  test('cannot rename a target', async () => {
+    const policy = classicPolicy({
+      mutate: { targets: [{ kind: 'Secret' }], patchStrategicMerge: { metadata: { namespace: 'x' } } },
+    });
+    const plan = await world(targets()).plan(request('mutate', team), policy);
+    expect([plan.writes, messages(plan)]).toEqual([[], expect.stringContaining('changes the identity')]);
+  });
+});
+
+test('a policy that is gone ends a mutate request and fails a CEL one', async () => {
+  const cluster = world([team]);
+  expect(await cluster.plan(request('mutate', team), undefined)).toMatchObject({
+    failures: [],
+    notes: [expect.stringContaining('gone')],
+  });
+  for (const type of ['cel-generate', 'cel-mutate']) {
+    expect(messages(await cluster.plan(request(type, team), undefined))).toBe('the policy p was not found');
+  }
+});
