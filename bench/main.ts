@@ -1,8 +1,9 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { drain } from './scenarios/drain.js';
 import { firstSync } from './scenarios/first-sync.js';
 
-const SCENARIOS = { 'first-sync': firstSync };
+const SCENARIOS = { 'first-sync': firstSync, drain };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { runCluster } from './cluster.js';
+import { runJmespath } from './jmespath.js';
+import { runRules } from './rules.js';
 
 const dir = resolve(process.env.INIT_CWD ?? '.', process.argv[2] ?? resolve('../shared/conformance'));
 if (!existsSync(dir)) {
@@ -9,7 +11,7 @@ if (!existsSync(dir)) {
 }
 
 const results = [];
-for (const run of [runCluster]) results.push(...(await run(dir)));
+for (const run of [runJmespath, runRules, runCluster]) results.push(...(await run(dir)));
 
 for (const { area, name, outcome, detail } of results)
   if (outcome !== 'passed' && detail) console.log(`${outcome}: ${area} ${name}: ${detail}`);

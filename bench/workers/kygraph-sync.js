@@ -12,6 +12,7 @@ const { context } = await startService({
   port: 0,
   kyvernoNamespace: 'kyverno',
   reconcile: [],
+  exceptionNamespace: '*',
   allowService: [],
   allowOrigin: [],
   limits: DEFAULT_LIMITS,

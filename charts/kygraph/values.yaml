@@ -8,10 +8,14 @@ imagePullSecrets: []
 
 replicas: 2
 
-# The controllers that also write: ttl, global-context. Each adds only the rights that it needs.
+# The controllers that also write: ttl, update-requests, global-context. Each adds only the rights that it needs.
 reconcile: []
 # Most expired objects to delete in a second.
 deleteRate: 50
+# Update requests to process at once.
+workers: 10
+# The one namespace whose PolicyExceptions count, or * for all.
+exceptionNamespace: '*'
 
 kyvernoNamespace: kyverno
 hashSecrets: false
@@ -51,6 +55,14 @@ rbac:
       resources: [configmaps, pods]
     - apiGroups: [batch]
       resources: [jobs]
+  # Types that policies may generate and mutate, with update-requests in reconcile. ClusterRoles labelled
+  # rbac.kygraph.dev/aggregate-to-update-requests: "true" add to these, and so do those written for Kyverno's
+  # background controller.
+  updateRequests:
+    - apiGroups: ['']
+      resources: [configmaps, limitranges, resourcequotas]
+    - apiGroups: [networking.k8s.io]
+      resources: [networkpolicies]
 
 service:
   type: ClusterIP

@@ -79,3 +79,21 @@ spec:
       storage: true
       subresources: { status: {} }
       schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: policyexceptions.kyverno.io
+spec:
+  group: kyverno.io
+  scope: Namespaced
+  names: { kind: PolicyException, plural: policyexceptions, shortNames: [polex] }
+  versions:
+    - name: v2
+      served: true
+      storage: true
+      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+    - name: v2beta1
+      served: true
+      storage: false
+      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }

@@ -224,3 +224,21 @@ spec:
       storage: true
       subresources: { status: {} }
       schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: policyexceptions.policies.kyverno.io
+spec:
+  group: policies.kyverno.io
+  scope: Namespaced
+  names: { kind: PolicyException, plural: policyexceptions }
+  versions:
+    - name: v1
+      served: true
+      storage: false
+      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+    - name: v1beta1
+      served: true
+      storage: true
+      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }

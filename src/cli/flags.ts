@@ -14,6 +14,8 @@ export interface ServiceFlags extends Limits {
   readonly logLevel: string;
   readonly reconcile?: readonly ControllerType[];
   readonly deleteRate: number;
+  readonly workers: number;
+  readonly exceptionNamespace: string;
 }
 
 export interface ServeFlags extends ServiceFlags {
@@ -55,6 +57,7 @@ function origin(text: string): string {
 
 const RECONCILERS = new Map<string, ControllerType>([
   ['ttl', 'TTL'],
+  ['update-requests', 'UPDATE_REQUEST'],
   ['global-context', 'GLOBAL_CONTEXT'],
 ]);
 const RECONCILER_NAMES = [...RECONCILERS.keys()].join(', ');
@@ -100,6 +103,13 @@ export function addServiceFlags(command: Command, logLevel: string): Command {
     )
     .option('--reconcile <list>', `controllers that also write to the cluster: ${RECONCILER_NAMES}`, reconcilers)
     .option('--delete-rate <number>', 'most expired objects to delete in a second', integer(1), 50)
+    .option('--workers <number>', 'update requests to process at once', integer(1, 1000), 10)
+    .option(
+      '--exception-namespace <name>',
+      'the one namespace whose PolicyExceptions count, or * for all',
+      (text) => (text === '*' ? text : namespaceName(text)),
+      '*',
+    )
     .option('--hash-secrets', 'hash Secrets too, when a policy reports on them')
     .addOption(listOption('--allow-service <prefix>', 'let context entries call URLs under this prefix'))
     .addOption(listOption('--allow-origin <origin>', 'let web pages from this origin call the API', origin))

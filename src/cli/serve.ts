@@ -9,7 +9,17 @@ import { type ServiceOptions, startService } from './service.js';
 export function serviceOptionsOf(
   flags: ServiceFlags,
 ): Omit<ServiceOptions, 'config' | 'host' | 'kyvernoNamespace' | 'tls'> {
-  const { port, auth, hashSecrets = false, allowService = [], allowOrigin = [], reconcile = [], deleteRate } = flags;
+  const {
+    port,
+    auth,
+    hashSecrets = false,
+    allowService = [],
+    allowOrigin = [],
+    reconcile = [],
+    deleteRate,
+    workers,
+    exceptionNamespace,
+  } = flags;
   return {
     port,
     auth,
@@ -18,6 +28,8 @@ export function serviceOptionsOf(
     allowOrigin,
     reconcile,
     deleteRate,
+    workers,
+    exceptionNamespace,
     limits: limitsOf(flags),
     logs: createLogs(flags.logLevel),
   };

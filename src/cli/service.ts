@@ -28,6 +28,8 @@ export interface ServiceOptions {
   readonly stateNamespace?: string | undefined;
   readonly reconcile: readonly ControllerType[];
   readonly deleteRate: number;
+  readonly workers: number;
+  readonly exceptionNamespace: string;
   readonly hashSecrets: boolean;
   readonly allowService: readonly string[];
   readonly auth: 'token' | undefined;
@@ -75,10 +77,10 @@ export async function startService(options: ServiceOptions, interrupted?: AbortS
       audit: logs.audit,
       feeds: new Set(),
     };
-    const writerFor = (token: string): KubeClient => new KubeClient(address, bearerCredentials(nobody, token), clock);
+    const clientFor = (token: string): KubeClient => new KubeClient(address, bearerCredentials(nobody, token), clock);
     const server = new Server({
       service: context,
-      authenticate: auth ? authenticateByToken(cluster, writerFor, lifetime.signal) : trustEveryone(client),
+      authenticate: auth ? authenticateByToken(cluster, clientFor, lifetime.signal) : trustEveryone(client),
       origins: { loopbackHostsOnly: !auth, allowedOrigins: options.allowOrigin },
       limits: options.limits,
       tls: options.tls,

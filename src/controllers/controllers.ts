@@ -16,14 +16,16 @@ import { TtlController } from './ttl/controller.js';
 import { Deleter } from './ttl/deleter.js';
 import { KyvernoRights } from './ttl/kyverno-rights.js';
 import { UpdateRequestController } from './update-request/controller.js';
+import { Planner } from './update-request/planner.js';
+import { RequestProcessor } from './update-request/processor.js';
+import type { SettingsOptions } from './update-request/settings.js';
 import { UPDATE_REQUESTS } from './update-request/update-request.js';
 import { Writers, type WritingOptions } from './writing/writers.js';
 
-export interface ControllerOptions {
-  readonly kyvernoNamespace: string;
+export interface ControllerOptions extends SettingsOptions {
   readonly hashSecrets: boolean;
   readonly apiCaller: ApiCaller;
-  readonly writing: (WritingOptions & { readonly deleteRate: number }) | undefined;
+  readonly writing: (WritingOptions & { readonly deleteRate: number; readonly workers: number }) | undefined;
 }
 
 /** The five controllers, running from construction until `lifetime` fires. */
@@ -37,6 +39,8 @@ export class Controllers {
   readonly resourceHash: ResourceHashController;
   readonly ttl: TtlController;
   readonly updateRequest: UpdateRequestController;
+  readonly planner: Planner;
+  readonly processor: RequestProcessor | undefined;
   readonly deleter: Deleter | undefined;
   readonly #statusWriter: EntryStatusWriter | undefined;
   /** Resolves once discovery is done and every first load has either synced or failed with a named problem. */
@@ -44,7 +48,7 @@ export class Controllers {
 
   constructor(
     readonly cluster: Cluster,
-    { kyvernoNamespace, hashSecrets, apiCaller, writing }: ControllerOptions,
+    { kyvernoNamespace, exceptionNamespace, hashSecrets, apiCaller, writing }: ControllerOptions,
     lifetime: AbortSignal,
   ) {
     const kyverno = new KyvernoPresence(cluster, kyvernoNamespace);
@@ -57,11 +61,21 @@ export class Controllers {
     this.policyCache = new PolicyCacheController(context);
     this.resourceHash = new ResourceHashController(context, this.policyCache, hashSecrets);
     this.ttl = new TtlController(context, writers.reconciles('TTL'));
-    this.updateRequest = new UpdateRequestController(context, this.policyCache, kyvernoNamespace);
+    this.updateRequest = new UpdateRequestController(
+      context,
+      this.policyCache,
+      kyvernoNamespace,
+      writers.reconciles('UPDATE_REQUEST'),
+    );
+    this.planner = new Planner(context, this.policyCache, apiCaller, { kyvernoNamespace, exceptionNamespace });
 
     const { authority } = writers;
     if (authority && writing) {
       if (writers.reconciles('TTL')) this.deleter = new Deleter(cluster, this.ttl, authority, writing, lifetime);
+      if (writers.reconciles('UPDATE_REQUEST')) {
+        const parts = { planner: this.planner, policyCache: this.policyCache, authority, workers: writing.workers };
+        this.processor = new RequestProcessor(context, this.updateRequest, parts);
+      }
       if (writers.reconciles('GLOBAL_CONTEXT'))
         this.#statusWriter = new EntryStatusWriter(context, this.globalContext, authority, writing.replica);
     }
@@ -85,6 +99,7 @@ export class Controllers {
     return {
       'ttl-departures': this.ttl.registry.departuresQueued,
       'ttl-deletions': this.deleter?.depth ?? 0,
+      'update-requests': this.processor?.depth ?? 0,
       'context-status': this.#statusWriter?.depth ?? 0,
     };
   }

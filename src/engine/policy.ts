@@ -67,6 +67,8 @@ export interface PolicyDefinition extends Identity, PolicyContent {
   readonly apiVersion: string;
   readonly policyKind: PolicyKind;
   readonly spec: JsonRecord;
+  /** Only the one that steers autogen. */
+  readonly annotations: JsonRecord;
 }
 
 export function invalidSpec(message: string): Problem {

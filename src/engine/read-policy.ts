@@ -1,6 +1,7 @@
 import { asRecord, asRecords, asText, at, type JsonRecord } from '../kube/json.js';
 import { annotationsOf, identityOf, labelsOf } from '../kube/object.js';
 import { readCelPolicy } from './cel-policy.js';
+import { AUTOGEN_ANNOTATION } from './classic-autogen.js';
 import { readClassicPolicy } from './classic-policy.js';
 import type { PolicyDefinition, PolicyKind } from './policy.js';
 
@@ -20,6 +21,9 @@ export function readPolicy(policyKind: PolicyKind, object: JsonRecord): PolicyDe
     apiVersion: asText(object.apiVersion) ?? '',
     policyKind,
     spec,
+    annotations: Object.fromEntries(
+      Object.entries(annotationsOf(object)).filter(([key]) => key === AUTOGEN_ANNOTATION),
+    ),
     rules: reportsDisabled ? content.rules.map((rule) => ({ ...rule, reported: false })) : content.rules,
     exclusion: content.exclusion ?? (isNotReady(object.status) ? 'NOT_READY' : undefined),
   };

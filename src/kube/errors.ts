@@ -7,6 +7,8 @@ export class SetupError extends Error {}
 export class ApiError extends Error {
   readonly reason: string | undefined;
   readonly causes: readonly string[];
+  /** The fields that a 422 finds fault with. */
+  readonly fields: readonly string[];
   readonly retryAfterMs: number | undefined;
   readonly #detail: string;
 
@@ -19,6 +21,7 @@ export class ApiError extends Error {
     const { reason, message, details } = asRecord(body);
     this.reason = asText(reason);
     this.causes = asRecords(asRecord(details).causes).flatMap((cause) => asText(cause.reason) ?? []);
+    this.fields = asRecords(asRecord(details).causes).flatMap((cause) => asText(cause.field) ?? []);
     const seconds = retryAfterSeconds ?? asNumber(asRecord(details).retryAfterSeconds);
     this.retryAfterMs = seconds === undefined ? undefined : seconds * 1000;
     this.#detail = asText(message) ?? '';

@@ -47,7 +47,7 @@ function relabel(
         if (label === undefined) return { outcome: 'UNCHANGED', node: live };
         const patch = { metadata: { resourceVersion: resourceVersionOf(object), labels: { [TTL_LABEL]: label } } };
         const written = await write(`patch this ${type.kind}`, dryRun, () =>
-          context.viewer.caller.writer.patch(pathOf(type, target), patch, { dryRun, headers: METADATA_ONLY }),
+          context.viewer.caller.client.patch(pathOf(type, target), patch, { dryRun, headers: METADATA_ONLY }),
         );
         const after = hasTtlLabel(written) ? readExpiry(written, type, clock.now()) : null;
         return { outcome: 'ACCEPTED', node: dryRun ? live : after };

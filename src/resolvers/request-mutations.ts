@@ -53,7 +53,7 @@ async function requeue(
 ): Promise<Verdict<UpdateRequest>> {
   const { dryRun, allowDownstreamDeletion } = input;
   const { liveReads, controllers } = context.service;
-  const { writer } = context.viewer.caller;
+  const writer = context.viewer.caller.client;
   if (target.deletedAt !== undefined)
     throw new Rejection('INVALID_STATE', 'The request has been deleted; only its record is left.');
   const type = servedType(context);
@@ -103,7 +103,7 @@ export function cancelRequests(context: Context, input: MutationInput): Promise<
       const path = pathOf(servedType(context), target);
       try {
         const answer = await write('delete updaterequests', dryRun, () =>
-          context.viewer.caller.writer.delete(path, { preconditions: { uid: target.uid } }, { dryRun }),
+          context.viewer.caller.client.delete(path, { preconditions: { uid: target.uid } }, { dryRun }),
         );
         const lingers = asArray(at(answer, 'metadata', 'finalizers')).length > 0;
         return { outcome: 'ACCEPTED', node: dryRun || lingers ? target : gone };

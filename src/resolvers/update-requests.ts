@@ -6,8 +6,9 @@ import {
   type UpdateRequestState,
   type UpdateRequestType,
 } from '../controllers/update-request/update-request.js';
+import type { Problem } from '../kube/problem.js';
 import { type Page, type PageArgs, paginate, paginateArray } from './connection.js';
-import type { Context } from './context.js';
+import type { Context, ServiceContext } from './context.js';
 import { isControllerSynced, pokeOnStatus } from './control-loops.js';
 import { missing } from './errors.js';
 import { type Feed, openFeed } from './feed.js';
@@ -120,4 +121,18 @@ export function subscribeToRequests(
       pokeOnStatus(controllers, sink.poke, signal);
     },
   });
+}
+
+export function requestProblem({ controllers }: ServiceContext, request: UpdateRequest): Maybe<Problem> {
+  const { writers, updateRequest, processor } = controllers;
+  if (request.type === 'UNKNOWN') {
+    return {
+      code: 'UNSUPPORTED',
+      message: 'Its requestType is none of generate, mutate, cel-generate and cel-mutate.',
+    };
+  }
+  if (!processor || request.deletedAt !== undefined || writers.of('UPDATE_REQUEST') === 'KYVERNO') return null;
+  if (request.state === 'UNSET')
+    return { code: 'INVALID_SPEC', message: 'It has no status, and is processed only if it is requeued.' };
+  return writers.whyNot(updateRequest) ?? processor.problemOf(request);
 }

@@ -1,4 +1,4 @@
-import type { KubeWriter } from '../kube/client.js';
+import type { KubeClient } from '../kube/client.js';
 import { type GroupResource, resourceName } from '../kube/resource-type.js';
 import type { Action } from '../kube/subject-review.js';
 
@@ -6,8 +6,8 @@ import type { Action } from '../kube/subject-review.js';
 export interface Caller {
   /** Undefined when authentication is off; every action is then allowed. */
   readonly name: string | undefined;
-  /** Writes to the cluster as this caller. */
-  readonly writer: KubeWriter;
+  /** Reads and writes the cluster as this caller. */
+  readonly client: KubeClient;
   /** A decision that is remembered comes back without a promise. */
   decide(action: Action): boolean | Promise<boolean>;
   /** Throws unless the caller's token is still good. */

@@ -8,5 +8,6 @@ import './policies.js';
 import './resource-hashes.js';
 import './ttl.js';
 import './update-requests.js';
+import './request-plan.js';
 
 export const schema: GraphQLSchema = builder.toSchema();

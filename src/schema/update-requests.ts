@@ -6,6 +6,7 @@ import {
   listTriggers,
   type NumberedTrigger,
   requestId,
+  requestProblem,
   type ResourceReference,
   subscribeToRequests,
   type UpdateRequest,
@@ -35,7 +36,7 @@ const RequestState = builder.enumType('UpdateRequestState', {
   },
 });
 
-const Reference = builder.objectRef<ResourceReference>('ResourceReference').implement({
+export const Reference = builder.objectRef<ResourceReference>('ResourceReference').implement({
   description: 'How a request names an object. Any part may be missing, and so may the object.',
   fields: (t) => ({
     apiVersion: t.exposeString('apiVersion', { nullable: true }),
@@ -55,7 +56,7 @@ const Trigger = builder.objectRef<NumberedTrigger>('UpdateRequestTrigger').imple
 
 const TriggerConnection = connectionType<NumberedTrigger>('UpdateRequestTrigger', Trigger);
 
-const Request = builder.objectRef<UpdateRequest>('UpdateRequest').implement({
+export const Request = builder.objectRef<UpdateRequest>('UpdateRequest').implement({
   description:
     'Background work that a policy has asked for. The admission request inside it is neither kept nor shown.',
   interfaces: [NodeInterface],
@@ -101,7 +102,7 @@ const Request = builder.objectRef<UpdateRequest>('UpdateRequest').implement({
       type: ProblemType,
       nullable: true,
       description: 'Why the request will not be processed as it is.',
-      resolve: (request, _, { service }) => service.controllers.updateRequest.problemOf(request),
+      resolve: (request, _, { service }) => requestProblem(service, request),
     }),
   }),
 });

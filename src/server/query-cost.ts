@@ -13,6 +13,8 @@ import { MAX_PAGE_SIZE } from '../resolvers/connection.js';
 import { MAX_BATCH_EVENTS } from '../resolvers/feed.js';
 
 const DEFAULT_PAGE_SIZE = 100;
+/** A plan evaluates a policy and reads the cluster. */
+const PLAN_COST = 5000;
 /** Lists without a `first`, at their longest or, where they have no bound, at a generous guess. */
 const LIST_LENGTHS = new Map([
   ['events', MAX_BATCH_EVENTS],
@@ -56,7 +58,7 @@ export function costOf({
       else {
         const name = selection.name.value;
         const length = name === 'nodes' || name === 'edges' ? pageSize : (LIST_LENGTHS.get(name) ?? 1);
-        total += 1 + length * cost(selection.selectionSet, pageSizeOf(selection));
+        total += (name === 'plan' ? PLAN_COST : 1) + length * cost(selection.selectionSet, pageSizeOf(selection));
       }
     }
     return total;

@@ -23,6 +23,7 @@ beforeAll(async () => {
     port: 0,
     kyvernoNamespace: 'kyverno',
     reconcile: [],
+    exceptionNamespace: '*',
     allowService: [],
     allowOrigin: [],
     limits: DEFAULT_LIMITS,

@@ -11,7 +11,7 @@ import * as ops from '../support/operations.generated.js';
 import { status } from '../support/proxy.js';
 
 const world = useKygraph({ crds: [], proxied: true });
-const kyvernoCrds = readManifests([EXAMPLE_CRDS]);
+const kyvernoCrds = readManifests([EXAMPLE_CRDS]).filter(({ object }) => object.spec.names.kind !== 'PolicyException');
 const count = async (document, client = world.kygraph) => (await client.field(document)).totalCount;
 
 async function another(kubeconfig) {

@@ -111,7 +111,7 @@ describe.runIf(program)('the chart', () => {
     expect(pod.metadata.name).toBe('restricted');
 
     const [viewer, operator] = [await boundTo(kygraph, 'viewer'), await boundTo(kygraph, 'operator')];
-    const { id } = await viewer.field(ops.RequestDocument, { name: 'ur-storefront' });
+    const { id } = await viewer.field(ops.RequestDocument, { name: 'ur-quota' });
     const outcomes = async (client) => [
       (await client.mutate(ops.RequeueRequestsDocument, { ids: [id] })).outcome,
       (await client.mutate(ops.StopLoopsDocument, { ids: ['ttl/pods'], reason: 'test' })).outcome,
@@ -127,11 +127,16 @@ describe.runIf(program)('the chart', () => {
 
   test("reconciles when told to, and takes up roles written for Kyverno's cleanup controller", async () => {
     const { kygraph, admin } = await deploy(
-      'reconcile={ttl,global-context}',
+      'reconcile={ttl,global-context,update-requests}',
       'serviceMonitor.enabled=true',
       'serviceMonitor.labels.team=ops',
     );
     await expect.poll(() => cluster.exists(overdue)).toBe(false);
+    for (const name of ['ur-quota', 'ur-welcome']) {
+      await expect
+        .poll(() => admin.field(ops.RequestDocument, { name }))
+        .toMatchObject({ state: 'COMPLETED', deletedAt: expect.any(String) });
+    }
     await expect
       .poll(async () => (await cluster.admin.get('/apis/events.k8s.io/v1/namespaces/previews/events')).items)
       .toHaveLength(1);

@@ -84,6 +84,11 @@ export type MutationOutcome =
   /** No answer came to the write, so it may have been made. Read the target before retrying. */
   | 'UNKNOWN';
 
+export type PlannedAction =
+  | 'CREATE'
+  | 'DELETE'
+  | 'UPDATE';
+
 export type PolicyExclusion =
   /** Its spec turns admission off. */
   | 'ADMISSION_DISABLED'
@@ -765,6 +770,13 @@ export type RequestEventsSubscriptionVariables = Exact<{
 
 
 export type RequestEventsSubscription = { updateRequestEvents: { reset: boolean, synced: boolean, events: Array<{ type: EventType, node: { id: string, name: string, type: UpdateRequestType, state: UpdateRequestState, message: string | null, retryCount: number, createdAt: string, deletedAt: string | null, policyKey: string, deletesDownstream: boolean | null, policy: { kind: string, name: string } | null, problem: { code: ProblemCode, message: string } | null, generatedResources: Array<{ apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } }> } | null } }> } };
+
+export type PlanQueryVariables = Exact<{
+  name: string;
+}>;
+
+
+export type PlanQuery = { updateRequest: { plan: { notes: Array<string>, writes: Array<{ action: PlannedAction, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> }>, problems: Array<{ code: ProblemCode, message: string }> } | null } | null };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -2578,3 +2590,30 @@ export const RequestEventsDocument = new TypedDocumentString(`
     }
   }
 }`) as unknown as TypedDocumentString<RequestEventsSubscription, RequestEventsSubscriptionVariables>;
+export const PlanDocument = new TypedDocumentString(`
+    query Plan($name: String!) {
+  updateRequest(name: $name) {
+    plan {
+      writes {
+        action
+        resource {
+          apiVersion
+          kind
+          namespace
+          name
+        }
+        changes {
+          path
+          before
+          after
+        }
+      }
+      problems {
+        code
+        message
+      }
+      notes
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<PlanQuery, PlanQueryVariables>;

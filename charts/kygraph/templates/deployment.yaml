@@ -39,9 +39,11 @@ spec:
             - --kyverno-namespace={{ .Values.kyvernoNamespace }}
             - --state-namespace={{ .Release.Namespace }}
             - --log-level={{ .Values.logLevel }}
+            - {{ printf "--exception-namespace=%s" .Values.exceptionNamespace | quote }}
             {{- with .Values.reconcile }}
             - --reconcile={{ join "," . }}
             - --delete-rate={{ int $.Values.deleteRate }}
+            - --workers={{ int $.Values.workers }}
             {{- end }}
             {{- if .Values.hashSecrets }}
             - --hash-secrets

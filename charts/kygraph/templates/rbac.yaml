@@ -7,7 +7,12 @@ metadata:
   labels: {{- include "kygraph.labels" . | nindent 4 }}
 rules:
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies, policies, globalcontextentries, updaterequests]
+    resources: [clusterpolicies, policies, globalcontextentries, updaterequests, policyexceptions]
+    verbs: [list, watch]
+  # Kyverno's resourceFilters.
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [kyverno]
     verbs: [list, watch]
   - apiGroups: [policies.kyverno.io]
     resources: ["*"]
@@ -40,6 +45,20 @@ rules:
   {{- if has "ttl" .Values.reconcile }}
   {{- include "kygraph.rules" (dict "types" .Values.rbac.ttl "verbs" (list "list" "watch" "delete")) | nindent 2 }}
   {{- end }}
+  {{- if has "update-requests" .Values.reconcile }}
+  - apiGroups: [kyverno.io]
+    resources: [updaterequests]
+    verbs: [delete]
+  - apiGroups: [kyverno.io]
+    resources: [updaterequests/status]
+    verbs: [patch]
+  # Triggers are read one by one.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get]
+  {{- include "kygraph.rules" (dict "types" .Values.rbac.observe "verbs" (list "get")) | nindent 2 }}
+  {{- include "kygraph.rules" (dict "types" .Values.rbac.updateRequests "verbs" (list "get" "list" "watch" "create" "update" "patch" "delete")) | nindent 2 }}
+  {{- end }}
   {{- if has "global-context" .Values.reconcile }}
   - apiGroups: [kyverno.io]
     resources: [globalcontextentries/status]
@@ -54,6 +73,9 @@ rules:
 {{- include "kygraph.aggregated" (dict "root" . "suffix" "observe" "labels" (list "rbac.kygraph.dev/aggregate-to-observe")) }}
 {{- if has "ttl" .Values.reconcile }}
 {{- include "kygraph.aggregated" (dict "root" . "suffix" "ttl" "labels" (list "rbac.kygraph.dev/aggregate-to-ttl" "rbac.kyverno.io/aggregate-to-cleanup-controller")) }}
+{{- end }}
+{{- if has "update-requests" .Values.reconcile }}
+{{- include "kygraph.aggregated" (dict "root" . "suffix" "update-requests" "labels" (list "rbac.kygraph.dev/aggregate-to-update-requests" "rbac.kyverno.io/aggregate-to-background-controller")) }}
 {{- end }}
 ---
 # The ConfigMap of stops, and the Lease. Kubernetes cannot limit create to a name.

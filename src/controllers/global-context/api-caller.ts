@@ -38,13 +38,14 @@ export class ApiCaller {
     return { code: 'DISABLED', message };
   }
 
-  async call(source: ApiCallSource, signal: AbortSignal): Promise<unknown> {
+  /** A GET of the API server is made as `reader`, by default kygraph. */
+  async call(source: ApiCallSource, signal: AbortSignal, reader = this.reader): Promise<unknown> {
     const attempt = childController(signal);
     const cancel = this.clock.after(DEADLINE_MS, () => {
       attempt.abort();
     });
     try {
-      const response = await this.#send(source, attempt.signal);
+      const response = await this.#send(source, attempt.signal, reader);
       const bytes = await readAll(response.body, source.service ? MAX_SERVICE_BYTES : MAX_API_SERVER_BYTES);
       return parseJson(bytes);
     } catch (error) {
@@ -69,12 +70,12 @@ export class ApiCaller {
     return problemOf(error, attempt);
   }
 
-  #send(source: ApiCallSource, signal: AbortSignal): Promise<HttpResponse> {
+  #send(source: ApiCallSource, signal: AbortSignal, reader: KubeReader): Promise<HttpResponse> {
     if (source.service) return this.#callService(source, source.service, signal);
     const { pathname, search } = apiPathOf(source.urlPath ?? '');
     const path = pathname + search;
     return source.method === 'GET'
-      ? this.reader.open(path, { signal })
+      ? reader.open(path, { signal })
       : this.anonymous.send(source.method, path, source.body, { signal });
   }
 

@@ -85,7 +85,7 @@ function resourceFault({ group, version, resource, namespace }: ResourceSource):
   return undefined;
 }
 
-function readApiCall(call: JsonRecord): ApiCallSource {
+export function readApiCall(call: JsonRecord): ApiCallSource {
   const pairs = (list: unknown): [string, unknown][] =>
     asRecords(list).map(({ key, value }) => [asText(key) ?? '', value]);
   const method = asText(call.method) ?? 'GET';
@@ -108,7 +108,7 @@ function readApiCall(call: JsonRecord): ApiCallSource {
   };
 }
 
-function apiCallFault(
+export function apiCallFault(
   { method, urlPath, service, refreshMs, attempts }: ApiCallSource,
   call: JsonRecord,
 ): string | undefined {

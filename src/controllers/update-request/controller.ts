@@ -1,8 +1,8 @@
 import type { StatusReader } from '../../kube/cache-status.js';
 import { coalesce } from '../../kube/emitter.js';
 import { follow } from '../../kube/follow.js';
+import { asRecord, type JsonRecord } from '../../kube/json.js';
 import { qualifiedName } from '../../kube/object.js';
-import type { Problem } from '../../kube/problem.js';
 import { type SortedReader, SortedSet } from '../../kube/sorted-set.js';
 import { type Change, Store, type StoreReader } from '../../kube/store.js';
 import type { ControllerContext } from '../context.js';
@@ -34,6 +34,8 @@ export class UpdateRequestController extends Controller {
     private readonly context: ControllerContext,
     private readonly policyCache: PolicyCacheController,
     readonly namespace: string,
+    /** Only a replica that may have to process requests keeps them whole. */
+    private readonly keepsObjects: boolean,
   ) {
     super('UPDATE_REQUEST');
     const { cluster, lifetime } = context;
@@ -97,21 +99,22 @@ export class UpdateRequestController extends Controller {
     return this.policyCache.isSynced([kind]) ? this.policyOf(request) === undefined : undefined;
   }
 
-  problemOf({ type }: UpdateRequest): Problem | undefined {
-    if (type !== 'UNKNOWN') return undefined;
-    return {
-      code: 'UNSUPPORTED',
-      message: 'Its requestType is none of generate, mutate, cel-generate and cel-mutate.',
-    };
+  /** Announces a request again, because its problem has changed. */
+  touch(uid: string): void {
+    this.#requests.touch(uid);
   }
 
   run(signal: AbortSignal): Promise<void> {
+    const decode = (object: JsonRecord): UpdateRequest => {
+      const request = readUpdateRequest(object);
+      if (!this.keepsObjects) return request;
+      return {
+        ...request,
+        object: { ...object, metadata: { ...asRecord(object.metadata), managedFields: undefined } },
+      };
+    };
     const selection = { resource: UPDATE_REQUESTS, favouredVersion: 'v2', namespace: this.namespace };
-    return follow(
-      this.context.cluster,
-      { ...selection, decode: readUpdateRequest, writer: this.#live, whenMissing: 'empty' },
-      signal,
-    );
+    return follow(this.context.cluster, { ...selection, decode, writer: this.#live, whenMissing: 'empty' }, signal);
   }
 
   readonly #record = ({ type, value }: Change<UpdateRequest>): void => {
@@ -119,7 +122,7 @@ export class UpdateRequestController extends Controller {
     if (type === 'ADDED' || type === 'MODIFIED') this.#requests.put(value.uid, value);
     else if (type !== 'DELETED') this.#requests.remove(value.uid, type);
     else {
-      this.#requests.put(value.uid, { ...value, deletedAt: this.context.cluster.clock.now() });
+      this.#requests.put(value.uid, { ...value, object: undefined, deletedAt: this.context.cluster.clock.now() });
       this.#history.add(value.uid);
       for (const uid of this.#history) {
         if (this.#history.size <= HISTORY_SIZE) break;

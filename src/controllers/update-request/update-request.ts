@@ -20,7 +20,7 @@ export interface Trigger {
   readonly resource: ResourceReference;
 }
 
-/** A request without its `context`, which can embed whole objects, Secrets among them. */
+/** What is shown of a request. That leaves out its `context`, which can embed whole objects, Secrets among them. */
 export interface UpdateRequest extends Identity {
   readonly type: UpdateRequestType;
   readonly state: UpdateRequestState;
@@ -32,6 +32,8 @@ export interface UpdateRequest extends Identity {
   readonly triggers: readonly Trigger[];
   readonly generatedResources: readonly ResourceReference[];
   readonly asksToDelete: boolean;
+  /** The whole object, for the processor alone. */
+  readonly object?: JsonRecord | undefined;
 }
 
 export type RequestOrder = Pick<UpdateRequest, 'createdAt' | 'name' | 'uid'>;

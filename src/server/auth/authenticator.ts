@@ -1,11 +1,11 @@
-import type { KubeWriter } from '../../kube/client.js';
+import type { KubeClient } from '../../kube/client.js';
 import type { Caller } from '../../resolvers/viewer.js';
 
 /** Turns an `Authorization` value into a caller, or throws a coded error. `address` is where it came from. */
 export type Authenticator = (authorization: string | undefined, address: string) => Caller | Promise<Caller>;
 
 /** Like `kubectl proxy`: whoever can reach the port acts as the kubeconfig's user. */
-export function trustEveryone(writer: KubeWriter): Authenticator {
-  const caller: Caller = { name: undefined, writer, decide: () => true, confirm: () => Promise.resolve() };
+export function trustEveryone(client: KubeClient): Authenticator {
+  const caller: Caller = { name: undefined, client, decide: () => true, confirm: () => Promise.resolve() };
   return () => caller;
 }

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { KubeWriter } from '../../kube/client.js';
+import type { KubeClient } from '../../kube/client.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { asRecord, asStrings, asText, isRecord } from '../../kube/json.js';
 import { codedError } from '../../resolvers/errors.js';
@@ -27,7 +27,7 @@ interface Review {
 /** Callers are whoever their Kubernetes bearer token says, and may do what Kubernetes lets that user do. */
 export function authenticateByToken(
   cluster: Cluster,
-  writerFor: (token: string) => KubeWriter,
+  clientFor: (token: string) => KubeClient,
   lifetime: AbortSignal,
 ): Authenticator {
   const { clock, reader, log } = cluster;
@@ -79,8 +79,8 @@ export function authenticateByToken(
     let principal = await identify(token, address);
     return {
       name: principal.subject.user,
-      get writer() {
-        return writerFor(token);
+      get client() {
+        return clientFor(token);
       },
       decide: (action) => access.decide(principal, action),
       confirm: async () => {

@@ -1,0 +1,59 @@
+import type { Write } from '../../engine/plan.js';
+import type { KubeWriter } from '../../kube/client.js';
+import { hasStatus } from '../../kube/errors.js';
+import { asRecord } from '../../kube/json.js';
+import { identityOf, resourceVersionOf } from '../../kube/object.js';
+import { pathOf } from '../../kube/resource-type.js';
+import { attemptOn, isTransient, trying } from './failure.js';
+
+/** Kyverno's field manager for generated objects, so that either program's apply replaces the other's fields. */
+const APPLY = {
+  headers: { 'content-type': 'application/apply-patch+yaml' },
+  query: { fieldManager: 'generate', force: 'true' },
+};
+
+function send(writer: KubeWriter, write: Write): Promise<unknown> {
+  const { type } = write;
+  const { namespace, name, uid } = identityOf(write.action === 'create' ? write.object : write.before);
+  const as = (verb: string, request: Promise<unknown>): Promise<unknown> =>
+    trying(attemptOn(verb, type, namespace), request);
+  const path = pathOf(type, {
+    namespace,
+    name,
+    subresource: write.action === 'update' ? write.subresource : undefined,
+  });
+  if (write.action === 'create') {
+    return write.serverSideApply
+      ? as('patch', writer.patch(path, write.object, APPLY))
+      : as('create', writer.create(pathOf(type, { namespace }), write.object));
+  }
+  const preconditions = { uid, resourceVersion: resourceVersionOf(write.before) };
+  if (write.action === 'delete') return as('delete', writer.delete(path, { preconditions }));
+  const object = { ...write.object, metadata: { ...asRecord(write.object.metadata), ...preconditions } };
+  return write.serverSideApply
+    ? as('patch', writer.patch(path, object, APPLY))
+    : as('update', writer.update(path, object));
+}
+
+export interface Applied {
+  readonly failures: readonly unknown[];
+  /** An object changed, came or went after it was read, so the plan is out of date. */
+  readonly outdated: boolean;
+}
+
+/** Makes the writes in order. One that is refused does not hold up the rest; the cluster's own trouble is thrown. */
+export async function applyWrites(writer: KubeWriter, writes: readonly Write[]): Promise<Applied> {
+  const failures: unknown[] = [];
+  let outdated = false;
+  for (const write of writes) {
+    try {
+      await send(writer, write);
+    } catch (error) {
+      if (isTransient(error)) throw error;
+      if (write.action === 'delete' && hasStatus(error, 404)) continue;
+      outdated ||= hasStatus(error, 409) || (write.action === 'update' && hasStatus(error, 404));
+      failures.push(error);
+    }
+  }
+  return { failures, outdated };
+}

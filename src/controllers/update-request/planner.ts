@@ -1,0 +1,162 @@
+import { LRUCache } from 'lru-cache';
+import { planRequest } from '../../engine/plan-request.js';
+import { type Plan, PolicyError, UnsupportedError } from '../../engine/plan.js';
+import { POLICY_KINDS } from '../../engine/policy.js';
+import type { EngineReader } from '../../engine/reader.js';
+import type { Catalog } from '../../kube/catalog.js';
+import type { KubeReader } from '../../kube/client.js';
+import { hasStatus, ResponseTooLargeError } from '../../kube/errors.js';
+import { jsonSize, type JsonRecord } from '../../kube/json.js';
+import { findLive, listObjects } from '../../kube/list.js';
+import { apiVersionOf, pathOf, type ResourceType } from '../../kube/resource-type.js';
+import type { ControllerContext } from '../context.js';
+import type { ApiCaller } from '../global-context/api-caller.js';
+import { apiCallFault, apiPathOf, readApiCall } from '../global-context/definition.js';
+import { ContextEntry, contextEntryId } from '../global-context/entry.js';
+import type { PolicyCacheController } from '../policy-cache/controller.js';
+import { attemptOn, trying } from './failure.js';
+import { NotCurrentError, Settings, type SettingsOptions } from './settings.js';
+import { policyNamedBy, readUpdateRequest } from './update-request.js';
+
+/** Whose rights a plan is made with. */
+export interface Reach {
+  readonly reader: KubeReader;
+  /** Throws if an entry's data may not be read. */
+  readonly checkEntry?: (entry: ContextEntry) => Promise<void>;
+  /** A service call or a POST could change something, and would be made in kygraph's name. */
+  readonly mayCallServices: boolean;
+  readonly signal?: AbortSignal;
+}
+
+const MAX_LIST_BYTES = 64 * 2 ** 20;
+const OPEN_API_MS = 60_000;
+
+/** Gives the engine the cluster, the policy cache and the global context to read. It writes nothing. */
+export class Planner {
+  readonly #settings: Settings;
+  readonly #openApi: LRUCache<string, JsonRecord>;
+
+  constructor(
+    private readonly context: ControllerContext,
+    private readonly policyCache: PolicyCacheController,
+    private readonly caller: ApiCaller,
+    options: SettingsOptions,
+  ) {
+    const { cluster, lifetime } = context;
+    this.#settings = new Settings(cluster, options, lifetime);
+    const fetchMethod = (path: string): Promise<JsonRecord> => cluster.reader.get(path);
+    this.#openApi = new LRUCache({ max: 16, ttl: OPEN_API_MS, fetchMethod, ignoreFetchAbort: true });
+  }
+
+  /** Throws `UnsupportedError` if the request is to be left alone. */
+  async plan(request: JsonRecord, reach: Reach): Promise<Plan> {
+    const { catalog } = this.context.cluster.discovery;
+    if (!catalog) throw new NotCurrentError({ code: 'UNREACHABLE', message: 'Discovery has not finished.' });
+    await this.#settings.load();
+    return planRequest(request, await this.#policyOf(request, catalog, reach), this.#readerFor(catalog, reach));
+  }
+
+  /** A policy that is gone means deleting, so its absence is never taken from the cache. */
+  async #policyOf(request: JsonRecord, catalog: Catalog, { signal }: Reach): Promise<JsonRecord | undefined> {
+    const named = policyNamedBy(readUpdateRequest(request));
+    const kind = POLICY_KINDS.find((candidate) => candidate.kind === named?.kind);
+    if (!named || !kind) return undefined;
+    const cached =
+      this.policyCache.isSynced([kind.kind]) && this.policyCache.named(kind.kind, named.namespace, named.name);
+    if (cached) {
+      const { apiVersion, namespace, name, uid, annotations, spec } = cached.definition;
+      return {
+        apiVersion,
+        kind: kind.kind,
+        metadata: { name, uid, annotations, ...(namespace ? { namespace } : {}) },
+        spec,
+      };
+    }
+    const type = catalog.find(kind, 'v1') ?? catalog.find(kind);
+    if (!type)
+      throw new UnsupportedError(`the cluster does not serve ${kind.kind}, so the policy cannot be looked for`);
+    if (!named.name) throw new UnsupportedError('the request names no policy');
+    return trying(
+      attemptOn('list', type, named.namespace),
+      findLive(this.context.cluster.reader, { type }, named, signal),
+    );
+  }
+
+  #readerFor(catalog: Catalog, reach: Reach): EngineReader {
+    const { reader, signal } = reach;
+    return {
+      catalog,
+      get: (type, namespace, name, subresource) =>
+        trying(
+          attemptOn('get', type, namespace),
+          reader.get(pathOf(type, { namespace, name, subresource }), { signal }),
+        ).catch((error: unknown) => {
+          if (hasStatus(error, 404)) return undefined;
+          throw error;
+        }),
+      list: (type, selection = {}) =>
+        trying(attemptOn('list', type, selection.namespace), listWithin(reach, type, selection)),
+      call: (apiCall) => this.#call(apiCall, reach),
+      globalContext: (name, projection) => this.#readEntry(name, projection, reach),
+      openApi: (type) => this.#openApi.forceFetch(`/openapi/v3/${type.group ? 'apis' : 'api'}/${apiVersionOf(type)}`),
+      exceptions: () => Promise.resolve().then(() => this.#settings.exceptions()),
+      isFiltered: (kind, namespace, name) => this.#settings.isFiltered(kind, namespace, name),
+      now: () => this.context.cluster.clock.now(),
+    };
+  }
+
+  async #call(
+    apiCall: JsonRecord,
+    { reader, mayCallServices, signal = this.context.lifetime }: Reach,
+  ): Promise<unknown> {
+    const source = readApiCall(apiCall);
+    const fault = apiCallFault(source, apiCall);
+    if (fault) throw new PolicyError(fault);
+    if (source.urlPath !== undefined && source.method === 'GET') {
+      return trying(
+        { verb: 'get', target: apiPathOf(source.urlPath).pathname.slice(0, 300) },
+        this.caller.call(source, signal, reader),
+      );
+    }
+    if (!mayCallServices) throw new UnsupportedError('a plan makes no service call and no POST');
+    const refusal = this.caller.refusal(source);
+    if (refusal) throw new UnsupportedError(refusal.message);
+    return this.caller.call(source, signal).catch((error: unknown) => {
+      throw signal.aborted ? error : new PolicyError(this.caller.describe(error, source).message);
+    });
+  }
+
+  async #readEntry(name: string, projection: string | undefined, { checkEntry }: Reach): Promise<unknown> {
+    const { loop: entry, cache } = this.context.supervisor.states.get(contextEntryId(name)) ?? {};
+    if (!(entry instanceof ContextEntry) || !cache)
+      throw new PolicyError(`the global context entry ${name} was not found`);
+    await checkEntry?.(entry);
+    if (cache.state !== 'SYNCED' || !entry.loader) {
+      const message = `the global context entry ${name} is ${cache.state.toLowerCase()}`;
+      // One that is loading or stopped is expected back, and the request should still be there.
+      throw cache.problem ? new PolicyError(message) : new NotCurrentError({ code: 'UNREACHABLE', message });
+    }
+    if (projection === undefined) return entry.loader.value();
+    const result = entry.projections.evaluate(projection, entry.loader.value());
+    if (!result) throw new PolicyError(`the global context entry ${name} has no projection ${projection}`);
+    if ('value' in result) return result.value;
+    throw result.problem.code === 'UNSUPPORTED'
+      ? new UnsupportedError(result.problem.message)
+      : new PolicyError(result.problem.message);
+  }
+}
+
+async function listWithin(
+  { reader, signal }: Reach,
+  type: ResourceType,
+  selection: { namespace?: string; labelSelector?: string },
+): Promise<JsonRecord[]> {
+  const objects: JsonRecord[] = [];
+  let size = 0;
+  const keep = (object: JsonRecord): void => {
+    if ((size += jsonSize(object, MAX_LIST_BYTES)) > MAX_LIST_BYTES) throw new ResponseTooLargeError(MAX_LIST_BYTES);
+    objects.push(object);
+  };
+  await listObjects(reader, { ...selection, type }, keep, signal);
+  return objects;
+}
