@@ -21,7 +21,7 @@ export interface Sweep {
 /** Plans the deletion of what one rule made for one trigger, except what this plan still asks for. */
 export async function sweepDownstream(draft: Draft, { maker, triggerUid, types, named, spare }: Sweep): Promise<void> {
   const { reader, home } = draft;
-  if (!triggerUid) return draft.note("Nothing is deleted, as the trigger's uid is not known.");
+  if (!triggerUid) return void draft.note("Nothing is deleted, as the trigger's uid is not known.");
   const consider = async (type: ResourceType, object: JsonRecord): Promise<void> => {
     if (draft.isOutput(type, object) || at(object, 'metadata', 'deletionTimestamp')) return;
     const reason = isMadeFor(object, maker, triggerUid)

@@ -6,6 +6,9 @@ import { PolicyError } from './plan.js';
 
 export class FailedTestError extends PolicyError {}
 
+/** Unlike `structuredClone`, this leaves no two places sharing a value that a later operation might change. */
+const copyOf = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
+
 const isIndex = (key: string): boolean => /^-?\d+$/.test(key);
 
 /**
@@ -60,7 +63,7 @@ function applyOne(document: unknown, operation: JsonRecord, lenient: boolean): {
       if (lenient && locate(document, operation.path)?.value === undefined) return { document, added };
       return { document: run({ op, path: existing(operation.path).path }), added };
     case 'replace':
-      return { document: run({ op, path: existing(operation.path).path, value: structuredClone(added) }), added };
+      return { document: run({ op, path: existing(operation.path).path, value: copyOf(added) }), added };
     case 'copy':
     case 'move': {
       const source = existing(operation.from);
@@ -75,14 +78,14 @@ function applyOne(document: unknown, operation: JsonRecord, lenient: boolean): {
   }
   const place = locate(document, operation.path, { adding: true, createParents: lenient });
   if (!place) throw new PolicyError('the parent of its path does not exist');
-  return { document: run({ op: 'add', path: place.path, value: structuredClone(added) }), added };
+  return { document: run({ op: 'add', path: place.path, value: copyOf(added) }), added };
 }
 
 /** RFC 6902 with negative indices. `lenient` is for classic rules: it creates missing parents and skips a missing remove. */
 export function applyJsonPatch(object: JsonRecord, operations: unknown, { lenient }: { lenient: boolean }): JsonRecord {
   if (!Array.isArray(operations)) throw new PolicyError('a JSON patch is not a list of operations');
   let size = jsonSize(object, LIMITS.objectSize);
-  let document: unknown = JSON.parse(JSON.stringify(object));
+  let document: unknown = copyOf(object);
   for (const [index, operation] of checkSize(operations).entries()) {
     spend();
     try {

@@ -105,20 +105,20 @@ async function stage(draft: Draft, output: Output, staging: Staging): Promise<vo
   if (!before) {
     if (readOnly) return;
     if (staging.updates || !draft.pending(type, object)) draft.write({ action: 'create', type, object, ...apply });
-    return draft.recordOutput(type, object);
+    return void draft.recordOutput(type, object);
   }
   const isOwn = isMadeFor(before, maker, textAt(trigger.object, 'metadata', 'uid'));
   // Like Kyverno, a synchronised classic rule takes over an object that no other policy has made.
   const isFree = generateLabel(before, 'policy-name') === '' || isMadeByPolicy(before, maker);
   const adopts = maker.rule !== undefined && staging.updates && !readOnly && isFree;
-  if (!isOwn && !adopts) return leave('was not made by this policy for this trigger');
+  if (!isOwn && !adopts) return void leave('was not made by this policy for this trigger');
   draft.recordOutput(type, object);
   if (readOnly) return;
   if (draft.pending(type, object)?.action === 'delete') draft.withdraw(type, object);
   if (!staging.updates) return;
-  if (at(before, 'metadata', 'deletionTimestamp')) return leave('is being deleted');
+  if (at(before, 'metadata', 'deletionTimestamp')) return void leave('is being deleted');
   const converged = await convergeOutput(draft.reader, type, object, before, staging.serverSideApply);
-  if (!converged) return draft.withdraw(type, object);
+  if (!converged) return void draft.withdraw(type, object);
   draft.write({ action: 'update', type, before, object: staging.serverSideApply ? object : converged, ...apply });
 }
 

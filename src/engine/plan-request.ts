@@ -37,7 +37,7 @@ export async function planRequest(
       case 'mutate':
         return policy
           ? planMutation(draft, request, policy)
-          : draft.note(`The policy ${key} is gone, so nothing is mutated.`);
+          : void draft.note(`The policy ${key} is gone, so nothing is mutated.`);
       case 'cel-generate':
         return planCelGeneration(draft, request, present(), reader);
       case 'cel-mutate':

@@ -55,7 +55,7 @@ export async function stageMutation(
   if (identify(object) !== identify(before)) {
     throw new PolicyError(`the mutation changes the identity of ${describeObject(type, before)}`);
   }
-  if (isSameWhenStored(type, object, before)) return draft.withdraw(type, before);
+  if (isSameWhenStored(type, object, before)) return void draft.withdraw(type, before);
 
   const isSettled = await mutate(object, { ...reader, now: () => reader.now() + LATER_MS }).then(
     (again) => isSameWhenStored(type, again, object),

@@ -77,6 +77,12 @@ test.each([
   expect(compileJmesPath(expression)({})).toEqual(expected);
 });
 
+test('JMESPath leaves its input as it was', () => {
+  const data = { list: [2, 1] };
+  expect(compileJmesPath('[sort(list), sort_by(list, &@), reverse(list)][]')(data)).toEqual([1, 2, 1, 2, 1, 2]);
+  expect(data.list).toEqual([2, 1]);
+});
+
 describe('variables', () => {
   const scope = scopeOf({
     n: 2,

@@ -13,6 +13,11 @@ beforeAll(async () => {
 });
 afterAll(() => cluster?.stop());
 
+const get = (type, namespace, name) =>
+  cluster.admin
+    .get(pathOf(type, { namespace, name }))
+    .catch((error) => (hasStatus(error, 404) ? undefined : Promise.reject(error)));
+
 const labels = { app: 'a' };
 const container = {
   name: 'a',
@@ -34,10 +39,6 @@ test.each([
 ])('a synchronised %s %s settles on a real server, and again after an edit', async (apiVersion, kind, data, edit) => {
   const { admin, loader } = cluster;
   const types = [await loader.typeOf('v1', 'Namespace'), await loader.typeOf(apiVersion, kind)];
-  const get = (type, namespace, name) =>
-    admin
-      .get(pathOf(type, { namespace, name }))
-      .catch((error) => (hasStatus(error, 404) ? undefined : Promise.reject(error)));
   const reader = memoryReader(new Catalog(types), [], { get });
   const policy = classicPolicy({
     generate: { apiVersion, kind, name: 'out', namespace: 'default', synchronize: true, data },
@@ -60,4 +61,32 @@ test.each([
     edit,
   );
   expect([await process(), await process()]).toEqual([['update out'], []]);
+});
+
+test('a server-side apply settles, and is repeated only for a field that the policy dropped', async () => {
+  const { admin, loader } = cluster;
+  const types = [await loader.typeOf('v1', 'Namespace'), await loader.typeOf('v1', 'ConfigMap')];
+  const reader = memoryReader(new Catalog(types), [], { get });
+  const updateRequest = request('generate', await get(types[0], '', 'default'));
+  const plan = (data) => {
+    const generate = {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      name: 'applied',
+      namespace: 'default',
+      synchronize: true,
+      data: { data },
+    };
+    const policy = classicPolicy({ generate });
+    return planRequest(updateRequest, { ...policy, spec: { ...policy.spec, useServerSideApply: true } }, reader);
+  };
+  const path = pathOf(types[1], { namespace: 'default', name: 'applied' });
+  const [write] = (await plan({ a: '1', b: '2' })).writes;
+  expect(write.serverSideApply).toBe(true);
+  await admin.patch(`${path}?fieldManager=generate&force=true`, write.object, {
+    headers: { 'content-type': 'application/apply-patch+yaml' },
+  });
+  await admin.patch(path, { data: { theirs: '3' } });
+  expect(summary(await plan({ a: '1', b: '2' }))).toEqual([]);
+  expect((await plan({ a: '1' })).writes.map(({ object }) => object.data)).toEqual([{ a: '1' }]);
 });

@@ -100,6 +100,7 @@ describe('prototypes', () => {
     'a.__proto__',
     "lookup(a, 'toString')",
     '{"__proto__": {x: a}}.x',
+    'from_items(`[["__proto__", {"x": 1}]]`).x',
     'merge(a, `{"__proto__": {"x": 1}}`).x',
   ])('the JMESPath %s finds nothing', async (expression) => {
     expect(await scopeOf({ a: {} }).query(`(${expression}) || 'nothing'`)).toBe('nothing');

@@ -81,6 +81,20 @@ describe('a generate rule', () => {
     expect(messages(await world([team]).plan(deletion, dataPolicy()))).toContain('still exists');
   });
 
+  test('is skipped for a trigger that resourceFilters leave out', async () => {
+    const plan = await world([team], { isFiltered: () => true }).plan(request('generate', team), dataPolicy());
+    expect(plan).toMatchObject({ writes: [], notes: [expect.stringContaining('resourceFilters')] });
+  });
+
+  test("heeds the policy's CEL match conditions", async () => {
+    const policy = dataPolicy();
+    policy.spec.webhookConfiguration = {
+      matchConditions: [{ name: 'other', expression: 'object.metadata.name != "team"' }],
+    };
+    const plan = await world([team]).plan(request('generate', team), policy);
+    expect(plan).toMatchObject({ writes: [], notes: [expect.stringContaining('"other" does not hold')] });
+  });
+
   test('is skipped under a PolicyException', async () => {
     const spec = {
       exceptions: [{ policyName: 'p', ruleNames: ['*'] }],

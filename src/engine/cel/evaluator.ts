@@ -40,7 +40,7 @@ export interface Application {
 interface Host {
   variable(name: string): CelValue;
   lookUp(name: string, args: unknown[]): CelValue;
-  apply(namespace: string | undefined, objects: unknown): boolean;
+  generate(namespace: string | undefined, objects: unknown): boolean;
   now(): number;
   /** Set once the pass cannot go on. CEL's `||` would swallow an ordinary error. */
   halt?: Error;
@@ -68,8 +68,8 @@ function halting(func: CelFunc): CelFunc {
 
 const HOST_LIBRARY = [
   celFunc('@variable', [STRING], DYN, (name) => host.variable(name)),
-  celFunc('generator.apply', [STRING, LIST], BOOL, (namespace, objects) => host.apply(namespace, toJson(objects))),
-  celFunc('generator.apply', [LIST], BOOL, (objects) => host.apply(undefined, toJson(objects))),
+  celFunc('generator.apply', [STRING, LIST], BOOL, (namespace, objects) => host.generate(namespace, toJson(objects))),
+  celFunc('generator.apply', [LIST], BOOL, (objects) => host.generate(undefined, toJson(objects))),
   celFunc('time.now', [], DYN, () => {
     const now = host.now();
     return {
@@ -220,7 +220,7 @@ export class Evaluator {
           }
         }));
       },
-      apply: (namespace, objects) => {
+      generate: (namespace, objects) => {
         for (const object of asArray(objects).flatMap(objectsIn))
           this.applications.push({ namespace: namespace ?? home, object });
         return true;

@@ -106,7 +106,8 @@ export async function planCelGeneration(
       const { namespace, name } = identityOf(trigger.object);
       const skip = (why: string): void =>
         draft.note(`The policy does not apply to ${describeObject(trigger.type, trigger.object)}: ${why}.`);
-      if (reader.isFiltered(trigger.type.kind, namespace, name)) return skip("Kyverno's resourceFilters leave it out");
+      if (reader.isFiltered(trigger.type.kind, namespace, name))
+        return void skip("Kyverno's resourceFilters leave it out");
       const generation = await generateFor({ reader, home, budget: draft.budget() }, policy, trigger);
       const outputs = generation.result === 'generated' ? generation.outputs : [];
       const readOnly = entry.cacheRestore === true;

@@ -97,7 +97,9 @@ export const LIST_LIBRARY: CelFunc[] = [
       celFunc(`math.${name}`, Array<typeof DYN>(count).fill(DYN), DYN, (...values) => extreme(values, index)),
     ),
   ]),
-  ...(['ceil', 'floor', 'trunc', 'abs'] as const).map((name) => celFunc(`math.${name}`, [DOUBLE], DOUBLE, Math[name])),
+  ...(['ceil', 'floor', 'trunc', 'abs'] as const).map((name) =>
+    celFunc(`math.${name}`, [DOUBLE], DOUBLE, (value) => Math[name](value)),
+  ),
   celFunc('math.round', [DOUBLE], DOUBLE, (value) => Math.sign(value) * Math.round(Math.abs(value))),
   celFunc('math.abs', [INT], INT, (value) => (value < 0n ? -value : value)),
 ];

@@ -10,6 +10,8 @@ import { OPTIONAL_ITEM, readField } from './source.js';
 export type Expr = ReturnType<typeof parse>['expr'];
 type Kind<Case> = Extract<Expr['exprKind'], { case: Case }>['value'];
 
+type Scalar = Extract<Kind<'constExpr'>['constantKind'], { case: 'stringValue' | 'boolValue' | 'int64Value' }>;
+
 const NAMESPACES = new Set(
   'base64 cel generator globalContext hash http image json jsonpatch lists math optional regex resource sets strings time transform user x509 yaml gzip'.split(
     ' ',
@@ -20,10 +22,11 @@ const ACCUMULATOR = '@result';
 
 const node = (exprKind: Expr['exprKind']): Expr => ({ $typeName: 'cel.expr.Expr', id: 0n, exprKind });
 const ident = (name: string): Expr => node({ case: 'identExpr', value: { $typeName: 'cel.expr.Expr.Ident', name } });
-const constant = (constantKind: Kind<'constExpr'>['constantKind']): Expr =>
-  node({ case: 'constExpr', value: { $typeName: 'cel.expr.Constant', constantKind } });
-const text = (value: string): Expr => constant({ case: 'stringValue', value });
-const flag = (value: boolean): Expr => constant({ case: 'boolValue', value });
+function constant(literal: string | boolean | bigint): Expr {
+  const kind = typeof literal === 'string' ? 'stringValue' : typeof literal === 'boolean' ? 'boolValue' : 'int64Value';
+  const constantKind = { case: kind, value: literal } as Scalar;
+  return node({ case: 'constExpr', value: { $typeName: 'cel.expr.Constant', constantKind } });
+}
 const list = (elements: Expr[]): Expr =>
   node({ case: 'listExpr', value: { $typeName: 'cel.expr.Expr.CreateList', elements, optionalIndices: [] } });
 const call = (name: string, args: Expr[], target?: Expr): Expr =>
@@ -44,8 +47,8 @@ function bind(name: string, value: Expr, result: Expr): Expr {
     accuInit: value,
     iterVar: '@unused',
     iterRange: list([]),
-    loopCondition: flag(false),
-    loopStep: flag(false),
+    loopCondition: constant(false),
+    loopStep: constant(false),
     result,
   });
 }
@@ -65,14 +68,14 @@ function optionalItem(expr: Expr | undefined): Expr | undefined {
 }
 
 /** A list is built in place, as joining lists would take quadratic time and nest without end. */
-function collect(iterVar: string, iterRange: Expr, item: Expr, filter: Expr = flag(true)): Expr {
+function collect(iterVar: string, iterRange: Expr, item: Expr, filter: Expr = constant(true)): Expr {
   const loopStep = choose(filter, call('@append', [ident(ACCUMULATOR), item]), ident(ACCUMULATOR));
   return fold({
     iterVar,
     iterRange,
     accuVar: ACCUMULATOR,
     accuInit: call('@builder', []),
-    loopCondition: checked(flag(true)),
+    loopCondition: checked(constant(true)),
     loopStep,
     result: ident(ACCUMULATOR),
   });
@@ -86,7 +89,7 @@ function quantify(operator: '_&&_' | '_||_', iterRange: Expr, test: Expr): Expr 
     iterVar: '@pair',
     iterRange,
     accuVar: ACCUMULATOR,
-    accuInit: flag(all),
+    accuInit: constant(all),
     loopCondition,
     loopStep: call(operator, [accumulator, test]),
     result: accumulator,
@@ -97,8 +100,7 @@ export function rewrite(root: Expr, isFunction: (name: string) => boolean): Expr
   /** Comprehensions over an index or key and a value. */
   function twoVariableMacro(name: string, target: Expr, args: Expr[]): Expr {
     const [key, value] = [variableName(args[0]), variableName(args[1])];
-    const part = (index: bigint): Expr =>
-      call('_[_]', [ident('@pair'), constant({ case: 'int64Value', value: index })]);
+    const part = (index: bigint): Expr => call('_[_]', [ident('@pair'), constant(index)]);
     const scoped = (body: Expr): Expr => bind(key, part(0n), bind(value, part(1n), body));
     const pairs = call('@pairs', [visit(target)]);
     const body = scoped(visit(args.at(-1)));
@@ -106,12 +108,9 @@ export function rewrite(root: Expr, isFunction: (name: string) => boolean): Expr
     if (name === 'all' || name === 'exists') return quantify(name === 'all' ? '_&&_' : '_||_', pairs, body);
     if (name === 'transformList') return collect('@pair', pairs, body, filter);
     if (name === 'transformMap')
-      return call('@map', [collect('@pair', pairs, list([part(0n), body, flag(false)]), filter)]);
+      return call('@map', [collect('@pair', pairs, list([part(0n), body, constant(false)]), filter)]);
     if (name === 'transformMapEntry') return call('@union', [collect('@pair', pairs, body, filter)]);
-    return call('_==_', [
-      call('size', [collect('@pair', pairs, flag(true), body)]),
-      constant({ case: 'int64Value', value: 1n }),
-    ]);
+    return call('_==_', [call('size', [collect('@pair', pairs, constant(true), body)]), constant(1n)]);
   }
 
   function macro(name: string, target: Expr, args: Expr[]): Expr | undefined {
@@ -157,7 +156,7 @@ export function rewrite(root: Expr, isFunction: (name: string) => boolean): Expr
       return optional ? call('optional.of', [call('@variable', [key])]) : call('@variable', [key]);
     }
     // Only a key that the policy spells out may be quoted in an error.
-    return call('@select', [visit(operand), key, flag(optional), flag(key.exprKind.case === 'constExpr')]);
+    return call('@select', [visit(operand), key, constant(optional), constant(key.exprKind.case === 'constExpr')]);
   }
 
   function visitComprehension(loop: Kind<'comprehensionExpr'>): Expr {
@@ -194,7 +193,7 @@ export function rewrite(root: Expr, isFunction: (name: string) => boolean): Expr
       case 'selectExpr': {
         const { operand, field, testOnly } = exprKind.value;
         const { name, optional } = readField(field);
-        const selected = select(operand, text(name), optional || testOnly);
+        const selected = select(operand, constant(name), optional || testOnly);
         return testOnly ? call('hasValue', [], selected) : selected;
       }
       case 'listExpr': {
@@ -210,10 +209,10 @@ export function rewrite(root: Expr, isFunction: (name: string) => boolean): Expr
         const entries = exprKind.value.entries.map(({ keyKind, value }) => {
           if (keyKind.case === 'fieldKey') {
             const { name, optional } = readField(keyKind.value);
-            return list([text(name), visit(value), flag(optional)]);
+            return list([constant(name), visit(value), constant(optional)]);
           }
           const optional = optionalItem(keyKind.value);
-          return list([visit(optional ?? keyKind.value), visit(value), flag(optional !== undefined)]);
+          return list([visit(optional ?? keyKind.value), visit(value), constant(optional !== undefined)]);
         });
         return checked(call('@map', [list(entries)]));
       }

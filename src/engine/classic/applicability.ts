@@ -56,14 +56,17 @@ export async function ruleApplies(
     if (excepted.result === 'unknown') return excepted;
     return unmatched(`PolicyException ${qualifiedName(identityOf(exception))} covers it`);
   }
-  if (rule.celPreconditions) {
+  const celConditions = [at(policy, 'spec', 'webhookConfiguration', 'matchConditions'), rule.celPreconditions].flatMap(
+    asRecords,
+  );
+  if (celConditions.length > 0) {
     const request = requestOf(trigger);
     const evaluator = new Evaluator(scope.environment, {
       request,
       object: request.object,
       oldObject: request.oldObject,
     });
-    const failed = await conditionsFail(evaluator, rule.celPreconditions);
+    const failed = await conditionsFail(evaluator, celConditions);
     if (failed) return unmatched(failed);
   }
   return (await conditionsHold(scope, rule.preconditions)) ? MATCHED : unmatched('the preconditions do not hold');
@@ -84,8 +87,11 @@ export async function enterRule(
     const listed = asStrings(operations);
     return listed.includes('UPDATE') && !listed.includes('CREATE');
   });
-  let reason = '';
-  for (const event of isSimulated && watchesUpdates ? [trigger, { ...trigger, operation: 'UPDATE' }] : [trigger]) {
+  const identity = identityOf(trigger.object);
+  const isFiltered = draft.reader.isFiltered(trigger.type.kind, identity.namespace, identity.name);
+  const events = isSimulated && watchesUpdates ? [trigger, { ...trigger, operation: 'UPDATE' }] : [trigger];
+  let reason = "Kyverno's resourceFilters leave it out";
+  for (const event of isFiltered ? [] : events) {
     const scope = withContext(triggerScope(environment, event), rule.context);
     const match = await ruleApplies(scope, policy, rule, event);
     if (match.result === 'matched') return scope;

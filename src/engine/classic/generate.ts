@@ -93,7 +93,7 @@ async function deleteOutputs(
   const isExplicit = named.length > 0 && asRecords(spec.ruleContext).every((other) => other.deleteDownstream === true);
   const types = isExplicit ? [] : outputTypes(draft.reader.catalog, generate);
   if (named.length + types.length === 0)
-    return draft.note(`Nothing tells what rule ${maker.rule ?? ''} made, so nothing is deleted.`);
+    return void draft.note(`Nothing tells what rule ${maker.rule ?? ''} made, so nothing is deleted.`);
   const admission = admissionRequestOf(spec);
   const deleted = asRecord(
     admission.operation === 'DELETE' && !isAbout(admission, asRecord(entry.trigger)) && admission.oldObject,
@@ -128,7 +128,7 @@ export async function planGeneration(
       const rule = policy && findRule(policy, maker.rule);
       const generate = asRecord(rule?.generate);
       if (!policy || entry.deleteDownstream === true) return deleteOutputs(draft, request, entry, maker, generate);
-      if (!rule?.generate) return draft.note(`The policy has no rule ${maker.rule} that generates.`);
+      if (!rule?.generate) return void draft.note(`The policy has no rule ${maker.rule} that generates.`);
       const trigger = await resolveTrigger(draft.reader, spec, entry.trigger);
       const scope = await enterRule(draft, policy, rule, trigger);
       if (!scope) return;

@@ -69,7 +69,8 @@ export async function planMutation(draft: Draft, request: JsonRecord, policy: Js
   const name = textAt(spec, 'rule');
   const rule = findRule(policy, name);
   const entries = asRecords(at(rule, 'mutate', 'targets'));
-  if (!rule || entries.length === 0) return draft.note(`The policy has no rule ${name} that mutates existing objects.`);
+  if (!rule || entries.length === 0)
+    return void draft.note(`The policy has no rule ${name} that mutates existing objects.`);
   const scope = await enterRule(draft, policy, rule, await resolveTrigger(draft.reader, spec, spec.resource));
   if (!scope) return;
 
