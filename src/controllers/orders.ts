@@ -26,8 +26,10 @@ export interface Orders {
   /** Emits a loop's ID. */
   readonly requeued: Listenable<string>;
   stopOn(loopId: string): Stop | undefined;
-  /** Throws `OrderError` if it is known that no order could be recorded now. */
-  check?(): void;
+  /** True until the stored stops have been read, or have failed to be. */
+  readonly isLoading?: boolean;
+  /** Brings `stopOn` up to what is stored now, so that a decision can rest on it. Throws `OrderError` if it cannot. */
+  catchUp?(): Promise<void>;
   /** Each resolves once the order is recorded and in force on this replica, or throws `OrderError`. */
   stop(stop: Stop): Promise<void>;
   resume(loopId: string): Promise<void>;

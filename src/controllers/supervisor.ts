@@ -1,8 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import { childController, isAborted } from '../kube/abort.js';
 import { backoffMs } from '../kube/backoff.js';
 import { type CacheStatus, StatusCell } from '../kube/cache-status.js';
 import { type Clock, sleep } from '../kube/clock.js';
+import { isSameData } from '../kube/json.js';
 import type { Logger } from '../kube/logger.js';
 import type { Problem } from '../kube/problem.js';
 import { Store, type StoreReader } from '../kube/store.js';
@@ -103,7 +103,7 @@ export class Supervisor {
     for (const [id, slot] of this.#slots) {
       if (slot.loop.role !== 'child' || slot.loop.controller !== controller) continue;
       const plan = wanted.get(id);
-      if (plan && isDeepStrictEqual(plan.revision, slot.revision)) continue;
+      if (plan && isSameData(plan.revision, slot.revision)) continue;
       slot.lifetime.abort();
       slot.loop.release?.();
       this.#slots.delete(id);
@@ -138,7 +138,8 @@ export class Supervisor {
   }
 
   #converge(slot: Slot): void {
-    const shouldRun = slot.loop.role === 'controller' || !this.#isIdled(slot.loop);
+    const mayBeStopped = STOP_EFFECT[slot.loop.controller] === 'drops-data' && this.orders.isLoading === true;
+    const shouldRun = slot.loop.role === 'controller' || !(mayBeStopped || this.#isIdled(slot.loop));
     if (shouldRun && !slot.running) this.#start(slot);
     else if (!shouldRun && slot.running) {
       slot.running.abort();

@@ -42,17 +42,21 @@ export async function recordEvent(writer: KubeWriter, details: EventDetails): Pr
       .slice(0, 200)
       .replace(/^-|-$/g, '') || 'object';
   try {
-    await writer.create(pathOf(EVENTS, { namespace: namespace || 'default' }), {
-      metadata: { name: `${stem}.${hash('sha256', `${uid} ${occurrence}`).slice(0, 16)}` },
-      regarding: { apiVersion: apiVersionOf(regarding.type), kind: regarding.type.kind, namespace, name, uid },
-      eventTime: microTime(time),
-      reportingController: controller,
-      reportingInstance: `${controller}-${instance}`.slice(0, 128),
-      note: clip(note),
-      type,
-      reason,
-      action,
-    });
+    await writer.create(
+      pathOf(EVENTS, { namespace: namespace || 'default' }),
+      {
+        metadata: { name: `${stem}.${hash('sha256', `${uid} ${occurrence}`).slice(0, 16)}` },
+        regarding: { apiVersion: apiVersionOf(regarding.type), kind: regarding.type.kind, namespace, name, uid },
+        eventTime: microTime(time),
+        reportingController: controller,
+        reportingInstance: `${controller}-${instance}`.slice(0, 128),
+        note: clip(note),
+        type,
+        reason,
+        action,
+      },
+      { answerTimeoutMs: 5000 },
+    );
   } catch (error) {
     if (!hasStatus(error, 409)) throw error;
   }

@@ -1,5 +1,7 @@
 /** Narrowing for data that arrives as `unknown`. Each helper gives an empty value where the shape is wrong. */
 
+import { isDeepStrictEqual } from 'node:util';
+
 export type JsonRecord = Readonly<Record<string, unknown>>;
 
 const EMPTY: JsonRecord = Object.freeze({});
@@ -53,26 +55,34 @@ export function at(value: unknown, ...path: string[]): unknown {
   return current;
 }
 
+/** Deep equality. Two values that are nested too deeply to compare count as different. */
+export function isSameData(a: unknown, b: unknown): boolean {
+  try {
+    return isDeepStrictEqual(a, b);
+  } catch (error) {
+    if (error instanceof RangeError) return false;
+    throw error;
+  }
+}
+
+/** Well short of where `JSON.stringify` overflows the stack. */
+const DEEPEST = 1000;
+
 /**
- * Roughly the length of `value` as JSON. Counting stops just past `limit`, so a value that shares
- * substructure and would expand without end is measured quickly.
+ * Roughly the length of `value` as JSON, or infinity if it is nested too deeply to be written. Counting stops just
+ * past `limit`, so a value that shares substructure and would expand without end is measured quickly.
  */
-export function jsonSize(value: unknown, limit: number): number {
-  let size = 0;
-  const stack = [value];
-  while (stack.length > 0 && size <= limit) {
-    const item = stack.pop();
-    if (typeof item === 'string') size += item.length + 3;
-    else if (Array.isArray(item)) {
-      size += 3;
-      for (const element of item) stack.push(element);
-    } else if (isRecord(item)) {
-      size += 3;
-      for (const key of Object.keys(item)) {
-        size += key.length + 3;
-        stack.push(item[key]);
-      }
-    } else size += 5;
+export function jsonSize(value: unknown, limit: number, depth = 0): number {
+  if (typeof value === 'string') return value.length + 3;
+  if (typeof value !== 'object' || value === null) return 5;
+  if (depth >= DEEPEST) return Infinity;
+  let size = 3;
+  if (Array.isArray(value)) {
+    for (const item of value) if ((size += jsonSize(item, limit - size, depth + 1)) > limit) break;
+  } else {
+    for (const key of Object.keys(value)) {
+      if ((size += key.length + 3 + jsonSize((value as JsonRecord)[key], limit - size, depth + 1)) > limit) break;
+    }
   }
   return size;
 }

@@ -1,7 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import { type Health, StatusCell, type StatusReader } from './cache-status.js';
 import type { Clock } from './clock.js';
 import { Emitter, type Listenable } from './emitter.js';
+import { isSameData } from './json.js';
 import type { Problem } from './problem.js';
 
 /** Why a value left: it is gone, it is no longer watched, or it no longer matches a selector. */
@@ -44,7 +44,7 @@ export class Store<T> implements StoreReader<T>, StoreWriter<T> {
 
   constructor(
     clock: Clock,
-    private readonly equals: (a: T, b: T) => boolean = isDeepStrictEqual,
+    private readonly equals: (a: T, b: T) => boolean = isSameData,
   ) {
     this.status = new StatusCell(clock);
   }

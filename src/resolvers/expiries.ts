@@ -34,6 +34,11 @@ function areSynced(controllers: Controllers, wanted: (loop: TtlLoop) => boolean)
   );
 }
 
+/** A type that kygraph has no right to counts against a list only if the list asks for it. */
+function asksForUncovered({ ttl }: Controllers, filter: Maybe<ResourceFilter>): boolean {
+  return Boolean(filter?.types ?? filter?.kinds) && ttl.uncovered.some(typeMatcher(filter));
+}
+
 export async function findExpiryById(
   { service: { controllers }, viewer }: Context,
   id: string,
@@ -71,7 +76,9 @@ export async function listExpiries(
 ): Promise<Page<Expiry>> {
   const { controllers } = context.service;
   const type = typeMatcher(filter?.resource);
-  const synced = areSynced(controllers, (loop) => loop === (only ?? loop) && type(loop.type));
+  const synced =
+    areSynced(controllers, (loop) => loop === (only ?? loop) && type(loop.type)) &&
+    (only !== undefined || !asksForUncovered(controllers, filter?.resource));
   const source = only ? controllers.ttl.registry.orderedOf(only.type) : controllers.ttl.registry.ordered;
   const visible = await context.viewer.visible([...where(source?.after() ?? [], matcher(filter))], (expiry) => expiry);
   return paginateArray(args, visible, {
@@ -91,7 +98,7 @@ export function subscribeToExpiries(context: Context, filter: Maybe<ExpiryFilter
     keyOf: ({ key }) => key,
     same: looksSame,
     scopeOf: (expiry) => expiry,
-    synced: () => areSynced(controllers, (loop) => type(loop.type)),
+    synced: () => areSynced(controllers, (loop) => type(loop.type)) && !asksForUncovered(controllers, filter?.resource),
     listen: (sink, signal) => {
       registry.changes.on(sink.change, signal);
       pokeOnStatus(controllers, sink.poke, signal);

@@ -76,7 +76,7 @@ export function readValue({ entry, loader }: EntryData, projection: Maybe<string
   if (isTooLarge(value)) {
     throw codedError(
       'TOO_LARGE',
-      `The value is over ${MAX_VALUE_BYTES / 2 ** 20} MiB. Read a projection, or page through \`objects\`.`,
+      `The value is over ${MAX_VALUE_BYTES / 2 ** 20} MiB, or is nested too deeply. Read a projection, or page through \`objects\`.`,
     );
   }
   return value;

@@ -2,7 +2,6 @@ import { STOP_EFFECT } from '../controllers/loop.js';
 import type { LoopState } from '../controllers/supervisor.js';
 import type { Context } from './context.js';
 import { findLoop, KYGRAPH_GROUP, mayControl } from './control-loops.js';
-import { codedError } from './errors.js';
 import {
   mutateEach,
   type MutationInput,
@@ -22,12 +21,13 @@ function mutateLoops(
   context: Context,
   input: MutationInput,
   verb: 'stop' | 'requeue',
-  mutator: Pick<Mutator<LoopState>, 'name' | 'whenMissing' | 'details'>,
+  mutator: Pick<Mutator<LoopState>, 'name' | 'needsReason' | 'whenMissing' | 'details'>,
   /** Checks the target, and gives the order to record, or nothing if it is already in force. */
   decide: (target: LoopState) => (() => Promise<void>) | undefined,
 ): Promise<Payload<LoopState>> {
   const current = (state: LoopState): LoopState =>
     context.service.controllers.supervisor.states.get(state.loop.id) ?? state;
+  let caughtUp: Promise<void> | undefined;
   return mutateEach(context, input, {
     ...mutator,
     find: (id) => findLoop(context, id),
@@ -36,8 +36,8 @@ function mutateLoops(
       if (!(await mayControl(context, verb, target.loop.id))) {
         throw new Rejection('FORBIDDEN', `You need the verb ${verb} on controlloops.${KYGRAPH_GROUP}.`);
       }
+      await (caughtUp ??= context.service.controllers.orders.catchUp?.());
       const record = decide(current(target));
-      if (record) context.service.controllers.orders.check?.();
       if (!input.dryRun) await record?.();
       return { outcome: record ? 'ACCEPTED' : 'UNCHANGED', node: current(target) };
     },
@@ -56,8 +56,7 @@ export function requeueLoops(context: Context, input: MutationInput): Promise<Pa
 export function stopLoops(context: Context, input: StopInput): Promise<Payload<LoopState>> {
   const { controllers } = context.service;
   const { reason, acceptKyvernoContinues } = input;
-  if (reason.trim() === '') throw codedError('BAD_USER_INPUT', 'A stop needs a `reason`, for whoever finds it later.');
-  const mutator = { name: 'stopControlLoops', details: { acceptKyvernoContinues } };
+  const mutator = { name: 'stopControlLoops', needsReason: true, details: { acceptKyvernoContinues } };
   return mutateLoops(context, input, 'stop', mutator, ({ loop }) => {
     const effect = STOP_EFFECT[loop.controller];
     if (effect === 'refused')

@@ -66,6 +66,7 @@ export class Rejection extends Error {
 
 export interface Mutator<T> {
   readonly name: string;
+  readonly needsReason?: boolean;
   /** The target if the caller can see it. It may throw a coded error. */
   readonly find: (id: string) => Promise<T | null> | T | null;
   /** How the audit log names a target. */
@@ -87,10 +88,18 @@ export const notFound = (): Rejection => new Rejection('NOT_FOUND', 'There is no
 /** Handles each ID on its own, and writes the mutation's one audit line. */
 export async function mutateEach<T>(context: Context, input: MutationInput, mutator: Mutator<T>): Promise<Payload<T>> {
   const { ids, reason, dryRun } = input;
-  if (ids.length < 1 || ids.length > MAX_IDS)
-    throw codedError('BAD_USER_INPUT', `\`ids\` must hold 1 to ${MAX_IDS} IDs.`);
-  if ((reason?.length ?? 0) > MAX_REASON_LENGTH) {
-    throw codedError('BAD_USER_INPUT', `\`reason\` may be at most ${MAX_REASON_LENGTH} characters long.`);
+  const audit = (outcome: object): void => {
+    const user = context.viewer.caller.name ?? null;
+    const why = reason?.slice(0, MAX_REASON_LENGTH) ?? null;
+    context.service.audit.info(
+      { user, mutation: mutator.name, reason: why, dryRun, ...mutator.details, ...outcome },
+      'audit',
+    );
+  };
+  const fault = faultOf(input, mutator.needsReason ?? false);
+  if (fault) {
+    audit({ targets: [], refused: fault });
+    throw codedError('BAD_USER_INPUT', fault);
   }
   const verdicts = new Map<string, Verdict<T> & { target?: string }>();
   const queue = [...new Set(ids)];
@@ -109,12 +118,15 @@ export async function mutateEach<T>(context: Context, input: MutationInput, muta
     outcome,
     code: error?.code,
   }));
-  const user = context.viewer.caller.name ?? null;
-  context.service.audit.info(
-    { user, mutation: mutator.name, reason: reason ?? null, dryRun, ...mutator.details, targets },
-    'audit',
-  );
+  audit({ targets });
   return { dryRun, results };
+}
+
+function faultOf({ ids, reason }: MutationInput, needsReason: boolean): string | undefined {
+  if (ids.length < 1 || ids.length > MAX_IDS) return `\`ids\` must hold 1 to ${MAX_IDS} IDs.`;
+  if ((reason?.length ?? 0) > MAX_REASON_LENGTH)
+    return `\`reason\` may be at most ${MAX_REASON_LENGTH} characters long.`;
+  return needsReason && !reason?.trim() ? 'This needs a `reason`, for whoever finds it later.' : undefined;
 }
 
 async function mutateOne<T>(

@@ -60,13 +60,15 @@ async function requeue(
   const object = await liveReads.read(type, target);
   if (!object) throw notFound();
   const live = readUpdateRequest(object);
-  const deletes = controllers.updateRequest.deletesDownstream(live);
-  if (deletes !== false && !allowDownstreamDeletion) {
-    const risk = deletes ? 'would delete' : 'might delete, since the policy cache is not synced,';
-    throw new Rejection(
-      'WOULD_DELETE_DOWNSTREAM',
-      `Processing it ${risk} what it generated. Set allowDownstreamDeletion to go ahead.`,
-    );
+  if (!allowDownstreamDeletion) {
+    const deletes = live.asksToDelete || (live.type === 'GENERATE' && !(await controllers.planner.policyExists(live)));
+    if (deletes || controllers.updateRequest.deletesDownstream(live) === undefined) {
+      const risk = deletes ? 'would delete' : 'might delete, since the policy cache is not synced,';
+      throw new Rejection(
+        'WOULD_DELETE_DOWNSTREAM',
+        `Processing it ${risk} what it generated. Set allowDownstreamDeletion to go ahead.`,
+      );
+    }
   }
 
   const bump = { metadata: { uid: live.uid, annotations: { [REQUEUE_ANNOTATION]: randomUUID() } } };

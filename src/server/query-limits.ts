@@ -77,7 +77,12 @@ export function useQueryLimits({ maxTokens, maxDepth, maxAliases, maxCost, maxRe
     if (jsonSize(result.data, maxResponseBytes) <= maxResponseBytes) return;
     setResult({
       data: null,
-      errors: [codedError('TOO_LARGE', `The answer is over ${maxResponseBytes} bytes. Ask for less at once.`)],
+      errors: [
+        codedError(
+          'TOO_LARGE',
+          `The answer is over ${maxResponseBytes} bytes, or is nested too deeply. Ask for less at once.`,
+        ),
+      ],
     });
   };
   return {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { useKygraph } from '../support/fixture.js';
-import { configMap, expiring, hashing, lease } from '../support/objects.js';
+import { configMap, expiring, hashing, lease, request } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
 
 const world = useKygraph({ objects: [hashing('maps', 'ConfigMap', 'Pod'), configMap('one')], proxied: true });
@@ -169,3 +169,22 @@ test.each([{ ids: [] }, { ids: Array(101).fill('controller/ttl') }, { reason: ' 
     ).toBe('BAD_USER_INPUT');
   },
 );
+
+test('a mutation that is refused as bad input is in the audit log too', () => {
+  expect(world.kygraph.logs().filter(({ msg, refused }) => msg === 'audit' && refused)).toHaveLength(4);
+});
+
+test('a requeue does not trust a policy cache that has missed a deletion', async () => {
+  const { cluster, kygraph, proxy } = world;
+  const [policy] = await cluster.applyAll([
+    hashing('leaving', 'Pod'),
+    request('ur-1', { requestType: 'generate', policy: 'leaving' }),
+  ]);
+  const find = () => kygraph.field(ops.RequestDocument, { name: 'ur-1' });
+  await expect.poll(find).toMatchObject({ deletesDownstream: false });
+  proxy.watches('/clusterpolicies').forEach((watch) => watch.mute());
+  await cluster.delete(policy);
+  expect(await kygraph.mutate(ops.RequeueRequestsDocument, { ids: [(await find()).id] })).toMatchObject(
+    rejected('WOULD_DELETE_DOWNSTREAM'),
+  );
+});

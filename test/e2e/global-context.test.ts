@@ -281,3 +281,18 @@ test('a value that is too large fails instead of being cut short', async () => {
   await expect.poll(async () => (await read('large', 'count'))?.data?.value).toBe(10);
   expect(await world.kygraph.errorCode(ops.EntryDocument, { name: 'large' })).toBe('TOO_LARGE');
 });
+
+test.each([
+  ['doubles its input again and again', `[0].kind${'|[@,@]'.repeat(28)}|to_string(@)|length(@)`],
+  ['pads without end', "pad_left('a', `400000000`)"],
+])('a projection that %s fails, and the process lives', async (_, jmesPath) => {
+  const name = `greedy-${crypto.randomUUID()}`;
+  await world.cluster.apply(entry(name, { ...watching('shop'), projections: [{ name: 'p', jmesPath }] }));
+  await expect.poll(() => world.kygraph.errorCode(ops.EntryDocument, { name, projection: 'p' })).toBe('UNAVAILABLE');
+});
+
+test('an entry with many attempts left shows its failure before they are spent', async () => {
+  await calling('patient', (response) => answerJson(response, 500, {}), { retryLimit: 50 });
+  await expect.poll(async () => (await read('patient'))?.cache.state).toBe('FAILED');
+  expect(callsTo('/allowed/patient').length).toBeLessThan(10);
+});

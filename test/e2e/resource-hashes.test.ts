@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { readAll } from '../../src/kube/http.js';
 import { inParallel } from '../support/cluster.js';
 import { useKygraph } from '../support/fixture.js';
 import { startKygraph } from '../support/kygraph.js';
-import { celPolicy, configMap, crd, custom, hashing, pod, policy, validateRule } from '../support/objects.js';
+import { celPolicy, configMap, crd, custom, entry, hashing, pod, policy, validateRule } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
 import { hashAt } from '../support/truth.js';
 
@@ -204,4 +205,27 @@ describe('with more objects than a page', () => {
       expect(await world.kygraph.errorCode(ops.HashListDocument, variables)).toBe('BAD_USER_INPUT');
     },
   );
+});
+
+test('an object that is nested very deeply holds up no other', async () => {
+  const { cluster, kygraph } = world;
+  const send = (method, path, leaf, headers) =>
+    cluster.admin
+      .send(
+        method,
+        `/apis/test.example/v1/namespaces/default/widgets${path}`,
+        JSON.stringify(custom('Widget', 'deep', { a: 'X' })).replace('"X"', '['.repeat(9000) + leaf + ']'.repeat(9000)),
+        { headers },
+      )
+      .then(({ body }) => readAll(body, Infinity));
+  await cluster.apply(
+    entry('widgets', { kubernetesResource: { group: 'test.example', version: 'v1', resource: 'widgets' } }),
+  );
+  await send('POST', '', 1);
+  await expect.poll(() => kygraph.errorCode(ops.EntryDocument, { name: 'widgets' })).toBe('TOO_LARGE');
+  await send('PATCH', '/deep', 2, { 'content-type': 'application/merge-patch+json' });
+  const later = await cluster.apply(custom('Widget', 'later'));
+  await expect.poll(() => hashOf(later)).not.toBeNull();
+  expect(await kygraph.errorCode(ops.EntryObjectsDocument, { name: 'widgets' })).toBe('TOO_LARGE');
+  expect(kygraph.logs().filter(({ level }) => level !== 'info')).toEqual([]);
 });

@@ -267,6 +267,9 @@ describe('a role without watch', () => {
       ]);
       expect((await find('outlived', limited)).problem.message).toBe('kygraph may not watch namespaces.');
       expect((await limited.loop('controller/ttl')).cache.problem.code).toBe('SERVICE_FORBIDDEN');
+      const isSynced = async (kind) =>
+        (await limited.field(ops.ExpiryListDocument, { filter: { resource: { kinds: [kind] } } })).synced;
+      expect([await isSynced('Pod'), await isSynced('Secret')]).toEqual([true, false]);
       await cluster.grant(user, [rule(['list', 'watch'], ['services'])]);
       await expect.poll(loops).toContainEqual(['ttl/services', 'SYNCED']);
     } finally {

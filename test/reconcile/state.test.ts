@@ -3,8 +3,9 @@ import { decodeState, encodeState } from '../../src/controllers/writing/state-fo
 import stateV1 from '../fixtures/state-v1.json' with { type: 'json' };
 import { useKygraph } from '../support/fixture.js';
 import { startKygraph } from '../support/kygraph.js';
-import { configMap, expiring, namespace } from '../support/objects.js';
+import { configMap, entry, expiring, namespace } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
+import { startProxy } from '../support/proxy.js';
 
 const overdue = expiring('overdue', '2020-01-01');
 const world = useKygraph({ objects: [stateV1, overdue], flags: () => ['--reconcile', 'ttl'] });
@@ -89,4 +90,29 @@ test('a state namespace that does not exist is named, and used once it does', as
   );
   await cluster.apply(namespace('later'));
   await expect.poll(controller).toMatchObject({ writer: 'THIS_SERVICE', cache: { problem: null } });
+});
+
+test('a replica that starts late, or whose watch is silent, goes by what is stored', async () => {
+  const { cluster, kygraph } = world;
+  const ids = ['context/stopped'];
+  await kygraph.mutate(ops.ResumeLoopsDocument, { ids: ['controller/global-context'] });
+  await cluster.apply(entry('stopped', { apiCall: { urlPath: '/version' } }));
+  await expect
+    .poll(async () => (await kygraph.mutate(ops.StopLoopsDocument, { ids, reason: 'first' })).outcome)
+    .toBe('ACCEPTED');
+
+  const proxy = await startProxy(cluster);
+  proxy.inject(
+    ({ path }) => path.endsWith('/kyverno/configmaps'),
+    (_, forward) => setTimeout(forward, 2000),
+    1,
+  );
+  const other = await startKygraph(proxy.kubeconfig, ['--state-namespace', 'kyverno']);
+  onTestFinished(() => other.stop().then(proxy.close));
+  expect(proxy.requests.filter(({ path }) => path === '/version')).toEqual([]);
+
+  proxy.watches('/kyverno/configmaps').forEach((watch) => watch.mute());
+  await kygraph.mutate(ops.ResumeLoopsDocument, { ids });
+  expect((await other.mutate(ops.StopLoopsDocument, { ids, reason: 'second' })).outcome).toBe('ACCEPTED');
+  await expect.poll(async () => (await kygraph.loop(ids[0])).stop?.reason).toBe('second');
 });

@@ -125,6 +125,43 @@ test('a failure shows on the object and in the count, holds up no other, and is 
   expect(await counted('deletedobjects', 'stubborn')).toBe(1);
 });
 
+test('a type whose deletions hang, and Events that hang, hold up no other deletion', async () => {
+  const { cluster, proxy } = world;
+  const held = [];
+  const hold = (_, forward) => held.push(forward);
+  const faults = [
+    proxy.inject(({ method, path }) => method === 'DELETE' && path.includes('/serviceaccounts/'), hold),
+    proxy.inject(({ method, path }) => method === 'POST' && path.endsWith('/events'), hold),
+  ];
+  const batch = (kind) =>
+    cluster.applyAll(
+      Array.from({ length: 20 }, (_, index) => ({ ...expiring(`slow-${index}`, PAST, { namespace: 'slow' }), kind })),
+    );
+  const stuck = await batch('ServiceAccount');
+  for (const object of await batch('ConfigMap')) await gone(object);
+  expect(faults[0].hits, 'none has yet timed out and made room').toBe(16);
+  proxy.restore();
+  for (const forward of held) forward();
+  for (const object of stuck) await gone(object);
+});
+
+test('a stop on either view of Events protects them', async () => {
+  const { cluster, kygraph } = world;
+  await kygraph.mutate(ops.StopLoopsDocument, { ids: ['ttl/events'], reason: 'test' });
+  const event = await cluster.apply({
+    ...expiring('noted', PAST),
+    kind: 'Event',
+    involvedObject: { namespace: 'default' },
+  });
+  await expect
+    .poll(() => kygraph.all(ops.ExpiryListDocument, { filter: { resource: { names: ['noted'] } } }))
+    .toHaveLength(2);
+  await settled();
+  expect(await cluster.exists(event)).toBe(true);
+  await kygraph.mutate(ops.ResumeLoopsDocument, { ids: ['ttl/events'] });
+  await gone(event);
+});
+
 test('a stop is acknowledged only once the write under way has ended', async () => {
   const { cluster, kygraph, proxy } = world;
   let release;

@@ -59,3 +59,8 @@ test('every int64 is kept exactly, and the same digits inside a string are left 
     { numRuns: 500 },
   );
 });
+
+test('an object nested deeper than the call stack is written like any other', () => {
+  const source = `${'{"a":1,"b":['.repeat(20_000)}9007199254740993,"\\u003c"${']}'.repeat(20_000)}`;
+  expect(canonicalJson(parseExactJson(source)) === source).toBe(true);
+});

@@ -11,6 +11,7 @@ import type { Loader } from './loader.js';
 
 /** Kyverno's spacing of the attempts in one refresh. */
 const RETRY = { firstMs: 10, factor: 5, longestMs: 30_000 };
+const QUIET_RETRIES_MS = 1000;
 /** A shorter interval would be a busy loop. */
 const SHORTEST_INTERVAL_MS = 100;
 
@@ -64,6 +65,7 @@ export class ApiCallLoader implements Loader {
 
   async #refresh(signal: AbortSignal): Promise<{ error: unknown } | undefined> {
     const { clock, budget } = this.cluster;
+    const startedAt = clock.now();
     for (let attempt = 1; ; attempt++) {
       try {
         const value = await this.caller.call(this.source, signal);
@@ -74,8 +76,9 @@ export class ApiCallLoader implements Loader {
         return undefined;
       } catch (error) {
         if (isAborted(signal) || attempt >= this.source.attempts) return { error };
-        // An attempt can hang for 30 s, which is too long to wait for the rest before saying anything.
-        if (error instanceof ConnectionError) this.#interrupt(this.caller.describe(error, this.source));
+        // The remaining attempts can take minutes, which is too long to wait before saying anything.
+        if (error instanceof ConnectionError || clock.now() - startedAt >= QUIET_RETRIES_MS)
+          this.#interrupt(this.caller.describe(error, this.source));
         const asked = error instanceof ApiError ? (error.retryAfterMs ?? 0) : 0;
         await sleep(
           clock,

@@ -23,14 +23,14 @@ function sortedKeys(object: JsonRecord): string[] {
     : keys.sort();
 }
 
-/** The members of an object, with `encode` giving each value's text, or undefined to leave the member out. */
+/** The members of an object, with `encodeMember` giving each value's text, or undefined to leave the member out. */
 export function canonicalObject(
   object: JsonRecord,
-  encode: (value: unknown, key: string) => string | undefined,
+  encodeMember: (value: unknown, key: string) => string | undefined,
 ): string {
   let text = '';
   for (const key of sortedKeys(object)) {
-    const value = encode(object[key], key);
+    const value = encodeMember(object[key], key);
     if (value !== undefined) text += `${text === '' ? '' : ','}${encodeString(key)}:${value}`;
   }
   return `{${text}}`;
@@ -38,6 +38,36 @@ export function canonicalObject(
 
 /** Exactly the text that Go's `encoding/json` writes for the same data. */
 export function canonicalJson(value: unknown): string {
+  try {
+    return encode(value);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return encodeWithoutRecursion(value);
+  }
+}
+
+/** The API server accepts objects nested far deeper than the call stack reaches. */
+function encodeWithoutRecursion(root: unknown): string {
+  let text = '';
+  const stack: (string | { readonly value: unknown })[] = [{ value: root }];
+  for (let next = stack.pop(); next !== undefined; next = stack.pop()) {
+    if (typeof next === 'string') text += next;
+    else if (typeof next.value !== 'object' || next.value === null) text += encode(next.value);
+    else {
+      const container = next.value as JsonRecord;
+      const isList = Array.isArray(container);
+      text += isList ? '[' : '{';
+      stack.push(isList ? ']' : '}');
+      const keys = isList ? Object.keys(container) : sortedKeys(container);
+      for (const [index, key] of [...keys.entries()].reverse()) {
+        stack.push({ value: container[key] }, (index > 0 ? ',' : '') + (isList ? '' : `${encodeString(key)}:`));
+      }
+    }
+  }
+  return text;
+}
+
+function encode(value: unknown): string {
   switch (typeof value) {
     case 'string':
       return encodeString(value);
@@ -48,7 +78,7 @@ export function canonicalJson(value: unknown): string {
       return String(value);
     default:
       if (value === null || value === undefined) return 'null';
-      if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
-      return canonicalObject(value as JsonRecord, canonicalJson);
+      if (Array.isArray(value)) return `[${value.map(encode).join(',')}]`;
+      return canonicalObject(value as JsonRecord, encode);
   }
 }

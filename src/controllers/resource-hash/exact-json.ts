@@ -15,8 +15,15 @@ export function parseExactJson(text: string): unknown {
     if (!/^-?[1-9]\d{15,18}$/.test(token) || Number.isSafeInteger(Number(token))) return token;
     return BigInt.asIntN(64, BigInt(token)) === BigInt(token) ? `{"${MARK}":"${token}"}` : token;
   });
-  if (!marked.includes(MARK)) return JSON.parse(marked);
-  return JSON.parse(marked, (_key, value: unknown) =>
-    isRecord(value) && typeof value[MARK] === 'string' ? BigInt(value[MARK]) : value,
-  );
+  const root = { value: JSON.parse(marked) as unknown };
+  // A reviver would recurse, and overflow the stack on an object that is nested deeply enough.
+  const containers: object[] = marked.includes(MARK) ? [root] : [];
+  for (let container = containers.pop(); container; container = containers.pop()) {
+    for (const [key, item] of Object.entries(container) as [string, unknown][]) {
+      if (isRecord(item) && typeof item[MARK] === 'string')
+        Object.defineProperty(container, key, { value: BigInt(item[MARK]) });
+      else if (typeof item === 'object' && item !== null) containers.push(item);
+    }
+  }
+  return root.value;
 }

@@ -17,6 +17,7 @@ export class TtlController extends Controller {
   readonly status: StatusCell;
   readonly registry: ExpiryRegistry;
   readonly permissions: OwnPermissions;
+  #uncovered: readonly ResourceType[] = [];
 
   constructor(
     private readonly context: ControllerContext,
@@ -31,6 +32,11 @@ export class TtlController extends Controller {
         (deletes ? ['list', 'delete'] : ['list']).map((verb) => ({ verb, resource })),
       ),
     );
+  }
+
+  /** The types that can expire and have no loop, for want of any right to them. */
+  get uncovered(): readonly ResourceType[] {
+    return this.#uncovered;
   }
 
   /** In order of name. */
@@ -79,7 +85,7 @@ export class TtlController extends Controller {
     supervisor.declare(this.controller, plans, 'DELETED');
 
     const { catalog, status } = cluster.discovery;
-    const left = expirable.filter((type) => !covered.has(ttlLoopId(type)));
+    const left = (this.#uncovered = expirable.filter((type) => !covered.has(ttlLoopId(type))));
     if (status.current.state !== 'SYNCED') this.status.set(status.current);
     else if (reviewProblem) this.status.set({ state: plans.length > 0 ? 'STALE' : 'FAILED', problem: reviewProblem });
     else if (left.some((type) => permissions.allows('list', type) === undefined)) {

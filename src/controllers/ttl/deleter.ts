@@ -15,11 +15,15 @@ import type { TtlController } from './controller.js';
 import type { Expiry } from './expiry.js';
 import { ttlLoopId } from './loop.js';
 
+/** Each type has its own, so that one whose deletions hang, as behind a dead webhook, holds up no other. */
 const WORKERS = 16;
 const BACKOFF = { firstMs: 500, longestMs: 25_000 };
 /** After a refusal that RBAC explains, the type is not tried again in that namespace for this long. */
 const REFUSAL_MS = 10_000;
 const EVENT_ATTEMPTS = 3;
+const MOST_EVENTS_UNDER_WAY = 200;
+/** Two views of the same objects, so a stop on either holds for both. */
+const EVENT_LOOPS = ['ttl/events', 'ttl/events.events.k8s.io'];
 
 const loopOf = ({ type }: Expiry): LoopName => ({ id: ttlLoopId(type), controller: 'TTL' });
 
@@ -27,7 +31,9 @@ const loopOf = ({ type }: Expiry): LoopName => ({ id: ttlLoopId(type), controlle
 export class Deleter {
   /** One emission for each deletion, and for each attempt that failed. */
   readonly attempted = new Emitter<{ readonly expiry: Expiry; readonly succeeded: boolean }>();
-  readonly #queue: WorkQueue;
+  /** By loop ID. */
+  readonly #queues = new Map<string, WorkQueue>();
+  #eventsUnderWay = 0;
   readonly #pacer: Pacer;
   /** These three are by key, and last until the object leaves the registry or stops being overdue. */
   readonly #problems = new Map<string, Problem>();
@@ -41,25 +47,16 @@ export class Deleter {
     private readonly ttl: TtlController,
     private readonly authority: Authority,
     private readonly options: { readonly deleteRate: number; readonly replica: string },
-    lifetime: AbortSignal,
+    private readonly lifetime: AbortSignal,
   ) {
-    const { clock } = cluster;
-    this.#pacer = new Pacer(clock, options.deleteRate);
-    this.#queue = new WorkQueue({
-      clock,
-      workers: WORKERS,
-      maxAttempts: Infinity,
-      backoff: BACKOFF,
-      handle: this.#handle,
-    });
+    this.#pacer = new Pacer(cluster.clock, options.deleteRate);
     ttl.registry.changes.on(this.#onChange, lifetime);
     authority.changed.on(coalesce(this.#unpark), lifetime);
     authority.options.orders.requeued.on(this.#onRequeue, lifetime);
-    void this.#queue.run(lifetime);
   }
 
   get depth(): number {
-    return this.#queue.depth;
+    return [...this.#queues.values()].reduce((sum, { depth }) => sum + depth, 0);
   }
 
   /** Why the last attempt on this object failed. Only the leader knows. */
@@ -67,13 +64,36 @@ export class Deleter {
     return this.#problems.get(key);
   }
 
+  #queueOf({ type }: Expiry): WorkQueue {
+    let queue = this.#queues.get(ttlLoopId(type));
+    if (!queue) {
+      queue = new WorkQueue({
+        clock: this.cluster.clock,
+        workers: WORKERS,
+        maxAttempts: Infinity,
+        backoff: BACKOFF,
+        handle: this.#handle,
+      });
+      this.#queues.set(ttlLoopId(type), queue);
+      void queue.run(this.lifetime);
+    }
+    return queue;
+  }
+
+  #mayDelete(expiry: Expiry): boolean {
+    const loop = loopOf(expiry);
+    return (EVENT_LOOPS.includes(loop.id) ? EVENT_LOOPS : [loop.id]).every((id) =>
+      this.authority.mayWrite({ ...loop, id }),
+    );
+  }
+
   /** A requeue ends the waits of the loop's failed objects. */
   readonly #onRequeue = (loopId: string): void => {
     this.#refusals.clear();
     for (const expiry of this.ttl.registry.overdue()) {
       if (loopId !== this.ttl.id && loopId !== ttlLoopId(expiry.type)) continue;
-      this.#queue.forget(expiry.key);
-      this.#queue.add(expiry.key);
+      this.#queueOf(expiry).forget(expiry.key);
+      this.#queueOf(expiry).add(expiry.key);
     }
   };
 
@@ -84,19 +104,19 @@ export class Deleter {
         change.type !== 'MODIFIED' ||
         change.previous.state !== state ||
         change.previous.resourceVersion !== resourceVersion;
-      if (isNews) this.#queue.add(key);
+      if (isNews) this.#queueOf(change.value).add(key);
       return;
     }
-    this.#queue.forget(key);
+    this.#queueOf(change.value).forget(key);
     for (const collection of [this.#problems, this.#deleted, this.#parked]) collection.delete(key);
   };
 
   readonly #unpark = (): void => {
     for (const key of this.#parked) {
       const expiry = this.ttl.registry.get(key);
-      if (!expiry || !this.authority.mayWrite(loopOf(expiry))) continue;
+      if (!expiry || !this.#mayDelete(expiry)) continue;
       this.#parked.delete(key);
-      this.#queue.add(key);
+      this.#queueOf(expiry).add(key);
     }
   };
 
@@ -104,7 +124,7 @@ export class Deleter {
   #due(key: string): Expiry | undefined {
     const expiry = this.ttl.registry.get(key);
     if (expiry?.state !== 'OVERDUE' || this.#deleted.has(key)) return undefined;
-    if (this.authority.mayWrite(loopOf(expiry))) return expiry;
+    if (this.#mayDelete(expiry)) return expiry;
     this.#parked.add(key);
     return undefined;
   }
@@ -120,7 +140,7 @@ export class Deleter {
     // The wall clock has been set back since the object fell due.
     if (expiry.dueAt > this.cluster.clock.now()) throw new FencedError();
     try {
-      await this.authority.write(loopOf(expiry), (writer, recorder) => this.#delete(expiry, writer, recorder));
+      await this.authority.write(loopOf(expiry), (writer) => this.#delete(expiry, writer));
     } catch (error) {
       if (hasStatus(error, 404)) return;
       // After a conflict the watch brings the object as it is now, and the decision is made again.
@@ -138,7 +158,7 @@ export class Deleter {
     }
   };
 
-  async #delete(expiry: Expiry, writer: KubeWriter, recorder: KubeWriter): Promise<void> {
+  async #delete(expiry: Expiry, writer: KubeWriter): Promise<void> {
     const { key, type, namespace, name, uid, resourceVersion, propagation, ttl, expiresAt } = expiry;
     const deletion = writer.delete(pathOf(type, expiry), {
       preconditions: { uid, resourceVersion },
@@ -154,7 +174,17 @@ export class Deleter {
     this.attempted.emit({ expiry, succeeded: true });
     const fields = { resource: resourceName(type), namespace, name, uid, ttl, expiresAt };
     this.cluster.log.info(fields, 'deleted an expired object');
+    if (this.#eventsUnderWay >= MOST_EVENTS_UNDER_WAY)
+      return this.cluster.log.warn(fields, 'No Event is recorded: too many are unanswered.');
+    this.#eventsUnderWay++;
+    void this.authority
+      .write(loopOf(expiry), (_, recorder) => this.#record(expiry, recorder))
+      .finally(() => this.#eventsUnderWay--);
+  }
 
+  /** It holds up no deletion, and never throws. */
+  async #record(expiry: Expiry, recorder: KubeWriter): Promise<void> {
+    const { type, namespace, name, ttl, expiresAt } = expiry;
     const { clock, log } = this.cluster;
     const note = `Deleted because its TTL label, ${ttl}, ran out at ${expiresAt ?? ''}.`;
     const event = {
@@ -176,7 +206,10 @@ export class Deleter {
         return;
       } catch (error) {
         if (attempt >= EVENT_ATTEMPTS || hasStatus(error, 403, 404)) {
-          log.warn(fields, problemOf(error, { verb: 'create', target: 'events.events.k8s.io' }).message);
+          log.warn(
+            { resource: resourceName(type), namespace, name },
+            problemOf(error, { verb: 'create', target: 'events.events.k8s.io' }).message,
+          );
           return;
         }
         await sleep(clock, BACKOFF.firstMs);

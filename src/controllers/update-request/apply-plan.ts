@@ -9,7 +9,7 @@ import { attemptOn, isTransient, trying } from './failure.js';
 /** Kyverno's field manager for generated objects, so that either program's apply replaces the other's fields. */
 const APPLY = {
   headers: { 'content-type': 'application/apply-patch+yaml' },
-  query: { fieldManager: 'generate', force: 'true' },
+  query: { fieldManager: 'kyverno-generate', force: 'true' },
 };
 
 function send(writer: KubeWriter, write: Write): Promise<unknown> {

@@ -16,7 +16,7 @@ import { ContextEntry, contextEntryId } from '../global-context/entry.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import { attemptOn, trying } from './failure.js';
 import { NotCurrentError, Settings, type SettingsOptions } from './settings.js';
-import { policyNamedBy, readUpdateRequest } from './update-request.js';
+import { policyNamedBy, readUpdateRequest, type UpdateRequest } from './update-request.js';
 
 /** Whose rights a plan is made with. */
 export interface Reach {
@@ -53,11 +53,24 @@ export class Planner {
     const { catalog } = this.context.cluster.discovery;
     if (!catalog) throw new NotCurrentError({ code: 'UNREACHABLE', message: 'Discovery has not finished.' });
     await this.#settings.load();
-    return planRequest(request, await this.#policyOf(request, catalog, reach), this.#readerFor(catalog, reach));
+    return planRequest(request, await this.#policyOf(request, catalog, reach.signal), this.#readerFor(catalog, reach));
+  }
+
+  /** By a live read, for a decision that must not rest on a cache that may lag. */
+  async policyExists(request: UpdateRequest): Promise<boolean> {
+    const { reader, discovery } = this.context.cluster;
+    const named = policyNamedBy(request);
+    const kind = POLICY_KINDS.find((candidate) => candidate.kind === named?.kind);
+    const type = kind && discovery.catalog?.find(kind);
+    return Boolean(named && type && (await findLive(reader, { type, metadataOnly: true }, named)));
   }
 
   /** A policy that is gone means deleting, so its absence is never taken from the cache. */
-  async #policyOf(request: JsonRecord, catalog: Catalog, { signal }: Reach): Promise<JsonRecord | undefined> {
+  async #policyOf(
+    request: JsonRecord,
+    catalog: Catalog,
+    signal: AbortSignal | undefined,
+  ): Promise<JsonRecord | undefined> {
     const named = policyNamedBy(readUpdateRequest(request));
     const kind = POLICY_KINDS.find((candidate) => candidate.kind === named?.kind);
     if (!named || !kind) return undefined;

@@ -31,6 +31,7 @@ export class Authority {
   readonly #underWay = new Map<Promise<unknown>, LoopName>();
   readonly #campaigning = childController();
   #confirmed: { readonly term: number; readonly at: number } | undefined;
+  #acknowledging = false;
   #nap: AbortController | undefined;
   #campaign: Promise<unknown> = Promise.resolve();
 
@@ -89,9 +90,18 @@ export class Authority {
   async resign(patienceMs: number): Promise<void> {
     this.#campaigning.abort();
     const drained = childController();
-    void Promise.allSettled([this.#campaign, ...this.#underWay.keys()]).then(() => drained.abort());
+    void Promise.allSettled([this.#campaign, this.#drain(() => true)]).then(() => drained.abort());
     await sleep(this.cluster.clock, patienceMs, drained.signal);
     if (drained.signal.aborted) await this.options.election.release(this.options.writer);
+  }
+
+  /** A write that ends may have begun the recording of its Event. */
+  async #drain(concerns: (loop: LoopName) => boolean): Promise<void> {
+    for (;;) {
+      const running = [...this.#underWay].filter(([, loop]) => concerns(loop));
+      if (running.length === 0) return;
+      await Promise.allSettled(running.map(([write]) => write));
+    }
   }
 
   async #keepConfirming(signal: AbortSignal): Promise<void> {
@@ -101,7 +111,8 @@ export class Authority {
       await this.#confirm(signal).catch(() => undefined);
       // The right also lapses with time alone, so work that was put aside is looked at again after every confirmation.
       if (this.options.election.isLeader) this.changed.emit();
-      await this.#acknowledge(signal).catch(() => undefined);
+      // It waits for writes under way, which must not keep the other loops' confirmation from being renewed.
+      void this.#acknowledge(signal);
       await sleep(this.cluster.clock, CONFIRM_MS, nap.signal);
       nap.abort();
     }
@@ -119,11 +130,19 @@ export class Authority {
   async #acknowledge(signal: AbortSignal): Promise<void> {
     const { election, orders } = this.options;
     const stops = orders.unacknowledged;
-    if (stops.length === 0 || !(election.isLeader || (await election.checkVacant(signal)))) return;
-    const isStopped = ({ id, controller }: LoopName): boolean =>
-      stops.some(({ loopId }) => loopId === id || loopId === controllerId(controller));
-    await Promise.allSettled([...this.#underWay].filter(([, loop]) => isStopped(loop)).map(([running]) => running));
-    // A successor that took over meanwhile began after these stops were stored, and so has read them.
-    await orders.acknowledge(stops);
+    if (stops.length === 0 || this.#acknowledging) return;
+    this.#acknowledging = true;
+    try {
+      if (!election.isLeader && !(await election.checkVacant(signal))) return;
+      await this.#drain(({ id, controller }) =>
+        stops.some(({ loopId }) => loopId === id || loopId === controllerId(controller)),
+      );
+      // A successor that took over meanwhile began after these stops were stored, and so has read them.
+      await orders.acknowledge(stops);
+    } catch {
+      // The stops stay unacknowledged, and are tried again after the next confirmation.
+    } finally {
+      this.#acknowledging = false;
+    }
   }
 }

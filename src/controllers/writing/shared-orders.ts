@@ -27,6 +27,7 @@ const CONFIG_MAPS: ResourceType = {
   subresources: [],
 };
 const WRITE_ATTEMPTS = 10;
+const CATCH_UP_ATTEMPTS = 3;
 /** How long the watch gets to show a version that is known to exist. */
 const WATCH_LAG_MS = 1500;
 /** By then every replica has either seen a requeue, or has listed afresh anyway. */
@@ -74,6 +75,10 @@ export class SharedOrders implements Orders {
     return this.#store.status;
   }
 
+  get isLoading(): boolean {
+    return this.#snapshot === undefined && this.status.current.state === 'LOADING';
+  }
+
   /** Why the stops in force here may not be the stored ones. */
   get problem(): Problem | undefined {
     return this.#faultOf(this.#snapshot?.state) ?? this.status.current.problem;
@@ -113,9 +118,16 @@ export class SharedOrders implements Orders {
     );
   }
 
-  check(): void {
-    const fault = this.#faultOf(this.#snapshot?.state);
-    if (fault) throw new OrderError(fault.message);
+  async catchUp(): Promise<void> {
+    for (let attempt = 1; attempt <= CATCH_UP_ATTEMPTS; attempt++) {
+      const object = await this.#read().catch((error: unknown) => {
+        throw new OrderError(this.#describe(error, 'list'));
+      });
+      const { version, state } = snapshotOf(object);
+      if (state.fault) throw new OrderError(this.#faultOf(state)?.message ?? '');
+      if (await this.#untilShown(version)) return;
+    }
+    throw new OrderError('This replica has not caught up with the stored stops. Try again.');
   }
 
   /** Reads the ConfigMap live. True if it can be read and is what is in force here. A watch that lags is restarted. */
@@ -177,7 +189,7 @@ export class SharedOrders implements Orders {
     await sleep(this.cluster.clock, WATCH_LAG_MS, waiting.signal);
     const timedOut = !waiting.signal.aborted;
     waiting.abort();
-    if (timedOut && this.#snapshot?.version === first && this.status.current.state === 'SYNCED') this.#rewatch();
+    if (timedOut && this.#snapshot?.version === first) this.#rewatch();
     return !timedOut && isShown();
   }
 
@@ -218,13 +230,17 @@ export class SharedOrders implements Orders {
         if (hasStatus(error, 409) && attempt < WRITE_ATTEMPTS) continue;
         if (hasStatus(error, 404))
           throw new OrderError(`The namespace ${namespace}, where kygraph keeps its stops, does not exist.`);
-        const { message } = problemOf(error, {
-          verb,
-          target: `the ConfigMap ${namespace}/${STATE_CONFIG_MAP} (configmaps)`,
-        });
-        throw new OrderError(message, verb !== 'list' && error instanceof ConnectionError && error.maybeSent);
+        throw new OrderError(
+          this.#describe(error, verb),
+          verb !== 'list' && error instanceof ConnectionError && error.maybeSent,
+        );
       }
     }
+  }
+
+  #describe(error: unknown, verb: string): string {
+    return problemOf(error, { verb, target: `the ConfigMap ${this.namespace}/${STATE_CONFIG_MAP} (configmaps)` })
+      .message;
   }
 
   #faultOf(state: StoredState | undefined): Problem | undefined {
