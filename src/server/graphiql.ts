@@ -8,27 +8,29 @@ const CONTENT_POLICY =
   "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' blob:; worker-src blob:; style-src 'unsafe-inline'; " +
   "img-src data:; font-src data:; connect-src 'self'; frame-ancestors 'none'";
 
-let page: Promise<Buffer> | undefined;
+/** Tabs that are there from the start get a wrong offset for dragging, and jump from under the pointer when pressed. */
+const STILL_TABS = '.graphiql-tab { transform: none !important; }';
 
-async function render(): Promise<Buffer> {
+const pages = new Map<boolean, Promise<Buffer>>();
+
+async function render(hasLinkedQuery: boolean): Promise<Buffer> {
   const { renderGraphiQL } = await import('@graphql-yoga/render-graphiql');
   const names = (await readdir(EXAMPLES)).filter((name) => name.endsWith('.graphql')).sort();
   const defaultTabs = await Promise.all(
     names.map(async (name) => ({ query: await readFile(new URL(name, EXAMPLES), 'utf8') })),
   );
-  return Buffer.from(
-    renderGraphiQL({
-      title: 'kygraph',
-      defaultTabs,
-      defaultQuery: defaultTabs[0]?.query,
-      subscriptionsProtocol: 'SSE',
-    }),
-  );
+  // Yoga would otherwise open on a greeting of its own, in place of the first example.
+  const opening = hasLinkedQuery ? {} : { initialQuery: null };
+  const page = renderGraphiQL({ title: 'kygraph', defaultTabs, subscriptionsProtocol: 'SSE', ...opening });
+  return Buffer.from(page.replace('<style>', `<style>${STILL_TABS}`));
 }
 
 /** GraphiQL, with a tab for each example. It is 9 MB, so it is loaded only once someone opens it. */
 export async function serveGraphiql(response: ServerResponse): Promise<void> {
-  const body = await (page ??= render());
+  const hasLinkedQuery = /[?&]query=/.test(response.req.url ?? '');
+  const page = pages.get(hasLinkedQuery) ?? render(hasLinkedQuery);
+  pages.set(hasLinkedQuery, page);
+  const body = await page;
   response
     .writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': CONTENT_POLICY })
     .end(body);
