@@ -7,7 +7,7 @@ const SCENARIOS = { 'first-sync': firstSync, drain };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { tiny: { type: 'boolean', default: false } },
+  options: { tiny: { type: 'boolean', default: false }, rounds: { type: 'string' }, size: { type: 'string' } },
 });
 const unknown = positionals.find((name) => !Object.hasOwn(SCENARIOS, name));
 if (unknown) {
@@ -20,5 +20,9 @@ console.log(
 );
 for (const name of positionals.length > 0 ? positionals : Object.keys(SCENARIOS)) {
   console.log(`\n## ${name}\n`);
-  await SCENARIOS[name]({ tiny: values.tiny, rounds: values.tiny ? 1 : 5 });
+  await SCENARIOS[name]({
+    tiny: values.tiny,
+    rounds: Number(values.rounds ?? (values.tiny ? 1 : 5)),
+    size: values.size && Number(values.size),
+  });
 }

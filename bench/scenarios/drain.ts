@@ -73,8 +73,8 @@ async function byKygraph(cluster, count) {
   }
 }
 
-export async function drain({ tiny, rounds }) {
-  const count = tiny ? 100 : 10_000;
+export async function drain({ tiny, rounds, size }) {
+  const count = size ?? (tiny ? 100 : 10_000);
   const cluster = await startCluster();
   try {
     await cluster.apply(namespace('kyverno'));

@@ -6,8 +6,8 @@ import { alternate, report, runWorker } from '../measure.js';
 import { createPods } from '../pods.js';
 import { fingerprint } from '../workers/meter.js';
 
-export async function firstSync({ tiny, rounds }) {
-  const count = tiny ? 600 : 30_000;
+export async function firstSync({ tiny, rounds, size }) {
+  const count = size ?? (tiny ? 600 : 30_000);
   const cluster = await startCluster();
   try {
     await createPods(cluster, count);

@@ -36,6 +36,7 @@ function checkCall(home: string, { urlPath, service, method = 'GET' }: JsonRecor
 export function confine(reader: EngineReader, home: string): EngineReader {
   return {
     catalog: reader.catalog,
+    presumesOutputIsNew: reader.presumesOutputIsNew,
     async get(type, namespace, name, subresource) {
       const isHome = type.group === '' && type.kind === 'Namespace' && name === home;
       if (!isHome) checkReach(home, type, namespace);

@@ -1,7 +1,7 @@
 import { asRecord, at, type JsonRecord, jsonSize } from '../kube/json.js';
 import { identityOf, labelsOf } from '../kube/object.js';
 import { apiVersionOf, type ResourceType } from '../kube/resource-type.js';
-import { checkReach } from './confined-reader.js';
+import { checkReach, isPathSegment } from './confined-reader.js';
 import { convergeOutput } from './convergence.js';
 import type { Draft } from './draft.js';
 import { checkLength, checkSize, LimitError, LIMITS } from './limits.js';
@@ -98,7 +98,13 @@ async function stage(draft: Draft, output: Output, staging: Staging): Promise<vo
   const apply = staging.serverSideApply ? { serverSideApply: true } : {};
   const object = labelled(output, staging);
   const { namespace, name } = identityOf(object);
-  const before = await draft.reader.get(type, namespace, name);
+  // Only a plain create fails on an object that exists. An apply would write over it.
+  const isPresumedNew =
+    draft.reader.presumesOutputIsNew &&
+    !readOnly &&
+    !staging.serverSideApply &&
+    [name, namespace || name].every(isPathSegment);
+  const before = isPresumedNew ? undefined : await draft.reader.get(type, namespace, name);
   const leave = (why: string): void => draft.note(`${describeObject(type, object)} ${why}, and is left alone.`);
   if (source && maker.rule !== undefined && !readOnly) markSource(draft, type, source);
 

@@ -8,6 +8,11 @@ import type { ResourceType } from '../kube/resource-type.js';
  */
 export interface EngineReader {
   readonly catalog: Catalog;
+  /**
+   * Plan to create each output without first looking whether it exists, which saves a read for each. If any write of
+   * such a plan fails, the plan says nothing about the cluster, and must be made again without this.
+   */
+  readonly presumesOutputIsNew?: boolean;
   /** Undefined if there is no such object. `namespace` is empty for a cluster-scoped type. */
   get(type: ResourceType, namespace: string, name: string, subresource?: string): Promise<JsonRecord | undefined>;
   /** In all namespaces unless one is given. Items carry `apiVersion` and `kind`. The selector is in kubectl's syntax. */

@@ -62,6 +62,17 @@ test('many requests for the same output make it once, and none fails', async () 
   expect(records.map(({ state, retryCount }) => [state, retryCount])).toEqual(Array(20).fill(['COMPLETED', 0]));
 });
 
+test("someone else's object of the output's name is left alone, and is not claimed", async () => {
+  const trigger = await setUp(generating('taken'));
+  const theirs = await world.cluster.apply(output('taken', 'taken'));
+  expect(await processed(filed('ur-taken', 'generate', 'taken', [trigger]))).toMatchObject({
+    state: 'COMPLETED',
+    retryCount: 0,
+    generatedResources: [],
+  });
+  expect(await world.cluster.get(theirs)).toEqual(theirs);
+});
+
 test.each([false, true])('synchronised output is put right, with server-side apply %s', async (useServerSideApply) => {
   const name = `synced-${useServerSideApply}`;
   const policy = generating(name, { generate: { synchronize: true } });

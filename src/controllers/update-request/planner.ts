@@ -26,6 +26,8 @@ export interface Reach {
   /** A service call or a POST could change something, and would be made in kygraph's name. */
   readonly mayCallServices: boolean;
   readonly signal?: AbortSignal;
+  /** See `EngineReader`. */
+  readonly presumesOutputIsNew?: boolean;
 }
 
 const MAX_LIST_BYTES = 64 * 2 ** 20;
@@ -96,9 +98,10 @@ export class Planner {
   }
 
   #readerFor(catalog: Catalog, reach: Reach): EngineReader {
-    const { reader, signal } = reach;
+    const { reader, signal, presumesOutputIsNew } = reach;
     return {
       catalog,
+      presumesOutputIsNew,
       get: (type, namespace, name, subresource) =>
         trying(
           attemptOn('get', type, namespace),

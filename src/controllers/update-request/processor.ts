@@ -2,7 +2,7 @@ import { type GeneratedReference, UnsupportedError } from '../../engine/plan.js'
 import type { KubeWriter } from '../../kube/client.js';
 import { hasStatus } from '../../kube/errors.js';
 import { FencedError } from '../../kube/fenced-writer.js';
-import type { JsonRecord } from '../../kube/json.js';
+import { asRecord, asRecords, at, type JsonRecord } from '../../kube/json.js';
 import { qualifiedName, resourceVersionOf } from '../../kube/object.js';
 import { type Problem, sameProblem } from '../../kube/problem.js';
 import { pathOf } from '../../kube/resource-type.js';
@@ -173,7 +173,7 @@ export class RequestProcessor {
     };
 
     if (state === 'COMPLETED' || (state === 'FAILED' && request.retryCount >= MOST_FAILURES)) return remove();
-    const { generated, failures } = await this.#carryOut(object, writer, signal);
+    const { generated, failures } = await this.#carryOut(request, object, writer, signal);
     if (failures.length === 0) {
       await setStatus({
         state: 'Completed',
@@ -205,13 +205,26 @@ export class RequestProcessor {
     throw new AttemptFailed();
   }
 
-  async #carryOut(object: JsonRecord, writer: KubeWriter, signal: AbortSignal): Promise<Outcome> {
+  async #carryOut(
+    request: UpdateRequest,
+    object: JsonRecord,
+    writer: KubeWriter,
+    signal: AbortSignal,
+  ): Promise<Outcome> {
     const reach = { reader: this.context.cluster.reader, mayCallServices: true, signal };
+    // A failed create is a costly way to find that output exists, so this is only for one trigger's first attempt.
+    const isFresh =
+      request.type.endsWith('GENERATE') &&
+      request.triggers.length === 1 &&
+      request.retryCount === 0 &&
+      !synchronises(object);
     for (let plans = 1; ; plans++) {
-      const plan = await this.parts.planner.plan(object, reach);
+      const presumesOutputIsNew = isFresh && plans === 1;
+      const plan = await this.parts.planner.plan(object, { ...reach, presumesOutputIsNew });
       const trouble = plan.failures.find(isTransient);
       if (trouble instanceof Error) throw trouble;
       const { failures, outdated } = await applyWrites(writer, plan.writes);
+      if (presumesOutputIsNew && failures.length > 0) continue;
       if (!outdated || plans >= MOST_PLANS)
         return { generated: plan.generated, failures: [...plan.failures, ...failures] };
     }
@@ -226,6 +239,10 @@ export class RequestProcessor {
     } else this.#problems.delete(uid);
     this.controller.touch(uid);
   }
+}
+
+function synchronises({ spec }: JsonRecord): boolean {
+  return [asRecord(spec), ...asRecords(at(spec, 'ruleContext'))].some((part) => part.synchronize === true);
 }
 
 /** A failed attempt may not have reached every trigger, so what earlier ones recorded is kept. */
