@@ -142,7 +142,7 @@ test('the writer is Kyverno for as long as its Lease is renewed', async () => {
   await cluster.applyAll([
     lease('kyvernopre'),
     lease('kyverno', { renewed: Date.now() - 7_200_000 }),
-    lease('kyverno-background-controller', { seconds: 3 }),
+    lease('kyverno-background-controller', { seconds: 5 }),
   ]);
   await expect.poll(() => feed.events.map(({ node }) => node.writer)).toEqual(['NONE', 'KYVERNO', 'NONE']);
   expect((await kygraph.field(ops.ControllersDocument)).map(({ writer }) => writer)).toEqual(Array(5).fill('NONE'));

@@ -35,15 +35,16 @@ async function pair() {
 /** Objects that fall due one after another. */
 function schedule(prefix, count, gapMs, kind = 'ConfigMap') {
   const objects = Array.from({ length: count }, (_, index) => {
-    dueAt.set(`${prefix}-${index}`, Date.now() + 1500 + index * gapMs);
+    dueAt.set(`${prefix}-${index}`, Date.now() + 5000 + index * gapMs);
     return { ...expiring(`${prefix}-${index}`, labelForInstant(dueAt.get(`${prefix}-${index}`))), kind };
   });
   return cluster.applyAll(objects);
 }
 const left = async (objects) => (await Promise.all(objects.map(cluster.exists))).filter(Boolean).length;
+/** Those that the API server answered. One that dies with its sender may never have arrived. */
 const deletionsBy = ({ proxy }) =>
   proxy.requests
-    .filter(({ method }) => method === 'DELETE')
+    .filter(({ method, status }) => method === 'DELETE' && status !== undefined)
     .map(({ path, at }) => ({ name: path.split('/').pop(), at }));
 const stopOn = async (replica, id) => (await replica.loop(id)).stop;
 

@@ -198,7 +198,7 @@ test('what fell due during a stop is deleted on resume, no faster than the rate'
 test('beside a live Kyverno it stands down, even if its watch of the Leases is silent, and takes over at the lapse', async () => {
   const { cluster, kygraph, proxy } = world;
   const feed = kygraph.subscribe(ops.StatusEventsDocument, { filter: { ids: ['controller/ttl'] } });
-  const renew = () => cluster.apply(lease('kyverno-cleanup-controller', { seconds: 6 }));
+  const renew = () => cluster.apply(lease('kyverno-cleanup-controller', { seconds: 8 }));
   const renewing = setInterval(renew, 1000);
   onTestFinished(() => clearInterval(renewing));
   await expect.poll(writer).toBe('KYVERNO');

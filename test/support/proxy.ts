@@ -26,6 +26,7 @@ export async function startProxy(cluster) {
     request.pipe(upstream);
     upstream.on('error', () => exchange.muted || response.destroy());
     upstream.on('response', (answer) => {
+      call.status = answer.statusCode;
       if (exchange.muted) return void answer.resume();
       response.writeHead(answer.statusCode, answer.headers).flushHeaders();
       answer.on('data', (chunk) => exchange.muted || response.write(chunk));
