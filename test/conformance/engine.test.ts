@@ -12,9 +12,9 @@ describe.skipIf(!hasShared)('the conformance corpus', () => {
     expect(results.length).toBeGreaterThanOrEqual(102);
   });
 
-  test('every JMESPath test passes, but for two backslashes in a raw string', async () => {
+  test('every JMESPath test passes', async () => {
     const results = await runJmespath(shared('conformance'));
-    expect(notPassed(results).filter(({ detail }) => !detail.startsWith(String.raw`'\\':`))).toEqual([]);
+    expect(notPassed(results)).toEqual([]);
     expect(results.length).toBeGreaterThanOrEqual(892);
   });
 });

@@ -32,6 +32,19 @@ function collect(node: unknown, nodes: JsonRecord[] = []): JsonRecord[] {
   return nodes;
 }
 
+/** A quoted name, a JSON literal or a raw string. The closing mark is optional, so that a failed match is never retried. */
+const QUOTED = /"(?:[^"\\]|\\.)*"?|`(?:[^`\\]|\\.)*`?|'((?:[^'\\]|\\.)*)(')?/gs;
+
+/** In a raw string only `\'` is an escape. The library also halves `\\`, so such a string is given to it as JSON. */
+function keepBackslashes(text: string): string {
+  if (!text.includes('\\\\')) return text;
+  return text.replace(QUOTED, (token, raw: string | undefined, closed: string | undefined) => {
+    if (!closed || !raw?.includes('\\\\')) return token;
+    const value = raw.replace(/\\./gs, (pair) => (pair === "\\'" ? "'" : pair));
+    return `\`${JSON.stringify(value).replaceAll('`', '\\u0060')}\``;
+  });
+}
+
 /** Throws `JmesPathError`. */
 export function parseJmesPath(text: string): Expression {
   const known = parsed.get(text);
@@ -40,7 +53,7 @@ export function parseJmesPath(text: string): Expression {
   let tree: Node;
   let nodes: JsonRecord[];
   try {
-    tree = compile(text, { enable_legacy_literals: true });
+    tree = compile(keepBackslashes(text), { enable_legacy_literals: true });
     nodes = collect(tree);
   } catch (error) {
     throw new JmesPathError('syntax', errorMessage(error));
