@@ -2,15 +2,17 @@ import type { CodegenConfig } from '@graphql-codegen/cli';
 import { printSchema } from 'graphql';
 import { schema } from './src/schema/schema.js';
 
+const operations = (...documents: string[]) => ({
+  documents,
+  plugins: ['typescript-operations', 'typed-document-node'],
+  config: { useTypeImports: true, documentMode: 'string', scalars: { DateTime: 'string', JSON: 'unknown' } },
+});
+
 const config: CodegenConfig = {
   schema: printSchema(schema),
   generates: {
     'schema.graphql': { plugins: ['schema-ast'] },
-    'test/support/operations.generated.ts': {
-      documents: ['examples/operations/*.graphql', 'test/support/operations.graphql'],
-      plugins: ['typescript-operations', 'typed-document-node'],
-      config: { useTypeImports: true, documentMode: 'string', scalars: { DateTime: 'string', JSON: 'unknown' } },
-    },
+    'test/support/operations.generated.ts': operations('examples/operations/*.graphql', 'test/support/*.graphql'),
   },
 };
 

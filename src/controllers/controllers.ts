@@ -25,6 +25,8 @@ import { Writers, type WritingOptions } from './writing/writers.js';
 export interface ControllerOptions extends SettingsOptions {
   readonly hashSecrets: boolean;
   readonly apiCaller: ApiCaller;
+  /** Runs only these controllers; the caches of the others never load. */
+  readonly only?: readonly ControllerType[] | undefined;
   readonly writing: (WritingOptions & { readonly deleteRate: number; readonly workers: number }) | undefined;
 }
 
@@ -48,7 +50,7 @@ export class Controllers {
 
   constructor(
     readonly cluster: Cluster,
-    { kyvernoNamespace, exceptionNamespace, hashSecrets, apiCaller, writing }: ControllerOptions,
+    { kyvernoNamespace, exceptionNamespace, hashSecrets, apiCaller, only, writing }: ControllerOptions,
     lifetime: AbortSignal,
   ) {
     const kyverno = new KyvernoPresence(cluster, kyvernoNamespace);
@@ -83,7 +85,7 @@ export class Controllers {
     void cluster.discovery.run(lifetime);
     void kyverno.run(lifetime);
     for (const controller of [this.globalContext, this.policyCache, this.resourceHash, this.ttl, this.updateRequest])
-      supervisor.add(controller);
+      if (only?.includes(controller.controller) ?? true) supervisor.add(controller);
     this.#announceWriters(lifetime);
     this.ready = this.#untilLoaded(lifetime);
   }
