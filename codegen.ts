@@ -13,6 +13,7 @@ const config: CodegenConfig = {
   generates: {
     'schema.graphql': { plugins: ['schema-ast'] },
     'test/support/operations.generated.ts': operations('examples/operations/*.graphql', 'test/support/*.graphql'),
+    'src/console/operations.generated.ts': operations('src/console/**/*.graphql'),
   },
 };
 

@@ -10,7 +10,7 @@ const forbid = (folders, message) => ({ regex: `^(\\.\\./)+(${folders.join('|')}
 
 function layer(name, ...more) {
   const above = name === 'sandbox' ? LAYERS.filter((other) => other !== 'kube') : LAYERS.slice(0, LAYERS.indexOf(name));
-  const patterns = [forbid([...above, 'sandbox'], `${name}/ may import only the layers below it.`), ...more];
+  const patterns = [forbid([...above, 'sandbox', 'console'], `${name}/ may import only the layers below it.`), ...more];
   return { files: [`src/${name}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
 
@@ -20,9 +20,9 @@ export default defineConfig(
   { ignores: ['dist/', '**/*.generated.ts'] },
   { languageOptions: { globals: globals.node } },
   js.configs.recommended,
-  { files: ['**/*.ts'], extends: [typescript.configs.recommended] },
+  { files: ['**/*.{ts,tsx}'], extends: [typescript.configs.recommended] },
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -41,4 +41,18 @@ export default defineConfig(
   layer('engine', noGraphql),
   layer('kube', noGraphql),
   layer('sandbox'),
+  {
+    files: ['src/console/**'],
+    languageOptions: { globals: globals.browser },
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [forbid([...LAYERS, 'sandbox'], 'The console reaches the server only through the public API.')] },
+      ],
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'JSXAttribute[name.name="dangerouslySetInnerHTML"]', message: 'Text from the cluster stays text.' },
+      ],
+    },
+  },
 );

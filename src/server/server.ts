@@ -10,6 +10,7 @@ import type { ServiceContext } from '../resolvers/context.js';
 import { codedError } from '../resolvers/errors.js';
 import { Admission } from './admission.js';
 import type { Authenticator } from './auth/authenticator.js';
+import { serveConsole } from './console-page.js';
 import { maskError } from './error-masking.js';
 import { serveGraphiql } from './graphiql.js';
 import { serveGraphql } from './graphql-http.js';
@@ -132,7 +133,7 @@ export class Server {
       case '/metrics':
         return text(200, await this.#metrics.registry.metrics(), this.#metrics.registry.contentType);
       case '':
-        return response.writeHead(302, { location: 'graphql' }).end();
+        return serveConsole(response);
       default:
         return text(404, 'Not found. The API is at /graphql.\n');
     }
