@@ -1,42 +1,18 @@
-import { hostname } from 'node:os';
-import { Controllers } from '../controllers/controllers.js';
-import { AllowList } from '../controllers/global-context/allow-list.js';
-import { ApiCaller } from '../controllers/global-context/api-caller.js';
-import type { ControllerType } from '../controllers/loop.js';
-import { childController, onAbort } from '../kube/abort.js';
-import { KubeClient } from '../kube/client.js';
-import { systemClock } from '../kube/clock.js';
-import { type Cluster, observeCluster } from '../kube/cluster.js';
-import { anonymousConfig, bearerCredentials, ConfigCredentials } from '../kube/credentials.js';
-import { ApiError, errorMessage, hasStatus, SetupError } from '../kube/errors.js';
-import type { ClusterConfig } from '../kube/kubeconfig.js';
 import type { ServiceContext } from '../resolvers/context.js';
-import { LiveReads } from '../resolvers/live-reads.js';
 import { trustEveryone } from '../server/auth/authenticator.js';
 import { authenticateByToken } from '../server/auth/token-auth.js';
 import type { Limits } from '../server/limits.js';
 import { Server } from '../server/server.js';
 import type { TlsFiles } from '../server/tls.js';
-import type { Logs } from './logging.js';
-import { VERSION } from './version.js';
+import { type ContextOptions, startContext } from './service-context.js';
 
-export interface ServiceOptions {
-  readonly config: ClusterConfig;
+export interface ServiceOptions extends ContextOptions {
   readonly host: string;
   readonly port: number;
-  readonly kyvernoNamespace: string;
-  readonly stateNamespace?: string | undefined;
-  readonly reconcile: readonly ControllerType[];
-  readonly deleteRate: number;
-  readonly workers: number;
-  readonly exceptionNamespace: string;
-  readonly hashSecrets: boolean;
-  readonly allowService: readonly string[];
   readonly auth: 'token' | undefined;
   readonly allowOrigin: readonly string[];
   readonly tls: TlsFiles | undefined;
   readonly limits: Limits;
-  readonly logs: Logs;
 }
 
 export interface RunningService {
@@ -47,37 +23,10 @@ export interface RunningService {
 
 /** Wires the controllers to the server. It throws `SetupError` if the cluster or the port cannot be had. */
 export async function startService(options: ServiceOptions, interrupted?: AbortSignal): Promise<RunningService> {
-  const { config, logs, auth } = options;
-  const clock = systemClock;
-  const lifetime = childController();
-  const own = new ConfigCredentials(config, clock);
-  const nobody = new ConfigCredentials(anonymousConfig(config), clock);
-  onAbort(lifetime.signal, () => {
-    own.close();
-    nobody.close();
-  });
-  const { server: address } = config.cluster;
-  const client = new KubeClient(address, own, clock);
-  const cluster = observeCluster(client, clock, logs.log);
+  const { auth } = options;
+  const { context, client, clientFor, lifetime } = await startContext(options, interrupted);
+  const { cluster, writers } = context.controllers;
   try {
-    const allowList = new AllowList(options.allowService, client.server);
-    await reach(cluster, client.server.origin, interrupted ?? lifetime.signal);
-
-    const apiCaller = new ApiCaller(client, new KubeClient(address, nobody, clock), allowList, clock);
-    // Stops that lived in one process would be lost on the others, and at a restart, while deletions went on.
-    const namespace = options.stateNamespace ?? (options.reconcile.length > 0 ? options.kyvernoNamespace : undefined);
-    const writing =
-      namespace === undefined ? undefined : { ...options, writer: client, namespace, replica: hostname() };
-    const controllers = new Controllers(cluster, { ...options, apiCaller, writing }, lifetime.signal);
-    const context = {
-      controllers,
-      liveReads: new LiveReads(client),
-      version: VERSION,
-      replica: hostname(),
-      audit: logs.audit,
-      feeds: new Set(),
-    };
-    const clientFor = (token: string): KubeClient => new KubeClient(address, bearerCredentials(nobody, token), clock);
     const server = new Server({
       service: context,
       authenticate: auth ? authenticateByToken(cluster, clientFor, lifetime.signal) : trustEveryone(client),
@@ -87,27 +36,12 @@ export async function startService(options: ServiceOptions, interrupted?: AbortS
     });
     const url = await server.listen(options.host, options.port);
     const close = async (): Promise<void> => {
-      await Promise.all([server.close(), controllers.writers.resign()]);
+      await Promise.all([server.close(), writers.resign()]);
       lifetime.abort();
     };
     return { url, context, close };
   } catch (error) {
     lifetime.abort();
     throw error;
-  }
-}
-
-/** A wrong address or wrong credentials should stop the start, not be retried in silence. */
-async function reach({ discovery }: Cluster, origin: string, signal: AbortSignal): Promise<void> {
-  try {
-    await discovery.refresh(signal);
-  } catch (error) {
-    signal.throwIfAborted();
-    // The server is there and is struggling, which is when kygraph is wanted most.
-    if (error instanceof ApiError && (error.status === 429 || error.status >= 500)) return;
-    const why = hasStatus(error, 401, 403)
-      ? `it does not accept these credentials (${error.status})`
-      : errorMessage(error);
-    throw new SetupError(`cannot use the API server at ${origin}: ${why}`);
   }
 }

@@ -1,0 +1,95 @@
+import { hostname } from 'node:os';
+import { Controllers } from '../controllers/controllers.js';
+import { AllowList } from '../controllers/global-context/allow-list.js';
+import { ApiCaller } from '../controllers/global-context/api-caller.js';
+import type { ControllerType } from '../controllers/loop.js';
+import { childController, onAbort } from '../kube/abort.js';
+import { KubeClient } from '../kube/client.js';
+import { systemClock } from '../kube/clock.js';
+import { type Cluster, observeCluster } from '../kube/cluster.js';
+import { anonymousConfig, bearerCredentials, ConfigCredentials } from '../kube/credentials.js';
+import { ApiError, errorMessage, hasStatus, SetupError } from '../kube/errors.js';
+import type { ClusterConfig } from '../kube/kubeconfig.js';
+import type { ServiceContext } from '../resolvers/context.js';
+import { LiveReads } from '../resolvers/live-reads.js';
+import type { Logs } from './logging.js';
+import { VERSION } from './version.js';
+
+export interface ContextOptions {
+  readonly config: ClusterConfig;
+  readonly kyvernoNamespace: string;
+  readonly stateNamespace?: string | undefined;
+  /** Runs only these controllers. */
+  readonly only?: readonly ControllerType[] | undefined;
+  readonly reconcile: readonly ControllerType[];
+  readonly deleteRate: number;
+  readonly workers: number;
+  readonly exceptionNamespace: string;
+  readonly hashSecrets: boolean;
+  readonly allowService: readonly string[];
+  readonly logs: Logs;
+}
+
+export interface RunningContext {
+  readonly context: ServiceContext;
+  /** Acts as the kubeconfig's user. */
+  readonly client: KubeClient;
+  readonly clientFor: (token: string) => KubeClient;
+  /** Abort it to end everything. */
+  readonly lifetime: AbortController;
+}
+
+/** Starts what resolvers need, and opens no port. It throws `SetupError` if the cluster cannot be had. */
+export async function startContext(options: ContextOptions, interrupted?: AbortSignal): Promise<RunningContext> {
+  const { config, logs } = options;
+  const clock = systemClock;
+  const lifetime = childController();
+  const own = new ConfigCredentials(config, clock);
+  const nobody = new ConfigCredentials(anonymousConfig(config), clock);
+  onAbort(lifetime.signal, () => {
+    own.close();
+    nobody.close();
+  });
+  const { server: address } = config.cluster;
+  const client = new KubeClient(address, own, clock);
+  const cluster = observeCluster(client, clock, logs.log);
+  try {
+    const allowList = new AllowList(options.allowService, client.server);
+    await reach(cluster, client.server.origin, interrupted ?? lifetime.signal);
+
+    const apiCaller = new ApiCaller(client, new KubeClient(address, nobody, clock), allowList, clock);
+    // Stops that lived in one process would be lost on the others, and at a restart, while deletions went on.
+    const namespace = options.stateNamespace ?? (options.reconcile.length > 0 ? options.kyvernoNamespace : undefined);
+    const writing =
+      namespace === undefined ? undefined : { ...options, writer: client, namespace, replica: hostname() };
+    const controllers = new Controllers(cluster, { ...options, apiCaller, writing }, lifetime.signal);
+    const context = {
+      controllers,
+      liveReads: new LiveReads(client),
+      version: VERSION,
+      replica: hostname(),
+      audit: logs.audit,
+      feeds: new Set(),
+    };
+    const clientFor = (token: string): KubeClient => new KubeClient(address, bearerCredentials(nobody, token), clock);
+    return { context, client, clientFor, lifetime };
+  } catch (error) {
+    lifetime.abort();
+    throw error;
+  }
+}
+
+/** A wrong address or wrong credentials should stop the start, not be retried in silence. */
+async function reach({ discovery }: Cluster, origin: string, signal: AbortSignal): Promise<void> {
+  try {
+    await discovery.refresh(signal);
+  } catch (error) {
+    signal.throwIfAborted();
+    // The server is there and is struggling, which is when kygraph is wanted most.
+    if (error instanceof ApiError && (error.status === 429 || error.status >= 500)) return;
+    const why = hasStatus(error, 401, 403)
+      ? `it does not accept these credentials (${error.status})`
+      : errorMessage(error);
+    throw new SetupError(`cannot use the API server at ${origin}: ${why}`);
+  }
+}
