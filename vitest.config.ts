@@ -9,8 +9,11 @@ export default defineConfig({
     deps: { interopDefault: false },
     include: ['test/**/*.test.ts'],
     globalSetup: ['test/support/global-setup.ts'],
+    setupFiles: ['test/support/seed.ts'],
     // Most files spend their time waiting on a cluster of their own.
-    maxWorkers: 3,
+    maxWorkers: 4,
+    // The sandbox's Go programs use less CPU when they collect garbage less often.
+    env: { GOGC: '400' },
     testTimeout: 120_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 30_000, interval: 50 } },

@@ -32,7 +32,7 @@ test('canonical JSON means the same as its input, whatever the order of keys and
   fc.assert(
     fc.property(json, (value) => {
       const canonical = canonicalJson(value);
-      expect(JSON.parse(canonical)).toEqual(value);
+      expect(parseExactJson(canonical)).toEqual(value);
       expect(canonical).not.toMatch(/[<>&\u2028\u2029]/);
       expect(canonicalJson(parseExactJson(JSON.stringify(value, reversed, 2)))).toBe(canonical);
     }),
@@ -48,6 +48,17 @@ test('keys are in the order of their UTF-8 bytes', () => {
       expect(canonicalJson(Object.fromEntries(keys.map((key) => [key, 0])))).toBe(expected);
     }),
   );
+});
+
+test('a key with an escape is not taken for a backslash met earlier in the same place', () => {
+  for (const key of ['\\', '\n', '\u0000', 'x\\', 'x"']) {
+    JSON.parse('[{"a":1,"\\\\":1},{"b":1,"x\\\\":1}]');
+    const value = [
+      { a: 1, [key]: 2 },
+      { b: 1, [key]: { [key]: 3 } },
+    ];
+    expect(parseExactJson(JSON.stringify(value))).toEqual(value);
+  }
 });
 
 test('every int64 is kept exactly, and the same digits inside a string are left alone', () => {
