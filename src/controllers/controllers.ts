@@ -73,7 +73,12 @@ export class Controllers {
 
     const { authority } = writers;
     if (authority && writing) {
-      if (writers.reconciles('TTL')) this.deleter = new Deleter(cluster, this.ttl, authority, writing, lifetime);
+<<<<<<< Updated upstream
+      if (writers.reconciles('TTL')) this.deleter = new Deleter(cluster, supervisor, this.ttl, authority, writing, lifetime);
+=======
+      if (writers.reconciles('TTL'))
+        this.deleter = new Deleter(cluster, supervisor, this.ttl, authority, writing, lifetime);
+>>>>>>> Stashed changes
       if (writers.reconciles('UPDATE_REQUEST')) {
         const parts = { planner: this.planner, policyCache: this.policyCache, authority, workers: writing.workers };
         this.processor = new RequestProcessor(context, this.updateRequest, parts);

@@ -5,6 +5,7 @@ import {
   MalformedResponseError,
   ResponseTooLargeError,
 } from './errors.js';
+import { type GroupResource, resourceName } from './resource-type.js';
 
 export const PROBLEM_CODES = [
   'SERVICE_FORBIDDEN',
@@ -29,6 +30,10 @@ export interface Problem {
 export interface Attempt {
   readonly verb: string;
   readonly target: string;
+}
+
+export function attemptOn(verb: string, type: GroupResource, namespace: string | undefined): Attempt {
+  return { verb, target: resourceName(type) + (namespace ? ` in namespace ${namespace}` : '') };
 }
 
 export function forbidden({ verb, target }: Attempt): Problem {

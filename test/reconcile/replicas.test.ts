@@ -143,6 +143,38 @@ test('a leader that is cut off steps down, and does not write when it is back', 
   expect(deletionsBy(leader)).toHaveLength(before);
 });
 
+test('a successor whose watch is down deletes nothing from its old cache', async () => {
+  const [leader, follower] = await pair();
+  const objects = await schedule('behind', 3, 0);
+  const known = async () => (await follower.field(ops.ExpiryListDocument)).nodes.map(({ resource }) => resource.name);
+  await expect.poll(known).toEqual(expect.arrayContaining(objects.map(({ metadata }) => metadata.name)));
+  const isTtlWatch = ({ watch, path, query }) => watch && path === '/api/v1/configmaps' && query.has('labelSelector');
+  const outage = follower.proxy.inject(isTtlWatch, (response) => response.destroy());
+  follower.proxy
+    .watches()
+    .filter(isTtlWatch)
+    .forEach(({ response }) => response.destroy());
+  await expect.poll(() => left(objects)).toBe(0);
+  const before = deletionsBy(follower).length;
+
+  await leader.stop();
+  const [secret] = await schedule('current', 1, 0, 'Secret');
+  const lastly = await cluster.apply(expiring('lastly', '2001-01-01'));
+  await follower.mutate(ops.ResumeLoopsDocument, { ids: ['ttl/secrets'] });
+  await expect.poll(() => left([secret])).toBe(0);
+<<<<<<< Updated upstream
+  expect(deletionsBy(follower).slice(before).filter(({ name }) => name.startsWith('behind'))).toEqual([]);
+=======
+  expect(
+    deletionsBy(follower)
+      .slice(before)
+      .filter(({ name }) => name.startsWith('behind')),
+  ).toEqual([]);
+>>>>>>> Stashed changes
+  outage.lift();
+  await expect.poll(() => left([lastly]), LONG).toBe(0);
+});
+
 test('a leader gives its Lease up on SIGTERM', async () => {
   const [leader, follower] = await pair();
   const { holderIdentity } = (await cluster.get(OWN_LEASE)).spec;

@@ -6,10 +6,11 @@ import { hasStatus, isAdmissionDenial } from '../../kube/errors.js';
 import { recordEvent } from '../../kube/events.js';
 import { FencedError } from '../../kube/fenced-writer.js';
 import { Pacer } from '../../kube/pacer.js';
-import { type Problem, problemOf, sameProblem } from '../../kube/problem.js';
+import { attemptOn, type Problem, problemOf, sameProblem } from '../../kube/problem.js';
 import { pathOf, resourceName } from '../../kube/resource-type.js';
 import type { Change } from '../../kube/store.js';
 import { WorkQueue } from '../../kube/work-queue.js';
+import type { Supervisor } from '../supervisor.js';
 import type { Authority, LoopName } from '../writing/authority.js';
 import type { TtlController } from './controller.js';
 import type { Expiry } from './expiry.js';
@@ -44,6 +45,7 @@ export class Deleter {
 
   constructor(
     private readonly cluster: Cluster,
+    private readonly supervisor: Supervisor,
     private readonly ttl: TtlController,
     private readonly authority: Authority,
     private readonly options: { readonly deleteRate: number; readonly replica: string },
@@ -51,7 +53,9 @@ export class Deleter {
   ) {
     this.#pacer = new Pacer(cluster.clock, options.deleteRate);
     ttl.registry.changes.on(this.#onChange, lifetime);
-    authority.changed.on(coalesce(this.#unpark), lifetime);
+    const unpark = coalesce(this.#unpark);
+    authority.changed.on(unpark, lifetime);
+    supervisor.states.changes.on(unpark, lifetime);
     authority.options.orders.requeued.on(this.#onRequeue, lifetime);
   }
 
@@ -82,6 +86,10 @@ export class Deleter {
 
   #mayDelete(expiry: Expiry): boolean {
     const loop = loopOf(expiry);
+    // What a loop holds after losing touch may have been deleted by an earlier leader. One that may not watch lists
+    // again and again instead, and is as current as it will get.
+    const health = this.supervisor.states.get(loop.id)?.loop.status.current;
+    if (health?.state !== 'SYNCED' && health?.problem?.code !== 'SERVICE_FORBIDDEN') return false;
     return (EVENT_LOOPS.includes(loop.id) ? EVENT_LOOPS : [loop.id]).every((id) =>
       this.authority.mayWrite({ ...loop, id }),
     );
@@ -222,10 +230,7 @@ export class Deleter {
     const { key, type, namespace, name } = expiry;
     const problem: Problem = isAdmissionDenial(error)
       ? { code: 'SERVICE_FORBIDDEN', message: 'An admission webhook or policy denies its deletion.' }
-      : problemOf(error, {
-          verb: 'delete',
-          target: resourceName(type) + (namespace ? ` in namespace ${namespace}` : ''),
-        });
+      : problemOf(error, attemptOn('delete', type, namespace));
     if (this.ttl.registry.get(key)?.state === 'OVERDUE' && !sameProblem(problem, this.#problems.get(key))) {
       this.#problems.set(key, problem);
       this.ttl.registry.touch(key);
