@@ -58,7 +58,8 @@ export class LineSplitter {
  * in one string. It only balances brackets; each piece is still to be parsed as JSON.
  */
 export class ListSplitter {
-  readonly items: Buffer[] = [];
+  /** Once the items have begun, the fields that came before them, as JSON. */
+  head: Buffer | undefined;
   readonly #envelope = new Carry();
   readonly #item = new Carry();
   #depth = 0;
@@ -67,7 +68,9 @@ export class ListSplitter {
   /** A list's only top-level array is `items`. */
   #inItems = false;
 
-  push(chunk: Buffer): void {
+  /** Gives the items that end in this chunk. */
+  push(chunk: Buffer): Buffer[] {
+    const items: Buffer[] = [];
     let depth = this.#depth;
     let inString = this.#inString;
     let start = 0;
@@ -87,11 +90,13 @@ export class ListSplitter {
         depth++;
         if (depth === 2 && byte === OPEN_ARRAY) {
           this.#inItems = true;
-          this.#envelope.keep(chunk.subarray(start, index));
+          const opening = this.#envelope.finish(chunk.subarray(start, index));
+          this.#envelope.keep(opening);
+          this.head = Buffer.concat([opening, Buffer.from(']}')]);
         } else if (depth === 3 && this.#inItems) start = index - 1;
       } else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) {
         depth--;
-        if (depth === 2 && this.#inItems) this.items.push(this.#item.finish(chunk.subarray(start, index)));
+        if (depth === 2 && this.#inItems) items.push(this.#item.finish(chunk.subarray(start, index)));
         else if (depth === 1 && this.#inItems) {
           this.#inItems = false;
           start = index - 1;
@@ -103,10 +108,23 @@ export class ListSplitter {
     this.#depth = depth;
     this.#inString = inString;
     this.#escaped = index > length;
+    return items;
   }
 
   /** The response with an empty `items`. It is not valid JSON if the response was cut short. */
   envelope(): Buffer {
     return this.#envelope.finish(Buffer.alloc(0));
   }
+}
+
+const EVENT_OPENINGS = (['MODIFIED', 'ADDED', 'DELETED'] as const).map((type) => ({
+  type,
+  opening: Buffer.from(`{"type":"${type}","object":`),
+}));
+
+/** The type and the unparsed object of a watch event, if it is a change written the way API servers write them. */
+export function splitEvent(line: Buffer): { readonly type: string; readonly object: Buffer } | undefined {
+  const found = EVENT_OPENINGS.find(({ opening }) => opening.every((byte, index) => line[index] === byte));
+  if (!found || line.at(-1) !== CLOSE_OBJECT) return undefined;
+  return { type: found.type, object: line.subarray(found.opening.length, -1) };
 }

@@ -1,8 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { childController } from './abort.js';
 import type { KubeReader, RequestOptions } from './client.js';
 import { MalformedResponseError } from './errors.js';
 import { ListSplitter } from './framing.js';
-import { parseJson } from './http.js';
+import { type HttpResponse, parseJson } from './http.js';
 import { asText, at, isRecord, type JsonRecord } from './json.js';
 import { type Identity, resourceVersionOf } from './object.js';
 import { apiVersionOf, pathOf, type ResourceType } from './resource-type.js';
@@ -19,77 +20,93 @@ export interface Collection {
   readonly parse?: (text: string) => unknown;
 }
 
-interface Page {
-  readonly items: readonly Buffer[];
-  readonly resourceVersion: string | undefined;
-  readonly next: string | undefined;
-}
-
 const PAGE_SIZE = 500;
 /** Items are handed over for this long before other work gets a turn. */
 const SLICE_MS = 4;
 
-export function collectionRequest(collection: Collection, metadataKind: string): RequestOptions {
-  const { labelSelector, fieldSelector, metadataOnly } = collection;
-  return {
-    query: { labelSelector, fieldSelector },
-    headers: metadataOnly ? { accept: `application/json;as=${metadataKind};g=meta.k8s.io;v=v1,application/json` } : {},
-  };
+export function metadataOnlyHeaders(kind: 'PartialObjectMetadata' | 'PartialObjectMetadataList'): { accept: string } {
+  return { accept: `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json` };
 }
 
-async function fetchPage(
-  reader: KubeReader,
-  collection: Collection,
-  token?: string,
-  signal?: AbortSignal,
-): Promise<Page> {
-  const { query, headers } = collectionRequest(collection, 'PartialObjectMetadataList');
-  const response = await reader.open(pathOf(collection.type, { namespace: collection.namespace }), {
-    query: { ...query, limit: String(PAGE_SIZE), continue: token },
-    headers,
-    signal,
-  });
-  const splitter = new ListSplitter();
-  for await (const chunk of response.body) splitter.push(chunk);
-  const envelope = parseJson(splitter.envelope());
-  if (at(envelope, 'items') === undefined) throw new MalformedResponseError('the answer is not a list');
-  return {
-    items: splitter.items,
-    resourceVersion: resourceVersionOf(envelope),
-    next: asText(at(envelope, 'metadata', 'continue')),
-  };
+export function collectionRequest(
+  { labelSelector, fieldSelector, metadataOnly }: Collection,
+  metadataKind: Parameters<typeof metadataOnlyHeaders>[0],
+): RequestOptions {
+  return { query: { labelSelector, fieldSelector }, headers: metadataOnly ? metadataOnlyHeaders(metadataKind) : {} };
 }
 
 /**
- * Reads one consistent list in pages, fetching the next page while this one is visited.
- * Resolves to the list's resource version.
+ * Reads one consistent list in pages, and hands over each item's bytes as they arrive. The next page is asked for as
+ * soon as its token is seen, and waits unread, so no page is held in memory. Resolves to the list's resource version.
  */
-export async function listObjects(
+export async function listItems(
+  reader: KubeReader,
+  collection: Collection,
+  visit: (item: Buffer) => void,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  const { query, headers } = collectionRequest(collection, 'PartialObjectMetadataList');
+  const listing = childController(signal);
+  const open = (token?: string): Promise<HttpResponse> => {
+    const response = reader.open(pathOf(collection.type, { namespace: collection.namespace }), {
+      query: { ...query, limit: String(PAGE_SIZE), continue: token },
+      headers,
+      signal: listing.signal,
+    });
+    response.catch(() => undefined); // Awaited below, unless the page before it fails.
+    return response;
+  };
+  const openAfter = (envelope: unknown): Promise<HttpResponse> | undefined => {
+    const token = asText(at(envelope, 'metadata', 'continue'));
+    return token === undefined ? undefined : open(token);
+  };
+  try {
+    let sliceEnd = performance.now() + SLICE_MS;
+    for (let page = open(); ;) {
+      const splitter = new ListSplitter();
+      let next: Promise<HttpResponse> | undefined;
+      for await (const chunk of (await page).body) {
+        const hadHead = splitter.head !== undefined;
+        const items = splitter.push(chunk);
+        if (splitter.head && !hadHead) next = openAfter(parseJson(splitter.head));
+        for (const item of items) visit(item);
+        if (performance.now() < sliceEnd) continue;
+        await nextTurn();
+        signal?.throwIfAborted();
+        sliceEnd = performance.now() + SLICE_MS;
+      }
+      const envelope = parseJson(splitter.envelope());
+      if (at(envelope, 'items') === undefined) throw new MalformedResponseError('the answer is not a list');
+      // A list of custom resources has its metadata after its items.
+      next ??= openAfter(envelope);
+      if (!next) return resourceVersionOf(envelope);
+      page = next;
+    }
+  } finally {
+    listing.abort();
+  }
+}
+
+export function parseItem({ type, parse }: Collection, item: Buffer): JsonRecord {
+  const object = parseJson(item, parse);
+  if (!isRecord(object)) throw new MalformedResponseError('a list item is not an object');
+  // Items of built-in types come without these two, unlike the same objects from a GET or a watch.
+<<<<<<< Updated upstream
+  return object.kind === undefined ? Object.assign(object, { apiVersion: apiVersionOf(type), kind: type.kind }) : object;
+=======
+  return object.kind === undefined
+    ? Object.assign(object, { apiVersion: apiVersionOf(type), kind: type.kind })
+    : object;
+>>>>>>> Stashed changes
+}
+
+export function listObjects(
   reader: KubeReader,
   collection: Collection,
   visit: (object: JsonRecord) => void,
   signal?: AbortSignal,
 ): Promise<string | undefined> {
-  const apiVersion = apiVersionOf(collection.type);
-  let page = await fetchPage(reader, collection, undefined, signal);
-  for (;;) {
-    const next = page.next === undefined ? undefined : fetchPage(reader, collection, page.next, signal);
-    next?.catch(() => undefined); // Awaited below, unless a visit throws first.
-    let sliceEnd = 0;
-    for (const item of page.items) {
-      if (performance.now() > sliceEnd) {
-        await nextTurn();
-        signal?.throwIfAborted();
-        sliceEnd = performance.now() + SLICE_MS;
-      }
-      const object = parseJson(item, collection.parse);
-      if (!isRecord(object)) throw new MalformedResponseError('a list item is not an object');
-      // Items of built-in types come without these two, unlike the same objects from a GET or a watch.
-      visit(object.kind === undefined ? Object.assign(object, { apiVersion, kind: collection.type.kind }) : object);
-    }
-    if (!next) return page.resourceVersion;
-    page = await next;
-  }
+  return listItems(reader, collection, (item) => visit(parseItem(collection, item)), signal);
 }
 
 /** The object as it is now. A list by name is used so that `list` is the only verb that a reader needs. */

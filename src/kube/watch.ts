@@ -3,19 +3,27 @@ import type { KubeReader } from './client.js';
 import type { Cancel, Clock } from './clock.js';
 import type { Emitter } from './emitter.js';
 import { ApiError, ConnectionError, hasStatus, isVersionLost, MalformedResponseError } from './errors.js';
-import { LineSplitter } from './framing.js';
+import { LineSplitter, splitEvent } from './framing.js';
 import { parseJson } from './http.js';
 import { asNumber, asRecord, isRecord, type JsonRecord } from './json.js';
-import { type Collection, collectionRequest, listObjects } from './list.js';
+import { type Collection, collectionRequest, listItems, parseItem } from './list.js';
 import { identityOf, resourceVersionOf } from './object.js';
-import { problemOf } from './problem.js';
-import { pathOf, type ResourceType, resourceName } from './resource-type.js';
+import { attemptOn, problemOf } from './problem.js';
+import { pathOf, type ResourceType } from './resource-type.js';
 import type { RetryBudget } from './retry-budget.js';
 import type { StoreWriter } from './store.js';
+
+export interface Decoded<T> {
+  readonly uid: string;
+  readonly version: string | undefined;
+  readonly value: T;
+}
 
 export interface WatchOptions<T> extends Collection {
   /** Trims an object to what is kept. It should describe a malformed object, not throw. */
   readonly decode: (object: JsonRecord) => T;
+  /** A short cut from an object's bytes to what parsing and `decode` would give. It may decline any object. */
+  readonly skim?: (bytes: Buffer) => Decoded<T> | undefined;
   /** Receives values by uid. */
   readonly writer: StoreWriter<T>;
   /** Without the right to watch, list again on each retry. Only for collections that are small. */
@@ -96,11 +104,14 @@ class Watcher<T> {
   }
 
   async #list(): Promise<State> {
-    const { decode, writer, type } = this.options;
+    const { skim, writer, type } = this.options;
     const values = new Map<string, T>();
     try {
-      const visit = (object: JsonRecord): unknown => values.set(identityOf(object).uid, decode(object));
-      const version = await listObjects(this.env.reader, this.options, visit, this.signal);
+      const visit = (item: Buffer): void => {
+        const { uid, value } = skim?.(item) ?? this.#decode(parseItem(this.options, item));
+        values.set(uid, value);
+      };
+      const version = await listItems(this.env.reader, this.options, visit, this.signal);
       if (version === undefined) throw new MalformedResponseError('the list has no resource version');
       this.signal.throwIfAborted();
       writer.replace(values);
@@ -169,14 +180,25 @@ class Watcher<T> {
 
   /** Applies one event, and gives the version to resume from. */
   #apply(line: Buffer): string | undefined {
-    const { decode, writer, parse } = this.options;
+    const { skim, writer, parse } = this.options;
+    const change = skim && splitEvent(line);
+    const skimmed = change && skim(change.object);
+    if (skimmed) {
+      if (change.type === 'DELETED') writer.remove(skimmed.uid, 'DELETED');
+      else writer.put(skimmed.uid, skimmed.value);
+      return skimmed.version;
+    }
     const { type, object } = asRecord(parseJson(line, parse));
     if (!isRecord(object)) throw new MalformedResponseError('a watch event has no object');
-    if (type === 'ADDED' || type === 'MODIFIED') writer.put(identityOf(object).uid, decode(object));
+    if (type === 'ADDED' || type === 'MODIFIED') writer.put(identityOf(object).uid, this.options.decode(object));
     else if (type === 'DELETED') writer.remove(identityOf(object).uid, 'DELETED');
     else if (type === 'ERROR') throw new ApiError(asNumber(object.code) ?? 500, object);
     else if (type !== 'BOOKMARK') throw new MalformedResponseError('a watch event has an unknown type');
     return resourceVersionOf(object);
+  }
+
+  #decode(object: JsonRecord): Omit<Decoded<T>, 'version'> {
+    return { uid: identityOf(object).uid, value: this.options.decode(object) };
   }
 
   #needsList(error: unknown, wasOpen: boolean): boolean {
@@ -203,7 +225,7 @@ class Watcher<T> {
 
   #problem(verb: Verb, error: unknown): ReturnType<typeof problemOf> {
     const { type, namespace } = this.options;
-    return problemOf(error, { verb, target: resourceName(type) + (namespace ? ` in namespace ${namespace}` : '') });
+    return problemOf(error, attemptOn(verb, type, namespace));
   }
 
   /** Replaces the pending verdict. Nothing is reported after the signal, when the store may have a new writer. */

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { canonicalJson } from '../../src/controllers/resource-hash/canonical-json.js';
+import { parseExactJson } from '../../src/controllers/resource-hash/exact-json.js';
 import { ConnectionError } from '../../src/kube/errors.js';
 import { LineSplitter, ListSplitter } from '../../src/kube/framing.js';
 
@@ -8,7 +10,7 @@ const object = fc.dictionary(text, fc.oneof(text, fc.jsonValue({ maxDepth: 3, st
   noNullPrototype: true,
 });
 const sizes = fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 });
-const asParsed = (value) => JSON.parse(JSON.stringify(value));
+const canonical = (bytes) => canonicalJson(parseExactJson(bytes.toString()));
 
 function* chunks(source, lengths) {
   const bytes = Buffer.from(source);
@@ -25,7 +27,7 @@ test('a watch gives the same events wherever its chunks end, even inside a chara
         (chunk) => splitter.push(chunk),
       );
       splitter.end();
-      expect(lines.map((line) => JSON.parse(line))).toEqual(asParsed(events));
+      expect(lines.map(String)).toEqual(events.map((event) => JSON.stringify(event)));
     }),
   );
 });
@@ -47,9 +49,11 @@ test('a list gives the same items and envelope wherever its chunks end, in any o
       (items, metadata, lengths, itemsFirst, indent) => {
         const splitter = new ListSplitter();
         const list = itemsFirst ? { items, metadata } : { metadata, items };
-        for (const chunk of chunks(JSON.stringify(list, null, indent), lengths)) splitter.push(chunk);
-        expect(splitter.items.map((item) => JSON.parse(item))).toEqual(asParsed(items));
-        expect(JSON.parse(splitter.envelope())).toEqual(asParsed({ metadata, items: [] }));
+        const found = [...chunks(JSON.stringify(list, null, indent), lengths)].flatMap((chunk) => splitter.push(chunk));
+        const written = (value) => canonical(JSON.stringify(value));
+        expect(found.map(canonical)).toEqual(items.map(written));
+        expect(canonical(splitter.envelope())).toBe(written({ metadata, items: [] }));
+        expect(canonical(splitter.head)).toBe(written(itemsFirst ? { items: [] } : { metadata, items: [] }));
       },
     ),
     { numRuns: 300 },

@@ -5,10 +5,11 @@ import type { JsonRecord } from '../../kube/json.js';
 import { NamespaceIndex, type NamespaceIndexReader } from '../../kube/namespace-index.js';
 import { type Identity, identityOf } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
-import { type ResourceType, versionedName } from '../../kube/resource-type.js';
+import { apiVersionOf, type ResourceType, versionedName } from '../../kube/resource-type.js';
 import { type Change, Store, type StoreReader } from '../../kube/store.js';
-import { watch } from '../../kube/watch.js';
+import { type Decoded, watch } from '../../kube/watch.js';
 import type { Loop } from '../loop.js';
+import { ByteHasher } from './byte-hasher.js';
 import { parseExactJson } from './exact-json.js';
 import { hashObject } from './hash.js';
 
@@ -66,11 +67,19 @@ export class HashWatcher implements Loop {
       this.#store.report({ state: 'IDLE', problem: skipped });
       return untilAborted(signal);
     }
-    const decode = (object: JsonRecord): ResourceHash => {
-      const { namespace, name, uid } = identityOf(object);
-      return { type, namespace, name, uid, hash: hashObject(object) };
+    let lastNamespace = '';
+    const keep = ({ namespace, name, uid }: Identity, hash: string): ResourceHash => {
+      // A list comes in order of namespace, so its objects can share one copy of the name.
+      if (namespace !== lastNamespace) lastNamespace = namespace;
+      return { type, namespace: lastNamespace, name, uid, hash };
     };
-    return watch(this.cluster, { type, parse: parseExactJson, decode, writer: this.#store }, signal);
+    const decode = (object: JsonRecord): ResourceHash => keep(identityOf(object), hashObject(object));
+    const hasher = new ByteHasher(apiVersionOf(type), type.kind);
+    const skim = (bytes: Buffer): Decoded<ResourceHash> | undefined => {
+      const hashed = hasher.hash(bytes);
+      return hashed && { uid: hashed.uid, version: hashed.resourceVersion, value: keep(hashed, hashed.hash) };
+    };
+    return watch(this.cluster, { type, parse: parseExactJson, decode, skim, writer: this.#store }, signal);
   }
 
   release(): void {
