@@ -10,6 +10,17 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
+/** The items of a sorted array from the first for which `isBefore` is false, which is found by halving. */
+export function* skipWhile<T>(sorted: readonly T[], isBefore: (item: T) => boolean): Iterable<T> {
+  let low = 0;
+  for (let high = sorted.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (isBefore(sorted[middle] as T)) low = middle + 1;
+    else high = middle;
+  }
+  for (; low < sorted.length; low++) yield sorted[low] as T;
+}
+
 export interface SortedReader<T extends Key, Key = T> {
   readonly size: number;
   /** In order, starting just past `key` if one is given. Do not change the set while iterating. */

@@ -1,4 +1,4 @@
-import type { Compare } from '../kube/sorted-set.js';
+import { type Compare, skipWhile } from '../kube/sorted-set.js';
 import { type CursorFormat, decodeCursor, encodeCursor, type Position } from './cursor.js';
 import { codedError } from './errors.js';
 
@@ -66,14 +66,7 @@ export function paginateArray<T, P extends Position>(
   listing: Pick<Listing<T, P>, 'format' | 'positionOf' | 'synced'>,
 ): Page<T> {
   const compare = comparePositions(listing.format);
-  function* after(position: P | undefined): Iterable<T> {
-    let low = 0;
-    for (let high = items.length; position && low < high;) {
-      const middle = (low + high) >>> 1;
-      if (compare(listing.positionOf(items[middle] as T), position) <= 0) low = middle + 1;
-      else high = middle;
-    }
-    for (let index = low; index < items.length; index++) yield items[index] as T;
-  }
+  const after = (position: P | undefined): Iterable<T> =>
+    position ? skipWhile(items, (item) => compare(listing.positionOf(item), position) <= 0) : items;
   return paginate(args, { ...listing, after, count: () => items.length });
 }

@@ -1,6 +1,6 @@
 import type { NamespaceIndexReader } from '../kube/namespace-index.js';
 import type { Identity } from '../kube/object.js';
-import { compareText } from '../kube/sorted-set.js';
+import { compareText, skipWhile } from '../kube/sorted-set.js';
 import { countOf } from './filter.js';
 
 /** Part of an index: some of its namespaces and, if given, only some names in each. Both lists are sorted. */
@@ -14,23 +14,32 @@ export function sortedUnique(items: readonly string[]): string[] {
   return [...new Set(items)].sort(compareText);
 }
 
+/** Those of the index that can hold a match for these sorted lists, in order. */
+export function namespacesToSearch<T extends Identity>(
+  index: NamespaceIndexReader<T>,
+  namespaces: readonly string[] | null | undefined,
+  names: readonly string[] | undefined,
+): readonly string[] {
+  if (namespaces) return namespaces.filter((namespace) => index.in(namespace));
+  return names ? sortedUnique(names.flatMap((name) => [...index.namespacesWith(name)])) : index.namespaces();
+}
+
 /** In order of namespace, name and uid, starting just past `start`. */
 export function* objectsAfter<T extends Identity>(
   { index, namespaces, names }: IndexSlice<T>,
   start?: Identity,
 ): Iterable<T> {
-  for (const namespace of namespaces) {
-    if (start && namespace < start.namespace) continue;
-    const from = namespace === start?.namespace ? start : undefined;
+  for (const namespace of skipWhile(namespaces, (candidate) => start !== undefined && candidate < start.namespace)) {
+    const past = namespace === start?.namespace ? start : undefined;
     const bucket = index.in(namespace);
     if (!bucket) continue;
-    if (!names) yield* bucket.after(from);
+    if (!names) yield* bucket.after(past);
     else if (bucket.size < names.length) {
-      for (const object of bucket.after(from)) if (includesSorted(names, object.name)) yield object;
+      for (const object of bucket.after(past)) if (includesSorted(names, object.name)) yield object;
     } else {
       for (const name of names) {
         const object = index.named(namespace, name);
-        if (object && (!from || name > from.name || (name === from.name && object.uid > from.uid))) yield object;
+        if (object && (!past || name > past.name || (name === past.name && object.uid > past.uid))) yield object;
       }
     }
   }
@@ -42,11 +51,6 @@ export function countObjects<T extends Identity>(slice: IndexSlice<T>): number {
 }
 
 function includesSorted(sorted: readonly string[], wanted: string): boolean {
-  let low = 0;
-  for (let high = sorted.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if ((sorted[middle] ?? '') < wanted) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low] === wanted;
+  const [first] = skipWhile(sorted, (item) => item < wanted);
+  return first === wanted;
 }

@@ -9,7 +9,7 @@ import { missing } from './errors.js';
 import { type Feed, openFeed } from './feed.js';
 import { type Maybe, type ResourceFilter, resourceMatcher, typeMatcher } from './filter.js';
 import { objectId, parseObjectId } from './ids.js';
-import { countObjects, objectsAfter, sortedUnique } from './indexed-objects.js';
+import { countObjects, namespacesToSearch, objectsAfter, sortedUnique } from './indexed-objects.js';
 
 export type { ResourceHash };
 export type WatcherState = LoopState<HashWatcher>;
@@ -63,7 +63,7 @@ function watchersFor({ resourceHash }: Controllers, filter: Maybe<ResourceFilter
   return resourceHash.watchers.filter(({ loop }) => matches(loop.type));
 }
 
-/** In order of type, namespace and name. A page costs its own length plus the number of namespaces. */
+/** In order of type, namespace and name. */
 export async function listHashes(
   context: Context,
   filter: Maybe<ResourceFilter>,
@@ -80,7 +80,7 @@ export async function listHashes(
     watchers.every(({ loop, cache }) => cache.state === 'SYNCED' || (loop.skipped && !asksForTypes));
   const slices = await Promise.all(
     watchers.map(async ({ loop: { name: type, index, type: resource } }) => {
-      const present = namespaces?.filter((namespace) => index.in(namespace)) ?? index.namespaces();
+      const present = namespacesToSearch(index, namespaces, names);
       return { type, index, names, namespaces: await context.viewer.namespacesSeen(resource, present) };
     }),
   );
