@@ -35,6 +35,15 @@ export interface EventBatch<T> {
   readonly events: readonly FeedEvent<T>[];
 }
 
+/** True if both tell the same story, and neither was made before a change that the other knows of. */
+export function isSameBatch<T>(a: EventBatch<T>, b: EventBatch<T>): boolean {
+  if (a.reset !== b.reset || a.synced !== b.synced || a.events.length !== b.events.length) return false;
+  return a.events.every(({ cause, type, node, previous }, index) => {
+    const other = b.events[index];
+    return cause && cause === other?.cause && type === other.type && node === other.node && previous === other.previous;
+  });
+}
+
 export interface FeedOptions {
   readonly snapshot: boolean;
   readonly viewer: Viewer;
@@ -205,7 +214,7 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
   readonly #onChange = (change: Change<T>): void => {
     const seen = this.#mustRestart ? undefined : this.#throughFilter(change);
     if (!seen) return;
-    this.#pending.add(this.source.keyOf(seen.value), seen);
+    this.#pending.add(this.source.keyOf(seen.value), seen, change);
     if (this.#pending.size > MAX_PENDING_CHANGES) this.#restartLater();
     this.#poke();
   };

@@ -5,12 +5,15 @@ export interface FeedEvent<T> {
   readonly node: T;
   /** For MODIFIED, the node as this subscriber last had it. */
   readonly previous?: T;
+  /** The cache's last announcement about the node, which is one object for all subscribers. A snapshot has none. */
+  readonly cause?: Change<T>;
 }
 
 interface Entry<T> {
   /** What the subscriber holds: undefined if it does not have the node. */
   readonly known: T | undefined;
   latest: Change<T>;
+  cause: Change<T>;
 }
 
 /** One subscriber's unsent changes, merged so that each node has at most one. */
@@ -26,14 +29,15 @@ export class PendingChanges<T> {
     return this.#entries.size;
   }
 
-  add(key: string, change: Change<T>): void {
+  /** `change` is how `cause` looks to this subscriber. */
+  add(key: string, change: Change<T>, cause: Change<T>): void {
     const entry = this.#entries.get(key);
     if (!entry) {
       const known = change.type === 'ADDED' ? undefined : change.type === 'MODIFIED' ? change.previous : change.value;
-      this.#entries.set(key, { known, latest: change });
+      this.#entries.set(key, { known, latest: change, cause });
     } else if (entry.known === undefined && change.type !== 'ADDED' && change.type !== 'MODIFIED')
       this.#entries.delete(key);
-    else entry.latest = change;
+    else Object.assign(entry, { latest: change, cause });
   }
 
   clear(): void {
@@ -43,13 +47,13 @@ export class PendingChanges<T> {
   /** Up to `limit` events, oldest first. */
   take(limit: number): FeedEvent<T>[] {
     const events: FeedEvent<T>[] = [];
-    for (const [key, { known, latest }] of this.#entries) {
+    for (const [key, { known, latest, cause }] of this.#entries) {
       if (events.length >= limit) break;
       this.#entries.delete(key);
       const { type, value: node } = latest;
-      if (type !== 'ADDED' && type !== 'MODIFIED') events.push({ type, node });
-      else if (known === undefined) events.push({ type: 'ADDED', node });
-      else if (!this.same(known, node)) events.push({ type: 'MODIFIED', node, previous: known });
+      if (type !== 'ADDED' && type !== 'MODIFIED') events.push({ type, node, cause });
+      else if (known === undefined) events.push({ type: 'ADDED', node, cause });
+      else if (!this.same(known, node)) events.push({ type: 'MODIFIED', node, previous: known, cause });
     }
     return events;
   }

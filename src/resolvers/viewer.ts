@@ -6,6 +6,8 @@ import type { Action } from '../kube/subject-review.js';
 export interface Caller {
   /** Undefined when authentication is off; every action is then allowed. */
   readonly name: string | undefined;
+  /** The same only for callers whom Kubernetes cannot tell apart. Undefined when authentication is off. */
+  readonly access?: string;
   /** Reads and writes the cluster as this caller. */
   readonly client: KubeClient;
   /** A decision that is remembered comes back without a promise. */
@@ -30,12 +32,18 @@ const MOST_TRACKED = 100_000;
 /** One operation's view of what its caller may see. */
 export class Viewer {
   #verbs = ['list'];
+  #decisionsMade = 0;
   #relied: Map<string, { readonly action: Action; readonly allowed: boolean }> | undefined;
 
   constructor(readonly caller: Caller) {}
 
   get unrestricted(): boolean {
     return this.caller.name === undefined;
+  }
+
+  /** Unchanged across any work that did not depend on the caller's rights. */
+  get decisionsMade(): number {
+    return this.#decisionsMade;
   }
 
   /** From now on seeing needs `watch` too, and each decision is remembered for `accessChanged`. */
@@ -104,6 +112,7 @@ export class Viewer {
   }
 
   #decide(action: Action): boolean | Promise<boolean> {
+    this.#decisionsMade++;
     const decision = this.caller.decide(action);
     const relied = this.#relied;
     if (!relied) return decision;

@@ -3,6 +3,7 @@ import type { Duplex } from 'node:stream';
 import {
   type ExecutionArgs,
   type ExecutionResult,
+  type FormattedExecutionResult,
   getOperationAST,
   type GraphQLError,
   type GraphQLFormattedError,
@@ -15,6 +16,7 @@ import {
   makeServer,
   type SubscribePayload,
 } from 'graphql-ws';
+import { isAsyncIterable } from 'graphql-yoga';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { childController } from '../kube/abort.js';
 import { asText } from '../kube/json.js';
@@ -22,6 +24,7 @@ import type { Logger } from '../kube/logger.js';
 import { codedError, hasCode } from '../resolvers/errors.js';
 import type { Admission } from './admission.js';
 import { maskError } from './error-masking.js';
+import type { SharedSubscriptions } from './shared-subscriptions.js';
 import type { Yoga } from './yoga.js';
 
 interface Peer {
@@ -45,24 +48,25 @@ const TRY_AGAIN_LATER = 1013;
 /** Serves `/graphql` over graphql-ws, through the same pipeline as HTTP. */
 export class GraphqlSockets {
   readonly #sockets: WebSocketServer;
+  readonly #texts = new WeakMap<ExecutionResult, string>();
   readonly #protocol: ReturnType<typeof makeServer<Record<string, unknown> | undefined, Peer>>;
 
   constructor(
     private readonly yoga: Yoga,
+    subscriptions: SharedSubscriptions,
     private readonly admission: Admission,
     private readonly log: Logger,
   ) {
     this.#sockets = new WebSocketServer({ noServer: true, handleProtocols, maxPayload: admission.limits.maxBodyBytes });
-    const run = (step: 'execute' | 'subscribe') => (args: ExecutionArgs) =>
-      (args.rootValue as Enveloped)[step](args) as ExecutionResult;
     this.#protocol = makeServer<Record<string, unknown> | undefined, Peer>({
       connectionInitWaitTimeout: 10_000,
       onConnect: (connection) => this.#greet(connection),
       onSubscribe: (connection, _id, payload) => this.#prepare(connection, payload),
-      execute: run('execute'),
-      subscribe: run('subscribe'),
-      onNext: (_connection, _id, _payload, _args, result) =>
-        result.errors && { ...result, errors: this.#present(result.errors) },
+      execute: (args) => (args.rootValue as Enveloped).execute(args) as ExecutionResult,
+      subscribe: subscriptions.subscribe,
+      onOperation: ({ extra }, id, _payload, _args, result) =>
+        isAsyncIterable(result) ? this.#relay(result, extra.socket, id) : undefined,
+      onNext: (_connection, _id, _payload, _args, result) => this.#payloadOf(result),
       // graphql-ws would send the message of whatever an iterator throws.
       onError: (_connection, _id, _payload, errors) => this.#present(errors),
     });
@@ -98,13 +102,7 @@ export class GraphqlSockets {
     const finish = this.#protocol.opened(
       {
         protocol: socket.protocol,
-        send: (data) =>
-          new Promise((resolve) => {
-            if (socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
-            socket.send(data, () => {
-              resolve();
-            });
-          }),
+        send: (data) => send(socket, data),
         close: (code, reason) => {
           socket.close(code, reason?.slice(0, 30));
         },
@@ -165,12 +163,61 @@ export class GraphqlSockets {
     }
   }
 
+  /**
+   * Sends a subscription's results itself and yields none, because graphql-ws would serialise a shared result
+   * again for each socket. graphql-ws still sends the end, and any error that is thrown.
+   */
+  #relay(stream: AsyncIterable<ExecutionResult>, socket: WebSocket, id: string): AsyncIterableIterator<never> {
+    const results = stream[Symbol.asyncIterator]();
+    const opening = `{"id":${JSON.stringify(id)},"type":"next","payload":`;
+    const end = { done: true, value: undefined } as const;
+    let isOpen = true;
+    const relay: AsyncIterableIterator<never> = {
+      [Symbol.asyncIterator]: () => relay,
+      next: async () => {
+        try {
+          for (let step = await results.next(); !step.done && isOpen; step = await results.next())
+            await send(socket, `${opening}${this.#textOf(step.value)}}`);
+          return end;
+        } finally {
+          await results.return?.();
+        }
+      },
+      return: async () => {
+        isOpen = false;
+        await results.return?.();
+        return end;
+      },
+    };
+    return relay;
+  }
+
+  #textOf(result: ExecutionResult): string {
+    let text = this.#texts.get(result);
+    if (text === undefined) this.#texts.set(result, (text = JSON.stringify(this.#payloadOf(result))));
+    return text;
+  }
+
+  #payloadOf({ errors, ...rest }: ExecutionResult): FormattedExecutionResult {
+    return errors ? { ...rest, errors: this.#present(errors) } : rest;
+  }
+
   #present(errors: readonly GraphQLError[]): GraphQLFormattedError[] {
     return errors.map((error) => {
       const masked = maskError(error, this.log);
       return { ...masked.toJSON(), extensions: { code: masked.extensions.code } };
     });
   }
+}
+
+/** Resolves once the data has left, or the socket has closed. */
+function send(socket: WebSocket, data: string): Promise<void> {
+  return new Promise((resolve) => {
+    if (socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
+    socket.send(data, () => {
+      resolve();
+    });
+  });
 }
 
 function authorizationOf({ connectionParams, extra }: Connection): string | undefined {

@@ -42,8 +42,27 @@ function parseWithin(source: string | Source, maxTokens: number): DocumentNode {
   }
 }
 
-/** Bounds on a document, on the work that it could ask for, and on its answer. They hold on every transport. */
-export function useQueryLimits({ maxTokens, maxDepth, maxAliases, maxCost, maxResponseBytes }: Limits): Plugin {
+export function refusalForCost(args: ExecutionArgs, { maxCost }: Limits): ExecutionResult | undefined {
+  const cost = costOf(args);
+  if (cost <= maxCost) return undefined;
+  return {
+    errors: [tooLarge(`The operation could resolve ${cost} fields, and the limit is ${maxCost}. Lower \`first\`.`)],
+  };
+}
+
+/** The result itself, or an error in its place. */
+export function withinSize(result: ExecutionResult, { maxResponseBytes }: Limits): ExecutionResult {
+  if (jsonSize(result.data, maxResponseBytes) <= maxResponseBytes) return result;
+  const message = `The answer is over ${maxResponseBytes} bytes, or is nested too deeply. Ask for less at once.`;
+  return { data: null, errors: [codedError('TOO_LARGE', message)] };
+}
+
+/**
+ * Bounds on a document, on the work that it could ask for, and on its answer. They hold on every transport.
+ * `SharedSubscriptions` applies the last two to subscriptions.
+ */
+export function useQueryLimits(limits: Limits): Plugin {
+  const { maxTokens, maxDepth, maxAliases } = limits;
   const rejectWith = (message: string): Parameters<typeof maxAliasesRule>[0] => ({
     propagateOnRejection: false,
     onReject: [(context) => context?.reportError(tooLarge(message))],
@@ -60,31 +79,6 @@ export function useQueryLimits({ maxTokens, maxDepth, maxAliases, maxCost, maxRe
       allowList: [],
     }),
   ];
-  const checkCost = (args: ExecutionArgs, stop: (result: ExecutionResult) => void): void => {
-    const cost = costOf(args);
-    if (cost > maxCost)
-      stop({
-        errors: [tooLarge(`The operation could resolve ${cost} fields, and the limit is ${maxCost}. Lower \`first\`.`)],
-      });
-  };
-  const checkSize = ({
-    result,
-    setResult,
-  }: {
-    result: ExecutionResult;
-    setResult: (result: ExecutionResult) => void;
-  }): void => {
-    if (jsonSize(result.data, maxResponseBytes) <= maxResponseBytes) return;
-    setResult({
-      data: null,
-      errors: [
-        codedError(
-          'TOO_LARGE',
-          `The answer is over ${maxResponseBytes} bytes, or is nested too deeply. Ask for less at once.`,
-        ),
-      ],
-    });
-  };
   return {
     onParse: ({ setParseFn }) => {
       setParseFn((source: string | Source) => parseWithin(source, maxTokens));
@@ -93,16 +87,13 @@ export function useQueryLimits({ maxTokens, maxDepth, maxAliases, maxCost, maxRe
       for (const rule of rules) addValidationRule(rule);
     },
     onExecute: ({ args, setResultAndStopExecution }) => {
-      checkCost(args, setResultAndStopExecution);
+      const refusal = refusalForCost(args, limits);
+      if (refusal) setResultAndStopExecution(refusal);
       return {
         onExecuteDone: ({ result, setResult }) => {
-          if (!isAsyncIterable(result)) checkSize({ result, setResult });
+          if (!isAsyncIterable(result)) setResult(withinSize(result, limits));
         },
       };
-    },
-    onSubscribe: ({ args, setResultAndStopExecution }) => {
-      checkCost(args, setResultAndStopExecution);
-      return { onSubscribeResult: () => ({ onNext: checkSize }) };
     },
   };
 }

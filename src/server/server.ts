@@ -19,6 +19,7 @@ import type { Limits } from './limits.js';
 import { Metrics } from './metrics.js';
 import { type OriginPolicy, originRefusal } from './origins.js';
 import { refuse, refuseUpgrade } from './refusal.js';
+import { SharedSubscriptions } from './shared-subscriptions.js';
 import { followKeyPair, readKeyPair, type TlsFiles } from './tls.js';
 import { createPipeline, type Yoga } from './yoga.js';
 
@@ -61,8 +62,9 @@ export class Server {
     this.#log = service.controllers.cluster.log;
     this.#admission = new Admission(service, authenticate, limits);
     this.#metrics = new Metrics(service, () => this.#admission.sockets, this.#closing.signal);
-    this.#yoga = createPipeline(limits, this.#log, [this.#metrics.plugin()]);
-    this.#sockets = new GraphqlSockets(this.#yoga, this.#admission, this.#log);
+    const subscriptions = new SharedSubscriptions(limits, service.controllers.cluster.clock);
+    this.#yoga = createPipeline(limits, this.#log, [this.#metrics.plugin(), subscriptions.plugin()]);
+    this.#sockets = new GraphqlSockets(this.#yoga, subscriptions, this.#admission, this.#log);
     this.#http = tls ? https.createServer(readKeyPair(tls)) : http.createServer();
     // Longer than the usual load balancer's, so that it is never the one to find a connection closed.
     this.#http.keepAliveTimeout = 65_000;

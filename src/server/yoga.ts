@@ -2,6 +2,7 @@ import { createYoga, isAsyncIterable, type Plugin, type YogaServerInstance } fro
 import type { Logger } from '../kube/logger.js';
 import type { Context } from '../resolvers/context.js';
 import { schema } from '../schema/schema.js';
+import { useCompiledQueries } from './compiled-queries.js';
 import { maskError } from './error-masking.js';
 import type { Limits } from './limits.js';
 import { useQueryLimits } from './query-limits.js';
@@ -28,7 +29,7 @@ function useCodedValidation(log: Logger): Plugin {
 export function createPipeline(limits: Limits, log: Logger, plugins: readonly Plugin[]): Yoga {
   return createYoga<Context>({
     schema,
-    plugins: [useQueryLimits(limits), useCodedValidation(log), ...plugins],
+    plugins: [useQueryLimits(limits), useCodedValidation(log), useCompiledQueries(), ...plugins],
     maskedErrors: { maskError: (error) => maskError(error, log) },
     graphiql: false,
     cors: false,

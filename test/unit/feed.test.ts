@@ -51,7 +51,7 @@ test('a slow reader gets one merged change for each node, against what it last h
     put(key, value);
   store.remove('brief', 'DELETED');
   store.remove('gone', 'DELETED');
-  expect((await next()).events).toEqual([
+  expect((await next()).events).toMatchObject([
     { type: 'MODIFIED', node: { key: 'changed', value: 3 }, previous: { key: 'changed', value: 1 } },
     { type: 'DELETED', node: { key: 'gone', value: 2 } },
   ]);

@@ -79,6 +79,9 @@ export function authenticateByToken(
     let principal = await identify(token, address);
     return {
       name: principal.subject.user,
+      get access() {
+        return principal.key;
+      },
       get client() {
         return clientFor(token);
       },
