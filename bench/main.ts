@@ -1,28 +1,53 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { withCleanup } from './measure.js';
+import { delay } from './scenarios/delay.js';
 import { drain } from './scenarios/drain.js';
+import { fanOut } from './scenarios/fan-out.js';
 import { firstSync } from './scenarios/first-sync.js';
+import { manyTypes } from './scenarios/many-types.js';
+import { paging } from './scenarios/paging.js';
+import { policyLookup } from './scenarios/policy-lookup.js';
+import { requests } from './scenarios/requests.js';
+import { scale } from './scenarios/scale.js';
+import { watchEvents } from './scenarios/watch-events.js';
 
-const SCENARIOS = { 'first-sync': firstSync, drain };
+const SCENARIOS = {
+  'first-sync': firstSync,
+  scale,
+  'watch-events': watchEvents,
+  requests,
+  paging,
+  'fan-out': fanOut,
+  delay,
+  'many-types': manyTypes,
+  'policy-lookup': policyLookup,
+  drain,
+};
+
+function fail(message) {
+  console.error(message);
+  process.exit(1);
+}
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { tiny: { type: 'boolean', default: false }, rounds: { type: 'string' }, size: { type: 'string' } },
 });
 const unknown = positionals.find((name) => !Object.hasOwn(SCENARIOS, name));
-if (unknown) {
-  console.error(`There is no scenario "${unknown}". There are: ${Object.keys(SCENARIOS).join(', ')}.`);
-  process.exit(1);
-}
+if (unknown) fail(`There is no scenario "${unknown}". There are: ${Object.keys(SCENARIOS).join(', ')}.`);
+for (const flag of ['rounds', 'size'])
+  if (!/^[1-9]\d*$/.test(values[flag] ?? '1')) fail(`--${flag} takes a whole number above zero.`);
 
 console.log(
   `Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}${values.tiny ? '; tiny sizes, so the figures mean nothing' : ''}`,
 );
+const options = {
+  tiny: values.tiny,
+  rounds: Number(values.rounds ?? (values.tiny ? 1 : 5)),
+  size: values.size && Number(values.size),
+};
 for (const name of positionals.length > 0 ? positionals : Object.keys(SCENARIOS)) {
   console.log(`\n## ${name}\n`);
-  await SCENARIOS[name]({
-    tiny: values.tiny,
-    rounds: Number(values.rounds ?? (values.tiny ? 1 : 5)),
-    size: values.size && Number(values.size),
-  });
+  await withCleanup((keep) => SCENARIOS[name](options, keep));
 }

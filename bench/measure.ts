@@ -1,13 +1,51 @@
-import { execFile } from 'node:child_process';
+import { execFile, fork } from 'node:child_process';
+import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
+const workerFile = (name) => fileURLToPath(new URL(`workers/${name}.js`, import.meta.url));
+
 /** Runs a file of `workers/` in a process of its own, and gives the JSON that it prints. */
 export async function runWorker(name, ...args) {
-  const file = fileURLToPath(new URL(`workers/${name}.js`, import.meta.url));
-  const { stdout } = await promisify(execFile)(process.execPath, ['--expose-gc', file, ...args.map(String)]);
+  const { stdout } = await promisify(execFile)(process.execPath, [
+    '--expose-gc',
+    workerFile(name),
+    ...args.map(String),
+  ]);
   return JSON.parse(stdout);
 }
+
+/** Starts a file of `workers/` that calls `answer`. `ask` runs one of its commands, and `greeting` is what it first said. */
+export async function startWorker(name, ...args) {
+  const child = fork(workerFile(name), args.map(String), { execArgv: ['--expose-gc'] });
+  const ended = new Promise((resolve) => child.once('exit', resolve));
+  const failed = ended.then((code) => Promise.reject(new Error(`the ${name} worker ended with ${code}`)));
+  const reply = async () => (await Promise.race([once(child, 'message'), failed]))[0].result;
+  return {
+    greeting: await reply(),
+    ask(command, argument = undefined) {
+      child.send({ command, argument });
+      return reply();
+    },
+    stop() {
+      child.kill('SIGKILL');
+      return ended;
+    },
+  };
+}
+
+/** Gives `work` a function that takes anything with a `stop`, or a promise of one, and stops it afterwards. */
+export async function withCleanup(work) {
+  const started = [];
+  try {
+    return await work(async (starting) => started[started.push(await starting) - 1]);
+  } finally {
+    for (const running of started.reverse()) await running.stop();
+  }
+}
+
+export const percentile = (numbers, share) =>
+  numbers.toSorted((a, b) => a - b)[Math.min(numbers.length - 1, Math.floor(numbers.length * share))];
 
 /** Runs every contender once a round, in an order that flips each round, so that drift favours none. */
 export async function alternate(rounds, contenders) {

@@ -1,6 +1,8 @@
+import { hashObject } from '../src/controllers/resource-hash/hash.js';
 import { inParallel } from '../test/support/cluster.js';
+import { hashing } from '../test/support/objects.js';
 
-const NAMESPACES = 100;
+export const NAMESPACES = 100;
 
 /** A Pod as a Deployment would make it: about 4 KB once the server has added defaults and managed fields. */
 export function podNumbered(index) {
@@ -43,7 +45,11 @@ export function podNumbered(index) {
   };
 }
 
-export async function createPods({ admin }, count) {
+/** Kyverno's hash of a listed Pod, by the plain path, which the vectors check. */
+export const hashOfPod = (pod) => hashObject({ apiVersion: 'v1', kind: 'Pod', ...pod });
+
+export async function createPods({ admin, apply }, count) {
+  await apply(hashing('pods', 'Pod'));
   await inParallel(NAMESPACES, (index) => admin.create('/api/v1/namespaces', { metadata: { name: `team-${index}` } }));
   await inParallel(count, (index) => {
     const pod = podNumbered(index);

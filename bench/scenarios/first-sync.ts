@@ -1,40 +1,57 @@
 import assert from 'node:assert/strict';
-import { hashObject } from '../../src/controllers/resource-hash/hash.js';
 import { startCluster } from '../../test/support/cluster.js';
-import { hashing } from '../../test/support/objects.js';
-import { alternate, report, runWorker } from '../measure.js';
-import { createPods } from '../pods.js';
+import { buildClientGo } from '../client-go.js';
+import { alternate, report, runWorker, startWorker, withCleanup } from '../measure.js';
+import { createPods, hashOfPod } from '../pods.js';
 import { fingerprint } from '../workers/meter.js';
 
-export async function firstSync({ tiny, rounds, size }) {
+/** The first sync of a worker that is started for it. */
+export const syncOnce = (name, kubeconfig) =>
+  withCleanup(async (keep) => {
+    const worker = await keep(startWorker(name, kubeconfig));
+    return { ...(await worker.ask('sync')), fingerprint: await worker.ask('fingerprint') };
+  });
+
+export async function firstSync({ tiny, rounds, size }, keep) {
   const count = size ?? (tiny ? 600 : 30_000);
-  const cluster = await startCluster();
-  try {
-    await createPods(cluster, count);
-    await cluster.apply(hashing('pods', 'Pod'));
-    const { items } = await cluster.admin.get('/api/v1/pods');
-    const expected = fingerprint(
-      items.map((pod) => `${pod.metadata.uid} ${hashObject({ apiVersion: 'v1', kind: 'Pod', ...pod })}`),
-    );
+  const cluster = await keep(startCluster());
+  const clientGo = await buildClientGo(cluster);
+  await createPods(cluster, count);
+  const { items } = await cluster.admin.get('/api/v1/pods');
+  assert.equal(items.length, count);
+  const expected = fingerprint(items.splice(0).map((pod) => `${pod.metadata.uid} ${hashOfPod(pod)}`));
 
-    const { server, caFile, token } = cluster.plane;
-    const results = await alternate(rounds, {
-      download: () => runWorker('download', server, caFile, token),
-      kygraph: () => runWorker('kygraph-sync', cluster.kubeconfig),
-    });
-    for (const { kygraph } of results) assert.deepEqual([kygraph.count, kygraph.fingerprint], [count, expected]);
+  const { server, caFile, token } = cluster.plane;
+  const results = await alternate(rounds, {
+    download: () => runWorker('download', server, caFile, token),
+    kygraph: () => syncOnce('kygraph', cluster.kubeconfig),
+    node: () => syncOnce('client-node', cluster.kubeconfig),
+    go: () => clientGo('whole'),
+    lean: () => clientGo('lean'),
+  });
+  const peers = { node: 'client-node', go: 'client-go', lean: 'client-go with a transform' };
+  for (const round of results)
+    for (const name of ['kygraph', ...Object.keys(peers)]) assert.equal(round[name].fingerprint, expected, name);
 
-    console.log(`${count} Pods of ${Math.round(results[0].download.bytes / count)} bytes\n`);
-    report(results, {
-      'Wall time, against the download': ({ kygraph, download }) => kygraph.wallSeconds / download.wallSeconds,
-      'Bytes kept an object, indexes included': ({ kygraph }) => kygraph.keptBytes / count,
-      'Download, seconds': ({ download }) => download.wallSeconds,
-      'kygraph, seconds': ({ kygraph }) => kygraph.wallSeconds,
-      'kygraph, CPU seconds': ({ kygraph }) => kygraph.cpuSeconds,
-      'kygraph, peak MiB': ({ kygraph }) => kygraph.peakMiB,
-      'kygraph, longest stall in ms': ({ kygraph }) => kygraph.stallMs,
-    });
-  } finally {
-    await cluster.stop();
-  }
+  const ratio = (peer, figure) => (round) => round.kygraph[figure] / round[peer][figure];
+  const own = ([key, name]) => [
+    [`${name}, seconds`, (round) => round[key].wallSeconds],
+    [`${name}, CPU seconds`, (round) => round[key].cpuSeconds],
+    [`${name}, peak MiB`, (round) => round[key].peakMiB],
+  ];
+  console.log(`${count} Pods of ${Math.round(results[0].download.bytes / count)} bytes\n`);
+  report(results, {
+    'Wall time, against the download': ratio('download', 'wallSeconds'),
+    ...Object.fromEntries(
+      Object.entries(peers).flatMap(([key, name]) => [
+        [`CPU time, against ${name}`, ratio(key, 'cpuSeconds')],
+        [`Peak RSS, against ${name}`, ratio(key, 'peakMiB')],
+      ]),
+    ),
+    'Longest stall, against client-node': ratio('node', 'stallMs'),
+    'Bytes kept an object, indexes included': ({ kygraph }) => kygraph.keptBytes / count,
+    ...Object.fromEntries(Object.entries({ download: 'Download', kygraph: 'kygraph', ...peers }).flatMap(own)),
+    'kygraph, longest stall in ms': ({ kygraph }) => kygraph.stallMs,
+    'client-node, longest stall in ms': ({ node }) => node.stallMs,
+  });
 }

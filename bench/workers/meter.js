@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 
-function heldBytes() {
+export function heldBytes() {
   globalThis.gc();
   globalThis.gc();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
@@ -43,4 +43,21 @@ export const fingerprint = (lines) => hash('sha256', lines.sort().join('\n'));
 
 export function finish(result) {
   process.stdout.write(JSON.stringify(result), () => process.exit());
+}
+
+/** The other end of `startWorker`. The worker ends with its parent. */
+export function answer(greeting, commands = {}) {
+  process.on('disconnect', () => process.exit());
+  process.on('message', async ({ command, argument }) => process.send({ result: await commands[command](argument) }));
+  process.send({ result: greeting });
+}
+
+/** Counts events, and lets one caller at a time wait for some more. */
+export function tally() {
+  let left = 0;
+  let done;
+  return {
+    count: (events = 1) => (left -= events) <= 0 && done?.(),
+    expect: (events) => new Promise((resolve) => ([left, done] = [events, resolve])),
+  };
 }
