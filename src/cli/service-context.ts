@@ -10,6 +10,7 @@ import { type Cluster, observeCluster } from '../kube/cluster.js';
 import { anonymousConfig, bearerCredentials, ConfigCredentials } from '../kube/credentials.js';
 import { ApiError, errorMessage, hasStatus, SetupError } from '../kube/errors.js';
 import type { ClusterConfig } from '../kube/kubeconfig.js';
+import { BulkRuns } from '../resolvers/bulk-runs.js';
 import type { ServiceContext } from '../resolvers/context.js';
 import { LiveReads } from '../resolvers/live-reads.js';
 import type { Logs } from './logging.js';
@@ -66,6 +67,7 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
     const context = {
       controllers,
       liveReads: new LiveReads(client),
+      bulkRuns: new BulkRuns(clock, lifetime.signal),
       version: VERSION,
       replica: hostname(),
       audit: logs.audit,

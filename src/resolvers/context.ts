@@ -1,5 +1,6 @@
 import type { Controllers } from '../controllers/controllers.js';
 import type { Logger } from '../kube/logger.js';
+import type { BulkRuns } from './bulk-runs.js';
 import type { LiveReads } from './live-reads.js';
 import type { Viewer } from './viewer.js';
 
@@ -7,6 +8,7 @@ import type { Viewer } from './viewer.js';
 export interface ServiceContext {
   readonly controllers: Controllers;
   readonly liveReads: LiveReads;
+  readonly bulkRuns: BulkRuns;
   readonly version: string;
   readonly replica: string;
   /** Gets one line for each mutation. */

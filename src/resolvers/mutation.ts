@@ -85,20 +85,19 @@ const CONFLICT_ATTEMPTS = 4;
 
 export const notFound = (): Rejection => new Rejection('NOT_FOUND', 'There is no such target, or you may not see it.');
 
+export function audit({ viewer, service }: Context, mutation: string, reason: Maybe<string>, more: object): void {
+  const why = reason?.slice(0, MAX_REASON_LENGTH) ?? null;
+  service.audit.info({ user: viewer.caller.name ?? null, mutation, reason: why, ...more }, 'audit');
+}
+
 /** Handles each ID on its own, and writes the mutation's one audit line. */
 export async function mutateEach<T>(context: Context, input: MutationInput, mutator: Mutator<T>): Promise<Payload<T>> {
   const { ids, reason, dryRun } = input;
-  const audit = (outcome: object): void => {
-    const user = context.viewer.caller.name ?? null;
-    const why = reason?.slice(0, MAX_REASON_LENGTH) ?? null;
-    context.service.audit.info(
-      { user, mutation: mutator.name, reason: why, dryRun, ...mutator.details, ...outcome },
-      'audit',
-    );
-  };
+  const record = (outcome: object): void =>
+    audit(context, mutator.name, reason, { dryRun, ...mutator.details, ...outcome });
   const fault = faultOf(input, mutator.needsReason ?? false);
   if (fault) {
-    audit({ targets: [], refused: fault });
+    record({ targets: [], refused: fault });
     throw codedError('BAD_USER_INPUT', fault);
   }
   const verdicts = new Map<string, Verdict<T> & { target?: string }>();
@@ -118,12 +117,16 @@ export async function mutateEach<T>(context: Context, input: MutationInput, muta
     outcome,
     code: error?.code,
   }));
-  audit({ targets });
+  record({ targets });
   return { dryRun, results };
 }
 
 function faultOf({ ids, reason }: MutationInput, needsReason: boolean): string | undefined {
   if (ids.length < 1 || ids.length > MAX_IDS) return `\`ids\` must hold 1 to ${MAX_IDS} IDs.`;
+  return reasonFault(reason, needsReason);
+}
+
+export function reasonFault(reason: Maybe<string>, needsReason = false): string | undefined {
   if ((reason?.length ?? 0) > MAX_REASON_LENGTH)
     return `\`reason\` may be at most ${MAX_REASON_LENGTH} characters long.`;
   return needsReason && !reason?.trim() ? 'This needs a `reason`, for whoever finds it later.' : undefined;
@@ -148,7 +151,7 @@ async function mutateOne<T>(
 }
 
 /** One target's failure never takes the others' results with it. */
-function asRejection(error: unknown, { service }: Context): Rejection {
+export function asRejection(error: unknown, { service }: Context): Rejection {
   if (error instanceof Rejection) return error;
   if (error instanceof OrderError)
     return new Rejection('UNAVAILABLE', error.message, error.maybeRecorded ? 'UNKNOWN' : 'REJECTED');

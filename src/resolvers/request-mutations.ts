@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import {
   readUpdateRequest,
+  REQUEUE_ANNOTATION,
   UPDATE_REQUESTS,
   type UpdateRequest,
 } from '../controllers/update-request/update-request.js';
 import { asArray, at } from '../kube/json.js';
 import { resourceVersionOf } from '../kube/object.js';
 import { pathOf, type ResourceType } from '../kube/resource-type.js';
+import type { BulkAction } from './bulk-runs.js';
 import type { Context } from './context.js';
 import {
   mutateEach,
@@ -24,10 +26,16 @@ export interface RequeueRequestsInput extends MutationInput {
   readonly allowDownstreamDeletion: boolean;
 }
 
-/** Writing `Pending` over `Pending` changes nothing and wakes nobody, so this annotation is changed too. */
-const REQUEUE_ANNOTATION = 'kygraph.dev/requeue';
+export const describeRequest = ({ name }: UpdateRequest): string => `updaterequests ${name}`;
 
-const describe = ({ name }: UpdateRequest): string => `updaterequests ${name}`;
+/** Of requests in general. A role that names single ones is not looked for, which would cost a review for each. */
+export async function mayChange({ service, viewer }: Context, action: BulkAction): Promise<boolean> {
+  const target = { ...UPDATE_REQUESTS, namespace: service.controllers.updateRequest.namespace };
+  const needs =
+    action === 'CANCEL' ? [{ verb: 'delete' }] : [{ verb: 'patch' }, { verb: 'patch', subresource: 'status' }];
+  for (const need of needs) if (!(await viewer.can({ ...target, ...need }))) return false;
+  return true;
+}
 
 function servedType({ service }: Context): ResourceType {
   const { catalog } = service.controllers.cluster.discovery;
@@ -41,15 +49,25 @@ export function requeueRequests(context: Context, input: RequeueRequestsInput): 
     name: 'requeueUpdateRequests',
     details: { allowDownstreamDeletion: input.allowDownstreamDeletion },
     find: (id) => findRequestById(context, id),
-    describe,
-    apply: (target) => retryOnConflict(() => requeue(context, target, input)),
+    describe: describeRequest,
+    apply: (target) => requeueRequest(context, target, input),
   });
+}
+
+type RequeueOptions = Pick<RequeueRequestsInput, 'dryRun' | 'allowDownstreamDeletion'>;
+
+export function requeueRequest(
+  context: Context,
+  target: UpdateRequest,
+  options: RequeueOptions,
+): Promise<Verdict<UpdateRequest>> {
+  return retryOnConflict(() => requeue(context, target, options));
 }
 
 async function requeue(
   context: Context,
   target: UpdateRequest,
-  input: RequeueRequestsInput,
+  input: RequeueOptions,
 ): Promise<Verdict<UpdateRequest>> {
   const { dryRun, allowDownstreamDeletion } = input;
   const { liveReads, controllers } = context.service;
@@ -94,26 +112,31 @@ async function requeue(
 }
 
 export function cancelRequests(context: Context, input: MutationInput): Promise<Payload<UpdateRequest>> {
-  const { dryRun } = input;
   return mutateEach(context, input, {
     name: 'cancelUpdateRequests',
     find: (id) => findRequestById(context, id),
-    describe,
-    apply: async (target) => {
-      if (target.deletedAt !== undefined) return { outcome: 'UNCHANGED', node: target };
-      const gone = { ...target, deletedAt: context.service.controllers.cluster.clock.now() };
-      const path = pathOf(servedType(context), target);
-      try {
-        const answer = await write('delete updaterequests', dryRun, () =>
-          context.viewer.caller.client.delete(path, { preconditions: { uid: target.uid } }, { dryRun }),
-        );
-        const lingers = asArray(at(answer, 'metadata', 'finalizers')).length > 0;
-        return { outcome: 'ACCEPTED', node: dryRun || lingers ? target : gone };
-      } catch (error) {
-        // A conflict means that the name now belongs to another request.
-        if (!(error instanceof Rejection) || (error.code !== 'NOT_FOUND' && error.code !== 'CONFLICT')) throw error;
-        return { outcome: 'UNCHANGED', node: gone };
-      }
-    },
+    describe: describeRequest,
+    apply: (target) => cancelRequest(context, target, input.dryRun),
   });
+}
+
+export async function cancelRequest(
+  context: Context,
+  target: UpdateRequest,
+  dryRun: boolean,
+): Promise<Verdict<UpdateRequest>> {
+  if (target.deletedAt !== undefined) return { outcome: 'UNCHANGED', node: target };
+  const gone = { ...target, deletedAt: context.service.controllers.cluster.clock.now() };
+  const path = pathOf(servedType(context), target);
+  try {
+    const answer = await write('delete updaterequests', dryRun, () =>
+      context.viewer.caller.client.delete(path, { preconditions: { uid: target.uid } }, { dryRun }),
+    );
+    const lingers = asArray(at(answer, 'metadata', 'finalizers')).length > 0;
+    return { outcome: 'ACCEPTED', node: dryRun || lingers ? target : gone };
+  } catch (error) {
+    // A conflict means that the name now belongs to another request.
+    if (!(error instanceof Rejection) || (error.code !== 'NOT_FOUND' && error.code !== 'CONFLICT')) throw error;
+    return { outcome: 'UNCHANGED', node: gone };
+  }
 }

@@ -1,3 +1,5 @@
+import { countIn, type Period, type RequestGroup, requestsIn } from '../controllers/update-request/backlog.js';
+import type { Cause, CauseType } from '../controllers/update-request/cause.js';
 import {
   type ResourceReference,
   type Trigger,
@@ -10,13 +12,13 @@ import type { Problem } from '../kube/problem.js';
 import { type Page, type PageArgs, paginate, paginateArray } from './connection.js';
 import type { Context, ServiceContext } from './context.js';
 import { isControllerSynced, pokeOnStatus } from './control-loops.js';
-import { missing } from './errors.js';
+import { codedError, missing } from './errors.js';
 import { type Feed, openFeed } from './feed.js';
-import { countOf, type Maybe, oneOf, where } from './filter.js';
+import { type Maybe, oneOf } from './filter.js';
 import { objectId, parseObjectId } from './ids.js';
 import type { Scope } from './viewer.js';
 
-export type { ResourceReference, UpdateRequest };
+export type { Cause, CauseType, ResourceReference, UpdateRequest };
 
 export interface NumberedTrigger extends Trigger {
   readonly index: number;
@@ -28,6 +30,10 @@ export interface UpdateRequestFilter {
   readonly policyKeys?: Maybe<readonly string[]>;
   readonly minRetryCount?: Maybe<number>;
   readonly createdBefore?: Maybe<number>;
+  readonly createdAfter?: Maybe<number>;
+  readonly minAgeSeconds?: Maybe<number>;
+  readonly causeTypes?: Maybe<readonly CauseType[]>;
+  readonly causeKeys?: Maybe<readonly string[]>;
   readonly includeDeleted: boolean;
 }
 
@@ -39,14 +45,16 @@ function scopeOf({ service }: Context): Scope {
   return { type: UPDATE_REQUESTS, namespace: service.controllers.updateRequest.namespace };
 }
 
-function isSynced({ service }: Context): boolean {
+export function seesRequests(context: Context): Promise<boolean> {
+  return context.viewer.sees(scopeOf(context));
+}
+
+export function areRequestsSynced({ service }: Context): boolean {
   return isControllerSynced(service.controllers, 'UPDATE_REQUEST');
 }
 
 async function lookUp(context: Context, request: UpdateRequest | undefined): Promise<UpdateRequest | null> {
-  return request && (await context.viewer.sees(scopeOf(context)))
-    ? request
-    : missing(isSynced(context), 'update requests');
+  return request && (await seesRequests(context)) ? request : missing(areRequestsSynced(context), 'update requests');
 }
 
 export function findRequest(context: Context, name: string): Promise<UpdateRequest | null> {
@@ -58,20 +66,66 @@ export async function findRequestById(context: Context, id: string): Promise<Upd
   return parsed ? lookUp(context, context.service.controllers.updateRequest.requests.get(parsed.uid)) : null;
 }
 
-function matcher(filter: Maybe<UpdateRequestFilter>): (request: UpdateRequest) => boolean {
-  const type = oneOf(filter?.types);
-  const state = oneOf(filter?.states);
-  const policyKey = oneOf(filter?.policyKeys);
-  const minRetryCount = filter?.minRetryCount ?? 0;
-  const createdBefore = filter?.createdBefore ?? Infinity;
-  const includeDeleted = filter?.includeDeleted ?? false;
-  return (request) =>
-    (includeDeleted || request.deletedAt === undefined) &&
-    request.retryCount >= minRetryCount &&
-    request.createdAt < createdBefore &&
-    type(request.type) &&
-    state(request.state) &&
-    policyKey(request.policyKey);
+/** A filter in two parts: what whole groups pass or fail, and the period within each. */
+interface Criteria {
+  readonly fits: (request: UpdateRequest) => boolean;
+  readonly period: Period;
+}
+
+/** Turns an age into a time, so that the filter means the same later on. */
+export function pinAge({ service }: Context, { minAgeSeconds, ...filter }: UpdateRequestFilter): UpdateRequestFilter {
+  if (typeof minAgeSeconds !== 'number') return filter;
+  if (minAgeSeconds < 0) throw codedError('BAD_USER_INPUT', '`minAgeSeconds` must not be negative.');
+  const before = service.controllers.cluster.clock.now() - minAgeSeconds * 1000 + 1;
+  return { ...filter, createdBefore: Math.min(before, filter.createdBefore ?? Infinity) };
+}
+
+function criteriaOf(context: Context, given: Maybe<UpdateRequestFilter>): Criteria {
+  const { updateRequest } = context.service.controllers;
+  const filter = pinAge(context, given ?? { includeDeleted: false });
+  const type = oneOf(filter.types);
+  const state = oneOf(filter.states);
+  const policyKey = oneOf(filter.policyKeys);
+  const causeType = oneOf(filter.causeTypes);
+  const causeKey = oneOf(filter.causeKeys);
+  const hasCause = (cause: Cause): boolean => causeType(cause.type) && causeKey(cause.key);
+  const minRetryCount = filter.minRetryCount ?? 0;
+  return {
+    fits: (request) =>
+      (filter.includeDeleted || request.deletedAt === undefined) &&
+      request.retryCount >= minRetryCount &&
+      type(request.type) &&
+      state(request.state) &&
+      policyKey(request.policyKey) &&
+      (!selectsByCause(filter) || hasCause(updateRequest.causeOf(request))),
+    period: { after: filter.createdAfter ?? -Infinity, before: filter.createdBefore ?? Infinity },
+  };
+}
+
+function selectsByCause(filter: Maybe<UpdateRequestFilter>): boolean {
+  return Boolean(filter?.causeTypes ?? filter?.causeKeys);
+}
+
+export function requestMatcher(
+  context: Context,
+  filter: Maybe<UpdateRequestFilter>,
+): (request: UpdateRequest) => boolean {
+  const { fits, period } = criteriaOf(context, filter);
+  return (request) => request.createdAt > period.after && request.createdAt < period.before && fits(request);
+}
+
+/** The groups that match and that the caller may see. Each call of `groups` looks afresh, since a group can empty. */
+export async function selectRequests(
+  context: Context,
+  filter: Maybe<UpdateRequestFilter>,
+): Promise<{ visible: boolean; groups: () => RequestGroup[]; period: Period }> {
+  const { fits, period } = criteriaOf(context, filter);
+  const visible = await seesRequests(context);
+  return {
+    visible,
+    period,
+    groups: () => (visible ? context.service.controllers.updateRequest.backlog.groups(fits) : []),
+  };
 }
 
 export async function listRequests(
@@ -79,16 +133,13 @@ export async function listRequests(
   filter: Maybe<UpdateRequestFilter>,
   args: PageArgs,
 ): Promise<Page<UpdateRequest>> {
-  const { updateRequest } = context.service.controllers;
-  const { ordered } = updateRequest;
-  const visible = await context.viewer.sees(scopeOf(context));
-  const matches = matcher(filter);
+  const { groups, period } = await selectRequests(context, filter);
   return paginate(args, {
     format: { list: 'requests', shape: { createdAt: 0, name: '', uid: '' } },
     positionOf: ({ createdAt, name, uid }) => ({ createdAt, name, uid }),
-    after: (position) => (visible ? where(ordered.after(position), matches) : []),
-    count: () => (!visible ? 0 : filter ? countOf(where(ordered.after(), matches)) : updateRequest.liveCount),
-    synced: isSynced(context),
+    after: (position) => requestsIn(groups(), period, position),
+    count: () => countIn(groups(), period),
+    synced: areRequestsSynced(context),
   });
 }
 
@@ -97,7 +148,7 @@ export function listTriggers(context: Context, { triggers }: UpdateRequest, args
   return paginateArray(args, numbered, {
     format: { list: 'triggers', shape: { index: 0 } },
     positionOf: ({ index }) => ({ index }),
-    synced: isSynced(context),
+    synced: areRequestsSynced(context),
   });
 }
 
@@ -107,17 +158,18 @@ export function subscribeToRequests(
   snapshot: boolean,
 ): Feed<UpdateRequest> {
   const { controllers } = context.service;
-  const { ordered, requests } = controllers.updateRequest;
+  const { ordered, requests, causesChanged } = controllers.updateRequest;
   const scope = scopeOf(context);
   return openFeed(context, snapshot, {
     values: () => ordered.after(),
-    matches: matcher(filter),
+    matches: requestMatcher(context, filter),
     keyOf: ({ uid }) => uid,
     scopeOf: () => scope,
     isDeleted: ({ deletedAt }) => deletedAt !== undefined,
-    synced: () => isSynced(context),
+    synced: () => areRequestsSynced(context),
     listen: (sink, signal) => {
       requests.changes.on(sink.change, signal);
+      if (selectsByCause(filter)) causesChanged.on(sink.restart, signal);
       pokeOnStatus(controllers, sink.poke, signal);
     },
   });

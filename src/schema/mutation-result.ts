@@ -35,7 +35,7 @@ const UserErrorCodeEnum = builder.enumType('UserErrorCode', {
   values: Object.fromEntries(USER_ERROR_CODES.map((code) => [code, { value: code, description: MEANINGS[code] }])),
 });
 
-const UserErrorType = builder.objectRef<UserError>('UserError').implement({
+export const UserErrorType = builder.objectRef<UserError>('UserError').implement({
   fields: (t) => ({ code: t.expose('code', { type: UserErrorCodeEnum }), message: t.exposeString('message') }),
 });
 

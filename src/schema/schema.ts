@@ -9,5 +9,7 @@ import './resource-hashes.js';
 import './ttl.js';
 import './update-requests.js';
 import './request-plan.js';
+import './request-summary.js';
+import './bulk-runs.js';
 
 export const schema: GraphQLSchema = builder.toSchema();

@@ -1,5 +1,5 @@
 import { ifVisible } from '../resolvers/policies.js';
-import { cancelRequests, requeueRequests } from '../resolvers/request-mutations.js';
+import { cancelRequests, mayChange, requeueRequests } from '../resolvers/request-mutations.js';
 import {
   findRequest,
   listRequests,
@@ -18,12 +18,13 @@ import { flag, resultType, targetFields } from './mutation-result.js';
 import { NodeInterface } from './node.js';
 import { Policy } from './policies.js';
 import { ProblemType } from './problem.js';
+import { CauseKind, RequestCause } from './request-cause.js';
 
-const RequestType = builder.enumType('UpdateRequestType', {
+export const RequestType = builder.enumType('UpdateRequestType', {
   values: ['GENERATE', 'MUTATE', 'CEL_GENERATE', 'CEL_MUTATE', 'UNKNOWN'] as const,
 });
 
-const RequestState = builder.enumType('UpdateRequestState', {
+export const RequestState = builder.enumType('UpdateRequestState', {
   values: {
     UNSET: { description: 'It has no status, and so nothing will process it until it is requeued.' },
     PENDING: {},
@@ -98,6 +99,19 @@ export const Request = builder.objectRef<UpdateRequest>('UpdateRequest').impleme
         'Null while the policy cache cannot tell.',
       resolve: (request, _, { service }) => service.controllers.updateRequest.deletesDownstream(request),
     }),
+    cause: t.field({
+      type: RequestCause,
+      description: 'Why it is still there; for one in the history, as it last stood.',
+      resolve: (request, _, { service }) => service.controllers.updateRequest.causeOf(request),
+    }),
+    viewerCanRequeue: t.boolean({
+      description: 'Whether the caller may requeue it.',
+      resolve: (request, _, context) => request.deletedAt === undefined && mayChange(context, 'REQUEUE'),
+    }),
+    viewerCanCancel: t.boolean({
+      description: 'Whether the caller may cancel it.',
+      resolve: (request, _, context) => request.deletedAt === undefined && mayChange(context, 'CANCEL'),
+    }),
     problem: t.field({
       type: ProblemType,
       nullable: true,
@@ -107,13 +121,17 @@ export const Request = builder.objectRef<UpdateRequest>('UpdateRequest').impleme
   }),
 });
 
-const Filter = builder.inputType('UpdateRequestFilter', {
+export const RequestFilter = builder.inputType('UpdateRequestFilter', {
   fields: (t) => ({
     types: t.field({ type: [RequestType] }),
     states: t.field({ type: [RequestState] }),
     policyKeys: t.stringList(),
     minRetryCount: t.int(),
     createdBefore: t.field({ type: 'DateTime' }),
+    createdAfter: t.field({ type: 'DateTime', description: 'Created later than this.' }),
+    minAgeSeconds: t.int({ description: 'At least this old when the operation starts.' }),
+    causeTypes: t.field({ type: [CauseKind], description: 'By the `type` of their cause.' }),
+    causeKeys: t.stringList({ description: 'By the `key` of their cause.' }),
     includeDeleted: flag(
       t,
       'Take in the history. A subscription then reports a deletion as MODIFIED, with `deletedAt` set.',
@@ -136,7 +154,7 @@ builder.queryFields((t) => ({
     type: RequestConnection,
     nullable: true,
     description: 'In order of creation.',
-    args: { filter: t.arg({ type: Filter }), ...pageArgs(t.arg) },
+    args: { filter: t.arg({ type: RequestFilter }), ...pageArgs(t.arg) },
     resolve: (_, args, context) => listRequests(context, args.filter, args),
   }),
 }));
@@ -144,7 +162,7 @@ builder.queryFields((t) => ({
 builder.subscriptionField('updateRequestEvents', (t) =>
   t.field({
     type: Batch,
-    args: { filter: t.arg({ type: Filter }), snapshot: snapshotArg(t.arg) },
+    args: { filter: t.arg({ type: RequestFilter }), snapshot: snapshotArg(t.arg) },
     subscribe: (_, { filter, snapshot }, context) => subscribeToRequests(context, filter, snapshot),
     resolve: (batch) => batch,
   }),

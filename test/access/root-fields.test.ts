@@ -16,6 +16,7 @@ const world = useKygraph({
     entry('maps', { kubernetesResource: { version: 'v1', resource: 'configmaps' } }),
   ],
 });
+const everyRequest = { input: { action: 'CANCEL', filter: {} } };
 const clients = {};
 const ids = {};
 
@@ -41,6 +42,8 @@ beforeAll(async () => {
   const root = kygraph.as(cluster.plane.token);
   for (const { id, resource } of await root.all(ops.ExpiryListDocument)) ids[resource.name] = { id, uid: resource.uid };
   ids.request = (await root.field(ops.RequestDocument, { name: 'ur-1' })).id;
+  ids.run = (await clients.admin.field(ops.BacklogPreviewDocument, everyRequest)).run.id;
+  await clients.admin.field(ops.BacklogCancelDocument, { input: { id: ids.run } });
 });
 
 const both = ['mine', 'theirs'];
@@ -72,6 +75,10 @@ const snapshot = (document, variables?) => async (client) => {
 };
 const countOf = (document, id, field) => async (client) =>
   (await client.all(document)).find((loop) => loop.id === id)[field].totalCount;
+const onRun = (document) => async (client) => {
+  const { run, error } = await client.field(document, { input: { id: ids.run } });
+  return error?.code ?? run.state;
+};
 const loops = () => ['hash/configmaps.v1', 'context/maps'];
 const expiries = () => both.map((name) => ids[name].id);
 const inBoth = { filter: { namespaces: both } };
@@ -107,7 +114,27 @@ const TABLE = {
   expiringResources: [list(ops.ExpiryListDocument), both, ['mine'], []],
   updateRequest: [exists(ops.RequestDocument, { name: 'ur-1' }), true, false, false],
   updateRequests: [list(ops.RequestListDocument), ['ur-1'], [], []],
+  updateRequestSummary: [async (client) => (await client.field(ops.BacklogSummaryDocument)).total, 1, 0, 0],
+  bulkRun: [(client) => exists(ops.BacklogRunDocument, { id: ids.run })(client), true, false, false],
+  bulkRuns: [
+    async (client) => (await client.field(ops.BacklogRunsDocument)).some(({ id }) => id === ids.run),
+    true,
+    false,
+    false,
+  ],
 
+  previewBulkRun: [
+    async (client) => {
+      const { data, errors } = await client.send(ops.BacklogPreviewDocument, everyRequest);
+      if (!data) throw new Error(JSON.stringify(errors));
+      return errors?.[0].extensions.code ?? data.previewBulkRun.run.total;
+    },
+    1,
+    'FORBIDDEN',
+    'FORBIDDEN',
+  ],
+  startBulkRun: [onRun(ops.BacklogStartDocument), 'INVALID_STATE', 'NOT_FOUND', 'NOT_FOUND'],
+  cancelBulkRun: [onRun(ops.BacklogCancelDocument), 'CANCELLED', 'NOT_FOUND', 'NOT_FOUND'],
   requeueControlLoops: [
     attempt(ops.RequeueLoopsDocument, loops),
     'ACCEPTED,ACCEPTED',
@@ -160,6 +187,21 @@ const TABLE = {
   ],
   policyEvents: [snapshot(ops.PolicyEventsDocument), ['maps', ...both], ['mine'], []],
   expiringResourceEvents: [snapshot(ops.ExpiryEventsDocument), both, ['mine'], []],
+  bulkRunProgress: [
+    async (client) => {
+      const operation = { query: String(ops.BacklogProgressDocument), variables: { id: ids.run } };
+      const states = [];
+      try {
+        for await (const { data } of client.transports.sse.iterate(operation)) states.push(data.bulkRunProgress.state);
+      } catch (error) {
+        throw new Error(`UNAUTHENTICATED ${error.message}`, { cause: error });
+      }
+      return states;
+    },
+    ['CANCELLED'],
+    [],
+    [],
+  ],
   updateRequestEvents: [snapshot(ops.RequestEventsDocument), ['ur-1'], [], []],
 };
 

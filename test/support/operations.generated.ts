@@ -3,6 +3,26 @@ type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
 import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
+/** What a run does to each request. */
+export type BulkAction =
+  /** As `cancelUpdateRequests`. */
+  | 'CANCEL'
+  /** As `requeueUpdateRequests`. */
+  | 'REQUEUE';
+
+/** The last three are final. */
+export type BulkRunState =
+  /** What it had changed stays changed. */
+  | 'CANCELLED'
+  /** Each request was tried; see `failed`. */
+  | 'COMPLETED'
+  /** It gave up after 20 refusals in a row; see `error`. */
+  | 'FAILED'
+  /** Nothing has been changed. */
+  | 'PREVIEWED'
+  /** It goes on even if the caller disconnects. */
+  | 'RUNNING';
+
 export type CacheState =
   /** Nothing could be loaded. kygraph keeps trying, unless the spec must change first. */
   | 'FAILED'
@@ -14,6 +34,12 @@ export type CacheState =
   | 'STALE'
   /** Current. */
   | 'SYNCED';
+
+export type CancelBulkRunInput = {
+  id: string | number;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
 
 export type CancelExpiriesInput = {
   /** Check and report, but store nothing. */
@@ -135,6 +161,16 @@ export type PostponeExpiriesInput = {
   until: string;
 };
 
+export type PreviewBulkRunInput = {
+  action: BulkAction;
+  /** Without this, a requeue leaves out the requests whose `deletesDownstream` is true or null. */
+  allowDownstreamDeletion?: boolean;
+  /** `{}` selects every request. */
+  filter: UpdateRequestFilter;
+  /** Take only the oldest this many. At most, and by default, 250000. */
+  limit?: number | null | undefined;
+};
+
 export type ProblemCode =
   | 'DISABLED'
   | 'INVALID_SPEC'
@@ -188,6 +224,14 @@ export type ResumeControlLoopsInput = {
   reason?: string | null | undefined;
 };
 
+export type StartBulkRunInput = {
+  id: string | number;
+  /** Requests, from 1 to 1000. */
+  ratePerSecond?: number;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
 export type StopControlLoopsInput = {
   /** A TTL or update request loop whose writer is KYVERNO or UNKNOWN is stopped only with this. */
   acceptKyvernoContinues?: boolean;
@@ -198,10 +242,50 @@ export type StopControlLoopsInput = {
   reason: string;
 };
 
+/** How close the backlog is to the threshold. */
+export type ThresholdLevel =
+  /** From 80% of it. */
+  | 'NEAR'
+  /** Below 80% of it. */
+  | 'OK'
+  /** Kyverno is discarding new requests. */
+  | 'REACHED';
+
+/** A failure's cause is read from the request's message, and so is that of its last attempt. */
+export type UpdateRequestCauseType =
+  /** A webhook or an admission policy refused the write. */
+  | 'ADMISSION_DENIED'
+  /** One trigger's output was undone five times within ten minutes. */
+  | 'CREATE_DELETE_LOOP'
+  /** Completed or skipped, and not removed. */
+  | 'FINISHED'
+  /** The writer was refused; see `permission`. */
+  | 'MISSING_PERMISSION'
+  /** The policy is gone. */
+  | 'MISSING_POLICY'
+  /** The object to clone is gone. */
+  | 'MISSING_SOURCE'
+  /** The object that set the policy off is gone. */
+  | 'MISSING_TRIGGER'
+  /** It never got a status. */
+  | 'NO_STATUS'
+  /** Any other failure, grouped by its wording. */
+  | 'OTHER_FAILURE'
+  /** Pending with no failure: it only needs a writer. */
+  | 'WAITING';
+
 export type UpdateRequestFilter = {
+  /** By the `key` of their cause. */
+  causeKeys?: Array<string> | null | undefined;
+  /** By the `type` of their cause. */
+  causeTypes?: Array<UpdateRequestCauseType> | null | undefined;
+  /** Created later than this. */
+  createdAfter?: string | null | undefined;
   createdBefore?: string | null | undefined;
   /** Take in the history. A subscription then reports a deletion as MODIFIED, with `deletedAt` set. */
   includeDeleted?: boolean;
+  /** At least this old when the operation starts. */
+  minAgeSeconds?: number | null | undefined;
   minRetryCount?: number | null | undefined;
   policyKeys?: Array<string> | null | undefined;
   states?: Array<UpdateRequestState> | null | undefined;
@@ -292,6 +376,62 @@ export type StopMutation = { stopControlLoops: { results: Array<{ outcome: Mutat
         | { id: string, cache: { state: CacheState } }
         | { id: string, cache: { state: CacheState } }
        | null }> } | null };
+
+export type BacklogSummaryQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type BacklogSummaryQuery = { updateRequestSummary: { synced: boolean, total: number, oldestCreatedAt: string | null, oldestAgeSeconds: number | null, growthPerMinute: number, writer: Writer, policyCount: number, causeCount: number, viewerCanRequeue: boolean, viewerCanCancel: boolean, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byPolicy: Array<{ policyKey: string, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }>, byState: Array<{ state: UpdateRequestState, count: number }>, byCause: Array<{ count: number, policyKeys: Array<string>, cause: { key: string, type: UpdateRequestCauseType, explanation: string, permission: { account: string, verb: string, resource: string } | null }, example: { name: string } | null }>, history: Array<{ at: string, total: number, estimated: boolean }> } | null };
+
+export type BacklogPageQueryVariables = Exact<{
+  filter?: UpdateRequestFilter | null | undefined;
+  first?: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type BacklogPageQuery = { updateRequests: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ name: string, state: UpdateRequestState, createdAt: string, viewerCanRequeue: boolean, viewerCanCancel: boolean, cause: { type: UpdateRequestCauseType } }> } | null };
+
+export type BacklogRunFieldsFragment = { id: string, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode } }>, error: { code: UserErrorCode } | null };
+
+export type BacklogRunQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type BacklogRunQuery = { bulkRun: { id: string, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode } }>, error: { code: UserErrorCode } | null } | null };
+
+export type BacklogRunsQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type BacklogRunsQuery = { bulkRuns: Array<{ id: string }> | null };
+
+export type BacklogPreviewMutationVariables = Exact<{
+  input: PreviewBulkRunInput;
+}>;
+
+
+export type BacklogPreviewMutation = { previewBulkRun: { run: { id: string, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode } }>, error: { code: UserErrorCode } | null } | null } | null };
+
+export type BacklogStartMutationVariables = Exact<{
+  input: StartBulkRunInput;
+}>;
+
+
+export type BacklogStartMutation = { startBulkRun: { run: { id: string, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode } }>, error: { code: UserErrorCode } | null } | null, error: { code: UserErrorCode } | null } | null };
+
+export type BacklogCancelMutationVariables = Exact<{
+  input: CancelBulkRunInput;
+}>;
+
+
+export type BacklogCancelMutation = { cancelBulkRun: { run: { id: string, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode } }>, error: { code: UserErrorCode } | null } | null, error: { code: UserErrorCode } | null } | null };
+
+export type BacklogProgressSubscriptionVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type BacklogProgressSubscription = { bulkRunProgress: { id: string, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode } }>, error: { code: UserErrorCode } | null } };
 
 type Page_CachedObjectConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
 
@@ -796,6 +936,35 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
+export const BacklogRunFieldsFragmentDoc = new TypedDocumentString(`
+    fragment BacklogRunFields on BulkRun {
+  id
+  state
+  matched
+  withheld
+  total
+  done
+  changed
+  skipped
+  failed
+  byPolicy {
+    policyKey
+    count
+  }
+  sample {
+    name
+  }
+  failures {
+    name
+    error {
+      code
+    }
+  }
+  error {
+    code
+  }
+}
+    `, {"fragmentName":"BacklogRunFields"}) as unknown as TypedDocumentString<BacklogRunFieldsFragment, unknown>;
 export const PageFragmentDoc = new TypedDocumentString(`
     fragment Page on Connection {
   totalCount
@@ -1228,6 +1397,268 @@ export const StopDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<StopMutation, StopMutationVariables>;
+export const BacklogSummaryDocument = new TypedDocumentString(`
+    query BacklogSummary {
+  updateRequestSummary {
+    synced
+    total
+    oldestCreatedAt
+    oldestAgeSeconds
+    growthPerMinute
+    writer
+    policyCount
+    causeCount
+    viewerCanRequeue
+    viewerCanCancel
+    threshold {
+      limit
+      assumed
+      remaining
+      level
+      reachedAt
+    }
+    byPolicy {
+      policyKey
+      count
+    }
+    byType {
+      type
+      count
+    }
+    byState {
+      state
+      count
+    }
+    byCause {
+      cause {
+        key
+        type
+        explanation
+        permission {
+          account
+          verb
+          resource
+        }
+      }
+      count
+      policyKeys
+      example {
+        name
+      }
+    }
+    history(minutes: 5) {
+      at
+      total
+      estimated
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<BacklogSummaryQuery, BacklogSummaryQueryVariables>;
+export const BacklogPageDocument = new TypedDocumentString(`
+    query BacklogPage($filter: UpdateRequestFilter, $first: Int! = 100, $after: String) {
+  updateRequests(filter: $filter, first: $first, after: $after) {
+    totalCount
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      name
+      state
+      createdAt
+      viewerCanRequeue
+      viewerCanCancel
+      cause {
+        type
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<BacklogPageQuery, BacklogPageQueryVariables>;
+export const BacklogRunDocument = new TypedDocumentString(`
+    query BacklogRun($id: ID!) {
+  bulkRun(id: $id) {
+    ...BacklogRunFields
+  }
+}
+    fragment BacklogRunFields on BulkRun {
+  id
+  state
+  matched
+  withheld
+  total
+  done
+  changed
+  skipped
+  failed
+  byPolicy {
+    policyKey
+    count
+  }
+  sample {
+    name
+  }
+  failures {
+    name
+    error {
+      code
+    }
+  }
+  error {
+    code
+  }
+}`) as unknown as TypedDocumentString<BacklogRunQuery, BacklogRunQueryVariables>;
+export const BacklogRunsDocument = new TypedDocumentString(`
+    query BacklogRuns {
+  bulkRuns {
+    id
+  }
+}
+    `) as unknown as TypedDocumentString<BacklogRunsQuery, BacklogRunsQueryVariables>;
+export const BacklogPreviewDocument = new TypedDocumentString(`
+    mutation BacklogPreview($input: PreviewBulkRunInput!) {
+  previewBulkRun(input: $input) {
+    run {
+      ...BacklogRunFields
+    }
+  }
+}
+    fragment BacklogRunFields on BulkRun {
+  id
+  state
+  matched
+  withheld
+  total
+  done
+  changed
+  skipped
+  failed
+  byPolicy {
+    policyKey
+    count
+  }
+  sample {
+    name
+  }
+  failures {
+    name
+    error {
+      code
+    }
+  }
+  error {
+    code
+  }
+}`) as unknown as TypedDocumentString<BacklogPreviewMutation, BacklogPreviewMutationVariables>;
+export const BacklogStartDocument = new TypedDocumentString(`
+    mutation BacklogStart($input: StartBulkRunInput!) {
+  startBulkRun(input: $input) {
+    run {
+      ...BacklogRunFields
+    }
+    error {
+      code
+    }
+  }
+}
+    fragment BacklogRunFields on BulkRun {
+  id
+  state
+  matched
+  withheld
+  total
+  done
+  changed
+  skipped
+  failed
+  byPolicy {
+    policyKey
+    count
+  }
+  sample {
+    name
+  }
+  failures {
+    name
+    error {
+      code
+    }
+  }
+  error {
+    code
+  }
+}`) as unknown as TypedDocumentString<BacklogStartMutation, BacklogStartMutationVariables>;
+export const BacklogCancelDocument = new TypedDocumentString(`
+    mutation BacklogCancel($input: CancelBulkRunInput!) {
+  cancelBulkRun(input: $input) {
+    run {
+      ...BacklogRunFields
+    }
+    error {
+      code
+    }
+  }
+}
+    fragment BacklogRunFields on BulkRun {
+  id
+  state
+  matched
+  withheld
+  total
+  done
+  changed
+  skipped
+  failed
+  byPolicy {
+    policyKey
+    count
+  }
+  sample {
+    name
+  }
+  failures {
+    name
+    error {
+      code
+    }
+  }
+  error {
+    code
+  }
+}`) as unknown as TypedDocumentString<BacklogCancelMutation, BacklogCancelMutationVariables>;
+export const BacklogProgressDocument = new TypedDocumentString(`
+    subscription BacklogProgress($id: ID!) {
+  bulkRunProgress(id: $id) {
+    ...BacklogRunFields
+  }
+}
+    fragment BacklogRunFields on BulkRun {
+  id
+  state
+  matched
+  withheld
+  total
+  done
+  changed
+  skipped
+  failed
+  byPolicy {
+    policyKey
+    count
+  }
+  sample {
+    name
+  }
+  failures {
+    name
+    error {
+      code
+    }
+  }
+  error {
+    code
+  }
+}`) as unknown as TypedDocumentString<BacklogProgressSubscription, BacklogProgressSubscriptionVariables>;
 export const NodeDocument = new TypedDocumentString(`
     query Node($id: ID!) {
   node(id: $id) {

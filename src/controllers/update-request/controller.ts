@@ -1,5 +1,5 @@
 import type { StatusReader } from '../../kube/cache-status.js';
-import { coalesce } from '../../kube/emitter.js';
+import { coalesce, Emitter } from '../../kube/emitter.js';
 import { follow } from '../../kube/follow.js';
 import { asRecord, type JsonRecord } from '../../kube/json.js';
 import { qualifiedName } from '../../kube/object.js';
@@ -9,6 +9,11 @@ import type { ControllerContext } from '../context.js';
 import { Controller } from '../loop.js';
 import type { CachedPolicy } from '../policy-cache/cached-policy.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
+import { ALL_TIME, Backlog, requestsIn } from './backlog.js';
+import { BacklogHistory } from './backlog-history.js';
+import { type Cause, FINISHED, MISSING_POLICY, WAITING } from './cause.js';
+import { LoopDetector } from './loop-detector.js';
+import { type Threshold, thresholdReader } from './threshold.js';
 import {
   oldestFirst,
   policyNamedBy,
@@ -23,6 +28,12 @@ export const HISTORY_SIZE = 1000;
 
 /** The update requests in Kyverno's namespace, and the latest of those that are gone. */
 export class UpdateRequestController extends Controller {
+  readonly backlog = new Backlog();
+  readonly sizes: BacklogHistory;
+  readonly loops: LoopDetector;
+  readonly threshold: () => Promise<Threshold>;
+  /** `causeOf` may have a new answer for requests that have not themselves changed. */
+  readonly causesChanged = new Emitter();
   readonly #live: Store<UpdateRequest>;
   readonly #requests: Store<UpdateRequest>;
   readonly #ordered = new SortedSet<UpdateRequest, RequestOrder>(oldestFirst);
@@ -41,10 +52,16 @@ export class UpdateRequestController extends Controller {
     const { cluster, lifetime } = context;
     this.#live = new Store(cluster.clock);
     this.#requests = new Store<UpdateRequest>(cluster.clock, Object.is);
+    this.sizes = new BacklogHistory(cluster.clock);
+    this.loops = new LoopDetector(cluster.clock);
+    this.threshold = thresholdReader(cluster.reader, namespace);
     this.#live.changes.on(this.#record, lifetime);
+    this.#live.changes.on(this.#measure, lifetime);
+    this.status.changed.on(this.#measure, lifetime);
     this.#requests.changes.on((change) => {
       const { type, value } = change;
       this.#ordered.apply(change);
+      this.backlog.apply(change);
       const isLatest = !this.#byName.has(value.name) || this.#byName.get(value.name)?.uid === value.uid;
       if (type === 'ADDED' || (type === 'MODIFIED' && isLatest)) this.#byName.set(value.name, value);
       else if (isLatest) this.#byName.delete(value.name);
@@ -53,10 +70,13 @@ export class UpdateRequestController extends Controller {
     // A request shows its policy, and whether that is gone.
     const movedPolicies = new Set<string>();
     const announce = coalesce(() => {
-      for (const { uid, policyKey } of this.#requests.values())
-        if (movedPolicies.has(policyKey)) this.#requests.touch(uid);
+      const groups = this.backlog.groups(({ policyKey }) => movedPolicies.has(policyKey));
       movedPolicies.clear();
+      if (groups.length === 0) return;
+      this.causesChanged.emit();
+      for (const { uid } of [...requestsIn(groups, ALL_TIME)]) this.#requests.touch(uid);
     });
+    policyCache.status.changed.on(() => this.causesChanged.emit(), lifetime);
     policyCache.policies.changes.on(({ type, value }) => {
       if (type === 'MODIFIED') return;
       movedPolicies.add(qualifiedName(value.definition));
@@ -99,6 +119,14 @@ export class UpdateRequestController extends Controller {
     return this.policyCache.isSynced([kind]) ? this.policyOf(request) === undefined : undefined;
   }
 
+  /** A request to delete what a policy generated is expected to outlive that policy. */
+  causeOf(request: UpdateRequest): Cause {
+    const { ownCause, state, asksToDelete, deletedAt } = request;
+    if ((state !== 'PENDING' && state !== 'FAILED') || asksToDelete || deletedAt !== undefined) return ownCause;
+    const kind = policyNamedBy(request)?.kind;
+    return kind && !this.policyOf(request) && this.policyCache.isSynced([kind]) ? MISSING_POLICY : ownCause;
+  }
+
   /** Announces a request again, because its problem has changed. */
   touch(uid: string): void {
     this.#requests.touch(uid);
@@ -117,7 +145,24 @@ export class UpdateRequestController extends Controller {
     return follow(this.context.cluster, { ...selection, decode, writer: this.#live, whenMissing: 'empty' }, signal);
   }
 
-  readonly #record = ({ type, value }: Change<UpdateRequest>): void => {
+  readonly #measure = (): void => {
+    const isSynced = this.status.current.state === 'SYNCED';
+    if (isSynced) this.sizes.begin(this.#ordered.after());
+    this.sizes.record(isSynced ? this.#live.size : undefined);
+  };
+
+  /** A request that has no trouble of its own is put down to the loop that it is part of. */
+  #withLoop(change: Change<UpdateRequest>): UpdateRequest {
+    const { value } = change;
+    if (change.type === 'MODIFIED' && value.state === 'COMPLETED' && change.previous.state !== 'COMPLETED')
+      this.loops.noteCompleted(value);
+    const loop = (value.ownCause === WAITING || value.ownCause === FINISHED) && this.loops.causeOf(value);
+    return loop ? { ...value, ownCause: loop } : value;
+  }
+
+  readonly #record = (change: Change<UpdateRequest>): void => {
+    const { type } = change;
+    const value = this.#withLoop(change);
     this.#history.delete(value.uid);
     if (type === 'ADDED' || type === 'MODIFIED') this.#requests.put(value.uid, value);
     else if (type !== 'DELETED') this.#requests.remove(value.uid, type);

@@ -1,8 +1,13 @@
+import { admissionRequestOf } from '../../engine/trigger.js';
 import { asNumber, asRecord, asRecords, asText, asTime, at, type JsonRecord } from '../../kube/json.js';
 import { type Identity, identityOf } from '../../kube/object.js';
 import { compareText } from '../../kube/sorted-set.js';
+import { type Cause, causeOfFailure, FINISHED, NO_STATUS, otherFailure, unknownValue, WAITING } from './cause.js';
 
 export const UPDATE_REQUESTS = { group: 'kyverno.io', resource: 'updaterequests' };
+
+/** Writing `Pending` over `Pending` changes nothing and wakes nobody, so a requeue changes this annotation too. */
+export const REQUEUE_ANNOTATION = 'kygraph.dev/requeue';
 
 export type UpdateRequestType = 'GENERATE' | 'MUTATE' | 'CEL_GENERATE' | 'CEL_MUTATE' | 'UNKNOWN';
 export type UpdateRequestState = 'UNSET' | 'PENDING' | 'FAILED' | 'COMPLETED' | 'SKIPPED' | 'UNKNOWN';
@@ -32,6 +37,10 @@ export interface UpdateRequest extends Identity {
   readonly triggers: readonly Trigger[];
   readonly generatedResources: readonly ResourceReference[];
   readonly asksToDelete: boolean;
+  /** Whether it deletes generated output or answers its deletion. One that only synchronises may do so. */
+  readonly undoesOutput: 'surely' | 'maybe' | undefined;
+  /** Its cause, leaving aside whether its policy exists. */
+  readonly ownCause: Cause;
   /** The whole object, for the processor alone. */
   readonly object?: JsonRecord | undefined;
 }
@@ -88,17 +97,40 @@ function readTriggers(spec: JsonRecord, type: UpdateRequestType): Trigger[] {
   return read.length > 0 ? read : fallback;
 }
 
+function readUndoing(spec: JsonRecord, type: UpdateRequestType, asksToDelete: boolean): UpdateRequest['undoesOutput'] {
+  if (type !== 'GENERATE' && type !== 'CEL_GENERATE') return undefined;
+  const { operation, oldObject } = admissionRequestOf(spec);
+  const wasOutput = at(oldObject, 'metadata', 'labels', 'generate.kyverno.io/policy-name') !== undefined;
+  if (asksToDelete || (operation === 'DELETE' && wasOutput)) return 'surely';
+  const synchronises = asRecords(spec.ruleContext).some(({ synchronize }) => synchronize === true);
+  return type === 'CEL_GENERATE' && synchronises ? 'maybe' : undefined;
+}
+
+function readCause(object: JsonRecord, type: UpdateRequestType, state: UpdateRequestState): Cause {
+  if (type === 'UNKNOWN') return unknownValue('type');
+  if (state === 'UNKNOWN') return unknownValue('state');
+  if (state === 'UNSET') return NO_STATUS;
+  if (state === 'COMPLETED' || state === 'SKIPPED') return FINISHED;
+  const hasFailed = state === 'FAILED' || Boolean(at(object, 'status', 'retryCount'));
+  // A requeue leaves the message of the attempt before it.
+  if (!hasFailed && at(object, 'metadata', 'annotations', REQUEUE_ANNOTATION)) return WAITING;
+  const message = asText(at(object, 'status', 'message'));
+  return message ? causeOfFailure(message) : hasFailed ? otherFailure('it left no message') : WAITING;
+}
+
 export function readUpdateRequest(object: JsonRecord): UpdateRequest {
   const spec = asRecord(object.spec);
   const status = asRecord(object.status);
   const type = TYPES.get(spec.requestType) ?? 'UNKNOWN';
+  const state = STATES.get(asText(status.state)) ?? 'UNKNOWN';
+  const asksToDelete = [spec, ...asRecords(spec.ruleContext)].some((part) => part.deleteDownstream === true);
   const { namespace, name, uid } = identityOf(object);
   return {
     namespace,
     name,
     uid,
     type,
-    state: STATES.get(asText(status.state)) ?? 'UNKNOWN',
+    state,
     message: asText(status.message),
     // GraphQL's Int has 32 bits, and one absurd count must not fail a whole page.
     retryCount: Math.max(0, Math.min(2 ** 31 - 1, Math.trunc(asNumber(status.retryCount) ?? 0))),
@@ -107,7 +139,9 @@ export function readUpdateRequest(object: JsonRecord): UpdateRequest {
     policyKey: asText(spec.policy) ?? '',
     triggers: readTriggers(spec, type),
     generatedResources: asRecords(status.generatedResources).map(readReference),
-    asksToDelete: [spec, ...asRecords(spec.ruleContext)].some((part) => part.deleteDownstream === true),
+    asksToDelete,
+    undoesOutput: readUndoing(spec, type, asksToDelete),
+    ownCause: readCause(object, type, state),
   };
 }
 
