@@ -73,12 +73,8 @@ export class Controllers {
 
     const { authority } = writers;
     if (authority && writing) {
-<<<<<<< Updated upstream
-      if (writers.reconciles('TTL')) this.deleter = new Deleter(cluster, supervisor, this.ttl, authority, writing, lifetime);
-=======
       if (writers.reconciles('TTL'))
         this.deleter = new Deleter(cluster, supervisor, this.ttl, authority, writing, lifetime);
->>>>>>> Stashed changes
       if (writers.reconciles('UPDATE_REQUEST')) {
         const parts = { planner: this.planner, policyCache: this.policyCache, authority, workers: writing.workers };
         this.processor = new RequestProcessor(context, this.updateRequest, parts);

@@ -91,13 +91,9 @@ export function parseItem({ type, parse }: Collection, item: Buffer): JsonRecord
   const object = parseJson(item, parse);
   if (!isRecord(object)) throw new MalformedResponseError('a list item is not an object');
   // Items of built-in types come without these two, unlike the same objects from a GET or a watch.
-<<<<<<< Updated upstream
-  return object.kind === undefined ? Object.assign(object, { apiVersion: apiVersionOf(type), kind: type.kind }) : object;
-=======
   return object.kind === undefined
     ? Object.assign(object, { apiVersion: apiVersionOf(type), kind: type.kind })
     : object;
->>>>>>> Stashed changes
 }
 
 export function listObjects(

@@ -162,15 +162,11 @@ test('a successor whose watch is down deletes nothing from its old cache', async
   const lastly = await cluster.apply(expiring('lastly', '2001-01-01'));
   await follower.mutate(ops.ResumeLoopsDocument, { ids: ['ttl/secrets'] });
   await expect.poll(() => left([secret])).toBe(0);
-<<<<<<< Updated upstream
-  expect(deletionsBy(follower).slice(before).filter(({ name }) => name.startsWith('behind'))).toEqual([]);
-=======
   expect(
     deletionsBy(follower)
       .slice(before)
       .filter(({ name }) => name.startsWith('behind')),
   ).toEqual([]);
->>>>>>> Stashed changes
   outage.lift();
   await expect.poll(() => left([lastly]), LONG).toBe(0);
 });
