@@ -26,7 +26,7 @@ export interface EngineReader {
   /** Every PolicyException in force, of `kyverno.io` and of `policies.kyverno.io`. */
   exceptions(): Promise<readonly JsonRecord[]>;
   /** Whether Kyverno's `resourceFilters` leave this object out. */
-  isFiltered(kind: string, namespace: string, name: string): boolean;
+  isFiltered(kind: string, namespace: string, name: string, subresource?: string): boolean;
   /** Milliseconds since the epoch. */
   now(): number;
 }

@@ -87,7 +87,7 @@ Stop.implement({
 
 const ControllerType = builder.enumType('ControllerType', { values: CONTROLLER_TYPES });
 const ControllerMode = builder.enumType('ControllerMode', { values: ['OBSERVE', 'RECONCILE'] as const });
-const Writer = builder.enumType('Writer', { values: ['THIS_SERVICE', 'KYVERNO', 'NONE', 'UNKNOWN'] as const });
+export const Writer = builder.enumType('Writer', { values: ['THIS_SERVICE', 'KYVERNO', 'NONE', 'UNKNOWN'] as const });
 
 const Controller = builder.objectRef<LoopState>('Controller').implement({
   description:

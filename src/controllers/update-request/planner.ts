@@ -58,6 +58,12 @@ export class Planner {
     return planRequest(request, await this.#policyOf(request, catalog, reach.signal), this.#readerFor(catalog, reach));
   }
 
+  /** What a plan would read through, for questions about policies that are no request. */
+  async reader(catalog: Catalog, reach: Reach): Promise<EngineReader> {
+    await this.#settings.load();
+    return this.#readerFor(catalog, reach);
+  }
+
   /** By a live read, for a decision that must not rest on a cache that may lag. */
   async policyExists(request: UpdateRequest): Promise<boolean> {
     const { reader, discovery } = this.context.cluster;
@@ -116,7 +122,7 @@ export class Planner {
       globalContext: (name, projection) => this.#readEntry(name, projection, reach),
       openApi: (type) => this.#openApi.forceFetch(`/openapi/v3/${type.group ? 'apis' : 'api'}/${apiVersionOf(type)}`),
       exceptions: () => Promise.resolve().then(() => this.#settings.exceptions()),
-      isFiltered: (kind, namespace, name) => this.#settings.isFiltered(kind, namespace, name),
+      isFiltered: (...object) => this.#settings.isFiltered(...object),
       now: () => this.context.cluster.clock.now(),
     };
   }

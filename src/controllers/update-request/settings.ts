@@ -22,6 +22,7 @@ export class NotCurrentError extends Error {
 
 interface ResourceFilter {
   readonly kind: string;
+  readonly subresource: string;
   readonly namespace: string;
   readonly name: string;
 }
@@ -32,7 +33,7 @@ function readFilters(configMap: JsonRecord): ResourceFilter[] {
     ([, text = '']) => {
       const [written = '', namespace = '', name = ''] = text.split(',');
       const selector = parseKindSelector(written);
-      return selector && matchesGlob(selector.subresource, '') ? [{ kind: selector.kind, namespace, name }] : [];
+      return selector ? [{ kind: selector.kind, subresource: selector.subresource, namespace, name }] : [];
     },
   );
 }
@@ -61,14 +62,17 @@ export class Settings {
     return this.#exceptions.flatMap(current);
   }
 
-  isFiltered(kind: string, namespace: string, name: string): boolean {
+  isFiltered(kind: string, namespace: string, name: string, subresource = ''): boolean {
     // A Namespace is filtered along with what is in it.
     const home = kind === 'Namespace' ? name : namespace;
     return current(this.#filters)
       .flat()
       .some(
         (filter) =>
-          matchesGlob(filter.kind, kind) && matchesGlob(filter.namespace, home) && matchesGlob(filter.name, name),
+          matchesGlob(filter.kind, kind) &&
+          matchesGlob(filter.subresource, subresource) &&
+          matchesGlob(filter.namespace, home) &&
+          matchesGlob(filter.name, name),
       );
   }
 
