@@ -3,6 +3,7 @@ import { Controllers } from '../controllers/controllers.js';
 import { AllowList } from '../controllers/global-context/allow-list.js';
 import { ApiCaller } from '../controllers/global-context/api-caller.js';
 import type { ControllerType } from '../controllers/loop.js';
+import { ReportReader } from '../controllers/reports/reader.js';
 import { childController, onAbort } from '../kube/abort.js';
 import { KubeClient } from '../kube/client.js';
 import { systemClock } from '../kube/clock.js';
@@ -68,6 +69,7 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
       controllers,
       liveReads: new LiveReads(client),
       bulkRuns: new BulkRuns(clock, lifetime.signal),
+      reports: new ReportReader(cluster, controllers.resourceHash, lifetime.signal),
       version: VERSION,
       replica: hostname(),
       audit: logs.audit,

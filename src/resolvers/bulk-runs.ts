@@ -79,7 +79,7 @@ export class BulkRuns {
     private readonly clock: Clock,
     private readonly lifetime: AbortSignal,
   ) {
-    this.#runs = new Store(clock, Object.is);
+    this.#runs = new Store<BulkRun>(clock, Object.is);
   }
 
   get changes(): Listenable<Change<BulkRun>> {

@@ -1,4 +1,5 @@
 import type { Controllers } from '../controllers/controllers.js';
+import type { ReportReader } from '../controllers/reports/reader.js';
 import type { Logger } from '../kube/logger.js';
 import type { BulkRuns } from './bulk-runs.js';
 import type { LiveReads } from './live-reads.js';
@@ -9,6 +10,7 @@ export interface ServiceContext {
   readonly controllers: Controllers;
   readonly liveReads: LiveReads;
   readonly bulkRuns: BulkRuns;
+  readonly reports: ReportReader;
   readonly version: string;
   readonly replica: string;
   /** Gets one line for each mutation. */

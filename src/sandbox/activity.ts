@@ -1,14 +1,14 @@
 import { isAborted } from '../kube/abort.js';
 import type { KubeWriter } from '../kube/client.js';
 import { sleep, systemClock } from '../kube/clock.js';
+import { generateRequest, growBacklog, REQUESTS } from './stuck-backlog.js';
 
 const STEP_MS = 2000;
 const STEPS_IN_A_ROUND = 6;
 const CONFIG_MAPS = '/api/v1/namespaces/shop/configmaps';
-const REQUESTS = '/apis/kyverno.io/v2/namespaces/kyverno/updaterequests';
 const POLICY = '/apis/kyverno.io/v1/clusterpolicies/require-team-label';
 
-/** Each round, a short-lived ConfigMap expires and an update request fails once and then completes. */
+/** Each round, a short-lived ConfigMap expires, an update request fails once and then completes, and one sticks. */
 function writesOf(admin: KubeWriter, step: number): (() => Promise<unknown>)[] {
   const round = Math.floor(step / STEPS_IN_A_ROUND);
   const scratch = `scratch-${round}`;
@@ -18,34 +18,16 @@ function writesOf(admin: KubeWriter, step: number): (() => Promise<unknown>)[] {
   const script = [
     [
       () => admin.create(CONFIG_MAPS, { metadata: { name: scratch, labels: { 'cleanup.kyverno.io/ttl': '6s' } } }),
-      () => admin.create(REQUESTS, newRequest(request)),
+      () => admin.create(REQUESTS, generateRequest(request)),
     ],
     [setStatus({ state: 'Pending' })],
     [setStatus({ state: 'Pending', retryCount: 1, message: 'the API server timed out' })],
-    [() => admin.patch(POLICY, { spec: { emitWarning: round % 2 === 0 } })],
+    [() => admin.patch(POLICY, { spec: { emitWarning: round % 2 === 0 } }), () => growBacklog(admin, round)],
     [setStatus({ state: 'Completed', message: null })],
     [() => admin.delete(`${REQUESTS}/${request}`), () => admin.delete(`${CONFIG_MAPS}/${scratch}`)],
   ];
   const tick = (): Promise<unknown> => admin.patch(`${CONFIG_MAPS}/heartbeat`, { data: { beat: String(step) } });
   return [tick, ...(script[step % STEPS_IN_A_ROUND] ?? [])];
-}
-
-function newRequest(name: string): object {
-  const trigger = { apiVersion: 'v1', kind: 'Namespace', name: 'shop' };
-  return {
-    apiVersion: 'kyverno.io/v2',
-    kind: 'UpdateRequest',
-    metadata: { name },
-    spec: {
-      requestType: 'generate',
-      policy: 'add-default-quota',
-      rule: '',
-      resource: {},
-      deleteDownstream: false,
-      context: {},
-      ruleContext: [{ rule: 'quota', trigger, deleteDownstream: false }],
-    },
-  };
 }
 
 /** Keeps a few of the example objects changing, so that every subscription has something to show. */

@@ -5,3 +5,5 @@ const folder = (name: string): string => fileURLToPath(new URL(`../../examples/$
 /** Kyverno's types with their real names, versions and scopes, and no schema. */
 export const EXAMPLE_CRDS = folder('crds');
 export const EXAMPLE_OBJECTS = folder('cluster');
+/** Faults for the runbook to find, and the report CRDs that some of them need. */
+export const EXAMPLE_INCIDENTS = folder('incidents');

@@ -13,7 +13,7 @@ import {
   type ThresholdDistance,
 } from '../resolvers/request-summary.js';
 import { builder } from './builder.js';
-import './control-loops.js';
+import { Writer } from './control-loops.js';
 import { RequestCause } from './request-cause.js';
 import { Request, RequestState, RequestType } from './update-requests.js';
 
@@ -112,7 +112,7 @@ const SummaryType = builder.objectRef<Summary>('UpdateRequestSummary').implement
       resolve: (summary, _, { service }) => thresholdDistance(service, summary),
     }),
     writer: t.field({
-      type: 'Writer' as 'String',
+      type: Writer,
       description: 'Who processes requests now, going by Leases. NONE also when kygraph would, but is stopped.',
       resolve: (_, __, { service }) => requestWriter(service),
     }),

@@ -11,5 +11,6 @@ import './update-requests.js';
 import './request-plan.js';
 import './request-summary.js';
 import './bulk-runs.js';
+import './stale-reports.js';
 
 export const schema: GraphQLSchema = builder.toSchema();

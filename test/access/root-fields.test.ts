@@ -3,14 +3,17 @@ import { schema } from '../../src/schema/schema.js';
 import { useKygraph } from '../support/fixture.js';
 import { entry, expiring, hashing, policy, request, rule, validateRule } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
+import { report, reportCrds } from '../support/reports.js';
 
 const world = useKygraph({
   flags: () => ['--auth', 'token'],
   objects: [
+    ...reportCrds('PolicyReport'),
     hashing('maps', 'ConfigMap'),
     ...['mine', 'theirs'].flatMap((namespace) => [
       expiring(namespace, '1h', { namespace }),
       policy(namespace, [validateRule('r', ['ConfigMap'])], { namespace }),
+      report(namespace, expiring('gone', '1h', { namespace })),
     ]),
     request('ur-1'),
     entry('maps', { kubernetesResource: { version: 'v1', resource: 'configmaps' } }),
@@ -30,7 +33,11 @@ beforeAll(async () => {
   await cluster.grant(admin, [rule(['*'], ['*'], '*')]);
   await cluster.grant(
     tenant,
-    [rule(['list', 'watch', 'patch'], ['configmaps']), rule(['list', 'watch'], ['policies'], 'kyverno.io')],
+    [
+      rule(['list'], ['policyreports'], 'wgpolicyk8s.io'),
+      rule(['list', 'watch', 'patch'], ['configmaps']),
+      rule(['list', 'watch'], ['policies'], 'kyverno.io'),
+    ],
     'mine',
   );
   Object.assign(clients, {
@@ -115,6 +122,16 @@ const TABLE = {
   updateRequest: [exists(ops.RequestDocument, { name: 'ur-1' }), true, false, false],
   updateRequests: [list(ops.RequestListDocument), ['ur-1'], [], []],
   updateRequestSummary: [async (client) => (await client.field(ops.BacklogSummaryDocument)).total, 1, 0, 0],
+  staleReports: [
+    async (client) => {
+      const { nodes, examinedCount } = await client.field(ops.BacklogReportsDocument);
+      expect(examinedCount).toBe(nodes.length);
+      return nodes.map(({ report }) => report.name);
+    },
+    both,
+    ['mine'],
+    [],
+  ],
   bulkRun: [(client) => exists(ops.BacklogRunDocument, { id: ids.run })(client), true, false, false],
   bulkRuns: [
     async (client) => (await client.field(ops.BacklogRunsDocument)).some(({ id }) => id === ids.run),

@@ -34,6 +34,21 @@ describe('a running demo', () => {
     expect(Object.values(lists).map(({ totalCount, synced }) => totalCount > 0 && synced)).toEqual(Array(5).fill(true));
   });
 
+  test('has the incidents that the runbook walks through', async () => {
+    const { byCause, writer, threshold } = await demo.field(ops.BacklogSummaryDocument);
+    expect([writer, threshold.limit, threshold.level === 'OK']).toEqual(['NONE', 150, false]);
+    expect(byCause.slice(0, 5).map(({ cause }) => cause.type)).toEqual([
+      'MISSING_PERMISSION',
+      'MISSING_TRIGGER',
+      'NO_STATUS',
+      'MISSING_SOURCE',
+      'MISSING_POLICY',
+    ]);
+    expect((await demo.loop('context/shop-services')).cache.state).toBe('FAILED');
+    const { nodes } = await demo.field(ops.BacklogReportsDocument);
+    expect(nodes.map(({ reasons }) => reasons[0])).toEqual(['RESOURCE_CHANGED', 'RESOURCE_GONE', 'HASH_DIFFERS']);
+  });
+
   test("has the user's manifests, and has said what it dropped", async () => {
     expect(await demo.field(ops.PolicyDocument, { kind: 'ClusterPolicy', name: 'loaded' })).not.toBeNull();
     expect(
@@ -99,7 +114,7 @@ describe('a running demo', () => {
       'console',
       (message) => /Content Security Policy/.test(message.text()) && elsewhere.push(message.text().slice(0, 200)),
     );
-    await page.goto(demo.url);
+    await page.goto(`${demo.url}/graphql`);
     const run = async (tab, expected) => {
       await page.getByRole('tab').filter({ hasText: tab }).locator('button').first().click();
       await expect.poll(() => page.locator('.graphiql-query-editor').innerText()).toContain(tab);

@@ -1,10 +1,13 @@
-import { beforeAll, describe, expect, test } from 'vitest';
-import { celGenerating, filed, generating } from '../support/background.js';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { celGenerating, filed, generating, reference } from '../support/background.js';
 import { inParallel } from '../support/cluster.js';
 import { useKygraph } from '../support/fixture.js';
 import { startKygraph } from '../support/kygraph.js';
-import { configMap, lease, namespace, request, rule } from '../support/objects.js';
+import { answerJson } from '../support/loopback.js';
+import { configMap, hashing, lease, namespace, pod, request, rule } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
+import { status } from '../support/proxy.js';
+import { ephemeralReport, report, reportCrds, result } from '../support/reports.js';
 
 const ACCOUNT = 'system:serviceaccount:kyverno:kyverno-background-controller';
 const shop = namespace('shop');
@@ -18,6 +21,8 @@ const world = useKygraph({
   proxied: true,
   flags: () => ['--auth', 'token'],
   objects: [
+    ...reportCrds(),
+    hashing('maps', 'ConfigMap'),
     shop,
     ...['claims', 'copies', 'bulk'].map((name) => generating(name)),
     configMap('kyverno', { namespace: 'kyverno', data: { updateRequestThreshold: '12' } }),
@@ -237,21 +242,29 @@ describe('a bulk run', () => {
     const { cluster } = world;
     const filter = await fileBulk('ur-kept', 40);
     const binding = await cluster.grant(users.leaver, onRequests(['delete']), 'kyverno');
-    const run = await preview('CANCEL', filter, {}, clients.leaver);
-    await cluster.delete(binding);
     const resourceAttributes = {
       verb: 'delete',
       group: 'kyverno.io',
       resource: 'updaterequests',
       namespace: 'kyverno',
     };
-    await expect
-      .poll(() => cluster.admin.review('SubjectAccessReview', { user: users.leaver.name, resourceAttributes }))
-      .toMatchObject({ allowed: false });
+    const review = () => cluster.admin.review('SubjectAccessReview', { user: users.leaver.name, resourceAttributes });
+    await expect.poll(review).toMatchObject({ allowed: true });
+    const run = await preview('CANCEL', filter, {}, clients.leaver);
+    await cluster.delete(binding);
+    await expect.poll(review).toMatchObject({ allowed: false });
     const ended = await carryOut(run, clients.leaver);
     expect(ended).toMatchObject({ state: 'FAILED', changed: 0, error: { code: 'FORBIDDEN' } });
     expect(ended.failed).toBeLessThan(40);
     expect(await carryOut(await preview('CANCEL', filter))).toMatchObject({ changed: 40 });
+  });
+
+  test('waits and tries again when the API server throttles it', async () => {
+    const filter = await fileBulk('ur-throttled', 3);
+    const throttle = (response) => answerJson(response, 429, status(429));
+    const fault = world.proxy.inject(({ method }) => method === 'DELETE', throttle, 2);
+    expect(await carryOut(await preview('CANCEL', filter))).toMatchObject({ changed: 3, failed: 0 });
+    expect(fault.hits).toBe(2);
   });
 
   test('refuses a caller without the right, and bad input', async () => {
@@ -291,4 +304,115 @@ test('synchronising again and again leaves the output in place, and a loop shows
   await expect.poll(loop).toMatchObject({ count: 0, policyKeys: ['looping'], example: { name: 'ur-sync-4' } });
   expect((await page(history)).totalCount).toBe(6);
   expect(await names({ ...history, causeTypes: ['CREATE_DELETE_LOOP'] })).toEqual(['ur-sync-4']);
+});
+
+describe('staleReports', () => {
+  const ask = (variables = {}, client = clients.admin) => client.field(ops.BacklogReportsDocument, variables);
+  const reasons = ({ nodes }) => Object.fromEntries(nodes.map(({ report, reasons }) => [report.name, reasons.join()]));
+  const inShop = { namespace: 'shop' };
+  const PATIENCE = { timeout: 30_000 };
+  const EIGHT_DAYS = 8 * 86_400;
+
+  beforeAll(async () => {
+    const { cluster } = world;
+    const [fixed, steady, reborn, worker, elsewhere, home] = await cluster.applyAll([
+      ...['fixed', 'steady', 'reborn'].map((name) => configMap(name, inShop)),
+      pod('worker', 'shop'),
+      configMap('elsewhere'),
+      shop,
+    ]);
+    const hashOf = async ({ metadata: { uid } }) => (await clients.admin.field(ops.HashDocument, { uid }))?.hash;
+    await vi.waitUntil(() => hashOf(elsewhere), PATIENCE);
+    const before = await hashOf(fixed);
+    await cluster.patch(fixed, { data: { team: 'web' } });
+    await vi.waitUntil(async () => (await hashOf(fixed)) !== before, PATIENCE);
+    await cluster.delete(reborn);
+    await cluster.apply(configMap('reborn', inShop));
+    const unmanaged = await cluster.patch(await cluster.apply(pod('unmanaged', 'shop')), {
+      metadata: { managedFields: [{}] },
+    });
+    const perPolicy = [steady, reborn].map((subject) => ({ ...result(), resources: [reference(subject)] }));
+    await cluster.applyAll([
+      report('current', steady),
+      report('eight-days', fixed, { results: [result(), result(EIGHT_DAYS)] }),
+      report('changed', worker, { results: [result(600)], open: true }),
+      report('replaced', reborn),
+      report('undated', steady, { results: [{ policy: 'check' }] }),
+      report('unmanaged', unmanaged),
+      report('prying', elsewhere, inShop),
+      report('cluster-wide', home, { results: [result(EIGHT_DAYS)], open: true }),
+      { ...report('per-policy', steady, { results: perPolicy }), scope: undefined },
+      ephemeralReport('same-hash', steady, await hashOf(steady)),
+      ephemeralReport('old-hash', fixed, before),
+      ephemeralReport('unhashed', worker, before),
+    ]);
+  });
+
+  test('reads no report until it is asked', () => {
+    const reads = world.proxy.requests.filter(({ path }) => path.endsWith('reports'));
+    // The TTL controller follows every type, but only what carries its label.
+    expect(reads.filter(({ query }) => !query.has('labelSelector'))).toEqual([]);
+  });
+
+  test('flags what is older than a change or a scan, gone, or hashed otherwise, and says when it cannot tell', async () => {
+    const found = await ask();
+    expect(found).toMatchObject({ synced: true, problems: [], examinedCount: 12, totalCount: 9 });
+    expect(reasons(found)).toEqual({
+      'cluster-wide': 'RESOURCE_CHANGED,SCAN_OVERDUE',
+      'eight-days': 'RESOURCE_CHANGED,SCAN_OVERDUE',
+      changed: 'RESOURCE_CHANGED',
+      replaced: 'RESOURCE_GONE',
+      'per-policy': 'RESOURCE_GONE',
+      'old-hash': 'HASH_DIFFERS',
+      undated: 'CANNOT_TELL',
+      unmanaged: 'CANNOT_TELL',
+      unhashed: 'CANNOT_TELL',
+    });
+    expect(await clients.admin.all(ops.BacklogReportsDocument, { first: 2 })).toEqual(found.nodes);
+    const overdue = await ask({
+      scanIntervalSeconds: 500,
+      filter: { namespaces: ['shop'], reasons: ['SCAN_OVERDUE'] },
+    });
+    expect(Object.keys(reasons(overdue))).toEqual(['changed', 'eight-days']);
+  });
+
+  test('shows a tenant its own reports, and nothing of a resource that it may not list', async () => {
+    const user = await world.cluster.user('tenant');
+    await world.cluster.grant(
+      user,
+      [rule(['list'], ['policyreports'], 'wgpolicyk8s.io'), rule(['list'], ['configmaps'])],
+      'shop',
+    );
+    const found = await ask({}, world.kygraph.as(user.token));
+    expect(found.examinedCount).toBe(7);
+    expect(Object.keys(reasons(found))).toEqual([
+      'eight-days',
+      'per-policy',
+      'prying',
+      'replaced',
+      'undated',
+      'unmanaged',
+    ]);
+    expect(found.nodes[2]).toMatchObject({
+      reasons: ['CANNOT_TELL'],
+      changedAt: null,
+      explanation: expect.stringContaining('may not list configmaps'),
+    });
+    expect(await ask({ filter: { namespaces: ['shop'] } }, clients.reader)).toMatchObject({
+      examinedCount: 0,
+      nodes: [],
+    });
+  });
+
+  test('names what it could not read, and does not take it for gone', async () => {
+    await world.cluster.apply(report('unread', pod('any')));
+    const refuse = (response) => answerJson(response, 403, status(403));
+    world.proxy.inject(({ path }) => /default\/(pods|ephemeralreports)$/.test(path), refuse);
+    const found = await ask({ filter: { namespaces: ['default'] } });
+    expect(found).toMatchObject({
+      synced: false,
+      problems: [{ code: 'SERVICE_FORBIDDEN', message: expect.stringContaining('list ephemeralreports') }],
+      nodes: [{ reasons: ['CANNOT_TELL'], explanation: 'kygraph may not list pods in namespace default.' }],
+    });
+  });
 });

@@ -224,6 +224,26 @@ export type ResumeControlLoopsInput = {
   reason?: string | null | undefined;
 };
 
+export type StaleReportFilter = {
+  /** The empty string matches cluster-scoped reports. */
+  namespaces?: Array<string> | null | undefined;
+  /** Any one of these. */
+  reasons?: Array<StaleReportReason> | null | undefined;
+};
+
+/** Why a report is listed. */
+export type StaleReportReason =
+  /** It is known neither to be stale nor to be current. This reason comes alone. */
+  | 'CANNOT_TELL'
+  /** It is an ephemeral report, and its hash is not the resource's present one. */
+  | 'HASH_DIFFERS'
+  /** A result is older than the last change of what goes into the hash. */
+  | 'RESOURCE_CHANGED'
+  /** Its resource no longer exists. */
+  | 'RESOURCE_GONE'
+  /** A result is older than the scan interval. */
+  | 'SCAN_OVERDUE';
+
 export type StartBulkRunInput = {
   id: string | number;
   /** Requests, from 1 to 1000. */
@@ -433,6 +453,16 @@ export type BacklogProgressSubscriptionVariables = Exact<{
 
 export type BacklogProgressSubscription = { bulkRunProgress: { id: string, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode } }>, error: { code: UserErrorCode } | null } };
 
+export type BacklogReportsQueryVariables = Exact<{
+  filter?: StaleReportFilter | null | undefined;
+  scanIntervalSeconds?: number;
+  first?: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type BacklogReportsQuery = { staleReports: { synced: boolean, totalCount: number, examinedCount: number, problems: Array<{ code: ProblemCode, message: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { name: string }, subject: { name: string | null } | null }> } | null };
+
 type Page_CachedObjectConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
 
 type Page_ExpiringResourceConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
@@ -444,6 +474,8 @@ type Page_HashWatcherConnection_Fragment = { totalCount: number, synced: boolean
 type Page_PolicyConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
 
 type Page_ResourceHashConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
+type Page_StaleReportConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
 
 type Page_TtlControllerConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
 
@@ -458,6 +490,7 @@ export type PageFragment =
   | Page_HashWatcherConnection_Fragment
   | Page_PolicyConnection_Fragment
   | Page_ResourceHashConnection_Fragment
+  | Page_StaleReportConnection_Fragment
   | Page_TtlControllerConnection_Fragment
   | Page_UpdateRequestConnection_Fragment
   | Page_UpdateRequestTriggerConnection_Fragment
@@ -1659,6 +1692,40 @@ export const BacklogProgressDocument = new TypedDocumentString(`
     code
   }
 }`) as unknown as TypedDocumentString<BacklogProgressSubscription, BacklogProgressSubscriptionVariables>;
+export const BacklogReportsDocument = new TypedDocumentString(`
+    query BacklogReports($filter: StaleReportFilter, $scanIntervalSeconds: Int! = 3600, $first: Int! = 100, $after: String) {
+  staleReports(
+    filter: $filter
+    scanIntervalSeconds: $scanIntervalSeconds
+    first: $first
+    after: $after
+  ) {
+    synced
+    totalCount
+    examinedCount
+    problems {
+      code
+      message
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      report {
+        name
+      }
+      subject {
+        name
+      }
+      reasons
+      explanation
+      reportedAt
+      changedAt
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<BacklogReportsQuery, BacklogReportsQueryVariables>;
 export const NodeDocument = new TypedDocumentString(`
     query Node($id: ID!) {
   node(id: $id) {
