@@ -1,4 +1,4 @@
-import { countIn, requestsIn } from '../controllers/update-request/backlog.js';
+import { countIn } from '../controllers/update-request/backlog.js';
 import { isAborted } from '../kube/abort.js';
 import { sleep } from '../kube/clock.js';
 import { findBulkRun } from './bulk-progress.js';
@@ -76,11 +76,13 @@ export async function previewBulkRun(context: Context, input: PreviewInput): Pro
   const { period } = selection;
   const groups = selection.groups();
   const isGuarded = action === 'REQUEUE' && !allowDownstreamDeletion;
-  const safe = groups.filter(
-    ({ oldest }) => !isGuarded || service.controllers.updateRequest.deletesDownstream(oldest) === false,
-  );
+  const { updateRequest } = service.controllers;
+  const isSafe = (request: UpdateRequest): boolean => !isGuarded || updateRequest.deletesDownstream(request) === false;
+  const safe = groups.filter(({ oldest }) => isSafe(oldest));
+  const matches = requestMatcher(context, filter);
   const targets: UpdateRequest[] = [];
-  for (const request of requestsIn(safe, period)) if (targets.push(request) >= limit) break;
+  for (const request of safe.length > 0 ? updateRequest.ordered.after() : [])
+    if (matches(request) && isSafe(request) && targets.push(request) >= limit) break;
   const matched = countIn(groups, period);
   const plan: BulkPlan = {
     action,

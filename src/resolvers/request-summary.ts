@@ -70,12 +70,13 @@ interface Tally extends Part {
 /** Largest first. */
 function tally(parts: Iterable<Part>, keyOf: (request: UpdateRequest) => string): Tally[] {
   const tallies = new Map<string, { key: string; size: number; oldest: UpdateRequest; parts: Part[] }>();
-  for (const { size, oldest } of parts) {
+  for (const part of parts) {
+    const { size, oldest } = part;
     const key = keyOf(oldest);
     let sum = tallies.get(key);
     if (!sum) tallies.set(key, (sum = { key, size: 0, oldest, parts: [] }));
     sum.size += size;
-    sum.parts.push({ size, oldest });
+    sum.parts.push(part);
     if (oldestFirst(oldest, sum.oldest) < 0) sum.oldest = oldest;
   }
   return [...tallies.values()].sort((a, b) => b.size - a.size || compareText(a.key, b.key));
@@ -117,7 +118,9 @@ export async function summarise(context: Context): Promise<Summary> {
   const { visible } = selection;
   const groups = selection.groups();
   const now = service.controllers.cluster.clock.now();
-  const oldestCreatedAt = tally(groups, () => '')[0]?.oldest.createdAt;
+  const parts = groups.map(({ size, oldest }) => ({ size, oldest }));
+  const byType = tally(parts, ({ type }) => type);
+  const oldestCreatedAt = parts.length > 0 ? Math.min(...byType.map(({ oldest }) => oldest.createdAt)) : undefined;
   const measured = service.controllers.updateRequest.sizes.growthPerMinute();
   const growth =
     (visible ? measured : undefined) ??
@@ -131,10 +134,10 @@ export async function summarise(context: Context): Promise<Summary> {
       oldestCreatedAt === undefined ? undefined : Math.max(0, Math.floor((now - oldestCreatedAt) / 1000)),
     growthPerMinute: Math.round(growth * 10) / 10,
     growthEstimated: measured === undefined,
-    byPolicy: countByPolicy(groups),
-    byType: tally(groups, ({ type }) => type).map(({ oldest, size }) => ({ type: oldest.type, count: size })),
-    byState: tally(groups, ({ state }) => state).map(({ oldest, size }) => ({ state: oldest.state, count: size })),
-    byCause: visible ? countByCause(service, groups) : [],
+    byPolicy: countByPolicy(parts),
+    byType: byType.map(({ oldest, size }) => ({ type: oldest.type, count: size })),
+    byState: tally(parts, ({ state }) => state).map(({ oldest, size }) => ({ state: oldest.state, count: size })),
+    byCause: visible ? countByCause(service, parts) : [],
   };
 }
 

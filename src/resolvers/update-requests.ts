@@ -1,6 +1,7 @@
 import { countIn, type Period, type RequestGroup, requestsIn } from '../controllers/update-request/backlog.js';
 import type { Cause, CauseType } from '../controllers/update-request/cause.js';
 import {
+  type RequestOrder,
   type ResourceReference,
   type Trigger,
   UPDATE_REQUESTS,
@@ -14,7 +15,7 @@ import type { Context, ServiceContext } from './context.js';
 import { isControllerSynced, pokeOnStatus } from './control-loops.js';
 import { codedError, missing } from './errors.js';
 import { type Feed, openFeed } from './feed.js';
-import { type Maybe, oneOf } from './filter.js';
+import { type Maybe, oneOf, where } from './filter.js';
 import { objectId, parseObjectId } from './ids.js';
 import type { Scope } from './viewer.js';
 
@@ -36,6 +37,9 @@ export interface UpdateRequestFilter {
   readonly causeKeys?: Maybe<readonly string[]>;
   readonly includeDeleted: boolean;
 }
+
+/** With more groups than this, a page is found sooner by looking through the requests than by merging the groups. */
+const MOST_MERGED = 1000;
 
 export function requestId({ uid }: UpdateRequest): string {
   return objectId('request', UPDATE_REQUESTS.resource, uid);
@@ -134,10 +138,16 @@ export async function listRequests(
   args: PageArgs,
 ): Promise<Page<UpdateRequest>> {
   const { groups, period } = await selectRequests(context, filter);
+  const after = (position: RequestOrder | undefined): Iterable<UpdateRequest> => {
+    const matching = groups();
+    return matching.length <= MOST_MERGED
+      ? requestsIn(matching, period, position)
+      : where(context.service.controllers.updateRequest.ordered.after(position), requestMatcher(context, filter));
+  };
   return paginate(args, {
     format: { list: 'requests', shape: { createdAt: 0, name: '', uid: '' } },
     positionOf: ({ createdAt, name, uid }) => ({ createdAt, name, uid }),
-    after: (position) => requestsIn(groups(), period, position),
+    after,
     count: () => countIn(groups(), period),
     synced: areRequestsSynced(context),
   });
