@@ -8,7 +8,10 @@ import { LoopDetector } from '../../src/controllers/update-request/loop-detector
 import { oldestFirst, readUpdateRequest } from '../../src/controllers/update-request/update-request.js';
 import { childController } from '../../src/kube/abort.js';
 import { systemClock } from '../../src/kube/clock.js';
+import { SortedSet } from '../../src/kube/sorted-set.js';
 import { BulkRuns, MOST_TARGETS, PREVIEW_MS } from '../../src/resolvers/bulk-runs.js';
+import { listRequests } from '../../src/resolvers/update-requests.js';
+import { Viewer } from '../../src/resolvers/viewer.js';
 import { filed } from '../support/background.js';
 import { namespace } from '../support/objects.js';
 
@@ -88,6 +91,29 @@ test('groups give the counts and pages that a scan would, through any changes', 
     expect([...requestsIn(groups, period)]).toEqual(expected);
     expect([...requestsIn(groups, period, value)]).toEqual(expected.filter((other) => oldestFirst(other, value) > 0));
   }
+});
+
+test.each([3, 1500])('pages hold each match once, in order, with %i policies', async (policies) => {
+  const [backlog, ordered] = [new Backlog(), new SortedSet(oldestFirst)];
+  for (let index = 0; index < 3000; index++) {
+    const value = { ...requestOf(`ur-${index}`, { policy: `p${index % policies}` }), createdAt: index * 1000 };
+    for (const mirror of [backlog, ordered]) mirror.apply({ type: 'ADDED', value });
+  }
+  const controllers = {
+    cluster: { clock: { now: () => 3_000_000 } },
+    supervisor: { states: new Map() },
+    updateRequest: { backlog, ordered },
+  };
+  const context = { viewer: new Viewer({}), service: { controllers } };
+  const filter = { minAgeSeconds: 1000, createdAfter: 999_000 };
+  const pages = [await listRequests(context, filter, { first: 500 })];
+  for (const page of pages)
+    if (page.hasNextPage)
+      pages.push(await listRequests(context, filter, { first: 500, after: page.cursorOf(page.nodes.at(-1)) }));
+  expect(pages.map((page) => page.totalCount())).toEqual([1001, 1001, 1001]);
+  expect(pages.flatMap(({ nodes }) => nodes.map(({ name }) => name))).toEqual(
+    Array.from({ length: 1001 }, (_, index) => `ur-${1000 + index}`),
+  );
 });
 
 test('the history estimates the past, measures growth, leaves out outages and is bounded', () => {
