@@ -35,6 +35,25 @@ export class Catalog {
     return this.ofKind(kind).find((type) => apiVersionOf(type) === apiVersion);
   }
 
+  /**
+   * A type as kubectl takes it: a plural, kind, singular or short name, in any case, then `.group` or
+   * `.version.group` if wanted. Where several fit, a full name beats a short one, and then discovery's order decides.
+   */
+  resolve(text: string): ResourceType | undefined {
+    const [name = '', ...rest] = text.toLowerCase().split('.');
+    const qualifier = rest.join('.');
+    const named = [
+      ...this.types.filter((type) => type.resource === name || type.kind.toLowerCase() === name),
+      ...this.types.filter((type) => type.aliases?.includes(name)),
+    ];
+    if (rest.length === 0) return named[0];
+    return (
+      named.find(({ group }) => group === qualifier) ??
+      named.find(({ group, version }) => `${version}.${group}` === qualifier || (!group && version === qualifier)) ??
+      named.find(({ group }) => group.startsWith(`${qualifier}.`))
+    );
+  }
+
   preferred(): ResourceType[] {
     return [...this.#versions.values()].flatMap((versions) => versions.slice(0, 1));
   }

@@ -50,6 +50,10 @@ export async function readDiscovery(
   return { etag: undefined, groupVersions, requests: 1 + groupVersions.length };
 }
 
+function aliasesOf(singular: unknown, shortNames: unknown): string[] {
+  return [asText(singular) ?? [], asStrings(shortNames)].flat().map((name) => name.toLowerCase());
+}
+
 function fromAggregated(item: JsonRecord): GroupVersion[] {
   const group = asText(at(item, 'metadata', 'name')) ?? '';
   return asRecords(item.versions).map((entry) => {
@@ -62,6 +66,7 @@ function fromAggregated(item: JsonRecord): GroupVersion[] {
       namespaced: resource.scope === 'Namespaced',
       verbs: asStrings(resource.verbs).sort(),
       subresources: asRecords(resource.subresources).flatMap((sub) => asText(sub.subresource) ?? []),
+      aliases: aliasesOf(resource.singularResource, resource.shortNames),
     }));
     return { group, version, types: entry.freshness === 'Stale' ? undefined : types };
   });
@@ -98,7 +103,9 @@ async function readLegacy(reader: KubeReader, { group, version }: Name, signal: 
       .map((other) => other.slice(name.length + 1));
     const kind = asText(resource.kind) ?? '';
     const verbs = asStrings(resource.verbs).sort();
-    return [{ group, version, resource: name, kind, namespaced: resource.namespaced === true, verbs, subresources }];
+    const aliases = aliasesOf(resource.singularName, resource.shortNames);
+    const namespaced = resource.namespaced === true;
+    return [{ group, version, resource: name, kind, namespaced, verbs, subresources, aliases }];
   });
   return { group, version, types };
 }

@@ -14,6 +14,8 @@ export interface ResourceType extends GroupVersionResource {
   readonly namespaced: boolean;
   readonly verbs: readonly string[];
   readonly subresources: readonly string[];
+  /** Its singular and short names, in lower case. */
+  readonly aliases?: readonly string[];
 }
 
 export function apiVersionOf({ group, version }: Pick<GroupVersionResource, 'group' | 'version'>): string {

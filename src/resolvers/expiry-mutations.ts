@@ -1,5 +1,6 @@
 import { type Expiry, hasTtlLabel, readExpiry } from '../controllers/ttl/expiry.js';
 import { labelForInstant, TTL_LABEL } from '../controllers/ttl/label.js';
+import { metadataOnlyHeaders } from '../kube/list.js';
 import { qualifiedName, resourceVersionOf } from '../kube/object.js';
 import { pathOf, resourceName } from '../kube/resource-type.js';
 import type { Context } from './context.js';
@@ -20,7 +21,14 @@ export interface PostponeInput extends MutationInput {
 }
 
 /** So that the answer to a patch of a Secret does not carry its data. */
-const METADATA_ONLY = { accept: 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json' };
+const METADATA_ONLY = metadataOnlyHeaders('PartialObjectMetadata');
+
+export function mayRelabel(
+  { viewer }: Context,
+  { type: { group, resource }, namespace, name }: Expiry,
+): Promise<boolean> {
+  return viewer.can({ verb: 'patch', group, resource, namespace, name });
+}
 
 function relabel(
   context: Context,

@@ -31,11 +31,13 @@ export interface PolicyFilter {
 const FORMAT = { list: 'policies', shape: { kind: '', namespace: '', name: '' } };
 const compare = comparePositions(FORMAT);
 
+export const inPolicyOrder = (a: CachedPolicy, b: CachedPolicy): number => compare(positionOf(a), positionOf(b));
+
 function positionOf({ definition: { policyKind, namespace, name } }: CachedPolicy): typeof FORMAT.shape {
   return { kind: policyKind.kind, namespace, name };
 }
 
-function scopeOf({ definition }: CachedPolicy): Scope {
+export function scopeOf({ definition }: CachedPolicy): Scope {
   return { type: definition.policyKind, namespace: definition.namespace };
 }
 
@@ -113,7 +115,7 @@ export async function listPolicies(
     [...candidatesOf(controllers, filter)].filter(nameMatcher(filter)),
     scopeOf,
   );
-  const sorted = visible.toSorted((a, b) => compare(positionOf(a), positionOf(b)));
+  const sorted = visible.toSorted(inPolicyOrder);
   return paginateArray(args, sorted, { format: FORMAT, positionOf, synced });
 }
 

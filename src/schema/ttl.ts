@@ -9,7 +9,7 @@ import {
   type TtlLoopState,
 } from '../resolvers/expiries.js';
 import { expiryProblem, writerCanDelete } from '../resolvers/expiry-blockers.js';
-import { cancelExpiries, postponeExpiries } from '../resolvers/expiry-mutations.js';
+import { cancelExpiries, mayRelabel, postponeExpiries } from '../resolvers/expiry-mutations.js';
 import { builder } from './builder.js';
 import { connectionType, pageArgs } from './connection.js';
 import { LOOP_INTERFACES } from './control-loops.js';
@@ -19,7 +19,7 @@ import { NodeInterface } from './node.js';
 import { ProblemType } from './problem.js';
 import { Resource, ResourceFilter, ResourceTypeType } from './resources.js';
 
-const ExpiryState = builder.enumType('ExpiryState', {
+export const ExpiryState = builder.enumType('ExpiryState', {
   values: {
     SCHEDULED: {},
     OVERDUE: { description: 'Its time has passed, and it is still there.' },
@@ -31,7 +31,7 @@ const ExpiryState = builder.enumType('ExpiryState', {
   },
 });
 
-const ExpiringResource = builder.objectRef<Expiry>('ExpiringResource').implement({
+export const ExpiringResource = builder.objectRef<Expiry>('ExpiringResource').implement({
   description: 'An object with the label `cleanup.kyverno.io/ttl`.',
   interfaces: [NodeInterface],
   isTypeOf: (value) => 'ttl' in (value as object),
@@ -50,6 +50,10 @@ const ExpiringResource = builder.objectRef<Expiry>('ExpiringResource').implement
       nullable: true,
       description: 'What is wrong with the label, or what keeps the object from being deleted.',
       resolve: (expiry, _, context) => expiryProblem(context, expiry),
+    }),
+    viewerCanPostpone: t.boolean({
+      description: 'Whether the caller may patch the object, which postponing and cancelling both need.',
+      resolve: (expiry, _, context) => mayRelabel(context, expiry),
     }),
   }),
 });

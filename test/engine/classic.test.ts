@@ -156,19 +156,16 @@ describe('matching', () => {
   const admins = { subjects: [{ kind: 'Group', name: 'admins' }] };
 
   test.each([
-    [{ kinds: ['Secret'] }, 'kind'],
-    [{ kinds: ['Pod/exec'] }, 'kind'],
-    [{ operations: ['DELETE'] }, 'operation'],
-    [{ names: ['db*'] }, 'name'],
-    [{ namespaces: ['kube-*'] }, 'namespace'],
-    [{ annotations: { a: '*' } }, 'annotations'],
-    [{ selector: { matchLabels: { app: 'd*' } } }, 'label selector'],
-    [{ namespaceSelector: { matchLabels: { env: 'dev' } } }, 'namespace selector'],
-  ])('%j gives the reason %s', (resources, field) => {
-    expect(matchRule({ match: { resources } }, '', input)).toEqual({
-      result: 'unmatched',
-      reason: `it differs in ${field}`,
-    });
+    [{ kinds: ['Secret'] }, 'KIND'],
+    [{ kinds: ['Pod/exec'] }, 'SUBRESOURCE'],
+    [{ operations: ['DELETE'] }, 'OPERATION'],
+    [{ names: ['db*'] }, 'NAME'],
+    [{ namespaces: ['kube-*'] }, 'NAMESPACE'],
+    [{ annotations: { a: '*' } }, 'ANNOTATIONS'],
+    [{ selector: { matchLabels: { app: 'd*' } } }, 'OBJECT_SELECTOR'],
+    [{ namespaceSelector: { matchLabels: { env: 'dev' } } }, 'NAMESPACE_SELECTOR'],
+  ])('%j gives the cause %s', (resources, cause) => {
+    expect(matchRule({ match: { resources } }, '', input)).toMatchObject({ result: 'unmatched', cause });
   });
 
   test('the answer is unknown only while the requester could change it', () => {

@@ -9,7 +9,8 @@ import type { LoopState } from '../supervisor.js';
 import { TtlLoop, ttlLoopId } from './loop.js';
 import { ExpiryRegistry } from './registry.js';
 
-const VERBS = ['list', 'watch', 'delete'];
+/** A type can expire only if it has all three, and only by an account that may use them across the cluster. */
+export const EXPIRY_VERBS = ['list', 'watch', 'delete'];
 const MOST_NAMES_SHOWN = 5;
 
 /** Runs a loop for each resource that can expire and that kygraph has been given some right to. */
@@ -66,7 +67,7 @@ export class TtlController extends Controller {
   }
 
   #expirable(): ResourceType[] {
-    return this.context.cluster.discovery.catalog?.preferred().filter((type) => supports(type, ...VERBS)) ?? [];
+    return this.context.cluster.discovery.catalog?.preferred().filter((type) => supports(type, ...EXPIRY_VERBS)) ?? [];
   }
 
   #converge(covered: Set<string>, reviewProblem: Problem | undefined): void {
@@ -74,7 +75,7 @@ export class TtlController extends Controller {
     const { permissions, registry } = this;
     const expirable = this.#expirable();
     for (const type of expirable)
-      if (VERBS.some((verb) => permissions.allows(verb, type))) covered.add(ttlLoopId(type));
+      if (EXPIRY_VERBS.some((verb) => permissions.allows(verb, type))) covered.add(ttlLoopId(type));
     const plans = expirable
       .filter((type) => covered.has(ttlLoopId(type)))
       .map((type) => ({

@@ -14,7 +14,7 @@ import type { Supervisor } from '../supervisor.js';
 import type { Authority, LoopName } from '../writing/authority.js';
 import type { TtlController } from './controller.js';
 import type { Expiry } from './expiry.js';
-import { ttlLoopId } from './loop.js';
+import { loopsGuarding, ttlLoopId } from './loop.js';
 
 /** Each type has its own, so that one whose deletions hang, as behind a dead webhook, holds up no other. */
 const WORKERS = 16;
@@ -23,8 +23,6 @@ const BACKOFF = { firstMs: 500, longestMs: 25_000 };
 const REFUSAL_MS = 10_000;
 const EVENT_ATTEMPTS = 3;
 const MOST_EVENTS_UNDER_WAY = 200;
-/** Two views of the same objects, so a stop on either holds for both. */
-const EVENT_LOOPS = ['ttl/events', 'ttl/events.events.k8s.io'];
 
 const loopOf = ({ type }: Expiry): LoopName => ({ id: ttlLoopId(type), controller: 'TTL' });
 
@@ -90,9 +88,7 @@ export class Deleter {
     // again and again instead, and is as current as it will get.
     const health = this.supervisor.states.get(loop.id)?.loop.status.current;
     if (health?.state !== 'SYNCED' && health?.problem?.code !== 'SERVICE_FORBIDDEN') return false;
-    return (EVENT_LOOPS.includes(loop.id) ? EVENT_LOOPS : [loop.id]).every((id) =>
-      this.authority.mayWrite({ ...loop, id }),
-    );
+    return loopsGuarding(expiry.type).every((id) => this.authority.mayWrite({ ...loop, id }));
   }
 
   /** A requeue ends the waits of the loop's failed objects. */

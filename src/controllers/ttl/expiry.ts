@@ -4,7 +4,7 @@ import { annotationsOf, type Identity, identityOf, labelsOf, resourceVersionOf }
 import { type Problem, sameProblem } from '../../kube/problem.js';
 import { type GroupResource, resourceName, type ResourceType } from '../../kube/resource-type.js';
 import { compareText } from '../../kube/sorted-set.js';
-import { formatNanos, readTtlLabel, TTL_LABEL } from './label.js';
+import { formatNanos, LABEL_FORMS, readTtlLabel, TTL_LABEL } from './label.js';
 
 export const EXPIRY_STATES = ['SCHEDULED', 'OVERDUE', 'TERMINATING', 'INVALID', 'AMBIGUOUS'] as const;
 
@@ -89,7 +89,7 @@ export function readExpiry(object: JsonRecord, type: ResourceType, now: number):
     );
   }
   if (reading.kind === 'invalid') {
-    const message = `"${ttl}" is not a duration (90m, 7d), a date (2026-12-25) or a time (2026-12-25T103000Z), so nothing will delete the object.`;
+    const message = `"${ttl}" is not ${LABEL_FORMS}, so nothing will delete the object.`;
     return expiry('INVALID', { code: 'INVALID_SPEC', message });
   }
   if (reading.kind === 'ambiguous') {

@@ -1,6 +1,7 @@
 import { MAX_INT64, NANOS, parseGoDuration } from '../../engine/duration.js';
 
 export const TTL_LABEL = 'cleanup.kyverno.io/ttl';
+export const LABEL_FORMS = 'a duration (90m, 7d), a date (2026-12-25) or a time (2026-12-25T103000Z)';
 
 export type LabelReading =
   /** Kyverno cannot read it, and never deletes the object. */

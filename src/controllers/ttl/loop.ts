@@ -15,6 +15,14 @@ export function ttlLoopId(resource: GroupResource): string {
   return `ttl/${resourceName(resource)}`;
 }
 
+/** Two views of the same objects, so a stop on either holds for both. */
+const EVENT_LOOPS = ['ttl/events', 'ttl/events.events.k8s.io'];
+
+/** The loops of which none may be stopped if kygraph is to delete an object of this type. */
+export function loopsGuarding(resource: GroupResource): readonly string[] {
+  return EVENT_LOOPS.includes(ttlLoopId(resource)) ? EVENT_LOOPS : [ttlLoopId(resource)];
+}
+
 /** Watches the metadata of one resource's labelled objects, in whichever version the cluster prefers. */
 export class TtlLoop implements Loop {
   readonly controller = 'TTL';

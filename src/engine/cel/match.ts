@@ -1,102 +1,189 @@
-import { asRecord, asRecords, asStrings, at, hasFields, type JsonRecord } from '../../kube/json.js';
+import { asRecord, asRecords, asStrings, asText, at, hasFields, type JsonRecord } from '../../kube/json.js';
 import { matchesLabels } from '../../kube/label-selector.js';
 import { identityOf, labelsOf, qualifiedName } from '../../kube/object.js';
-import { readNamespace, selectorOf } from '../lookup.js';
-import { resourceSelectorsOf } from '../resource-rule.js';
-import { type Match, MATCHED, requestOf, type Trigger, unmatched } from '../trigger.js';
-import { textAt } from '../values/record.js';
+import { apiVersionOf } from '../../kube/resource-type.js';
 import type { Environment } from '../environment.js';
+import { selectorOf } from '../lookup.js';
+import {
+  dependsOn,
+  describeSelector,
+  inNamespace,
+  matchNamespace,
+  type Placed,
+  type Question,
+  unknownIn,
+} from '../question.js';
+import { resourceSelectorsOf } from '../resource-rule.js';
+import { requestOf } from '../trigger.js';
+import { textAt } from '../values/record.js';
+import {
+  attempt,
+  every,
+  hasFailed,
+  inTurn,
+  listed,
+  no,
+  orThrow,
+  some,
+  unknown,
+  type Verdict,
+  YES,
+} from '../verdict.js';
 import { CelError, Evaluator } from './evaluator.js';
 
 const names = (pattern: string, value: string): boolean => pattern === '*' || pattern === value;
 
-function ruleNames(rule: JsonRecord, { type, subresource, operation, object }: Trigger, anyVersion: boolean): boolean {
-  const listed = asStrings(rule.resourceNames);
-  return (
-    asStrings(rule.operations).some((pattern) => names(pattern, operation)) &&
-    (listed.length === 0 || listed.includes(identityOf(object).name)) &&
-    resourceSelectorsOf(rule).some((selector) => {
-      const [resource = '', below = ''] = selector.resource.split('/');
-      return (
-        names(selector.group, type.group) &&
-        (anyVersion || names(selector.version, type.version)) &&
-        names(resource, type.resource) &&
-        names(below, subresource) &&
-        names(selector.scope, type.namespaced ? 'Namespaced' : 'Cluster')
-      );
-    })
-  );
+function matchResourceRule(rule: JsonRecord, question: Question, anyVersion: boolean): Verdict {
+  const { type, subresource, operation, object, admissionRequest } = question;
+  const selectors = resourceSelectorsOf(rule);
+  const covered = selectors.flatMap((selector) => {
+    const [resource = '', below = ''] = selector.resource.split('/');
+    const fits =
+      names(selector.group, type.group) &&
+      (anyVersion || names(selector.version, type.version)) &&
+      names(resource, type.resource) &&
+      names(selector.scope, type.namespaced ? 'Namespaced' : 'Cluster');
+    return fits ? [below] : [];
+  });
+  if (!covered.some((below) => names(below, subresource))) {
+    const wanted = `it is for ${listed(selectors.map((selector) => `${apiVersionOf(selector)} ${selector.resource}`)) || 'no resource'}`;
+    if (covered.length === 0) return no('KIND', wanted);
+    const asked = subresource ? `the subresource ${type.resource}/${subresource}` : `the ${type.kind} itself`;
+    return no('SUBRESOURCE', `${wanted}, which does not cover ${asked}`);
+  }
+  const [operations, resourceNames] = [asStrings(rule.operations), asStrings(rule.resourceNames)];
+  if (!operations.some((pattern) => names(pattern, operation)))
+    return no('OPERATION', `it is for ${listed(operations) || 'no operation'}, not ${operation}`);
+  return resourceNames.length === 0 || resourceNames.includes(asText(admissionRequest?.name) ?? identityOf(object).name)
+    ? YES
+    : no('NAME', `it is for objects named ${listed(resourceNames)}`);
 }
 
 /** `matchConstraints`, as the API server reads them. `namespace` is the object's Namespace, if it has one. */
-export function matchConstraints(constraints: JsonRecord, trigger: Trigger, namespace: JsonRecord | undefined): Match {
-  const { type, object, oldObject } = trigger;
-  const named = (rules: unknown): boolean =>
-    asRecords(rules).some((rule) => ruleNames(rule, trigger, constraints.matchPolicy !== 'Exact'));
-  const selected = (selector: unknown, subject: JsonRecord): boolean =>
-    matchesLabels(selectorOf(asRecord(selector)), labelsOf(subject));
-  if (!named(constraints.resourceRules)) return unmatched('no resource rule names it');
-  if (named(constraints.excludeResourceRules)) return unmatched('it is excluded');
+export function matchConstraints(
+  constraints: JsonRecord,
+  question: Question,
+  namespace: JsonRecord | undefined,
+): Verdict {
+  const { type, object, oldObject } = question;
+  const judged = (rules: unknown): Verdict[] =>
+    asRecords(rules).map((rule) => matchResourceRule(rule, question, constraints.matchPolicy !== 'Exact'));
+  const selected = (selector: JsonRecord, subject: JsonRecord): boolean =>
+    matchesLabels(selectorOf(selector), labelsOf(subject));
+  const named = some(judged(constraints.resourceRules)) ?? no('KIND', 'it has no resource rules');
+  if (named.result !== 'matched') return named;
+  const exclusion = judged(constraints.excludeResourceRules).findIndex(({ result }) => result === 'matched');
+  if (exclusion !== -1) return no('EXCLUDED', `excludeResourceRules[${exclusion}] excludes it`);
   const holder = type.kind === 'Namespace' ? object : type.namespaced ? (namespace ?? {}) : undefined;
-  if (holder && !selected(constraints.namespaceSelector, holder)) return unmatched('it differs in namespace selector');
-  const isSelected = [object, oldObject].some((subject) => subject && selected(constraints.objectSelector, subject));
-  return isSelected ? MATCHED : unmatched('it differs in label selector');
+  const objectSelector = asRecord(constraints.objectSelector);
+  return every([
+    holder ? matchNamespace(question, asRecord(constraints.namespaceSelector), (part) => selected(part, holder)) : YES,
+    [object, oldObject].some((subject) => subject && selected(objectSelector, subject))
+      ? YES
+      : no('OBJECT_SELECTOR', `the object's labels do not fit ${describeSelector(objectSelector)}`),
+  ]);
 }
 
-/** Why the conditions do not hold, if they do not. One that is false outweighs another's error. */
-export async function conditionsFail(evaluator: Evaluator, conditions: unknown): Promise<string | undefined> {
-  let failure: CelError | undefined;
+/** What tells whether an expression rests on something that is not known. */
+export interface Doubts {
+  readonly question: Question;
+  readonly variables?: unknown;
+}
+
+/** One that is false outweighs another's error. */
+export async function judgeConditions(evaluator: Evaluator, conditions: unknown, doubts?: Doubts): Promise<Verdict> {
+  const variables = new Map(
+    asRecords(doubts?.variables).map((entry) => [textAt(entry, 'name'), textAt(entry, 'expression')]),
+  );
+  const judge = async (condition: JsonRecord): Promise<Verdict> => {
+    const [source, label] = [textAt(condition, 'expression'), `the condition "${textAt(condition, 'name')}"`];
+    const part = doubts && unknownIn(withoutNesting(doubts.question), [source], variables);
+    if (part) return unknown('CONDITION', `${label} ${dependsOn(part)}`);
+    const result = await evaluator.evaluate(source, label);
+    if (typeof result !== 'boolean') throw new CelError(`${label} is neither true nor false`);
+    return result ? YES : no('CONDITION', `${label} does not hold`);
+  };
+  let open: Verdict | undefined;
+  let failure: Verdict | undefined;
   for (const condition of asRecords(conditions)) {
-    const label = `the condition "${textAt(condition, 'name')}"`;
-    try {
-      const result = await evaluator.evaluate(textAt(condition, 'expression'), label);
-      if (result === false) return `${label} does not hold`;
-      if (result !== true) throw new CelError(`${label} is neither true nor false`);
-    } catch (error) {
-      if (!(error instanceof CelError)) throw error;
-      failure ??= error;
-    }
+    const verdict = await attempt('CONDITION', () => judge(condition));
+    if (verdict.result === 'matched') continue;
+    if (verdict.error instanceof CelError) failure ??= verdict;
+    else if (verdict.result === 'unmatched' || hasFailed(verdict)) return verdict;
+    else open ??= verdict;
   }
-  if (failure) throw failure;
-  return undefined;
+  return open ?? failure ?? YES;
 }
 
-/** Why the policy is skipped, if an exception covers the object. Narrower exceptions are bound as `exceptions`. */
-export async function applyExceptions(evaluator: Evaluator, policy: JsonRecord): Promise<string | undefined> {
-  const { reader } = evaluator.environment;
+/** Braces mean nothing special to CEL. */
+function withoutNesting(question: Question): Question {
+  return { ...question, unknowns: question.unknowns?.filter((part) => part !== 'nestedVariables') };
+}
+
+const reasonOf = (verdict: Verdict): string | undefined => (verdict.result === 'matched' ? undefined : verdict.reason);
+
+/** Why the conditions do not hold, if they do not. It throws if that cannot be told. */
+export async function conditionsFail(evaluator: Evaluator, conditions: unknown): Promise<string | undefined> {
+  return reasonOf(orThrow(await judgeConditions(evaluator, conditions)));
+}
+
+export function refersTo(exception: JsonRecord, policy: JsonRecord): boolean {
   const { name, namespace } = identityOf(policy);
+  return (
+    asRecords(at(exception, 'spec', 'policyRefs')).some(
+      (reference) => reference.name === name && reference.kind === policy.kind,
+    ) &&
+    (namespace === '' || identityOf(exception).namespace === namespace)
+  );
+}
+
+/** It matches if no exception covers the object. Narrower exceptions are bound as `exceptions`. */
+export async function judgeExceptions(evaluator: Evaluator, policy: JsonRecord, doubts?: Doubts): Promise<Verdict> {
+  const { reader } = evaluator.environment;
   const allowedImages: string[] = [];
   const allowedValues: string[] = [];
-  for (const exception of await reader.exceptions()) {
+  const judge = async (exception: JsonRecord): Promise<Verdict> => {
     const spec = asRecord(exception.spec);
-    const refers = asRecords(spec.policyRefs).some(
-      (reference) => reference.name === name && reference.kind === policy.kind,
-    );
-    const hasExpired = Date.parse(textAt(spec, 'expiresAt')) <= reader.now();
-    const isForeign = namespace !== '' && identityOf(exception).namespace !== namespace;
-    if (!refers || hasExpired || isForeign || (await conditionsFail(evaluator, spec.matchConditions))) continue;
+    if (Date.parse(textAt(spec, 'expiresAt')) <= reader.now()) return YES;
+    const name = `PolicyException ${qualifiedName(identityOf(exception))}`;
+    const covered = await judgeConditions(evaluator, spec.matchConditions, doubts);
+    if (covered.result === 'unmatched') return YES;
+    if (covered.result !== 'matched')
+      return { ...covered, cause: 'EXCEPTION', reason: `${name} may cover it: ${covered.reason}` };
     const [images, values] = [asStrings(spec.images), asStrings(spec.allowedValues)];
-    if (images.length + values.length === 0) return `PolicyException ${qualifiedName(identityOf(exception))} covers it`;
+    if (images.length + values.length === 0 || textAt(policy, 'kind').endsWith('DeletingPolicy'))
+      return no('EXCEPTION', `${name} covers it`);
     allowedImages.push(...images);
     allowedValues.push(...values);
-  }
+    return YES;
+  };
+  const exceptions = (await reader.exceptions()).filter((exception) => refersTo(exception, policy));
+  const verdict = await inTurn(exceptions.map((exception) => () => judge(exception)));
   evaluator.bind({ exceptions: { allowedImages, allowedValues } });
-  return undefined;
+  return verdict;
+}
+
+/** Why the policy is skipped, if an exception covers the object. It throws if that cannot be told. */
+export async function applyExceptions(evaluator: Evaluator, policy: JsonRecord): Promise<string | undefined> {
+  return reasonOf(orThrow(await judgeExceptions(evaluator, policy)));
 }
 
 /** An evaluator that sees the trigger, and the trigger's Namespace if the policy has any use for it. */
 export async function evaluatorFor(
   environment: Environment,
   policy: JsonRecord,
-  trigger: Trigger,
-): Promise<{ evaluator: Evaluator; namespace: JsonRecord | undefined }> {
-  const { namespace: name } = identityOf(trigger.object);
+  trigger: Question,
+): Promise<Placed & { evaluator: Evaluator }> {
+  const { reader } = environment;
   const isUsed =
-    name !== '' &&
+    identityOf(trigger.object).namespace !== '' &&
     (hasFields(at(policy, 'spec', 'matchConstraints', 'namespaceSelector')) ||
-      JSON.stringify([policy.spec, await environment.reader.exceptions()]).includes('namespaceObject'));
-  const namespace = isUsed ? await readNamespace(environment.reader, name) : undefined;
+      JSON.stringify([
+        policy.spec,
+        (await reader.exceptions()).filter((exception) => refersTo(exception, policy)),
+      ]).includes('namespaceObject'));
+  const placed = isUsed ? await inNamespace(reader, trigger) : { question: trigger, namespace: undefined };
   const request = requestOf(trigger);
-  const bindings = { request, object: request.object, oldObject: request.oldObject, namespaceObject: namespace };
-  return { evaluator: new Evaluator(environment, bindings), namespace };
+  const bindings = { request, object: request.object, oldObject: request.oldObject, namespaceObject: placed.namespace };
+  return { ...placed, evaluator: new Evaluator(environment, bindings) };
 }

@@ -1,17 +1,19 @@
-import { asRecords, asStrings, at, type JsonRecord } from '../../kube/json.js';
+import { asArray, asRecords, asStrings, at, hasFields, type JsonRecord } from '../../kube/json.js';
 import { identityOf, labelsOf, qualifiedName } from '../../kube/object.js';
-import { conditionsFail } from '../cel/match.js';
 import { Evaluator } from '../cel/evaluator.js';
+import { judgeConditions } from '../cel/match.js';
 import { descriptionsOf } from '../classic-rule.js';
 import type { Draft } from '../draft.js';
 import { matchesWildcard } from '../limits.js';
-import { describeObject, readNamespace } from '../lookup.js';
-
-import { type Match, MATCHED, requestOf, type Trigger, unknownRequester, unmatched } from '../trigger.js';
+import { describeObject } from '../lookup.js';
+import { dependsOn, inNamespace, type Question, unknownIn } from '../question.js';
+import { requestOf, type Trigger, unknownRequester } from '../trigger.js';
 import { textAt } from '../values/record.js';
+import { textOf } from '../values/text.js';
+import { attempt, hasFailed, inTurn, no, orThrow, some, type Step, unknown, type Verdict, YES } from '../verdict.js';
 import { conditionsHold } from './conditions.js';
 import { withContext } from './context.js';
-import { matchBlock, matchRule } from './match.js';
+import { matchBlock, type MatchInput, matchRule } from './match.js';
 import { QueryError, type Scope, triggerScope } from './scope.js';
 
 function covers(exception: JsonRecord, policy: JsonRecord, rule: JsonRecord): boolean {
@@ -25,51 +27,110 @@ function covers(exception: JsonRecord, policy: JsonRecord, rule: JsonRecord): bo
   );
 }
 
+/** The Namespace is read only if one of the blocks selects on its labels. */
+async function inputFor({ environment }: Scope, question: Question, blocks: readonly unknown[]): Promise<MatchInput> {
+  const needsLabels = blocks.flatMap(descriptionsOf).some((resources) => resources.namespaceSelector);
+  if (!needsLabels) return { ...question, namespaceLabels: {} };
+  const placed = await inNamespace(environment.reader, question);
+  return { ...placed.question, namespaceLabels: labelsOf(placed.namespace ?? {}) };
+}
+
+/** `conditionsHold` in three values, one condition at a time so that the reason can name it. */
+function judgePreconditions(scope: Scope, rule: JsonRecord, question: Question, conditions: unknown): Promise<Verdict> {
+  const context = new Map<string, string>();
+  for (const entry of question.unknowns ? asRecords(rule.context) : []) {
+    const [name = ''] = /\w+/.exec(textAt(entry, 'name')) ?? [];
+    context.set(name, (context.get(name) ?? '') + JSON.stringify(entry));
+  }
+  const judge = async (condition: JsonRecord): Promise<Verdict> => {
+    const [key, value] = [textOf(condition.key ?? ''), textOf(condition.value ?? '')];
+    const label = `the condition "${`${key} ${textAt(condition, 'operator')} ${value}`.trim().slice(0, 300)}"`;
+    const part = unknownIn(
+      question,
+      [key, value].filter((text) => text.includes('{{')),
+      context,
+    );
+    if (part) return unknown('CONDITION', `${label} ${dependsOn(part)}`);
+    return attempt('CONDITION', async () =>
+      (await conditionsHold(scope, [condition])) ? YES : no('CONDITION', `${label} does not hold`),
+    );
+  };
+  const anyHolds = async (): Promise<Verdict> => {
+    if (!Array.isArray(at(conditions, 'any'))) return YES;
+    const verdicts: Verdict[] = [];
+    for (const condition of asRecords(at(conditions, 'any'))) {
+      const verdict = await judge(condition);
+      verdicts.push(verdict);
+      if (verdict.result === 'matched' || hasFailed(verdict)) break;
+    }
+    return some(verdicts) ?? no('CONDITION', 'its list of `any` conditions is empty');
+  };
+  const all = asRecords(at(conditions, 'all') ?? conditions);
+  return inTurn([anyHolds, ...all.map((condition) => () => judge(condition))]);
+}
+
+/** It matches if the exception leaves the rule in force. */
+async function judgeException(
+  scope: Scope,
+  rule: JsonRecord,
+  question: Question,
+  exception: JsonRecord,
+): Promise<Verdict> {
+  // Such an exception lifts single controls, and the rule checks the rest.
+  if (hasFields(at(rule, 'validate', 'podSecurity')) && asArray(at(exception, 'spec', 'podSecurity')).length > 0)
+    return YES;
+  const block = at(exception, 'spec', 'match');
+  const input = await inputFor(scope, question, [block]);
+  const covered = await inTurn([
+    () => scope.environment.budget.run(() => matchBlock(block, input)),
+    async () => {
+      const verdict = await judgePreconditions(scope, rule, question, at(exception, 'spec', 'conditions'));
+      const isBroken = verdict.result === 'unknown' && verdict.error instanceof QueryError;
+      return isBroken ? no('CONDITION', verdict.reason) : verdict;
+    },
+  ]);
+  const name = `PolicyException ${qualifiedName(identityOf(exception))}`;
+  if (covered.result === 'matched') return no('EXCEPTION', `${name} covers it`);
+  if (covered.result === 'unmatched') return YES;
+  return { ...covered, cause: 'EXCEPTION', reason: `${name} may cover it: ${covered.reason}` };
+}
+
 /** Match, exclude, exceptions and preconditions. `scope` must hold the rule's context. */
+export function judgeRule(scope: Scope, policy: JsonRecord, rule: JsonRecord, question: Question): Promise<Verdict> {
+  const { reader, budget, home } = scope.environment;
+  const selected: Step = async () => {
+    const input = await inputFor(scope, question, [rule.match, rule.exclude]);
+    return budget.run(() => matchRule(rule, home, input));
+  };
+  const notExcepted: Step = async () => {
+    const exceptions = (await reader.exceptions()).filter((exception) => covers(exception, policy, rule));
+    return inTurn(exceptions.map((exception) => () => judgeException(scope, rule, question, exception)));
+  };
+  const celConditionsHold: Step = () => {
+    const conditions = [at(policy, 'spec', 'webhookConfiguration', 'matchConditions'), rule.celPreconditions].flatMap(
+      asRecords,
+    );
+    if (conditions.length === 0) return YES;
+    const request = requestOf(question);
+    const bindings = { request, object: request.object, oldObject: request.oldObject };
+    return judgeConditions(new Evaluator(scope.environment, bindings), conditions, { question });
+  };
+  return inTurn([
+    () => attempt('INVALID_POLICY', selected),
+    () => attempt('EXCEPTION', notExcepted),
+    () => attempt('CONDITION', celConditionsHold),
+    () => judgePreconditions(scope, rule, question, rule.preconditions),
+  ]);
+}
+
+/** As `judgeRule`, but it throws what keeps an evaluation from being made. */
 export async function ruleApplies(
   scope: Scope,
   policy: JsonRecord,
   rule: JsonRecord,
   trigger: Trigger,
-): Promise<Match> {
-  const { reader, budget, home } = scope.environment;
-  const exceptions = (await reader.exceptions()).filter((exception) => covers(exception, policy, rule));
-  const blocks = [rule.match, rule.exclude, ...exceptions.map((exception) => at(exception, 'spec', 'match'))];
-  const { namespace } = identityOf(trigger.object);
-  const needsLabels =
-    namespace !== '' && blocks.flatMap(descriptionsOf).some((resources) => resources.namespaceSelector);
-  const input = {
-    ...trigger,
-    namespaceLabels: labelsOf((needsLabels && (await readNamespace(reader, namespace))) || {}),
-  };
-
-  const match = budget.run(() => matchRule(rule, home, input));
-  if (match.result !== 'matched') return match;
-  for (const exception of exceptions) {
-    const excepted = budget.run(() => matchBlock(at(exception, 'spec', 'match'), input));
-    if (excepted.result === 'unmatched') continue;
-    const holds = await conditionsHold(scope, at(exception, 'spec', 'conditions')).catch((error: unknown) => {
-      if (error instanceof QueryError) return false;
-      throw error;
-    });
-    if (!holds) continue;
-    if (excepted.result === 'unknown') return excepted;
-    return unmatched(`PolicyException ${qualifiedName(identityOf(exception))} covers it`);
-  }
-  const celConditions = [at(policy, 'spec', 'webhookConfiguration', 'matchConditions'), rule.celPreconditions].flatMap(
-    asRecords,
-  );
-  if (celConditions.length > 0) {
-    const request = requestOf(trigger);
-    const evaluator = new Evaluator(scope.environment, {
-      request,
-      object: request.object,
-      oldObject: request.oldObject,
-    });
-    const failed = await conditionsFail(evaluator, celConditions);
-    if (failed) return unmatched(failed);
-  }
-  return (await conditionsHold(scope, rule.preconditions)) ? MATCHED : unmatched('the preconditions do not hold');
+): Promise<Verdict> {
+  return orThrow(await judgeRule(scope, policy, rule, trigger));
 }
 
 /** The scope to run a rule in, or undefined, with a note, if it does not apply to the trigger. */

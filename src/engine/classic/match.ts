@@ -5,11 +5,12 @@ import { isGlob } from '../glob.js';
 import { parseKindSelector } from '../kind-selector.js';
 import { matchesWildcard } from '../limits.js';
 import { selectorOf } from '../lookup.js';
-import { type Match, MATCHED, type Requester, type Trigger, unmatched } from '../trigger.js';
+import { dependsOn, describeSelector, lacks, matchNamespace, type Question, type UnknownPart } from '../question.js';
 import { textAt } from '../values/record.js';
 import { textOf } from '../values/text.js';
+import { every, listed, no, some, unknown, type Verdict, YES } from '../verdict.js';
 
-export interface MatchInput extends Trigger {
+export interface MatchInput extends Question {
   /** The labels of the object's namespace. */
   readonly namespaceLabels: JsonRecord;
 }
@@ -17,14 +18,18 @@ export interface MatchInput extends Trigger {
 const anyMatches = (patterns: readonly string[], text: string): boolean =>
   patterns.some((pattern) => matchesWildcard(pattern, text));
 
-function namesKind(text: string, { type, subresource }: Trigger): boolean {
-  const selector = parseKindSelector(text);
-  if (!selector) return false;
-  const isPodItself = type.kind === 'Pod' && subresource === 'ephemeralcontainers' && selector.subresource === '';
-  return (
-    (['group', 'version', 'kind'] as const).every((part) => matchesWildcard(selector[part], type[part])) &&
-    (matchesWildcard(selector.subresource, subresource) || isPodItself)
-  );
+function matchKinds(kinds: readonly string[], { type, subresource }: Question): Verdict {
+  const selectors = kinds
+    .flatMap((text) => parseKindSelector(text) ?? [])
+    .filter((selector) =>
+      (['group', 'version', 'kind'] as const).every((part) => matchesWildcard(selector[part], type[part])),
+    );
+  if (selectors.length === 0) return no('KIND', `it is for ${listed(kinds)}`);
+  const isPodItself = type.kind === 'Pod' && subresource === 'ephemeralcontainers';
+  const covered = selectors.map((selector) => selector.subresource);
+  if (anyMatches(covered, subresource) || (isPodItself && covered.includes(''))) return YES;
+  const asked = subresource ? `the subresource ${type.kind}/${subresource}` : `the ${type.kind} itself`;
+  return no('SUBRESOURCE', `it is for ${listed(kinds)}, which does not cover ${asked}`);
 }
 
 function hasEntry(map: JsonRecord, [key, value]: [string, unknown]): boolean {
@@ -43,80 +48,121 @@ export function selects(selector: JsonRecord, labels: JsonRecord): boolean {
   );
 }
 
-/** The first field of a `resources` block that the event does not fit. */
-function misfit(resources: JsonRecord, input: MatchInput): string | undefined {
+/** Kyverno passes over an empty item, except among namespaces. */
+function itemsOf(resources: JsonRecord, field: string): string[] {
+  return asStrings([resources[field]].flat()).filter((item) => item !== '' || field === 'namespaces');
+}
+
+/** It objects to the first field of a `resources` block that the event does not fit. */
+function matchResources(resources: JsonRecord, input: MatchInput): Verdict {
   const { object, operation } = input;
   const isNamespace = object.kind === 'Namespace';
   const { namespace, name: given } = identityOf(object);
   const name = given || textAt(object, 'metadata', 'generateName');
-  const allows = (field: string, test: (listed: string[]) => boolean): boolean => {
-    const listed = asStrings([resources[field]].flat()).filter((item) => item !== '' || field === 'namespaces');
-    return listed.length === 0 || test(listed);
+  const misses = (field: string, text: string): string | undefined => {
+    const items = itemsOf(resources, field);
+    return items.length === 0 || anyMatches(items, text) ? undefined : listed(items);
   };
-  const { selector, namespaceSelector } = resources;
-  if (!allows('kinds', (kinds) => kinds.some((kind) => namesKind(kind, input)))) return 'kind';
-  if (!allows('operations', (operations) => operations.includes(operation))) return 'operation';
-  if (!['name', 'names'].every((field) => allows(field, (names) => anyMatches(names, name)))) return 'name';
-  if (!allows('namespaces', (names) => anyMatches(names, isNamespace ? name : namespace))) return 'namespace';
-  if (!Object.entries(asRecord(resources.annotations)).every((entry) => hasEntry(annotationsOf(object), entry))) {
-    return 'annotations';
-  }
-  if (isRecord(selector) && !selects(selector, labelsOf(object))) return 'label selector';
-  if (isRecord(namespaceSelector) && (isNamespace || !selects(namespaceSelector, input.namespaceLabels))) {
-    return 'namespace selector';
-  }
-  return undefined;
+  const [kinds, operations] = [itemsOf(resources, 'kinds'), itemsOf(resources, 'operations')];
+  const kind = kinds.length > 0 ? matchKinds(kinds, input) : YES;
+  if (kind.result !== 'matched') return kind;
+  if (operations.length > 0 && !operations.includes(operation))
+    return no('OPERATION', `it is for ${listed(operations)}, not ${operation}`);
+  const names = misses('name', name) ?? misses('names', name);
+  if (names !== undefined) return no('NAME', `it is for objects named ${names}`);
+  const namespaces = misses('namespaces', isNamespace ? name : namespace);
+  if (namespaces !== undefined) return no('NAMESPACE', `it is for the namespaces ${namespaces}`);
+  const { annotations, selector, namespaceSelector } = resources;
+  if (!Object.entries(asRecord(annotations)).every((entry) => hasEntry(annotationsOf(object), entry)))
+    return no('ANNOTATIONS', `the object's annotations do not fit ${describeSelector({ matchLabels: annotations })}`);
+  if (isRecord(selector) && !selects(selector, labelsOf(object)))
+    return no('OBJECT_SELECTOR', `the object's labels do not fit ${describeSelector(selector)}`);
+  if (!isRecord(namespaceSelector)) return YES;
+  if (isNamespace) return no('NAMESPACE_SELECTOR', 'a namespace selector never selects a Namespace itself');
+  return matchNamespace(input, namespaceSelector, (part) => selects(part, input.namespaceLabels));
 }
 
-function isSubject(subject: JsonRecord, { userInfo }: Requester): boolean {
+function subjectName(subject: JsonRecord): string {
   const name = textAt(subject, 'name');
-  if (subject.kind === 'Group') return asStrings(userInfo.groups).some((group) => matchesWildcard(name, group));
-  const user =
-    subject.kind === 'ServiceAccount' ? `system:serviceaccount:${textAt(subject, 'namespace')}:${name}` : name;
-  return matchesWildcard(user, textAt(userInfo, 'username'));
+  return subject.kind === 'ServiceAccount' ? `system:serviceaccount:${textAt(subject, 'namespace')}:${name}` : name;
 }
 
-function matchFilter(filter: JsonRecord, input: MatchInput): Match {
-  const [roles, clusterRoles, subjects] = [
-    asStrings(filter.roles),
-    asStrings(filter.clusterRoles),
-    asRecords(filter.subjects),
-  ];
-  const asksWho = roles.length + clusterRoles.length + subjects.length > 0;
-  if (!asksWho && !hasFields(filter.resources)) return unmatched('the filter is empty');
-  const field = misfit(asRecord(filter.resources), input);
-  if (field) return unmatched(`it differs in ${field}`);
-  if (!asksWho) return MATCHED;
+const describeSubjects = (subjects: unknown): string =>
+  listed(asRecords(subjects).map((subject) => `${subject.kind === 'Group' ? 'group ' : ''}${subjectName(subject)}`));
+
+function matchRequester(filter: JsonRecord, input: Question): Verdict {
   const { requester } = input;
-  if (!requester) return { result: 'unknown', reason: 'it depends on who made the request' };
-  const lacks = <T>(wanted: T[], has: (item: T) => boolean): boolean => wanted.length > 0 && !wanted.some(has);
-  if (lacks(roles, (role) => requester.roles.includes(role))) return unmatched('the requester has none of the roles');
-  if (lacks(clusterRoles, (role) => requester.clusterRoles.includes(role))) {
-    return unmatched('the requester has none of the cluster roles');
-  }
-  return lacks(subjects, (subject) => isSubject(subject, requester))
-    ? unmatched('the requester is none of the subjects')
-    : MATCHED;
+  const has = (part: UnknownPart, found: boolean | undefined, miss: string): Verdict => {
+    if (found) return YES;
+    return !requester || lacks(input, part) ? unknown('USER', `it ${dependsOn(part)}`) : no('USER', miss);
+  };
+  const holds = (part: 'roles' | 'clusterRoles', what: string): Verdict => {
+    const wanted = asStrings(filter[part]);
+    const found = requester?.[part].some((role) => wanted.includes(role));
+    return wanted.length === 0 ? YES : has(part, found, `the user has none of the ${what} ${listed(wanted)}`);
+  };
+  const subjects = asRecords(filter.subjects);
+  const miss = `the user is none of ${describeSubjects(subjects)}`;
+  const asSubjects = subjects.map((subject) => {
+    const part = subject.kind === 'Group' ? 'groups' : 'username';
+    const own = asStrings([requester?.userInfo[part]].flat());
+    return has(
+      part,
+      own.some((text) => matchesWildcard(subjectName(subject), text)),
+      miss,
+    );
+  });
+  return every([holds('roles', 'roles'), holds('clusterRoles', 'cluster roles'), some(asSubjects) ?? YES]);
 }
 
-/** A `match` or `exclude` block. The answer is unknown only if knowing the requester could change it. */
-export function matchBlock(block: unknown, input: MatchInput): Match {
-  const [any, all] = [asRecords(at(block, 'any')), asRecords(at(block, 'all'))];
-  const results = (any.length > 0 ? any : all.length > 0 ? all : [asRecord(block)]).map((filter) =>
-    matchFilter(filter, input),
+function matchFilter(filter: JsonRecord, input: MatchInput): Verdict {
+  const asksWho = [filter.roles, filter.clusterRoles, filter.subjects].some(
+    (items) => Array.isArray(items) && items.length > 0,
   );
-  const first = (result: Match['result']): Match | undefined => results.find((match) => match.result === result);
-  if (any.length === 0) return first('unmatched') ?? first('unknown') ?? MATCHED;
-  const reasons = new Set(results.flatMap((match) => (match.result === 'unmatched' ? [match.reason] : [])));
-  return first('matched') ?? first('unknown') ?? unmatched([...reasons].join(', or '));
+  if (!asksWho && !hasFields(filter.resources)) return no('KIND', 'it names nothing to match');
+  const resources = matchResources(asRecord(filter.resources), input);
+  return asksWho ? every([resources, matchRequester(filter, input)]) : resources;
+}
+
+function filtersOf(block: unknown): JsonRecord[] {
+  const lists = [asRecords(at(block, 'any')), asRecords(at(block, 'all'))];
+  return lists.find((filters) => filters.length > 0) ?? [asRecord(block)];
+}
+
+/** A `match` or `exclude` block. The answer is unknown only if what is not known could change it. */
+export function matchBlock(block: unknown, input: MatchInput): Verdict {
+  const verdicts = filtersOf(block).map((filter) => matchFilter(filter, input));
+  return (asRecords(at(block, 'any')).length > 0 ? some(verdicts) : undefined) ?? every(verdicts);
+}
+
+/** The fields that a filter selects by. Its kinds are left out unless they are all that it has. */
+function describeFilter(filter: JsonRecord): string {
+  const resources = asRecord(filter.resources);
+  const fields = Object.entries({
+    operations: listed(itemsOf(resources, 'operations')),
+    names: listed([...itemsOf(resources, 'name'), ...itemsOf(resources, 'names')]),
+    namespaces: listed(itemsOf(resources, 'namespaces')),
+    annotations: describeSelector({ matchLabels: resources.annotations }),
+    labels: describeSelector(asRecord(resources.selector)),
+    'namespace labels': describeSelector(asRecord(resources.namespaceSelector)),
+    roles: listed(asStrings(filter.roles)),
+    'cluster roles': listed(asStrings(filter.clusterRoles)),
+    subjects: describeSubjects(filter.subjects),
+  }).flatMap(([field, text]) => (text ? [`${field} ${text}`] : []));
+  return fields.join(' and ') || `kinds ${listed(itemsOf(resources, 'kinds')) || '*'}`;
 }
 
 /** Whether a rule's `match` and `exclude` select the event. `home` is the policy's namespace, or empty. */
-export function matchRule(rule: JsonRecord, home: string, input: MatchInput): Match {
-  if (home && identityOf(input.object).namespace !== home) return unmatched("it is outside the policy's namespace");
+export function matchRule(rule: JsonRecord, home: string, input: MatchInput): Verdict {
   const match = matchBlock(rule.match, input);
+  if (match.result === 'unmatched' && match.cause === 'KIND') return match;
+  if (home && identityOf(input.object).namespace !== home)
+    return no('NAMESPACE', "the object is outside the policy's namespace");
   if (match.result === 'unmatched') return match;
   const exclusion = matchBlock(rule.exclude, input);
-  if (exclusion.result === 'matched') return unmatched('it is excluded');
-  return exclusion.result === 'unknown' ? exclusion : match;
+  if (exclusion.result === 'unmatched') return match;
+  if (exclusion.result !== 'matched')
+    return every([match, { ...exclusion, reason: `it may be excluded: ${exclusion.reason}` }]);
+  const fitting = filtersOf(rule.exclude).filter((filter) => matchFilter(filter, input).result === 'matched');
+  return no('EXCLUDED', `it excludes ${fitting.map(describeFilter).join(', and ')}`);
 }

@@ -1,0 +1,107 @@
+import { asRecord, asStrings, at, hasFields, isRecord, type JsonRecord } from '../../kube/json.js';
+import { identityOf } from '../../kube/object.js';
+import { generateResourceRules } from '../cel-autogen.js';
+import type { Environment } from '../environment.js';
+import { podView } from '../pod-template.js';
+import type { CelFamily } from '../policy.js';
+import { inUnknownNamespace, type Question } from '../question.js';
+import { resourceRulesOf, resourceSelectorsOf } from '../resource-rule.js';
+import type { RuleAction, RuleMatch } from '../rule-match.js';
+import { attempt, inTurn, no, type Verdict } from '../verdict.js';
+import { evaluatorFor, judgeConditions, judgeExceptions, matchConstraints } from './match.js';
+
+const ON_FAILURE = new Map<string, RuleAction>([
+  ['Deny', 'ENFORCE'],
+  ['Audit', 'AUDIT'],
+  ['Warn', 'WARN'],
+]);
+
+function actionsOf(family: CelFamily, spec: JsonRecord): RuleAction[] {
+  const written = asStrings(spec.validationActions);
+  const onFailure = (written.length > 0 ? written : ['Deny']).flatMap((action) => ON_FAILURE.get(action) ?? []);
+  switch (family) {
+    case 'Validating':
+      return onFailure;
+    case 'ImageValidating':
+      return ['VERIFY_IMAGES', ...onFailure];
+    case 'Generating':
+      return ['GENERATE'];
+    case 'Deleting':
+      return ['DELETE'];
+    case 'Mutating':
+      if (at(spec, 'evaluation', 'mutateExisting', 'enabled') !== true) return ['MUTATE'];
+      return hasFields(spec.targetMatchConstraints) ? ['MUTATE_EXISTING'] : ['MUTATE', 'MUTATE_EXISTING'];
+  }
+}
+
+/** Autogen points all of `metadata` but the namespace at the Pod template, which has no name. */
+function templateOf(controller: unknown): JsonRecord | null {
+  if (!isRecord(controller)) return null;
+  const view = podView(controller);
+  const kept = Object.entries(asRecord(view.metadata)).filter(([key]) =>
+    ['labels', 'annotations', 'namespace'].includes(key),
+  );
+  return { ...view, metadata: Object.fromEntries(kept) };
+}
+
+/** A deleting policy lists each resource as it is spelt, so a wildcard finds nothing. */
+function listsType(spec: JsonRecord, { type }: Question): boolean {
+  return resourceRulesOf(spec)
+    .flatMap(resourceSelectorsOf)
+    .some(({ group, version, resource }) => group === type.group && version !== '*' && resource === type.resource);
+}
+
+/** Whether a CEL policy applies. A deleting policy does if its next run would delete the object as it is now. */
+export async function matchCelPolicy(
+  environment: Environment,
+  family: CelFamily,
+  policy: JsonRecord,
+  asked: Question,
+): Promise<RuleMatch> {
+  const { budget, home } = environment;
+  const spec = asRecord(policy.spec);
+  const deletes = family === 'Deleting';
+  const event = deletes ? { ...asked, operation: 'CREATE', oldObject: undefined } : asked;
+  const hasAutogen = !deletes && family !== 'Generating';
+  const generated = (hasAutogen ? generateResourceRules(spec) : []).find(
+    ({ rule }) =>
+      asStrings(rule.apiGroups).includes(event.type.group) && asStrings(rule.resources).includes(event.type.resource),
+  );
+  const authored = resourceRulesOf(spec).map((rule) => (deletes ? { ...rule, operations: ['*'] } : rule));
+  const constraints = { ...asRecord(spec.matchConstraints), resourceRules: generated ? [generated.rule] : authored };
+
+  const judge = async (): Promise<Verdict> => {
+    // Most policies are about something else, and that takes no read to tell.
+    const unplaced = inUnknownNamespace(event);
+    const rough = budget.run(() => matchConstraints(constraints, unplaced.question, unplaced.namespace));
+    if (rough.result === 'unmatched' && rough.cause === 'KIND') return rough;
+    if (deletes && !listsType(spec, event)) return no('KIND', 'a deleting policy finds nothing through a wildcard');
+    if (home && identityOf(event.object).namespace !== home)
+      return no('NAMESPACE', "the object is outside the policy's namespace");
+    return rough.result === 'unmatched' ? rough : attempt('EXCEPTION', judgeClosely);
+  };
+  const judgeClosely = async (): Promise<Verdict> => {
+    const { evaluator, question, namespace } = await evaluatorFor(environment, policy, event);
+    if (deletes && event.type.group === '' && event.type.kind === 'Namespace')
+      evaluator.bind({ namespaceObject: event.object });
+    if (family !== 'Generating') evaluator.declare(spec.variables);
+    const doubts = { question, variables: spec.variables };
+    return inTurn([
+      () => attempt('INVALID_POLICY', () => budget.run(() => matchConstraints(constraints, question, namespace))),
+      () => judgeExceptions(evaluator, policy, doubts),
+      () => {
+        if (generated) {
+          const object = event.operation === 'DELETE' ? null : templateOf(event.object);
+          evaluator.bind({ object, oldObject: templateOf(event.oldObject) });
+        }
+        return judgeConditions(evaluator, deletes ? spec.conditions : spec.matchConditions, doubts);
+      },
+    ]);
+  };
+  return {
+    rule: generated?.name,
+    autogenerated: generated !== undefined,
+    verdict: await attempt('INVALID_POLICY', judge),
+    actions: actionsOf(family, spec),
+  };
+}

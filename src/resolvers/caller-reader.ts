@@ -1,0 +1,116 @@
+import type { ContextEntry } from '../controllers/global-context/entry.js';
+import { attemptOn, describeFailure, isTransient } from '../controllers/update-request/failure.js';
+import { NotCurrentError } from '../controllers/update-request/settings.js';
+import { PolicyError, UnsupportedError } from '../engine/plan.js';
+import type { EngineReader } from '../engine/reader.js';
+import { textAt } from '../engine/values/record.js';
+import { ApiError, hasStatus, ResponseTooLargeError } from '../kube/errors.js';
+import type { JsonRecord } from '../kube/json.js';
+import { identityOf } from '../kube/object.js';
+import type { Attempt } from '../kube/problem.js';
+import { versionedName } from '../kube/resource-type.js';
+import type { Context } from './context.js';
+import { codedError } from './errors.js';
+import { mayReadData } from './global-context.js';
+import { catalogOf } from './object-input.js';
+
+export interface CallerReader {
+  readonly reader: EngineReader;
+  /** What it leaves out, in sentences. */
+  readonly caveats: readonly string[];
+  /** Whether the time for one answer is up. Look-ups are refused from then on. */
+  isLate(): boolean;
+}
+
+const ANSWER_MS = 20_000;
+const EXCEPTION_GROUPS = ['kyverno.io', 'policies.kyverno.io'];
+/** One wording for all three, so that a hidden entry looks like a missing one. */
+const NO_ENTRY = 'it needs a global context entry that is missing, is not loaded, or may not be read';
+
+/** A refusal leaves one evaluation unknown. An outage fails the whole answer. */
+function explain(error: unknown, { verb, target }: Attempt): unknown {
+  if (hasStatus(error, 403)) return new UnsupportedError(`it needs to ${verb} ${target}, which you may not do`);
+  if (hasStatus(error, 404)) return error;
+  if (isTransient(error) || hasStatus(error, 500)) return codedError('UNAVAILABLE', describeFailure(error).message);
+  return error instanceof ApiError || error instanceof ResponseTooLargeError
+    ? new UnsupportedError(`it cannot ${verb} ${target}: ${error.message}`)
+    : error;
+}
+
+async function visibleExceptions({ viewer }: Context, reader: EngineReader): Promise<readonly JsonRecord[] | Error> {
+  try {
+    return await viewer.visible(await reader.exceptions(), (exception) => ({
+      type: { group: textAt(exception, 'apiVersion').split('/')[0] ?? '', resource: 'policyexceptions' },
+      namespace: identityOf(exception).namespace,
+    }));
+  } catch (error) {
+    if (!(error instanceof NotCurrentError)) throw error;
+    return new UnsupportedError(`PolicyExceptions are not known: ${error.message.replace(/\.$/, '')}`);
+  }
+}
+
+/** What the engine may read on a caller's behalf: no more than the caller could, and each thing once. */
+export async function readerForCaller(context: Context): Promise<CallerReader> {
+  const { viewer, service } = context;
+  const { planner, cluster } = service.controllers;
+  const checkEntry = async (entry: ContextEntry): Promise<void> => {
+    if (!(await mayReadData(context, entry))) throw new UnsupportedError(NO_ENTRY);
+  };
+  const reach = { reader: viewer.caller.client, checkEntry, mayCallServices: false, signal: context.closed() };
+  const source = await planner.reader(catalogOf(context), reach);
+  const exceptions = await visibleExceptions(context, source);
+
+  const caveats: string[] = [];
+  const seesAll = EXCEPTION_GROUPS.map((group) =>
+    viewer.sees({ type: { group, resource: 'policyexceptions' }, namespace: '' }),
+  );
+  if ((await Promise.all(seesAll)).includes(false))
+    caveats.push('Only the PolicyExceptions that you may list are counted.');
+  const isFiltered: EngineReader['isFiltered'] = (...object) => {
+    try {
+      return source.isFiltered(...object);
+    } catch (error) {
+      if (!(error instanceof NotCurrentError)) throw error;
+      const caveat = `Kyverno's resourceFilters are not counted. ${error.message}`;
+      if (!caveats.includes(caveat)) caveats.push(caveat);
+      return false;
+    }
+  };
+
+  const deadline = cluster.clock.monotonic() + ANSWER_MS;
+  const isLate = (): boolean => cluster.clock.monotonic() > deadline;
+  const answers = new Map<string, Promise<unknown>>();
+  const once = <T>(question: unknown[], attempt: Attempt, read: () => Promise<T>): Promise<T> => {
+    const key = JSON.stringify(question);
+    const known = answers.get(key) as Promise<T> | undefined;
+    if (known) return known;
+    if (isLate()) return Promise.reject(new UnsupportedError('the time for look-ups ran out'));
+    const answer = read().catch((error: unknown) => {
+      throw explain(error, attempt);
+    });
+    answers.set(key, answer);
+    return answer;
+  };
+  const reader: EngineReader = {
+    ...source,
+    get: (type, namespace, ...rest) =>
+      once(['get', versionedName(type), namespace, ...rest], attemptOn('get', type, namespace), () =>
+        source.get(type, namespace, ...rest),
+      ),
+    list: (type, options) =>
+      once(['list', versionedName(type), options], attemptOn('list', type, options?.namespace), () =>
+        source.list(type, options),
+      ),
+    call: (apiCall) =>
+      once(['call', apiCall], { verb: 'get', target: "an apiCall's path" }, () => source.call(apiCall)),
+    openApi: (type) =>
+      once(['schema', versionedName(type)], { verb: 'get', target: 'a schema' }, () => source.openApi(type)),
+    globalContext: (name, projection) =>
+      source.globalContext(name, projection).catch((error: unknown) => {
+        throw error instanceof PolicyError || error instanceof NotCurrentError ? new UnsupportedError(NO_ENTRY) : error;
+      }),
+    exceptions: () => (exceptions instanceof Error ? Promise.reject(exceptions) : Promise.resolve(exceptions)),
+    isFiltered,
+  };
+  return { reader, caveats, isLate };
+}

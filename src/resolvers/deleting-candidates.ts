@@ -1,0 +1,116 @@
+import { attemptOn } from '../controllers/update-request/failure.js';
+import { selectorText } from '../engine/lookup.js';
+import { PolicyError } from '../engine/plan.js';
+import { invalidSpec, type PolicyDefinition } from '../engine/policy.js';
+import { resourceRulesOf, resourceSelectorsOf } from '../engine/resource-rule.js';
+import type { Catalog } from '../kube/catalog.js';
+import { hasStatus } from '../kube/errors.js';
+import { asRecord, at, type JsonRecord, jsonSize } from '../kube/json.js';
+import { listObjects } from '../kube/list.js';
+import { identityOf } from '../kube/object.js';
+import { notServed, type Problem } from '../kube/problem.js';
+import { apiVersionOf, resourceName, type ResourceType, supports } from '../kube/resource-type.js';
+import type { Context } from './context.js';
+import { catalogOf, type TypedObject, unavailable } from './object-input.js';
+
+const MOST_OBJECTS = 10_000;
+const MOST_BYTES = 64 * 2 ** 20;
+
+/** The objects that a run of a deleting policy would look at, as far as the caller may list them. */
+export interface Candidates {
+  readonly types: readonly ResourceType[];
+  readonly objects: TypedObject[];
+  /** What is wrong with the policy. */
+  readonly faults: Problem[];
+  /** Why there may be more objects than these. */
+  readonly gaps: Problem[];
+}
+
+class Full extends Error {}
+
+/** Kyverno lists each group, version and resource exactly as it is spelt. */
+function typesOf({ spec, namespace }: PolicyDefinition, catalog: Catalog, faults: Problem[]): ResourceType[] {
+  const types = new Map<string, ResourceType>();
+  for (const selector of resourceRulesOf(spec).flatMap(resourceSelectorsOf)) {
+    const name = `${apiVersionOf(selector)} ${selector.resource}`.slice(0, 200);
+    const type = catalog.find(selector, selector.version);
+    if (name.includes('*'))
+      faults.push(invalidSpec(`"${name}" selects nothing: Kyverno does not expand wildcards here.`));
+    else if (!type) faults.push(notServed(name));
+    else if (!supports(type, 'list', 'delete')) faults.push(invalidSpec(`${name} cannot be listed and deleted.`));
+    else if (namespace && !type.namespaced)
+      faults.push(invalidSpec(`${name} is cluster-scoped, and so out of a namespaced policy's reach.`));
+    else if (!types.has(resourceName(type))) types.set(resourceName(type), type);
+  }
+  return [...types.values()];
+}
+
+/** Where the caller may list the type. The empty string is the whole cluster. */
+async function placesFor(context: Context, type: ResourceType, home: string): Promise<readonly string[]> {
+  const { viewer, service } = context;
+  if (await viewer.sees({ type, namespace: home })) return [home];
+  const namespaces = catalogOf(context).findKind('v1', 'Namespace');
+  if (home || !type.namespaced || !namespaces) return [];
+  const names: string[] = [];
+  const collection = { type: namespaces, metadataOnly: true };
+  await listObjects(
+    service.controllers.cluster.reader,
+    collection,
+    (object) => names.push(identityOf(object).name),
+    context.closed(),
+  ).catch((error: unknown) => {
+    if (!hasStatus(error, 403)) throw unavailable(error, attemptOn('list', namespaces, undefined));
+  });
+  return viewer.namespacesSeen(type, names);
+}
+
+export async function listCandidates(
+  context: Context,
+  policy: PolicyDefinition,
+  metadataOnly: boolean,
+): Promise<Candidates> {
+  const faults = [...policy.problems];
+  const found: Candidates = { types: typesOf(policy, catalogOf(context), faults), objects: [], faults, gaps: [] };
+  let labelSelector: string | undefined;
+  try {
+    labelSelector = selectorText(asRecord(at(policy.spec, 'matchConstraints', 'objectSelector')));
+  } catch (error) {
+    if (!(error instanceof PolicyError)) throw error;
+    faults.push(invalidSpec('Its objectSelector is not valid, so each run fails and deletes nothing.'));
+    return found;
+  }
+
+  let bytes = 0;
+  for (const type of found.types) {
+    const keep = (object: JsonRecord): void => {
+      if (found.objects.length === MOST_OBJECTS || (bytes += jsonSize(object, MOST_BYTES)) > MOST_BYTES)
+        throw new Full();
+      found.objects.push({ type, object: { ...object, apiVersion: apiVersionOf(type), kind: type.kind } });
+    };
+    const places = await placesFor(context, type, policy.namespace);
+    let isWhole = places.includes(policy.namespace);
+    for (const namespace of places) {
+      try {
+        await listObjects(
+          context.viewer.caller.client,
+          { type, namespace, labelSelector, metadataOnly },
+          keep,
+          context.closed(),
+        );
+      } catch (error) {
+        if (error instanceof Full) {
+          found.gaps.push({ code: 'TOO_LARGE', message: `Only the first ${found.objects.length} objects were read.` });
+          return found;
+        }
+        if (!hasStatus(error, 403)) throw unavailable(error, attemptOn('list', type, namespace));
+        isWhole = false;
+      }
+    }
+    if (!isWhole) {
+      const where = policy.namespace ? `in namespace ${policy.namespace}` : 'across the cluster';
+      const message = `You may not list ${resourceName(type)} ${where}, so only those that you may list are counted.`;
+      found.gaps.push({ code: 'SERVICE_FORBIDDEN', message });
+    }
+  }
+  return found;
+}

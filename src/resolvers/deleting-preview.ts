@@ -1,0 +1,138 @@
+import { refersTo } from '../engine/cel/match.js';
+import { matchPolicy, policyObjectOf } from '../engine/match-policy.js';
+import { invalidSpec, type PolicyDefinition, type PolicyKind } from '../engine/policy.js';
+import { readPolicy } from '../engine/read-policy.js';
+import { nextRun } from '../engine/schedule.js';
+import { textAt, without } from '../engine/values/record.js';
+import { every, type MatchCause, unknown, type Verdict, YES } from '../engine/verdict.js';
+import { asArray, asTime, at, type JsonRecord } from '../kube/json.js';
+import { type Identity, identityOf } from '../kube/object.js';
+import type { Problem } from '../kube/problem.js';
+import { resourceName, type ResourceType } from '../kube/resource-type.js';
+import { readerForCaller } from './caller-reader.js';
+import type { Context } from './context.js';
+import { listCandidates } from './deleting-candidates.js';
+import { answerBudget, type MatchResult, paced, resultOf } from './match-results.js';
+import { quoted } from './object-input.js';
+
+export interface SelectedObject extends Identity {
+  readonly type: ResourceType;
+  readonly createdAt: number | undefined;
+  readonly verdict: Verdict;
+  readonly result: MatchResult;
+}
+
+export interface DeletingPreview {
+  readonly policy: PolicyDefinition;
+  readonly schedule: string;
+  readonly lastRunAt: number | undefined;
+  readonly nextRunAt: number | undefined;
+  readonly examinedCount: number;
+  readonly objects: readonly SelectedObject[];
+  readonly complete: boolean;
+  readonly problems: readonly Problem[];
+}
+
+/** An object that the constraints select, and that is left alone for one of these, is worth showing. */
+const SPARING: readonly MatchCause[] = ['CONDITION', 'EXCEPTION', 'RESOURCE_FILTER'];
+const NOT_EVALUATED = unknown('CONDITION', 'the conditions of a policy that is not stored are not evaluated');
+
+function timingOf(schedule: string, since: number): { nextRunAt?: number; problem?: Problem } {
+  const next = nextRun(schedule, since);
+  if (next.kind === 'at') return { nextRunAt: next.at };
+  const message =
+    next.kind === 'invalid'
+      ? `${quoted(schedule)} is not a cron schedule, so the policy never runs.`
+      : `No time to come fits ${quoted(schedule)}. Kyverno takes that for a run that is overdue, and runs the policy at once and over and over.`;
+  return { problem: invalidSpec(message) };
+}
+
+/** Only Kyverno runs deleting policies, whatever kygraph reconciles. */
+async function runnerProblems(
+  { service }: Context,
+  policy: PolicyDefinition,
+  types: readonly ResourceType[],
+): Promise<Problem[]> {
+  const { writers, kyvernoRights } = service.controllers;
+  const writer = writers.of('TTL');
+  if (writer === 'UNKNOWN') return [];
+  if (writer !== 'KYVERNO')
+    return [
+      {
+        code: 'DISABLED',
+        message: "Kyverno's cleanup controller is not running, and nothing else runs deleting policies.",
+      },
+    ];
+  // The review is of rights across the cluster, which a namespaced policy does not need.
+  const reviews = (policy.namespace ? [] : types).map(async (type): Promise<Problem[]> => {
+    const rights = await kyvernoRights.on(type);
+    const verbs = rights?.missingVerbs.filter((verb) => verb !== 'watch') ?? [];
+    if (!rights || verbs.length === 0) return [];
+    const message = `${rights.account} may not ${verbs.join(' or ')} ${resourceName(type)} across the cluster.`;
+    return [{ code: 'SERVICE_FORBIDDEN', message }];
+  });
+  return (await Promise.all(reviews)).flat();
+}
+
+/** Callers supply no expressions, so those of a policy that is not stored are never run. */
+export async function previewDeletingPolicy(
+  context: Context,
+  kind: PolicyKind,
+  object: JsonRecord,
+  { isStored }: { readonly isStored: boolean },
+): Promise<DeletingPreview> {
+  const written = readPolicy(kind, object);
+  const policy = isStored ? written : { ...written, spec: without(written.spec, 'conditions', 'variables') };
+  const skipped = !isStored && asArray(written.spec.conditions).length > 0 ? NOT_EVALUATED : YES;
+  const caller = await readerForCaller(context);
+  const exceptions = caller.reader
+    .exceptions()
+    .then((all) => all.filter((one) => refersTo(one, policyObjectOf(policy))));
+  const reader = { ...caller.reader, exceptions: () => exceptions };
+  const hasExceptions = await exceptions.then(
+    ({ length }) => length > 0,
+    () => false,
+  );
+  const needsBodies = hasExceptions || asArray(policy.spec.conditions).length > 0;
+  const { types, objects: candidates, faults, gaps } = await listCandidates(context, policy, !needsBodies);
+
+  const budget = answerBudget();
+  const objects: SelectedObject[] = [];
+  let examinedCount = 0;
+  for await (const candidate of paced(candidates, context.closed())) {
+    if (caller.isLate()) {
+      gaps.push({ code: 'TOO_LARGE', message: `Time ran out after ${examinedCount} objects.` });
+      break;
+    }
+    examinedCount++;
+    const question = { ...candidate, subresource: '', operation: 'CREATE', unknowns: [] };
+    const matches = await matchPolicy(policy, question, reader, budget);
+    const verdict = every([...matches.map((match) => match.verdict), skipped]);
+    if (verdict.result === 'unmatched' && !SPARING.includes(verdict.cause)) continue;
+    const createdAt = asTime(at(candidate.object, 'metadata', 'creationTimestamp'));
+    objects.push({
+      ...identityOf(candidate.object),
+      type: candidate.type,
+      createdAt,
+      verdict,
+      result: resultOf(verdict),
+    });
+  }
+
+  const schedule = textAt(policy.spec, 'schedule');
+  const stored = (...path: string[]): number | undefined => (isStored ? asTime(at(object, ...path)) : undefined);
+  const lastRunAt = stored('status', 'lastExecutionTime');
+  const since = lastRunAt ?? stored('metadata', 'creationTimestamp') ?? reader.now();
+  const { nextRunAt, problem } = timingOf(schedule, since);
+  const caveats = [...caller.caveats];
+  if (objects.some(({ verdict }) => verdict.result === 'unmatched' && verdict.cause === 'EXCEPTION'))
+    caveats.push('A PolicyException spares an object only if Kyverno runs with exceptions enabled for its namespace.');
+  const problems = [
+    ...(problem ? [problem] : []),
+    ...faults,
+    ...gaps,
+    ...(await runnerProblems(context, policy, types)),
+    ...caveats.map((message): Problem => ({ code: 'UNKNOWN', message })),
+  ];
+  return { policy, schedule, lastRunAt, nextRunAt, examinedCount, objects, complete: gaps.length === 0, problems };
+}

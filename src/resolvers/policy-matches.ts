@@ -1,0 +1,125 @@
+import { type Admission, type Operation, questionOf, type User, usualOperation } from '../engine/admission-question.js';
+import { matchPolicy } from '../engine/match-policy.js';
+import type { RuleMatch } from '../engine/rule-match.js';
+import { listed } from '../engine/verdict.js';
+import { identityOf } from '../kube/object.js';
+import { resourceName, type ResourceType, supports } from '../kube/resource-type.js';
+import { readerForCaller } from './caller-reader.js';
+import type { Context } from './context.js';
+import { isControllerSynced } from './control-loops.js';
+import { codedError } from './errors.js';
+import type { Maybe } from './filter.js';
+import { answerBudget, type MatchResult, paced, resultOf } from './match-results.js';
+import {
+  badInput,
+  type ObjectInput,
+  quoted,
+  readAsCaller,
+  readManifest,
+  readObject,
+  type TypedObject,
+} from './object-input.js';
+import { type CachedPolicy, inPolicyOrder, scopeOf } from './policies.js';
+
+export interface MatchInput {
+  readonly object?: Maybe<ObjectInput>;
+  readonly manifest?: unknown;
+  readonly namespace?: Maybe<string>;
+  readonly operation?: Maybe<Operation>;
+  readonly subresource?: Maybe<string>;
+  readonly user?: Maybe<{ readonly [Part in keyof User]?: Maybe<User[Part]> }>;
+}
+
+export interface MatchedRule extends RuleMatch {
+  readonly policy: CachedPolicy;
+  readonly result: MatchResult;
+}
+
+export interface PolicyMatches {
+  readonly type: ResourceType;
+  readonly namespace: string;
+  readonly name: string;
+  readonly operation: Operation;
+  readonly subresource: string;
+  readonly synced: boolean;
+  readonly rules: readonly MatchedRule[];
+  readonly notes: readonly string[];
+}
+
+async function admissionOf(context: Context, input: MatchInput, { type, object }: TypedObject): Promise<Admission> {
+  const subresource = input.subresource ?? '';
+  if (subresource && !type.subresources.includes(subresource)) {
+    const known = type.subresources.length > 0 ? `Its subresources are ${listed(type.subresources)}.` : 'It has none.';
+    throw badInput(`${resourceName(type)} has no subresource ${quoted(subresource)}. ${known}`);
+  }
+  const operation = input.operation ?? usualOperation(subresource);
+  const identity = identityOf(object);
+  const replacesLive = !input.object && operation === 'UPDATE' && identity.name !== '' && supports(type, 'get');
+  const { username, groups, roles, clusterRoles } = input.user ?? {};
+  return {
+    type,
+    object,
+    oldObject: replacesLive ? await readAsCaller(context, type, identity) : undefined,
+    operation,
+    subresource,
+    user: {
+      username: username === '' ? undefined : (username ?? undefined),
+      groups: groups ?? undefined,
+      roles: roles ?? undefined,
+      clusterRoles: clusterRoles ?? undefined,
+    },
+  };
+}
+
+function assumptionsOf(input: MatchInput, rules: readonly MatchedRule[], synced: boolean): string[] {
+  const applying = rules.filter(({ result }) => result !== 'DOES_NOT_APPLY');
+  const notes = [
+    !synced && 'The policy cache is not current, so the answer may rest on old policies.',
+    !input.object && "The manifest is taken as it is written, without the API server's defaults.",
+    applying.some(({ actions }) => actions.includes('MUTATE')) &&
+      "One policy's mutations could change which rules of another match, and are not counted there.",
+    rules.some(({ verdict }) => verdict.result === 'unmatched' && verdict.cause === 'EXCEPTION') &&
+      'Kyverno heeds a PolicyException only if it runs with exceptions enabled for that namespace.',
+  ];
+  return notes.filter((note) => note !== false);
+}
+
+const isOtherKind = ({ verdict }: MatchedRule): number =>
+  Number(verdict.result === 'unmatched' && verdict.cause === 'KIND');
+
+/** Null if the live object is missing or hidden. */
+export async function matchPolicies(context: Context, input: MatchInput): Promise<PolicyMatches | null> {
+  const { controllers } = context.service;
+  const hasManifest = (input.manifest ?? undefined) !== undefined;
+  if (hasManifest === Boolean(input.object)) throw badInput('Give either `object` or `manifest`.');
+  const subject = input.object
+    ? await readObject(context, input.object)
+    : readManifest(context, input.manifest, input.namespace);
+  if (!subject) return null;
+  const admission = await admissionOf(context, input, subject);
+
+  const { policyCache } = controllers;
+  const synced = isControllerSynced(controllers, 'POLICY_CACHE');
+  if (!synced && (policyCache.status.current.state === 'LOADING' || policyCache.policies.size === 0))
+    throw codedError('NOT_SYNCED', 'The cache of policies is not loaded, so it cannot tell which apply.');
+  const policies = await context.viewer.visible([...policyCache.policies.values()], scopeOf);
+  const { reader, caveats } = await readerForCaller(context);
+  const [question, budget] = [questionOf(admission), answerBudget()];
+  const rules: MatchedRule[] = [];
+  for await (const policy of paced(policies.toSorted(inPolicyOrder), context.closed())) {
+    for (const match of await matchPolicy(policy.definition, question, reader, budget))
+      rules.push({ ...match, policy, result: resultOf(match.verdict) });
+  }
+  const { type, operation, subresource } = admission;
+  const { namespace, name } = identityOf(subject.object);
+  return {
+    type,
+    namespace,
+    name,
+    operation,
+    subresource,
+    synced,
+    rules: rules.sort((a, b) => isOtherKind(a) - isOtherKind(b)),
+    notes: [...assumptionsOf(input, rules, synced), ...caveats],
+  };
+}
