@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import http from 'node:http';
 import https from 'node:https';
-import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import type { Clock } from './clock.js';
 import { CredentialsError, errorCode } from './errors.js';
 import { asRecord, asText } from './json.js';
 import type { ClusterConfig } from './kubeconfig.js';
+import { type OptionsReader, optionsReader } from './request-options.js';
 
 /** Everything that identifies a request: a client certificate lives in the agent. */
 export interface Grant {
@@ -26,7 +26,7 @@ const PLUGIN_TIMEOUT_MS = 30_000;
 
 /** A kubeconfig user's credentials, read again each minute and after a rejection, so that rotation is followed. */
 export class ConfigCredentials implements Credentials {
-  #kubeConfig: KubeConfig;
+  #readOptions: OptionsReader;
   #cached: { readonly grant: Promise<Grant>; readonly at: number; value?: Grant; expiresAt: number } | undefined;
   #pooled: { readonly tls: string; readonly agent: http.Agent } | undefined;
 
@@ -34,7 +34,7 @@ export class ConfigCredentials implements Credentials {
     private readonly config: ClusterConfig,
     private readonly clock: Clock,
   ) {
-    this.#kubeConfig = this.#newKubeConfig();
+    this.#readOptions = optionsReader(config);
   }
 
   grant(): Promise<Grant> {
@@ -59,7 +59,7 @@ export class ConfigCredentials implements Credentials {
     if (this.clock.now() < this.#cached.at + MIN_REREAD_MS) return false;
     this.#cached = undefined;
     // client-node remembers a plugin's token until it expires, even one that has been revoked.
-    this.#kubeConfig = this.#newKubeConfig();
+    this.#readOptions = optionsReader(this.config);
     return true;
   }
 
@@ -67,23 +67,17 @@ export class ConfigCredentials implements Credentials {
     this.#pooled?.agent.destroy();
   }
 
-  #newKubeConfig(): KubeConfig {
-    const kubeConfig = new KubeConfig();
-    kubeConfig.loadFromClusterAndUser(this.config.cluster, this.config.user);
-    return kubeConfig;
-  }
-
   async #read(): Promise<Grant> {
     const { tokenFile, impersonateGroups, user } = this.config;
-    const options: https.RequestOptions = {};
+    let options: https.RequestOptions;
     const headers: http.OutgoingHttpHeaders = {};
     let cancel = (): void => undefined;
     try {
-      await new Promise((resolve, reject) => {
+      options = await new Promise((resolve, reject) => {
         cancel = this.clock.after(PLUGIN_TIMEOUT_MS, () => {
           reject(new Error('timed out'));
         });
-        this.#kubeConfig.applyToHTTPSOptions(options).then(resolve, reject);
+        this.#readOptions().then(resolve, reject);
       });
       if (options.auth) headers.Authorization = `Basic ${Buffer.from(options.auth).toString('base64')}`;
       Object.assign(headers, options.headers);

@@ -23,9 +23,18 @@ export interface StoreReader<T> {
   values(): IterableIterator<T>;
 }
 
+/** A full load on its way in. Nothing shows until `commit`, so one that fails is simply let go. */
+export interface Load<T> {
+  /** Gives the value that this one replaces in the load, if a key comes twice. */
+  add(key: string, value: T): T | undefined;
+  /** As `replace`. */
+  commit(): void;
+}
+
 export interface StoreWriter<T> {
   put(key: string, value: T): void;
   remove(key: string, why: Removal): void;
+  beginLoad(): Load<T>;
   /** Swaps in a full load and reports only the differences, removals first. */
   replace(values: ReadonlyMap<string, T>): void;
   /** Forgets everything, so that the store is no longer loaded. */
@@ -83,6 +92,18 @@ export class Store<T> implements StoreReader<T>, StoreWriter<T> {
     if (value === undefined) return;
     this.#values.delete(key);
     this.changes.emit({ type: why, value });
+  }
+
+  beginLoad(): Load<T> {
+    const values = new Map<string, T>();
+    return {
+      add(key, value) {
+        const previous = values.get(key);
+        values.set(key, value);
+        return previous;
+      },
+      commit: () => this.replace(values),
+    };
   }
 
   replace(values: ReadonlyMap<string, T>): void {

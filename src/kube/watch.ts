@@ -105,16 +105,16 @@ class Watcher<T> {
 
   async #list(): Promise<State> {
     const { skim, writer, type } = this.options;
-    const values = new Map<string, T>();
+    const load = writer.beginLoad();
     try {
       const visit = (item: Buffer): void => {
         const { uid, value } = skim?.(item) ?? this.#decode(parseItem(this.options, item));
-        values.set(uid, value);
+        load.add(uid, value);
       };
       const version = await listItems(this.env.reader, this.options, visit, this.signal);
       if (version === undefined) throw new MalformedResponseError('the list has no resource version');
       this.signal.throwIfAborted();
-      writer.replace(values);
+      load.commit();
       if (this.#hasListed) this.env.relisted.emit(type);
       this.#hasListed = true;
       this.#streamErrors = 0;

@@ -13,13 +13,29 @@ import { MAX_PAGE_SIZE } from '../resolvers/connection.js';
 import { MAX_BATCH_EVENTS } from '../resolvers/feed.js';
 
 const DEFAULT_PAGE_SIZE = 100;
-/** A plan evaluates a policy and reads the cluster. */
-const PLAN_COST = 5000;
+/** Fields that evaluate policies, read the cluster or walk a whole cache. Any other costs 1. */
+const FIELD_COSTS = new Map([
+  ['plan', 5000],
+  ['explainExpiry', 5000],
+  ['matchPolicies', 20_000],
+  ['previewTtl', 20_000],
+  ['updateRequestSummary', 20_000],
+  ['previewBulkRun', 100_000],
+  ['staleReports', 100_000],
+]);
+/** Lists that take a `first` themselves, with its default. */
+const SELF_PAGED = new Map([
+  ['byPolicy', 20],
+  ['byCause', 20],
+]);
 /** Lists without a `first`, at their longest or, where they have no bound, at a generous guess. */
 const LIST_LENGTHS = new Map([
   ['events', MAX_BATCH_EVENTS],
   ['results', 100],
   ['controllers', 5],
+  ['history', 361],
+  ['sample', 10],
+  ['bulkRuns', 20],
   // Introspection's lists, which can be nested within each other.
   ['types', 150],
   ['fields', 10],
@@ -44,7 +60,9 @@ export function costOf({
   const pageSizeOf = (field: FieldNode): number => {
     const argument = field.arguments?.find(({ name }) => name.value === 'first');
     const first = argument && valueFromASTUntyped(argument.value, variables);
-    return typeof first === 'number' ? Math.min(MAX_PAGE_SIZE, Math.max(0, first)) : DEFAULT_PAGE_SIZE;
+    return typeof first === 'number'
+      ? Math.min(MAX_PAGE_SIZE, Math.max(0, first))
+      : (SELF_PAGED.get(field.name.value) ?? DEFAULT_PAGE_SIZE);
   };
   const cost = (selections: SelectionSetNode | undefined, pageSize: number): number => {
     let total = 0;
@@ -57,8 +75,10 @@ export function costOf({
       } else if (!selection.selectionSet) total += 1;
       else {
         const name = selection.name.value;
-        const length = name === 'nodes' || name === 'edges' ? pageSize : (LIST_LENGTHS.get(name) ?? 1);
-        total += (name === 'plan' ? PLAN_COST : 1) + length * cost(selection.selectionSet, pageSizeOf(selection));
+        const first = pageSizeOf(selection);
+        const ownLength = SELF_PAGED.has(name) ? first : (LIST_LENGTHS.get(name) ?? 1);
+        const length = name === 'nodes' || name === 'edges' ? pageSize : ownLength;
+        total += (FIELD_COSTS.get(name) ?? 1) + length * cost(selection.selectionSet, first);
       }
     }
     return total;

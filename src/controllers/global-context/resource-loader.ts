@@ -2,10 +2,10 @@ import type { StatusReader } from '../../kube/cache-status.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { Emitter } from '../../kube/emitter.js';
 import { follow } from '../../kube/follow.js';
+import { IndexedStore } from '../../kube/indexed-store.js';
 import type { JsonRecord } from '../../kube/json.js';
-import { NamespaceIndex, type NamespaceIndexReader } from '../../kube/namespace-index.js';
+import type { NamespaceIndexReader } from '../../kube/namespace-index.js';
 import { type Identity, identityOf } from '../../kube/object.js';
-import { Store } from '../../kube/store.js';
 import type { ResourceSource } from './definition.js';
 import type { Loader } from './loader.js';
 
@@ -16,8 +16,7 @@ export interface CachedObject extends Identity {
 /** A `kubernetesResource` entry: whole objects, by watch. */
 export class ResourceLoader implements Loader {
   readonly refreshed = new Emitter();
-  readonly #store: Store<CachedObject>;
-  readonly #index = new NamespaceIndex<CachedObject>();
+  readonly #store: IndexedStore<CachedObject>;
   #refreshedAt = 0;
   #value: readonly JsonRecord[] | undefined;
 
@@ -25,14 +24,13 @@ export class ResourceLoader implements Loader {
     private readonly cluster: Cluster,
     private readonly source: ResourceSource,
   ) {
-    this.#store = new Store(cluster.clock);
+    this.#store = new IndexedStore(cluster.clock);
     const { signal } = new AbortController();
     const stamp = (): void => {
       this.#refreshedAt = cluster.clock.now();
       this.refreshed.emit();
     };
-    this.#store.changes.on((change) => {
-      this.#index.apply(change);
+    this.#store.changes.on(() => {
       this.#value = undefined;
       stamp();
     }, signal);
@@ -50,14 +48,14 @@ export class ResourceLoader implements Loader {
   }
 
   get index(): NamespaceIndexReader<CachedObject> {
-    return this.#index;
+    return this.#store.index;
   }
 
   /** In order of namespace and name, so that every replica gives the same array. */
   value(): readonly JsonRecord[] {
-    return (this.#value ??= this.#index
+    return (this.#value ??= this.#store.index
       .namespaces()
-      .flatMap((namespace) => Array.from(this.#index.in(namespace)?.after() ?? [], ({ object }) => object)));
+      .flatMap((namespace) => Array.from(this.#store.index.in(namespace)?.after() ?? [], ({ object }) => object)));
   }
 
   run(signal: AbortSignal): Promise<void> {

@@ -1,12 +1,13 @@
 import { untilAborted } from '../../kube/abort.js';
 import type { StatusReader } from '../../kube/cache-status.js';
 import type { Cluster } from '../../kube/cluster.js';
+import { IndexedStore } from '../../kube/indexed-store.js';
 import type { JsonRecord } from '../../kube/json.js';
-import { NamespaceIndex, type NamespaceIndexReader } from '../../kube/namespace-index.js';
+import type { NamespaceIndexReader } from '../../kube/namespace-index.js';
 import { type Identity, identityOf } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import { apiVersionOf, type ResourceType, versionedName } from '../../kube/resource-type.js';
-import { type Change, Store, type StoreReader } from '../../kube/store.js';
+import type { Change, StoreReader } from '../../kube/store.js';
 import { type Decoded, watch } from '../../kube/watch.js';
 import type { Loop } from '../loop.js';
 import { ByteHasher } from './byte-hasher.js';
@@ -29,8 +30,7 @@ export class HashWatcher implements Loop {
   readonly role = 'child';
   readonly id: string;
   readonly name: string;
-  readonly #store: Store<ResourceHash>;
-  readonly #index = new NamespaceIndex<ResourceHash>();
+  readonly #store: IndexedStore<ResourceHash>;
 
   constructor(
     private readonly cluster: Cluster,
@@ -41,11 +41,9 @@ export class HashWatcher implements Loop {
   ) {
     this.id = hashWatcherId(type);
     this.name = versionedName(type);
-    this.#store = new Store(cluster.clock, (a, b) => a.hash === b.hash);
-    // These listeners need no end of their own: they go when the store does.
-    const { signal } = new AbortController();
-    this.#store.changes.on(this.#index.apply, signal);
-    this.#store.changes.on(onChange, signal);
+    this.#store = new IndexedStore(cluster.clock, (a, b) => a.hash === b.hash);
+    // This listener needs no end of its own: it goes when the store does.
+    this.#store.changes.on(onChange, new AbortController().signal);
   }
 
   get status(): StatusReader {
@@ -58,7 +56,7 @@ export class HashWatcher implements Loop {
   }
 
   get index(): NamespaceIndexReader<ResourceHash> {
-    return this.#index;
+    return this.#store.index;
   }
 
   run(signal: AbortSignal): Promise<void> {
