@@ -3,6 +3,17 @@ type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
 import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
+/** What a request does, as an admission webhook is told. */
+export type AdmissionOperation =
+  /** Opens a stream, as `exec` does. */
+  | 'CONNECT'
+  /** Makes an object. */
+  | 'CREATE'
+  /** Deletes one. */
+  | 'DELETE'
+  /** Replaces or patches one. */
+  | 'UPDATE';
+
 /** What a run does to each request. */
 export type BulkAction =
   /** As `cancelUpdateRequests`. */
@@ -90,6 +101,39 @@ export type ExpiringResourceFilter = {
   states?: Array<ExpiryState> | null | undefined;
 };
 
+/** Why an object is still there. */
+export type ExpiryReasonCode =
+  /** Kyverno misreads the label, and kygraph never deletes on it. */
+  | 'AMBIGUOUS_VALUE'
+  /** The key is an annotation, which counts for nothing. */
+  | 'ANNOTATION_NOT_LABEL'
+  /** kygraph's last attempt to delete it failed. Only the leading replica knows. */
+  | 'DELETE_FAILED'
+  /** Its time has passed, and nothing is known to be in the way. */
+  | 'DUE'
+  /** Its deletion is waiting for finalizers, or will. */
+  | 'FINALIZER'
+  /** The label cannot be read. */
+  | 'INVALID_VALUE'
+  /** kygraph's loop for the type, or its TTL controller, is stopped. */
+  | 'LOOP_STOPPED'
+  /** The label is on its Pod template, or under a key that only looks right. */
+  | 'MISPLACED_LABEL'
+  /** The writer's account lacks `list`, `watch` or `delete` on the type. */
+  | 'MISSING_VERB'
+  /** Its time has not come. */
+  | 'NOT_YET_DUE'
+  /** It has no TTL label. */
+  | 'NO_LABEL'
+  /** Neither Kyverno nor kygraph is deleting expired objects. */
+  | 'NO_WRITER'
+  /** Its deletion has begun, and it is in its grace period. */
+  | 'TERMINATING'
+  /** Its type cannot be listed, watched and deleted. */
+  | 'TYPE_CANNOT_EXPIRE'
+  /** Something that the answer rests on could not be read. */
+  | 'UNKNOWN';
+
 export type ExpiryState =
   /** Kyverno misreads the label: `1.5d` becomes five days. kygraph never deletes on such a label. */
   | 'AMBIGUOUS'
@@ -101,6 +145,68 @@ export type ExpiryState =
   /** Its deletion has begun. */
   | 'TERMINATING';
 
+/** The part of a policy that keeps a rule from applying, or that cannot be decided. */
+export type MatchCause =
+  /** The annotations that it asks for. */
+  | 'ANNOTATIONS'
+  /** A match condition or a precondition. */
+  | 'CONDITION'
+  /** With `applyRules: One`, a rule before it. */
+  | 'EARLIER_RULE'
+  /** A PolicyException. */
+  | 'EXCEPTION'
+  /** Its `exclude` or `excludeResourceRules`. */
+  | 'EXCLUDED'
+  /** The images that it verifies. */
+  | 'IMAGE'
+  /** The rule is malformed, or passes a limit on evaluation. */
+  | 'INVALID_POLICY'
+  /** The kinds or resources that it names. */
+  | 'KIND'
+  /** The names that it is for. */
+  | 'NAME'
+  /** The namespaces that it is for, or a namespaced policy's own. */
+  | 'NAMESPACE'
+  /** Its selector on the Namespace's labels. */
+  | 'NAMESPACE_SELECTOR'
+  /** Its selector on the object's labels. */
+  | 'OBJECT_SELECTOR'
+  /** Its operations, or those on which Kyverno runs such a rule. */
+  | 'OPERATION'
+  /** The policy is not ready, or has admission turned off. */
+  | 'POLICY_INACTIVE'
+  /** The `resourceFilters` of Kyverno's configuration. */
+  | 'RESOURCE_FILTER'
+  /** It names the kind, but another subresource or none. */
+  | 'SUBRESOURCE'
+  /** Its subjects, roles or cluster roles. */
+  | 'USER';
+
+/** A request that is not sent. Give either `object` or `manifest`. */
+export type MatchPoliciesInput = {
+  /** One object, with `apiVersion` and `kind`. For an UPDATE, the live object of its name is the old one. */
+  manifest?: unknown;
+  /** For a manifest that names none. By default `default`. */
+  namespace?: string | null | undefined;
+  /** A live object. */
+  object?: ObjectInput | null | undefined;
+  /** By default CREATE, or a subresource's own: UPDATE for `resize`, CONNECT for `exec`. */
+  operation?: AdmissionOperation | null | undefined;
+  /** `resize`, `scale`, `exec`. */
+  subresource?: string | null | undefined;
+  /** Without it, whatever depends on the user is UNKNOWN. */
+  user?: RequesterInput | null | undefined;
+};
+
+/** Whether a rule or a policy applies. */
+export type MatchResult =
+  /** It does. */
+  | 'APPLIES'
+  /** It does not, whatever the unknown parts are. */
+  | 'DOES_NOT_APPLY'
+  /** It rests on something that was not given, may not be read, or cannot be evaluated. */
+  | 'UNKNOWN';
+
 export type MutationOutcome =
   /** Recorded, or in a dry run it would be. Subscribe to see the effect. */
   | 'ACCEPTED'
@@ -109,6 +215,16 @@ export type MutationOutcome =
   | 'UNCHANGED'
   /** No answer came to the write, so it may have been made. Read the target before retrying. */
   | 'UNKNOWN';
+
+/** An object, named as kubectl names it. It is read live with the caller's rights, `get` or `list`. */
+export type ObjectInput = {
+  /** The object's name. */
+  name: string;
+  /** By default `default`. It is ignored for a cluster-scoped type. */
+  namespace?: string | null | undefined;
+  /** A kind, plural, singular or short name, in any case, optionally with a group or a version and a group: `deploy`, `Deployment.apps`, `deployments.v1.apps`. */
+  type: string;
+};
 
 export type PlannedAction =
   | 'CREATE'
@@ -171,6 +287,18 @@ export type PreviewBulkRunInput = {
   limit?: number | null | undefined;
 };
 
+/** Give `value`, `object` or both; or else `policy` or `policyManifest` alone. */
+export type PreviewTtlInput = {
+  /** Durations count from its creation. Without it, from now. */
+  object?: ObjectInput | null | undefined;
+  /** A stored DeletingPolicy or NamespacedDeletingPolicy. */
+  policy?: ObjectInput | null | undefined;
+  /** One that is not stored yet. Its conditions are not evaluated, so if it has any, what it selects is UNKNOWN. */
+  policyManifest?: unknown;
+  /** A value for `cleanup.kyverno.io/ttl`. Without it, the object's own label is read. */
+  value?: string | null | undefined;
+};
+
 export type ProblemCode =
   | 'DISABLED'
   | 'INVALID_SPEC'
@@ -180,6 +308,18 @@ export type ProblemCode =
   | 'UNKNOWN'
   | 'UNREACHABLE'
   | 'UNSUPPORTED';
+
+/** Who makes the request. A part that is left out is unknown; an empty list is known to be empty. */
+export type RequesterInput = {
+  /** The ClusterRoles bound to the user. */
+  clusterRoles?: Array<string> | null | undefined;
+  /** `system:authenticated` and a service account's own groups are added. */
+  groups?: Array<string> | null | undefined;
+  /** The Roles bound to the user, as `namespace:name`. */
+  roles?: Array<string> | null | undefined;
+  /** For a service account, `system:serviceaccount:NAMESPACE:NAME`. */
+  username?: string | null | undefined;
+};
 
 export type RequeueControlLoopsInput = {
   /** Check and report, but store nothing. */
@@ -223,6 +363,25 @@ export type ResumeControlLoopsInput = {
   /** For the audit log. */
   reason?: string | null | undefined;
 };
+
+/** What a rule does when it applies. */
+export type RuleAction =
+  /** Reports a failure, and lets the request through. */
+  | 'AUDIT'
+  /** Deletes the object on the policy's schedule. The operation does not count. */
+  | 'DELETE'
+  /** Refuses a request that fails its check. */
+  | 'ENFORCE'
+  /** Makes other objects, in the background. */
+  | 'GENERATE'
+  /** Changes the object in the request. */
+  | 'MUTATE'
+  /** Changes stored objects, in the background. */
+  | 'MUTATE_EXISTING'
+  /** Checks the signatures or attestations of images. */
+  | 'VERIFY_IMAGES'
+  /** Warns the client of a failure. */
+  | 'WARN';
 
 export type StaleReportFilter = {
   /** The empty string matches cluster-scoped reports. */
@@ -270,6 +429,19 @@ export type ThresholdLevel =
   | 'OK'
   /** Kyverno is discarding new requests. */
   | 'REACHED';
+
+/** How Kyverno reads a TTL label's value. */
+export type TtlReading =
+  /** No value was given, and the object has no label. */
+  | 'ABSENT'
+  /** A duration, but not the one that a person would read: `1.5d` becomes five days. */
+  | 'AMBIGUOUS'
+  /** A time after the object's creation. */
+  | 'DURATION'
+  /** A date or a time, in UTC. */
+  | 'INSTANT'
+  /** It cannot be read, or a label cannot hold it. */
+  | 'INVALID';
 
 /** A failure's cause is read from the request's message, and so is that of its last attempt. */
 export type UpdateRequestCauseType =
@@ -396,6 +568,30 @@ export type StopMutation = { stopControlLoops: { results: Array<{ outcome: Mutat
         | { id: string, cache: { state: CacheState } }
         | { id: string, cache: { state: CacheState } }
        | null }> } | null };
+
+export type DiagnoseMatchQueryVariables = Exact<{
+  input: MatchPoliciesInput;
+  results?: Array<MatchResult> | MatchResult | null | undefined;
+  first?: number;
+}>;
+
+
+export type DiagnoseMatchQuery = { matchPolicies: { namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, appliesCount: number, unknownCount: number, doesNotApplyCount: number, notes: Array<string>, resourceType: { group: string, resource: string }, rules: Array<{ rule: string | null, autogenerated: boolean, result: MatchResult, actions: Array<RuleAction>, cause: MatchCause | null, reason: string | null, policy: { kind: string, name: string } }> } | null };
+
+export type DiagnosePreviewQueryVariables = Exact<{
+  input: PreviewTtlInput;
+  first?: number;
+}>;
+
+
+export type DiagnosePreviewQuery = { previewTtl: { label: { value: string | null, reading: TtlReading, meaning: string, seconds: number | null, expiresAt: string | null, due: boolean, resource: { name: string } | null } | null, policy: { kind: string, namespace: string | null, name: string, schedule: string, lastRunAt: string | null, nextRunAt: string | null, examinedCount: number, selectedCount: number, unknownCount: number, complete: boolean, objects: Array<{ createdAt: string | null, result: MatchResult, reason: string | null, resource: { namespace: string | null, name: string } }>, problems: Array<{ code: ProblemCode, message: string }> } | null } | null };
+
+export type DiagnoseExpiryQueryVariables = Exact<{
+  object: ObjectInput;
+}>;
+
+
+export type DiagnoseExpiryQuery = { explainExpiry: { ttl: string | null, expiresAt: string | null, state: ExpiryState | null, resource: { namespace: string | null, name: string, type: { resource: string } }, expiringResource: { id: string, viewerCanPostpone: boolean } | null, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }> } | null };
 
 export type BacklogSummaryQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -1430,6 +1626,104 @@ export const StopDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<StopMutation, StopMutationVariables>;
+export const DiagnoseMatchDocument = new TypedDocumentString(`
+    query DiagnoseMatch($input: MatchPoliciesInput!, $results: [MatchResult!], $first: Int! = 1000) {
+  matchPolicies(input: $input) {
+    resourceType {
+      group
+      resource
+    }
+    namespace
+    name
+    operation
+    subresource
+    synced
+    appliesCount
+    unknownCount
+    doesNotApplyCount
+    notes
+    rules(results: $results, first: $first) {
+      policy {
+        kind
+        name
+      }
+      rule
+      autogenerated
+      result
+      actions
+      cause
+      reason
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<DiagnoseMatchQuery, DiagnoseMatchQueryVariables>;
+export const DiagnosePreviewDocument = new TypedDocumentString(`
+    query DiagnosePreview($input: PreviewTtlInput!, $first: Int! = 100) {
+  previewTtl(input: $input) {
+    label {
+      value
+      reading
+      meaning
+      seconds
+      expiresAt
+      due
+      resource {
+        name
+      }
+    }
+    policy {
+      kind
+      namespace
+      name
+      schedule
+      lastRunAt
+      nextRunAt
+      examinedCount
+      selectedCount
+      unknownCount
+      complete
+      objects(first: $first) {
+        resource {
+          namespace
+          name
+        }
+        createdAt
+        result
+        reason
+      }
+      problems {
+        code
+        message
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<DiagnosePreviewQuery, DiagnosePreviewQueryVariables>;
+export const DiagnoseExpiryDocument = new TypedDocumentString(`
+    query DiagnoseExpiry($object: ObjectInput!) {
+  explainExpiry(object: $object) {
+    resource {
+      type {
+        resource
+      }
+      namespace
+      name
+    }
+    ttl
+    expiresAt
+    state
+    expiringResource {
+      id
+      viewerCanPostpone
+    }
+    reasons {
+      code
+      message
+      remedy
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<DiagnoseExpiryQuery, DiagnoseExpiryQueryVariables>;
 export const BacklogSummaryDocument = new TypedDocumentString(`
     query BacklogSummary {
   updateRequestSummary {
