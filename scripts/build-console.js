@@ -11,7 +11,7 @@ export async function buildConsole() {
     bundle: true,
     minify: true,
     metafile: true,
-    target: ['chrome123', 'firefox121', 'safari17.5'],
+    target: ['chrome123', 'firefox124', 'safari17.5'],
     define: { 'process.env.NODE_ENV': '"production"' },
     logLevel: 'warning',
   });

@@ -3,10 +3,985 @@ type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
 import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
+/** What a request does, as an admission webhook is told. */
+export type AdmissionOperation =
+  /** Opens a stream, as `exec` does. */
+  | 'CONNECT'
+  /** Makes an object. */
+  | 'CREATE'
+  /** Deletes one. */
+  | 'DELETE'
+  /** Replaces or patches one. */
+  | 'UPDATE';
+
+/** What a run does to each request. */
+export type BulkAction =
+  /** As `cancelUpdateRequests`. */
+  | 'CANCEL'
+  /** As `requeueUpdateRequests`. */
+  | 'REQUEUE';
+
+/** The last three are final. */
+export type BulkRunState =
+  /** What it had changed stays changed. */
+  | 'CANCELLED'
+  /** Each request was tried; see `failed`. */
+  | 'COMPLETED'
+  /** It gave up after 20 refusals in a row; see `error`. */
+  | 'FAILED'
+  /** Nothing has been changed. */
+  | 'PREVIEWED'
+  /** It goes on even if the caller disconnects. */
+  | 'RUNNING';
+
+export type CacheState =
+  /** Nothing could be loaded. kygraph keeps trying, unless the spec must change first. */
+  | 'FAILED'
+  /** Stopped or turned off: there is no data, and none is being fetched. */
+  | 'IDLE'
+  /** The first load is under way. */
+  | 'LOADING'
+  /** The data was complete once, and is served while kygraph tries to catch up. */
+  | 'STALE'
+  /** Current. */
+  | 'SYNCED';
+
+export type CancelExpiriesInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+export type CancelUpdateRequestsInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+export type ControllerMode =
+  | 'OBSERVE'
+  | 'RECONCILE';
+
+export type ControllerType =
+  | 'GLOBAL_CONTEXT'
+  | 'POLICY_CACHE'
+  | 'RESOURCE_HASH'
+  | 'TTL'
+  | 'UPDATE_REQUEST';
+
+/** On ADDED or MODIFIED, store the node. On any other, remove it: the node is the last state that was visible. */
+export type EventType =
+  | 'ADDED'
+  /** The cluster no longer has it. */
+  | 'DELETED'
+  /** It fell outside the filter, or its TTL label was removed. */
+  | 'EXCLUDED'
+  | 'MODIFIED'
+  /** kygraph no longer watches it. It may well exist. */
+  | 'STOPPED';
+
+export type ExpiringResourceFilter = {
+  expiresBefore?: string | null | undefined;
+  resource?: ResourceFilter | null | undefined;
+  states?: Array<ExpiryState> | null | undefined;
+};
+
+/** Why an object is still there. */
+export type ExpiryReasonCode =
+  /** Kyverno misreads the label, and kygraph never deletes on it. */
+  | 'AMBIGUOUS_VALUE'
+  /** The key is an annotation, which counts for nothing. */
+  | 'ANNOTATION_NOT_LABEL'
+  /** kygraph's last attempt to delete it failed. Only the leading replica knows. */
+  | 'DELETE_FAILED'
+  /** Its time has passed, and nothing is known to be in the way. */
+  | 'DUE'
+  /** Its deletion is waiting for finalizers, or will. */
+  | 'FINALIZER'
+  /** The label cannot be read. */
+  | 'INVALID_VALUE'
+  /** kygraph's loop for the type, or its TTL controller, is stopped. */
+  | 'LOOP_STOPPED'
+  /** The label is on its Pod template, or under a key that only looks right. */
+  | 'MISPLACED_LABEL'
+  /** The writer's account lacks `list`, `watch` or `delete` on the type. */
+  | 'MISSING_VERB'
+  /** Its time has not come. */
+  | 'NOT_YET_DUE'
+  /** It has no TTL label. */
+  | 'NO_LABEL'
+  /** Neither Kyverno nor kygraph is deleting expired objects. */
+  | 'NO_WRITER'
+  /** Its deletion has begun, and it is in its grace period. */
+  | 'TERMINATING'
+  /** Its type cannot be listed, watched and deleted. */
+  | 'TYPE_CANNOT_EXPIRE'
+  /** Something that the answer rests on could not be read. */
+  | 'UNKNOWN';
+
+export type ExpiryState =
+  /** Kyverno misreads the label: `1.5d` becomes five days. kygraph never deletes on such a label. */
+  | 'AMBIGUOUS'
+  /** The label cannot be read, so nothing deletes the object. */
+  | 'INVALID'
+  /** Its time has passed, and it is still there. */
+  | 'OVERDUE'
+  | 'SCHEDULED'
+  /** Its deletion has begun. */
+  | 'TERMINATING';
+
+/** A request that is not sent. Give either `object` or `manifest`. */
+export type MatchPoliciesInput = {
+  /** One object, with `apiVersion` and `kind`. For an UPDATE, the live object of its name is the old one. */
+  manifest?: unknown;
+  /** For a manifest that names none. By default `default`. */
+  namespace?: string | null | undefined;
+  /** A live object. */
+  object?: ObjectInput | null | undefined;
+  /** By default CREATE, or a subresource's own: UPDATE for `resize`, CONNECT for `exec`. */
+  operation?: AdmissionOperation | null | undefined;
+  /** `resize`, `scale`, `exec`. */
+  subresource?: string | null | undefined;
+  /** Without it, whatever depends on the user is UNKNOWN. */
+  user?: RequesterInput | null | undefined;
+};
+
+/** Whether a rule or a policy applies. */
+export type MatchResult =
+  /** It does. */
+  | 'APPLIES'
+  /** It does not, whatever the unknown parts are. */
+  | 'DOES_NOT_APPLY'
+  /** It rests on something that was not given, may not be read, or cannot be evaluated. */
+  | 'UNKNOWN';
+
+export type MutationOutcome =
+  /** Recorded, or in a dry run it would be. Subscribe to see the effect. */
+  | 'ACCEPTED'
+  | 'REJECTED'
+  /** The target was already as asked. */
+  | 'UNCHANGED'
+  /** No answer came to the write, so it may have been made. Read the target before retrying. */
+  | 'UNKNOWN';
+
+/** An object, named as kubectl names it. It is read live with the caller's rights, `get` or `list`. */
+export type ObjectInput = {
+  /** The object's name. */
+  name: string;
+  /** By default `default`. It is ignored for a cluster-scoped type. */
+  namespace?: string | null | undefined;
+  /** A kind, plural, singular or short name, in any case, optionally with a group or a version and a group: `deploy`, `Deployment.apps`, `deployments.v1.apps`. */
+  type: string;
+};
+
+export type PlannedAction =
+  | 'CREATE'
+  | 'DELETE'
+  | 'UPDATE';
+
+export type PolicyExclusion =
+  /** Its spec turns admission off. */
+  | 'ADMISSION_DISABLED'
+  /** It has webhook match conditions, so Kyverno serves it apart from the cache. */
+  | 'CUSTOM_MATCH_CONDITIONS'
+  /** It has a Ready condition that is False. Having none does not exclude it. */
+  | 'NOT_READY';
+
+export type PolicyFilter = {
+  candidatesFor?: PolicyLookupInput | null | undefined;
+  kinds?: Array<string> | null | undefined;
+  names?: Array<string> | null | undefined;
+  namespaces?: Array<string> | null | undefined;
+};
+
+/** What the admission webhook asks of its cache. Only kinds are compared, so a candidate may still not match. */
+export type PolicyLookupInput = {
+  /** Adds that namespace's policies, and applies its failure action overrides. */
+  namespace?: string | null | undefined;
+  /** Leave it out for every type. */
+  policyType?: PolicyType | null | undefined;
+  resourceType: ResourceTypeInput;
+  subresource?: string | null | undefined;
+};
+
+/** For a ValidatingPolicy, Deny is VALIDATE_ENFORCE, Audit is VALIDATE_AUDIT and Warn is VALIDATE_AUDIT_WARN. */
+export type PolicyType =
+  | 'DELETE'
+  | 'GENERATE'
+  | 'MUTATE'
+  | 'VALIDATE_AUDIT'
+  | 'VALIDATE_AUDIT_WARN'
+  | 'VALIDATE_ENFORCE'
+  | 'VERIFY_IMAGES_MUTATE'
+  | 'VERIFY_IMAGES_VALIDATE';
+
+export type PostponeExpiriesInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+  /** In the future, and no earlier than the present expiry. */
+  until: string;
+};
+
+export type PreviewBulkRunInput = {
+  action: BulkAction;
+  /** Without this, a requeue leaves out the requests whose `deletesDownstream` is true or null. */
+  allowDownstreamDeletion?: boolean;
+  /** `{}` selects every request. */
+  filter: UpdateRequestFilter;
+  /** Take only the oldest this many. At most, and by default, 250000. */
+  limit?: number | null | undefined;
+};
+
+export type ProblemCode =
+  | 'DISABLED'
+  | 'INVALID_SPEC'
+  | 'SERVICE_FORBIDDEN'
+  | 'TOO_LARGE'
+  | 'TYPE_NOT_SERVED'
+  | 'UNKNOWN'
+  | 'UNREACHABLE'
+  | 'UNSUPPORTED';
+
+/** Who makes the request. A part that is left out is unknown; an empty list is known to be empty. */
+export type RequesterInput = {
+  /** The ClusterRoles bound to the user. */
+  clusterRoles?: Array<string> | null | undefined;
+  /** `system:authenticated` and a service account's own groups are added. */
+  groups?: Array<string> | null | undefined;
+  /** The Roles bound to the user, as `namespace:name`. */
+  roles?: Array<string> | null | undefined;
+  /** For a service account, `system:serviceaccount:NAMESPACE:NAME`. */
+  username?: string | null | undefined;
+};
+
+export type RequeueControlLoopsInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+export type RequeueUpdateRequestsInput = {
+  /** A request whose `deletesDownstream` is true or null is requeued only with this. */
+  allowDownstreamDeletion?: boolean;
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+/** As in all filters, every field given must match, by any one of its items. So an empty list matches nothing. */
+export type ResourceFilter = {
+  kinds?: Array<string> | null | undefined;
+  names?: Array<string> | null | undefined;
+  /** The empty string matches cluster-scoped objects. */
+  namespaces?: Array<string> | null | undefined;
+  types?: Array<ResourceTypeInput> | null | undefined;
+};
+
+export type ResourceTypeInput = {
+  group?: string;
+  /** The plural name: `deployments`. */
+  resource: string;
+  /** Leave it out for every version. */
+  version?: string | null | undefined;
+};
+
+export type ResumeControlLoopsInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+/** What a rule does when it applies. */
+export type RuleAction =
+  /** Reports a failure, and lets the request through. */
+  | 'AUDIT'
+  /** Deletes the object on the policy's schedule. The operation does not count. */
+  | 'DELETE'
+  /** Refuses a request that fails its check. */
+  | 'ENFORCE'
+  /** Makes other objects, in the background. */
+  | 'GENERATE'
+  /** Changes the object in the request. */
+  | 'MUTATE'
+  /** Changes stored objects, in the background. */
+  | 'MUTATE_EXISTING'
+  /** Checks the signatures or attestations of images. */
+  | 'VERIFY_IMAGES'
+  /** Warns the client of a failure. */
+  | 'WARN';
+
+export type StaleReportFilter = {
+  /** The empty string matches cluster-scoped reports. */
+  namespaces?: Array<string> | null | undefined;
+  /** Any one of these. */
+  reasons?: Array<StaleReportReason> | null | undefined;
+};
+
+/** Why a report is listed. */
+export type StaleReportReason =
+  /** It is known neither to be stale nor to be current. This reason comes alone. */
+  | 'CANNOT_TELL'
+  /** It is an ephemeral report, and its hash is not the resource's present one. */
+  | 'HASH_DIFFERS'
+  /** A result is older than the last change of what goes into the hash. */
+  | 'RESOURCE_CHANGED'
+  /** Its resource no longer exists. */
+  | 'RESOURCE_GONE'
+  /** A result is older than the scan interval. */
+  | 'SCAN_OVERDUE';
+
+export type StartBulkRunInput = {
+  id: string | number;
+  /** Requests, from 1 to 1000. */
+  ratePerSecond?: number;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+export type StopControlLoopsInput = {
+  /** A TTL or update request loop whose writer is KYVERNO or UNKNOWN is stopped only with this. */
+  acceptKyvernoContinues?: boolean;
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** Shown with the stop, and in the audit log. */
+  reason: string;
+};
+
+/** How close the backlog is to the threshold. */
+export type ThresholdLevel =
+  /** From 80% of it. */
+  | 'NEAR'
+  /** Below 80% of it. */
+  | 'OK'
+  /** Kyverno is discarding new requests. */
+  | 'REACHED';
+
+/** A failure's cause is read from the request's message, and so is that of its last attempt. */
+export type UpdateRequestCauseType =
+  /** A webhook or an admission policy refused the write. */
+  | 'ADMISSION_DENIED'
+  /** One trigger's output was undone five times within ten minutes. */
+  | 'CREATE_DELETE_LOOP'
+  /** Completed or skipped, and not removed. */
+  | 'FINISHED'
+  /** The writer was refused; see `permission`. */
+  | 'MISSING_PERMISSION'
+  /** The policy is gone. */
+  | 'MISSING_POLICY'
+  /** The object to clone is gone. */
+  | 'MISSING_SOURCE'
+  /** The object that set the policy off is gone. */
+  | 'MISSING_TRIGGER'
+  /** It never got a status. */
+  | 'NO_STATUS'
+  /** Any other failure, grouped by its wording. */
+  | 'OTHER_FAILURE'
+  /** Pending with no failure: it only needs a writer. */
+  | 'WAITING';
+
+export type UpdateRequestFilter = {
+  /** By the `key` of their cause. */
+  causeKeys?: Array<string> | null | undefined;
+  /** By the `type` of their cause. */
+  causeTypes?: Array<UpdateRequestCauseType> | null | undefined;
+  /** Created later than this. */
+  createdAfter?: string | null | undefined;
+  createdBefore?: string | null | undefined;
+  /** Take in the history. A subscription then reports a deletion as MODIFIED, with `deletedAt` set. */
+  includeDeleted?: boolean;
+  /** At least this old when the operation starts. */
+  minAgeSeconds?: number | null | undefined;
+  minRetryCount?: number | null | undefined;
+  policyKeys?: Array<string> | null | undefined;
+  states?: Array<UpdateRequestState> | null | undefined;
+  types?: Array<UpdateRequestType> | null | undefined;
+};
+
+export type UpdateRequestState =
+  | 'COMPLETED'
+  /** Lasts a moment before going back to PENDING. `minRetryCount` finds the requests that keep failing. */
+  | 'FAILED'
+  | 'PENDING'
+  | 'SKIPPED'
+  | 'UNKNOWN'
+  /** It has no status, and so nothing will process it until it is requeued. */
+  | 'UNSET';
+
+export type UpdateRequestType =
+  | 'CEL_GENERATE'
+  | 'CEL_MUTATE'
+  | 'GENERATE'
+  | 'MUTATE'
+  | 'UNKNOWN';
+
+export type UserErrorCode =
+  /** An admission webhook or policy refused the write. */
+  | 'ADMISSION_DENIED'
+  /** The object changed during each of several attempts. */
+  | 'CONFLICT'
+  /** The caller may see it, but not do this to it. */
+  | 'FORBIDDEN'
+  /** This makes no sense for the target as it is now. */
+  | 'INVALID_STATE'
+  /** Kyverno would carry on with the work; see `acceptKyvernoContinues`. */
+  | 'KYVERNO_CONTINUES'
+  /** It does not exist, or the caller may not see it. */
+  | 'NOT_FOUND'
+  /** Other controllers depend on this loop. */
+  | 'NOT_STOPPABLE'
+  /** The API server is throttling the caller. */
+  | 'RATE_LIMITED'
+  /** The cluster or a cache could not answer. */
+  | 'UNAVAILABLE'
+  /** Generated resources could be deleted; see `allowDownstreamDeletion`. */
+  | 'WOULD_DELETE_DOWNSTREAM';
+
+export type Writer =
+  | 'KYVERNO'
+  | 'NONE'
+  | 'THIS_SERVICE'
+  | 'UNKNOWN';
+
+export type RequeueLoopMutationVariables = Exact<{
+  input: RequeueControlLoopsInput;
+}>;
+
+
+export type RequeueLoopMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type StopLoopMutationVariables = Exact<{
+  input: StopControlLoopsInput;
+}>;
+
+
+export type StopLoopMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type ResumeLoopMutationVariables = Exact<{
+  input: ResumeControlLoopsInput;
+}>;
+
+
+export type ResumeLoopMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type RequeueRequestMutationVariables = Exact<{
+  input: RequeueUpdateRequestsInput;
+}>;
+
+
+export type RequeueRequestMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type CancelRequestMutationVariables = Exact<{
+  input: CancelUpdateRequestsInput;
+}>;
+
+
+export type CancelRequestMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type PostponeExpiryMutationVariables = Exact<{
+  input: PostponeExpiriesInput;
+}>;
+
+
+export type PostponeExpiryMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type CancelExpiryMutationVariables = Exact<{
+  input: CancelExpiriesInput;
+}>;
+
+
+export type CancelExpiryMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+type LoopRights_Controller_Fragment = { viewerCanRequeue: boolean, viewerCanStop: boolean };
+
+type LoopRights_GlobalContextEntry_Fragment = { viewerCanRequeue: boolean, viewerCanStop: boolean };
+
+type LoopRights_HashWatcher_Fragment = { viewerCanRequeue: boolean, viewerCanStop: boolean };
+
+type LoopRights_TtlController_Fragment = { viewerCanRequeue: boolean, viewerCanStop: boolean };
+
+export type LoopRightsFragment =
+  | LoopRights_Controller_Fragment
+  | LoopRights_GlobalContextEntry_Fragment
+  | LoopRights_HashWatcher_Fragment
+  | LoopRights_TtlController_Fragment
+;
+
+export type RunFragment = { id: string, action: BulkAction, state: BulkRunState, total: number, done: number, changed: number, skipped: number, failed: number, failures: Array<{ name: string, error: { message: string } }>, error: { message: string } | null };
+
+export type PreviewFragment = { id: string, matched: number, withheld: number, total: number, byPolicy: Array<{ policyKey: string, count: number }>, sample: Array<{ name: string }> };
+
+export type PreviewRunMutationVariables = Exact<{
+  input: PreviewBulkRunInput;
+}>;
+
+
+export type PreviewRunMutation = { payload: { run: { id: string, matched: number, withheld: number, total: number, byPolicy: Array<{ policyKey: string, count: number }>, sample: Array<{ name: string }> } | null } | null };
+
+export type StartRunMutationVariables = Exact<{
+  input: StartBulkRunInput;
+}>;
+
+
+export type StartRunMutation = { payload: { error: { message: string } | null } | null };
+
+export type CancelRunMutationVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type CancelRunMutation = { payload: { error: { message: string } | null } | null };
+
+export type RunProgressQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type RunProgressQuery = { bulkRun: { id: string, action: BulkAction, state: BulkRunState, total: number, done: number, changed: number, skipped: number, failed: number, failures: Array<{ name: string, error: { message: string } }>, error: { message: string } | null } | null };
+
+export type RunsQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type RunsQuery = { bulkRuns: Array<{ id: string, action: BulkAction, state: BulkRunState, total: number, done: number, changed: number, skipped: number, failed: number, failures: Array<{ name: string, error: { message: string } }>, error: { message: string } | null }> | null };
+
 export type ServiceQueryVariables = Exact<{ [key: string]: never; }>;
 
 
 export type ServiceQuery = { service: { version: string, replica: string, viewerName: string | null, missingTypes: Array<string> } };
+
+export type LoopChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
+
+
+export type LoopChangesSubscription = { statusEvents: { synced: boolean } };
+
+export type RequestChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
+
+
+export type RequestChangesSubscription = { updateRequestEvents: { synced: boolean } };
+
+export type ExpiryChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ExpiryChangesSubscription = { expiringResourceEvents: { synced: boolean } };
+
+export type PolicyChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
+
+
+export type PolicyChangesSubscription = { policyEvents: { synced: boolean } };
+
+export type ResourceFragment = { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } };
+
+export type ReferenceFragment = { kind: string | null, namespace: string | null, name: string | null };
+
+type Loop_Controller_Fragment = { id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+type Loop_GlobalContextEntry_Fragment = { id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+type Loop_HashWatcher_Fragment = { id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+type Loop_TtlController_Fragment = { id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+export type LoopFragment =
+  | Loop_Controller_Fragment
+  | Loop_GlobalContextEntry_Fragment
+  | Loop_HashWatcher_Fragment
+  | Loop_TtlController_Fragment
+;
+
+type Result_ControlLoopResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+
+type Result_ExpiringResourceResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+
+type Result_UpdateRequestResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+
+export type ResultFragment =
+  | Result_ControlLoopResult_Fragment
+  | Result_ExpiringResourceResult_Fragment
+  | Result_UpdateRequestResult_Fragment
+;
+
+export type CauseFragment = { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string };
+
+export type SummaryFragment = { synced: boolean, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, causeCount: number, policyCount: number, viewerCanRequeue: boolean, viewerCanCancel: boolean, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string } }>, byPolicy: Array<{ policyKey: string, count: number }>, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }> };
+
+export type BacklogSummaryQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type BacklogSummaryQuery = { updateRequestSummary: { synced: boolean, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, causeCount: number, policyCount: number, viewerCanRequeue: boolean, viewerCanCancel: boolean, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string } }>, byPolicy: Array<{ policyKey: string, count: number }>, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }> } | null };
+
+export type SampleFragment = { at: string, total: number, estimated: boolean };
+
+export type BacklogHistoryQueryVariables = Exact<{
+  minutes: number;
+}>;
+
+
+export type BacklogHistoryQuery = { updateRequestSummary: { threshold: { limit: number }, history: Array<{ at: string, total: number, estimated: boolean }> } | null };
+
+export type RequestRowFragment = { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, cause: { type: UpdateRequestCauseType } };
+
+export type RequestsQueryVariables = Exact<{
+  filter?: UpdateRequestFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type RequestsQuery = { list: { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, cause: { type: UpdateRequestCauseType } } }> } | null };
+
+export type OneRequestQueryVariables = Exact<{
+  name: string;
+}>;
+
+
+export type OneRequestQuery = { updateRequest: { id: string, type: UpdateRequestType, message: string | null, deletesDownstream: boolean | null, viewerCanRequeue: boolean, viewerCanCancel: boolean, name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, cause: { type: UpdateRequestCauseType, key: string, explanation: string, remedy: string }, problem: { message: string } | null, policy: { id: string } | null, generatedResources: Array<{ kind: string | null, namespace: string | null, name: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { kind: string | null, namespace: string | null, name: string | null } }> } | null } | null };
+
+export type WriteFragment = { action: PlannedAction, subresource: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> };
+
+export type RequestPlanQueryVariables = Exact<{
+  name: string;
+}>;
+
+
+export type RequestPlanQuery = { updateRequest: { plan: { notes: Array<string>, problems: Array<{ message: string }>, writes: Array<{ action: PlannedAction, subresource: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> }> } | null } | null };
+
+export type EntryRowFragment = { viewerCanReadData: boolean, id: string, name: string, data: { refreshedAt: string } | null, source:
+    | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
+    | { __typename: 'KubernetesResourceSource', group: string, version: string, resource: string, namespace: string | null }
+   | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+export type EntriesQueryVariables = Exact<{
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type EntriesQuery = { list: { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { viewerCanReadData: boolean, id: string, name: string, data: { refreshedAt: string } | null, source:
+          | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
+          | { __typename: 'KubernetesResourceSource', group: string, version: string, resource: string, namespace: string | null }
+         | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+            | { id: string }
+            | { id: string }
+            | { id: string }
+            | { id: string }
+           } | null } }> } | null };
+
+export type EntryFragment = { viewerCanReadData: boolean, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, projections: Array<{ name: string, jmesPath: string }>, data: { refreshedAt: string } | null, source:
+    | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
+    | { __typename: 'KubernetesResourceSource', group: string, version: string, resource: string, namespace: string | null }
+   | null, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } };
+
+export type OneEntryQueryVariables = Exact<{
+  name: string;
+}>;
+
+
+export type OneEntryQuery = { globalContextEntry: { viewerCanReadData: boolean, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, projections: Array<{ name: string, jmesPath: string }>, data: { refreshedAt: string } | null, source:
+      | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
+      | { __typename: 'KubernetesResourceSource', group: string, version: string, resource: string, namespace: string | null }
+     | null, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+        | { id: string }
+        | { id: string }
+        | { id: string }
+        | { id: string }
+       } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } } | null };
+
+export type EntryValueQueryVariables = Exact<{
+  name: string;
+  projection?: string | null | undefined;
+}>;
+
+
+export type EntryValueQuery = { globalContextEntry: { data: { value: unknown } | null } | null };
+
+export type EntryObjectsQueryVariables = Exact<{
+  name: string;
+  after?: string | null | undefined;
+}>;
+
+
+export type EntryObjectsQuery = { globalContextEntry: { data: { objects: { totalCount: number, nodes: Array<unknown>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null } | null } | null };
+
+export type ExpiryRowFragment = { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, problem: { message: string } | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } };
+
+export type ExpiriesQueryVariables = Exact<{
+  filter?: ExpiringResourceFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ExpiriesQuery = { list: { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, problem: { message: string } | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } }> } | null };
+
+export type ExpiryCountsQueryVariables = Exact<{
+  resource?: ResourceFilter | null | undefined;
+  states?: Array<ExpiryState> | ExpiryState | null | undefined;
+  now: string;
+  minutes: string;
+  hour: string;
+  hours: string;
+  day: string;
+  week: string;
+  month: string;
+  ever: string;
+}>;
+
+
+export type ExpiryCountsQuery = { now: { totalCount: number } | null, minutes: { totalCount: number } | null, hour: { totalCount: number } | null, hours: { totalCount: number } | null, day: { totalCount: number } | null, week: { totalCount: number } | null, month: { totalCount: number } | null, ever: { totalCount: number } | null };
+
+export type ExplanationQueryVariables = Exact<{
+  object: ObjectInput;
+}>;
+
+
+export type ExplanationQuery = { explainExpiry: { ttl: string | null, expiresAt: string | null, state: ExpiryState | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }>, expiringResource: { id: string, viewerCanPostpone: boolean } | null } | null };
+
+export type HashRowFragment = { hash: string, resource: { namespace: string | null, name: string, type: { kind: string } } };
+
+export type HashEventFragment = { type: EventType, previousHash: string | null, node: { hash: string, resource: { namespace: string | null, name: string, type: { kind: string } } } };
+
+export type HashEventsSubscriptionVariables = Exact<{
+  filter?: ResourceFilter | null | undefined;
+}>;
+
+
+export type HashEventsSubscription = { resourceHashEvents: { reset: boolean, synced: boolean, events: Array<{ type: EventType, previousHash: string | null, node: { hash: string, resource: { namespace: string | null, name: string, type: { kind: string } } } }> } };
+
+export type HashesQueryVariables = Exact<{
+  filter?: ResourceFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type HashesQuery = { list: { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { hash: string, resource: { namespace: string | null, name: string, type: { kind: string } } } }> } | null };
+
+export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type HealthQuery = { controllers: Array<{ type: ControllerType, mode: ControllerMode, writer: Writer, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+        | { id: string }
+        | { id: string }
+        | { id: string }
+        | { id: string }
+       } | null }>, summary: { total: number, writer: Writer, growthPerMinute: number, oldestCreatedAt: string | null, threshold: { limit: number, level: ThresholdLevel }, byCause: Array<{ count: number, cause: { key: string, type: UpdateRequestCauseType, explanation: string } }> } | null, hashes: { totalCount: number } | null, expiries: { totalCount: number } | null, overdue: { totalCount: number, nodes: Array<{ ttl: string, resource: { namespace: string | null, name: string } }> } | null, ambiguous: { totalCount: number, nodes: Array<{ ttl: string, resource: { namespace: string | null, name: string } }> } | null, invalid: { totalCount: number, nodes: Array<{ ttl: string, resource: { namespace: string | null, name: string } }> } | null };
+
+export type SomeExpiriesFragment = { totalCount: number, nodes: Array<{ ttl: string, resource: { namespace: string | null, name: string } }> };
+
+export type PagingFragment = { hasNextPage: boolean, endCursor: string | null };
+
+export type EntryLoopsQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type EntryLoopsQuery = { list: { nodes: Array<{ id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type HashLoopsQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type HashLoopsQuery = { list: { nodes: Array<{ id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type TtlLoopsQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type TtlLoopsQuery = { list: { nodes: Array<{ id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type PolicyProblemsQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type PolicyProblemsQuery = { list: { nodes: Array<{ id: string, namespace: string | null, name: string, problems: Array<{ message: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+type LoopDetail_Controller_Fragment = { id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } };
+
+type LoopDetail_GlobalContextEntry_Fragment = { id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } };
+
+type LoopDetail_HashWatcher_Fragment = { id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } };
+
+type LoopDetail_TtlController_Fragment = { id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } };
+
+export type LoopDetailFragment =
+  | LoopDetail_Controller_Fragment
+  | LoopDetail_GlobalContextEntry_Fragment
+  | LoopDetail_HashWatcher_Fragment
+  | LoopDetail_TtlController_Fragment
+;
+
+export type OneLoopQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type OneLoopQuery = { node:
+    | { __typename: 'Controller', type: ControllerType, mode: ControllerMode, writer: Writer, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } }
+    | { __typename: 'ExpiringResource' }
+    | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } }
+    | { __typename: 'HashWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } }
+    | { __typename: 'Policy' }
+    | { __typename: 'ResourceHash' }
+    | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } }
+    | { __typename: 'UpdateRequest' }
+   | null };
+
+export type PolicyRowFragment = { id: string, kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, problems: Array<{ message: string }> };
+
+export type PoliciesQueryVariables = Exact<{
+  filter?: PolicyFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type PoliciesQuery = { list: { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { id: string, kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, problems: Array<{ message: string }> } }> } | null };
+
+export type OnePolicyQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type OnePolicyQuery = { node:
+    | { __typename: 'Controller' }
+    | { __typename: 'ExpiringResource' }
+    | { __typename: 'GlobalContextEntry' }
+    | { __typename: 'HashWatcher' }
+    | { __typename: 'Policy', apiVersion: string, id: string, kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ message: string }> }
+    | { __typename: 'ResourceHash' }
+    | { __typename: 'TtlController' }
+    | { __typename: 'UpdateRequest' }
+   | null };
+
+export type RuleMatchFragment = { rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { id: string, namespace: string | null, name: string } };
+
+export type MatchesFragment = { namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, notes: Array<string>, appliesCount: number, unknownCount: number, doesNotApplyCount: number, resourceType: { kind: string }, rules: Array<{ rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { id: string, namespace: string | null, name: string } }> };
+
+export type MatchQueryVariables = Exact<{
+  input: MatchPoliciesInput;
+}>;
+
+
+export type MatchQuery = { matchPolicies: { namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, notes: Array<string>, appliesCount: number, unknownCount: number, doesNotApplyCount: number, resourceType: { kind: string }, rules: Array<{ rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { id: string, namespace: string | null, name: string } }> } | null };
+
+export type DeletionPreviewQueryVariables = Exact<{
+  policy: ObjectInput;
+}>;
+
+
+export type DeletionPreviewQuery = { previewTtl: { policy: { schedule: string, nextRunAt: string | null, examinedCount: number, selectedCount: number, unknownCount: number, complete: boolean, problems: Array<{ message: string }>, objects: Array<{ reason: string | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } }> } | null } | null };
+
+export type ReportRowFragment = { reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } }, subject: { kind: string | null, namespace: string | null, name: string | null } | null };
+
+export type ReportsQueryVariables = Exact<{
+  filter?: StaleReportFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ReportsQuery = { list: { totalCount: number, synced: boolean, examinedCount: number, problems: Array<{ message: string }>, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } }, subject: { kind: string | null, namespace: string | null, name: string | null } | null } }> } | null };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -26,7 +1001,669 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
-
+export const RunFragmentDoc = new TypedDocumentString(`
+    fragment Run on BulkRun {
+  id
+  action
+  state
+  total
+  done
+  changed
+  skipped
+  failed
+  failures {
+    name
+    error {
+      message
+    }
+  }
+  error {
+    message
+  }
+}
+    `, {"fragmentName":"Run"}) as unknown as TypedDocumentString<RunFragment, unknown>;
+export const PreviewFragmentDoc = new TypedDocumentString(`
+    fragment Preview on BulkRun {
+  id
+  matched
+  withheld
+  total
+  byPolicy(first: 5) {
+    policyKey
+    count
+  }
+  sample {
+    name
+  }
+}
+    `, {"fragmentName":"Preview"}) as unknown as TypedDocumentString<PreviewFragment, unknown>;
+export const ResultFragmentDoc = new TypedDocumentString(`
+    fragment Result on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}
+    `, {"fragmentName":"Result"}) as unknown as TypedDocumentString<ResultFragment, unknown>;
+export const CauseFragmentDoc = new TypedDocumentString(`
+    fragment Cause on UpdateRequestCause {
+  key
+  type
+  explanation
+  remedy
+}
+    `, {"fragmentName":"Cause"}) as unknown as TypedDocumentString<CauseFragment, unknown>;
+export const SummaryFragmentDoc = new TypedDocumentString(`
+    fragment Summary on UpdateRequestSummary {
+  synced
+  total
+  oldestCreatedAt
+  growthPerMinute
+  growthEstimated
+  writer
+  threshold {
+    limit
+    assumed
+    remaining
+    level
+    reachedAt
+  }
+  byCause {
+    count
+    oldestCreatedAt
+    policyKeys
+    cause {
+      ...Cause
+    }
+  }
+  causeCount
+  byPolicy(first: 6) {
+    policyKey
+    count
+  }
+  policyCount
+  byState {
+    state
+    count
+  }
+  byType {
+    type
+    count
+  }
+  viewerCanRequeue
+  viewerCanCancel
+}
+    fragment Cause on UpdateRequestCause {
+  key
+  type
+  explanation
+  remedy
+}`, {"fragmentName":"Summary"}) as unknown as TypedDocumentString<SummaryFragment, unknown>;
+export const SampleFragmentDoc = new TypedDocumentString(`
+    fragment Sample on BacklogSample {
+  at
+  total
+  estimated
+}
+    `, {"fragmentName":"Sample"}) as unknown as TypedDocumentString<SampleFragment, unknown>;
+export const RequestRowFragmentDoc = new TypedDocumentString(`
+    fragment RequestRow on UpdateRequest {
+  name
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  cause {
+    type
+  }
+}
+    `, {"fragmentName":"RequestRow"}) as unknown as TypedDocumentString<RequestRowFragment, unknown>;
+export const ReferenceFragmentDoc = new TypedDocumentString(`
+    fragment Reference on ResourceReference {
+  kind
+  namespace
+  name
+}
+    `, {"fragmentName":"Reference"}) as unknown as TypedDocumentString<ReferenceFragment, unknown>;
+export const WriteFragmentDoc = new TypedDocumentString(`
+    fragment Write on PlannedWrite {
+  action
+  subresource
+  resource {
+    ...Reference
+  }
+  changes {
+    path
+    before
+    after
+  }
+}
+    fragment Reference on ResourceReference {
+  kind
+  namespace
+  name
+}`, {"fragmentName":"Write"}) as unknown as TypedDocumentString<WriteFragment, unknown>;
+export const LoopFragmentDoc = new TypedDocumentString(`
+    fragment Loop on ControlLoop {
+  id
+  name
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    requestedAt
+    loop {
+      id
+    }
+  }
+}
+    `, {"fragmentName":"Loop"}) as unknown as TypedDocumentString<LoopFragment, unknown>;
+export const EntryRowFragmentDoc = new TypedDocumentString(`
+    fragment EntryRow on GlobalContextEntry {
+  ...Loop
+  viewerCanReadData
+  data {
+    refreshedAt
+  }
+  source {
+    __typename
+    ... on ApiCallSource {
+      method
+      target
+      refreshIntervalSeconds
+    }
+    ... on KubernetesResourceSource {
+      group
+      version
+      resource
+      namespace
+    }
+  }
+}
+    fragment Loop on ControlLoop {
+  id
+  name
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    requestedAt
+    loop {
+      id
+    }
+  }
+}`, {"fragmentName":"EntryRow"}) as unknown as TypedDocumentString<EntryRowFragment, unknown>;
+export const LoopRightsFragmentDoc = new TypedDocumentString(`
+    fragment LoopRights on ControlLoop {
+  viewerCanRequeue
+  viewerCanStop
+}
+    `, {"fragmentName":"LoopRights"}) as unknown as TypedDocumentString<LoopRightsFragment, unknown>;
+export const LoopDetailFragmentDoc = new TypedDocumentString(`
+    fragment LoopDetail on ControlLoop {
+  ...Loop
+  ...LoopRights
+  stop {
+    requestedBy
+    reason
+    acknowledged
+  }
+}
+    fragment LoopRights on ControlLoop {
+  viewerCanRequeue
+  viewerCanStop
+}
+fragment Loop on ControlLoop {
+  id
+  name
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    requestedAt
+    loop {
+      id
+    }
+  }
+}`, {"fragmentName":"LoopDetail"}) as unknown as TypedDocumentString<LoopDetailFragment, unknown>;
+export const EntryFragmentDoc = new TypedDocumentString(`
+    fragment Entry on GlobalContextEntry {
+  ...EntryRow
+  ...LoopDetail
+  projections {
+    name
+    jmesPath
+  }
+}
+    fragment LoopRights on ControlLoop {
+  viewerCanRequeue
+  viewerCanStop
+}
+fragment Loop on ControlLoop {
+  id
+  name
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    requestedAt
+    loop {
+      id
+    }
+  }
+}
+fragment EntryRow on GlobalContextEntry {
+  ...Loop
+  viewerCanReadData
+  data {
+    refreshedAt
+  }
+  source {
+    __typename
+    ... on ApiCallSource {
+      method
+      target
+      refreshIntervalSeconds
+    }
+    ... on KubernetesResourceSource {
+      group
+      version
+      resource
+      namespace
+    }
+  }
+}
+fragment LoopDetail on ControlLoop {
+  ...Loop
+  ...LoopRights
+  stop {
+    requestedBy
+    reason
+    acknowledged
+  }
+}`, {"fragmentName":"Entry"}) as unknown as TypedDocumentString<EntryFragment, unknown>;
+export const ResourceFragmentDoc = new TypedDocumentString(`
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}
+    `, {"fragmentName":"Resource"}) as unknown as TypedDocumentString<ResourceFragment, unknown>;
+export const ExpiryRowFragmentDoc = new TypedDocumentString(`
+    fragment ExpiryRow on ExpiringResource {
+  id
+  ttl
+  state
+  expiresAt
+  problem {
+    message
+  }
+  resource {
+    ...Resource
+  }
+}
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}`, {"fragmentName":"ExpiryRow"}) as unknown as TypedDocumentString<ExpiryRowFragment, unknown>;
+export const HashRowFragmentDoc = new TypedDocumentString(`
+    fragment HashRow on ResourceHash {
+  hash
+  resource {
+    namespace
+    name
+    type {
+      kind
+    }
+  }
+}
+    `, {"fragmentName":"HashRow"}) as unknown as TypedDocumentString<HashRowFragment, unknown>;
+export const HashEventFragmentDoc = new TypedDocumentString(`
+    fragment HashEvent on ResourceHashEvent {
+  type
+  previousHash
+  node {
+    ...HashRow
+  }
+}
+    fragment HashRow on ResourceHash {
+  hash
+  resource {
+    namespace
+    name
+    type {
+      kind
+    }
+  }
+}`, {"fragmentName":"HashEvent"}) as unknown as TypedDocumentString<HashEventFragment, unknown>;
+export const SomeExpiriesFragmentDoc = new TypedDocumentString(`
+    fragment SomeExpiries on ExpiringResourceConnection {
+  totalCount
+  nodes {
+    ttl
+    resource {
+      namespace
+      name
+    }
+  }
+}
+    `, {"fragmentName":"SomeExpiries"}) as unknown as TypedDocumentString<SomeExpiriesFragment, unknown>;
+export const PagingFragmentDoc = new TypedDocumentString(`
+    fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}
+    `, {"fragmentName":"Paging"}) as unknown as TypedDocumentString<PagingFragment, unknown>;
+export const PolicyRowFragmentDoc = new TypedDocumentString(`
+    fragment PolicyRow on Policy {
+  id
+  kind
+  namespace
+  name
+  types
+  exclusion
+  problems {
+    message
+  }
+}
+    `, {"fragmentName":"PolicyRow"}) as unknown as TypedDocumentString<PolicyRowFragment, unknown>;
+export const RuleMatchFragmentDoc = new TypedDocumentString(`
+    fragment RuleMatch on RuleMatch {
+  policy {
+    id
+    namespace
+    name
+  }
+  rule
+  result
+  actions
+  reason
+}
+    `, {"fragmentName":"RuleMatch"}) as unknown as TypedDocumentString<RuleMatchFragment, unknown>;
+export const MatchesFragmentDoc = new TypedDocumentString(`
+    fragment Matches on PolicyMatches {
+  resourceType {
+    kind
+  }
+  namespace
+  name
+  operation
+  subresource
+  synced
+  notes
+  appliesCount
+  unknownCount
+  doesNotApplyCount
+  rules(first: 1000) {
+    ...RuleMatch
+  }
+}
+    fragment RuleMatch on RuleMatch {
+  policy {
+    id
+    namespace
+    name
+  }
+  rule
+  result
+  actions
+  reason
+}`, {"fragmentName":"Matches"}) as unknown as TypedDocumentString<MatchesFragment, unknown>;
+export const ReportRowFragmentDoc = new TypedDocumentString(`
+    fragment ReportRow on StaleReport {
+  report {
+    ...Resource
+  }
+  subject {
+    ...Reference
+  }
+  reasons
+  explanation
+  reportedAt
+  changedAt
+}
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}
+fragment Reference on ResourceReference {
+  kind
+  namespace
+  name
+}`, {"fragmentName":"ReportRow"}) as unknown as TypedDocumentString<ReportRowFragment, unknown>;
+export const RequeueLoopDocument = new TypedDocumentString(`
+    mutation RequeueLoop($input: RequeueControlLoopsInput!) {
+  payload: requeueControlLoops(input: $input) {
+    results {
+      ...Result
+    }
+  }
+}
+    fragment Result on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<RequeueLoopMutation, RequeueLoopMutationVariables>;
+export const StopLoopDocument = new TypedDocumentString(`
+    mutation StopLoop($input: StopControlLoopsInput!) {
+  payload: stopControlLoops(input: $input) {
+    results {
+      ...Result
+    }
+  }
+}
+    fragment Result on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<StopLoopMutation, StopLoopMutationVariables>;
+export const ResumeLoopDocument = new TypedDocumentString(`
+    mutation ResumeLoop($input: ResumeControlLoopsInput!) {
+  payload: resumeControlLoops(input: $input) {
+    results {
+      ...Result
+    }
+  }
+}
+    fragment Result on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<ResumeLoopMutation, ResumeLoopMutationVariables>;
+export const RequeueRequestDocument = new TypedDocumentString(`
+    mutation RequeueRequest($input: RequeueUpdateRequestsInput!) {
+  payload: requeueUpdateRequests(input: $input) {
+    results {
+      ...Result
+    }
+  }
+}
+    fragment Result on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<RequeueRequestMutation, RequeueRequestMutationVariables>;
+export const CancelRequestDocument = new TypedDocumentString(`
+    mutation CancelRequest($input: CancelUpdateRequestsInput!) {
+  payload: cancelUpdateRequests(input: $input) {
+    results {
+      ...Result
+    }
+  }
+}
+    fragment Result on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<CancelRequestMutation, CancelRequestMutationVariables>;
+export const PostponeExpiryDocument = new TypedDocumentString(`
+    mutation PostponeExpiry($input: PostponeExpiriesInput!) {
+  payload: postponeExpiries(input: $input) {
+    results {
+      ...Result
+    }
+  }
+}
+    fragment Result on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<PostponeExpiryMutation, PostponeExpiryMutationVariables>;
+export const CancelExpiryDocument = new TypedDocumentString(`
+    mutation CancelExpiry($input: CancelExpiriesInput!) {
+  payload: cancelExpiries(input: $input) {
+    results {
+      ...Result
+    }
+  }
+}
+    fragment Result on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<CancelExpiryMutation, CancelExpiryMutationVariables>;
+export const PreviewRunDocument = new TypedDocumentString(`
+    mutation PreviewRun($input: PreviewBulkRunInput!) {
+  payload: previewBulkRun(input: $input) {
+    run {
+      ...Preview
+    }
+  }
+}
+    fragment Preview on BulkRun {
+  id
+  matched
+  withheld
+  total
+  byPolicy(first: 5) {
+    policyKey
+    count
+  }
+  sample {
+    name
+  }
+}`) as unknown as TypedDocumentString<PreviewRunMutation, PreviewRunMutationVariables>;
+export const StartRunDocument = new TypedDocumentString(`
+    mutation StartRun($input: StartBulkRunInput!) {
+  payload: startBulkRun(input: $input) {
+    error {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<StartRunMutation, StartRunMutationVariables>;
+export const CancelRunDocument = new TypedDocumentString(`
+    mutation CancelRun($id: ID!) {
+  payload: cancelBulkRun(input: {id: $id}) {
+    error {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<CancelRunMutation, CancelRunMutationVariables>;
+export const RunProgressDocument = new TypedDocumentString(`
+    query RunProgress($id: ID!) {
+  bulkRun(id: $id) {
+    ...Run
+  }
+}
+    fragment Run on BulkRun {
+  id
+  action
+  state
+  total
+  done
+  changed
+  skipped
+  failed
+  failures {
+    name
+    error {
+      message
+    }
+  }
+  error {
+    message
+  }
+}`) as unknown as TypedDocumentString<RunProgressQuery, RunProgressQueryVariables>;
+export const RunsDocument = new TypedDocumentString(`
+    query Runs {
+  bulkRuns {
+    ...Run
+  }
+}
+    fragment Run on BulkRun {
+  id
+  action
+  state
+  total
+  done
+  changed
+  skipped
+  failed
+  failures {
+    name
+    error {
+      message
+    }
+  }
+  error {
+    message
+  }
+}`) as unknown as TypedDocumentString<RunsQuery, RunsQueryVariables>;
 export const ServiceDocument = new TypedDocumentString(`
     query Service {
   service {
@@ -37,3 +1674,938 @@ export const ServiceDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ServiceQuery, ServiceQueryVariables>;
+export const LoopChangesDocument = new TypedDocumentString(`
+    subscription LoopChanges {
+  statusEvents(snapshot: false) {
+    synced
+  }
+}
+    `) as unknown as TypedDocumentString<LoopChangesSubscription, LoopChangesSubscriptionVariables>;
+export const RequestChangesDocument = new TypedDocumentString(`
+    subscription RequestChanges {
+  updateRequestEvents(snapshot: false) {
+    synced
+  }
+}
+    `) as unknown as TypedDocumentString<RequestChangesSubscription, RequestChangesSubscriptionVariables>;
+export const ExpiryChangesDocument = new TypedDocumentString(`
+    subscription ExpiryChanges {
+  expiringResourceEvents(snapshot: false) {
+    synced
+  }
+}
+    `) as unknown as TypedDocumentString<ExpiryChangesSubscription, ExpiryChangesSubscriptionVariables>;
+export const PolicyChangesDocument = new TypedDocumentString(`
+    subscription PolicyChanges {
+  policyEvents(snapshot: false) {
+    synced
+  }
+}
+    `) as unknown as TypedDocumentString<PolicyChangesSubscription, PolicyChangesSubscriptionVariables>;
+export const BacklogSummaryDocument = new TypedDocumentString(`
+    query BacklogSummary {
+  updateRequestSummary {
+    ...Summary
+  }
+}
+    fragment Cause on UpdateRequestCause {
+  key
+  type
+  explanation
+  remedy
+}
+fragment Summary on UpdateRequestSummary {
+  synced
+  total
+  oldestCreatedAt
+  growthPerMinute
+  growthEstimated
+  writer
+  threshold {
+    limit
+    assumed
+    remaining
+    level
+    reachedAt
+  }
+  byCause {
+    count
+    oldestCreatedAt
+    policyKeys
+    cause {
+      ...Cause
+    }
+  }
+  causeCount
+  byPolicy(first: 6) {
+    policyKey
+    count
+  }
+  policyCount
+  byState {
+    state
+    count
+  }
+  byType {
+    type
+    count
+  }
+  viewerCanRequeue
+  viewerCanCancel
+}`) as unknown as TypedDocumentString<BacklogSummaryQuery, BacklogSummaryQueryVariables>;
+export const BacklogHistoryDocument = new TypedDocumentString(`
+    query BacklogHistory($minutes: Int!) {
+  updateRequestSummary {
+    threshold {
+      limit
+    }
+    history(minutes: $minutes) {
+      ...Sample
+    }
+  }
+}
+    fragment Sample on BacklogSample {
+  at
+  total
+  estimated
+}`) as unknown as TypedDocumentString<BacklogHistoryQuery, BacklogHistoryQueryVariables>;
+export const RequestsDocument = new TypedDocumentString(`
+    query Requests($filter: UpdateRequestFilter, $first: Int!, $after: String) {
+  list: updateRequests(filter: $filter, first: $first, after: $after) {
+    totalCount
+    synced
+    pageInfo {
+      hasNextPage
+    }
+    edges {
+      cursor
+      node {
+        ...RequestRow
+      }
+    }
+  }
+}
+    fragment RequestRow on UpdateRequest {
+  name
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  cause {
+    type
+  }
+}`) as unknown as TypedDocumentString<RequestsQuery, RequestsQueryVariables>;
+export const OneRequestDocument = new TypedDocumentString(`
+    query OneRequest($name: String!) {
+  updateRequest(name: $name) {
+    ...RequestRow
+    id
+    type
+    message
+    deletesDownstream
+    viewerCanRequeue
+    viewerCanCancel
+    cause {
+      ...Cause
+    }
+    problem {
+      message
+    }
+    policy {
+      id
+    }
+    generatedResources {
+      ...Reference
+    }
+    triggers(first: 500) {
+      totalCount
+      nodes {
+        rule
+        resource {
+          ...Reference
+        }
+      }
+    }
+  }
+}
+    fragment Reference on ResourceReference {
+  kind
+  namespace
+  name
+}
+fragment Cause on UpdateRequestCause {
+  key
+  type
+  explanation
+  remedy
+}
+fragment RequestRow on UpdateRequest {
+  name
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  cause {
+    type
+  }
+}`) as unknown as TypedDocumentString<OneRequestQuery, OneRequestQueryVariables>;
+export const RequestPlanDocument = new TypedDocumentString(`
+    query RequestPlan($name: String!) {
+  updateRequest(name: $name) {
+    plan {
+      notes
+      problems {
+        message
+      }
+      writes {
+        ...Write
+      }
+    }
+  }
+}
+    fragment Reference on ResourceReference {
+  kind
+  namespace
+  name
+}
+fragment Write on PlannedWrite {
+  action
+  subresource
+  resource {
+    ...Reference
+  }
+  changes {
+    path
+    before
+    after
+  }
+}`) as unknown as TypedDocumentString<RequestPlanQuery, RequestPlanQueryVariables>;
+export const EntriesDocument = new TypedDocumentString(`
+    query Entries($first: Int!, $after: String) {
+  list: globalContextEntries(first: $first, after: $after) {
+    totalCount
+    synced
+    pageInfo {
+      hasNextPage
+    }
+    edges {
+      cursor
+      node {
+        ...EntryRow
+      }
+    }
+  }
+}
+    fragment Loop on ControlLoop {
+  id
+  name
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    requestedAt
+    loop {
+      id
+    }
+  }
+}
+fragment EntryRow on GlobalContextEntry {
+  ...Loop
+  viewerCanReadData
+  data {
+    refreshedAt
+  }
+  source {
+    __typename
+    ... on ApiCallSource {
+      method
+      target
+      refreshIntervalSeconds
+    }
+    ... on KubernetesResourceSource {
+      group
+      version
+      resource
+      namespace
+    }
+  }
+}`) as unknown as TypedDocumentString<EntriesQuery, EntriesQueryVariables>;
+export const OneEntryDocument = new TypedDocumentString(`
+    query OneEntry($name: String!) {
+  globalContextEntry(name: $name) {
+    ...Entry
+  }
+}
+    fragment LoopRights on ControlLoop {
+  viewerCanRequeue
+  viewerCanStop
+}
+fragment Loop on ControlLoop {
+  id
+  name
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    requestedAt
+    loop {
+      id
+    }
+  }
+}
+fragment EntryRow on GlobalContextEntry {
+  ...Loop
+  viewerCanReadData
+  data {
+    refreshedAt
+  }
+  source {
+    __typename
+    ... on ApiCallSource {
+      method
+      target
+      refreshIntervalSeconds
+    }
+    ... on KubernetesResourceSource {
+      group
+      version
+      resource
+      namespace
+    }
+  }
+}
+fragment Entry on GlobalContextEntry {
+  ...EntryRow
+  ...LoopDetail
+  projections {
+    name
+    jmesPath
+  }
+}
+fragment LoopDetail on ControlLoop {
+  ...Loop
+  ...LoopRights
+  stop {
+    requestedBy
+    reason
+    acknowledged
+  }
+}`) as unknown as TypedDocumentString<OneEntryQuery, OneEntryQueryVariables>;
+export const EntryValueDocument = new TypedDocumentString(`
+    query EntryValue($name: String!, $projection: String) {
+  globalContextEntry(name: $name) {
+    data {
+      value(projection: $projection)
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<EntryValueQuery, EntryValueQueryVariables>;
+export const EntryObjectsDocument = new TypedDocumentString(`
+    query EntryObjects($name: String!, $after: String) {
+  globalContextEntry(name: $name) {
+    data {
+      objects(first: 20, after: $after) {
+        totalCount
+        nodes
+        pageInfo {
+          ...Paging
+        }
+      }
+    }
+  }
+}
+    fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<EntryObjectsQuery, EntryObjectsQueryVariables>;
+export const ExpiriesDocument = new TypedDocumentString(`
+    query Expiries($filter: ExpiringResourceFilter, $first: Int!, $after: String) {
+  list: expiringResources(filter: $filter, first: $first, after: $after) {
+    totalCount
+    synced
+    pageInfo {
+      hasNextPage
+    }
+    edges {
+      cursor
+      node {
+        ...ExpiryRow
+      }
+    }
+  }
+}
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}
+fragment ExpiryRow on ExpiringResource {
+  id
+  ttl
+  state
+  expiresAt
+  problem {
+    message
+  }
+  resource {
+    ...Resource
+  }
+}`) as unknown as TypedDocumentString<ExpiriesQuery, ExpiriesQueryVariables>;
+export const ExpiryCountsDocument = new TypedDocumentString(`
+    query ExpiryCounts($resource: ResourceFilter, $states: [ExpiryState!], $now: DateTime!, $minutes: DateTime!, $hour: DateTime!, $hours: DateTime!, $day: DateTime!, $week: DateTime!, $month: DateTime!, $ever: DateTime!) {
+  now: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $now}
+  ) {
+    totalCount
+  }
+  minutes: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $minutes}
+  ) {
+    totalCount
+  }
+  hour: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $hour}
+  ) {
+    totalCount
+  }
+  hours: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $hours}
+  ) {
+    totalCount
+  }
+  day: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $day}
+  ) {
+    totalCount
+  }
+  week: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $week}
+  ) {
+    totalCount
+  }
+  month: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $month}
+  ) {
+    totalCount
+  }
+  ever: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $ever}
+  ) {
+    totalCount
+  }
+}
+    `) as unknown as TypedDocumentString<ExpiryCountsQuery, ExpiryCountsQueryVariables>;
+export const ExplanationDocument = new TypedDocumentString(`
+    query Explanation($object: ObjectInput!) {
+  explainExpiry(object: $object) {
+    resource {
+      ...Resource
+    }
+    ttl
+    expiresAt
+    state
+    reasons {
+      code
+      message
+      remedy
+    }
+    expiringResource {
+      id
+      viewerCanPostpone
+    }
+  }
+}
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}`) as unknown as TypedDocumentString<ExplanationQuery, ExplanationQueryVariables>;
+export const HashEventsDocument = new TypedDocumentString(`
+    subscription HashEvents($filter: ResourceFilter) {
+  resourceHashEvents(filter: $filter, snapshot: false) {
+    reset
+    synced
+    events {
+      ...HashEvent
+    }
+  }
+}
+    fragment HashRow on ResourceHash {
+  hash
+  resource {
+    namespace
+    name
+    type {
+      kind
+    }
+  }
+}
+fragment HashEvent on ResourceHashEvent {
+  type
+  previousHash
+  node {
+    ...HashRow
+  }
+}`) as unknown as TypedDocumentString<HashEventsSubscription, HashEventsSubscriptionVariables>;
+export const HashesDocument = new TypedDocumentString(`
+    query Hashes($filter: ResourceFilter, $first: Int!, $after: String) {
+  list: resourceHashes(filter: $filter, first: $first, after: $after) {
+    totalCount
+    synced
+    pageInfo {
+      hasNextPage
+    }
+    edges {
+      cursor
+      node {
+        ...HashRow
+      }
+    }
+  }
+}
+    fragment HashRow on ResourceHash {
+  hash
+  resource {
+    namespace
+    name
+    type {
+      kind
+    }
+  }
+}`) as unknown as TypedDocumentString<HashesQuery, HashesQueryVariables>;
+export const HealthDocument = new TypedDocumentString(`
+    query Health {
+  controllers {
+    ...Loop
+    ...LoopRights
+    type
+    mode
+    writer
+  }
+  summary: updateRequestSummary {
+    total
+    writer
+    growthPerMinute
+    oldestCreatedAt
+    threshold {
+      limit
+      level
+    }
+    byCause(first: 5) {
+      count
+      cause {
+        key
+        type
+        explanation
+      }
+    }
+  }
+  hashes: resourceHashes(first: 0) {
+    totalCount
+  }
+  expiries: expiringResources(first: 0) {
+    totalCount
+  }
+  overdue: expiringResources(first: 3, filter: {states: [OVERDUE]}) {
+    ...SomeExpiries
+  }
+  ambiguous: expiringResources(first: 3, filter: {states: [AMBIGUOUS]}) {
+    ...SomeExpiries
+  }
+  invalid: expiringResources(first: 3, filter: {states: [INVALID]}) {
+    ...SomeExpiries
+  }
+}
+    fragment LoopRights on ControlLoop {
+  viewerCanRequeue
+  viewerCanStop
+}
+fragment Loop on ControlLoop {
+  id
+  name
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    requestedAt
+    loop {
+      id
+    }
+  }
+}
+fragment SomeExpiries on ExpiringResourceConnection {
+  totalCount
+  nodes {
+    ttl
+    resource {
+      namespace
+      name
+    }
+  }
+}`) as unknown as TypedDocumentString<HealthQuery, HealthQueryVariables>;
+export const EntryLoopsDocument = new TypedDocumentString(`
+    query EntryLoops($after: String) {
+  list: globalContextEntries(first: 500, after: $after) {
+    nodes {
+      ...Loop
+    }
+    pageInfo {
+      ...Paging
+    }
+  }
+}
+    fragment Loop on ControlLoop {
+  id
+  name
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    requestedAt
+    loop {
+      id
+    }
+  }
+}
+fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<EntryLoopsQuery, EntryLoopsQueryVariables>;
+export const HashLoopsDocument = new TypedDocumentString(`
+    query HashLoops($after: String) {
+  list: hashWatchers(first: 500, after: $after) {
+    nodes {
+      ...Loop
+    }
+    pageInfo {
+      ...Paging
+    }
+  }
+}
+    fragment Loop on ControlLoop {
+  id
+  name
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    requestedAt
+    loop {
+      id
+    }
+  }
+}
+fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<HashLoopsQuery, HashLoopsQueryVariables>;
+export const TtlLoopsDocument = new TypedDocumentString(`
+    query TtlLoops($after: String) {
+  list: ttlControllers(first: 500, after: $after) {
+    nodes {
+      ...Loop
+    }
+    pageInfo {
+      ...Paging
+    }
+  }
+}
+    fragment Loop on ControlLoop {
+  id
+  name
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    requestedAt
+    loop {
+      id
+    }
+  }
+}
+fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<TtlLoopsQuery, TtlLoopsQueryVariables>;
+export const PolicyProblemsDocument = new TypedDocumentString(`
+    query PolicyProblems($after: String) {
+  list: policies(first: 500, after: $after) {
+    nodes {
+      id
+      namespace
+      name
+      problems {
+        message
+      }
+    }
+    pageInfo {
+      ...Paging
+    }
+  }
+}
+    fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<PolicyProblemsQuery, PolicyProblemsQueryVariables>;
+export const OneLoopDocument = new TypedDocumentString(`
+    query OneLoop($id: ID!) {
+  node(id: $id) {
+    __typename
+    ...LoopDetail
+    ... on Controller {
+      type
+      mode
+      writer
+    }
+    ... on TtlController {
+      writerCanDelete
+    }
+  }
+}
+    fragment LoopRights on ControlLoop {
+  viewerCanRequeue
+  viewerCanStop
+}
+fragment Loop on ControlLoop {
+  id
+  name
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    requestedAt
+    loop {
+      id
+    }
+  }
+}
+fragment LoopDetail on ControlLoop {
+  ...Loop
+  ...LoopRights
+  stop {
+    requestedBy
+    reason
+    acknowledged
+  }
+}`) as unknown as TypedDocumentString<OneLoopQuery, OneLoopQueryVariables>;
+export const PoliciesDocument = new TypedDocumentString(`
+    query Policies($filter: PolicyFilter, $first: Int!, $after: String) {
+  list: policies(filter: $filter, first: $first, after: $after) {
+    totalCount
+    synced
+    pageInfo {
+      hasNextPage
+    }
+    edges {
+      cursor
+      node {
+        ...PolicyRow
+      }
+    }
+  }
+}
+    fragment PolicyRow on Policy {
+  id
+  kind
+  namespace
+  name
+  types
+  exclusion
+  problems {
+    message
+  }
+}`) as unknown as TypedDocumentString<PoliciesQuery, PoliciesQueryVariables>;
+export const OnePolicyDocument = new TypedDocumentString(`
+    query OnePolicy($id: ID!) {
+  node(id: $id) {
+    __typename
+    ... on Policy {
+      ...PolicyRow
+      apiVersion
+      rules {
+        name
+        autogenerated
+        kindSelectors
+      }
+    }
+  }
+}
+    fragment PolicyRow on Policy {
+  id
+  kind
+  namespace
+  name
+  types
+  exclusion
+  problems {
+    message
+  }
+}`) as unknown as TypedDocumentString<OnePolicyQuery, OnePolicyQueryVariables>;
+export const MatchDocument = new TypedDocumentString(`
+    query Match($input: MatchPoliciesInput!) {
+  matchPolicies(input: $input) {
+    ...Matches
+  }
+}
+    fragment RuleMatch on RuleMatch {
+  policy {
+    id
+    namespace
+    name
+  }
+  rule
+  result
+  actions
+  reason
+}
+fragment Matches on PolicyMatches {
+  resourceType {
+    kind
+  }
+  namespace
+  name
+  operation
+  subresource
+  synced
+  notes
+  appliesCount
+  unknownCount
+  doesNotApplyCount
+  rules(first: 1000) {
+    ...RuleMatch
+  }
+}`) as unknown as TypedDocumentString<MatchQuery, MatchQueryVariables>;
+export const DeletionPreviewDocument = new TypedDocumentString(`
+    query DeletionPreview($policy: ObjectInput!) {
+  previewTtl(input: {policy: $policy}) {
+    policy {
+      schedule
+      nextRunAt
+      examinedCount
+      selectedCount
+      unknownCount
+      complete
+      problems {
+        message
+      }
+      objects(results: [APPLIES, UNKNOWN]) {
+        resource {
+          ...Resource
+        }
+        reason
+      }
+    }
+  }
+}
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}`) as unknown as TypedDocumentString<DeletionPreviewQuery, DeletionPreviewQueryVariables>;
+export const ReportsDocument = new TypedDocumentString(`
+    query Reports($filter: StaleReportFilter, $first: Int!, $after: String) {
+  list: staleReports(filter: $filter, first: $first, after: $after) {
+    totalCount
+    synced
+    examinedCount
+    problems {
+      message
+    }
+    pageInfo {
+      hasNextPage
+    }
+    edges {
+      cursor
+      node {
+        ...ReportRow
+      }
+    }
+  }
+}
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}
+fragment Reference on ResourceReference {
+  kind
+  namespace
+  name
+}
+fragment ReportRow on StaleReport {
+  report {
+    ...Resource
+  }
+  subject {
+    ...Reference
+  }
+  reasons
+  explanation
+  reportedAt
+  changedAt
+}`) as unknown as TypedDocumentString<ReportsQuery, ReportsQueryVariables>;

@@ -25,6 +25,7 @@ try {
         await (await fetch(`${demo.url}/graphql`, { headers: { accept: 'text/html' } })).text(),
         /query Overview/,
       );
+      assert.match(await (await fetch(demo.url)).text(), /<div id="root"><\/div><script>.*Needs attention/s);
     } finally {
       assert.equal((await demo.stop()).code, 0);
     }

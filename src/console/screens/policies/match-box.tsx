@@ -1,0 +1,133 @@
+import { type ReactNode, type SyntheticEvent, useState } from 'react';
+import { ask, messageOf } from '../../api/request.js';
+import { useLoaded } from '../../api/use-loaded.js';
+import { type AdmissionOperation, MatchDocument, PolicyChangesDocument } from '../../operations.generated.js';
+import { listOf, setParams, useRoute } from '../../shell/route.js';
+import { Tabs } from '../../ui/filters.js';
+import { Card } from '../../ui/layout.js';
+import { objectNamed, valuesOf } from '../../ui/object-name.js';
+import { Empty, Show } from '../../ui/states.js';
+import { wordsOf } from '../../ui/words.js';
+import { MatchAnswer } from './match-answer.js';
+import { objectsIn } from './pasted-manifests.js';
+
+const OPERATIONS: AdmissionOperation[] = ['CREATE', 'UPDATE', 'DELETE', 'CONNECT'];
+const PARAMS = ['object', 'in', 'operation', 'subresource', 'user', 'groups'];
+
+/** The question is kept in the link, except for a pasted manifest, which may hold secrets. */
+export function MatchBox(): ReactNode {
+  const { params } = useRoute();
+  const pasting = params.from === 'manifest';
+  const [manifest, setManifest] = useState('');
+  const [round, setRound] = useState(0);
+  const submit = (event: SyntheticEvent<HTMLFormElement>): void => {
+    event.preventDefault();
+    const { manifest: pasted, ...question } = valuesOf(event.currentTarget);
+    if (pasted !== undefined)
+      setManifest((event.currentTarget.elements.namedItem('manifest') as HTMLTextAreaElement).value);
+    setParams(question);
+    setRound(round + 1);
+  };
+  const field = (name: string, label: string, placeholder: string, wide = false): ReactNode => (
+    <label className={wide ? 'field wide' : 'field'}>
+      {label}
+      <input
+        name={name}
+        ref={(input) => follow(input, params[name])}
+        placeholder={placeholder}
+        required={wide}
+        spellCheck={false}
+        autoCapitalize="off"
+      />
+    </label>
+  );
+  return (
+    <Card
+      title="What applies to this?"
+      tools={<Tabs param="from" label="Ask about" choices={{ '': 'A live object', manifest: 'A manifest' }} />}
+    >
+      <form className="stack" onSubmit={submit}>
+        {pasting && (
+          <label className="field">
+            Manifest, in YAML or JSON
+            <textarea
+              name="manifest"
+              rows={8}
+              required
+              spellCheck={false}
+              defaultValue={manifest}
+              placeholder={'apiVersion: v1\nkind: Pod\nmetadata:\n  name: web'}
+            />
+          </label>
+        )}
+        <div className="fields">
+          {!pasting && field('object', 'Object', 'deploy/web', true)}
+          {field('in', 'In namespace', 'default')}
+          <label className="field">
+            Operation
+            <select name="operation" ref={(select) => follow(select, params.operation)}>
+              <option value="">Automatic</option>
+              {OPERATIONS.map((operation) => (
+                <option key={operation} value={operation}>
+                  {wordsOf(operation)}
+                </option>
+              ))}
+            </select>
+          </label>
+          {field('subresource', 'Subresource', 'none')}
+          {field('user', 'User', 'unknown')}
+          {field('groups', 'Groups', 'unknown')}
+          <button className="primary">Check</button>
+        </div>
+      </form>
+      {(pasting ? manifest : params.object) && <Answers manifest={pasting ? manifest : undefined} round={round} />}
+    </Card>
+  );
+}
+
+/** Puts the link's value into a field when it changes, as on Back, and otherwise leaves what is being typed alone. */
+function follow(field: HTMLInputElement | HTMLSelectElement | null, value = ''): void {
+  if (field && field.dataset.linked !== value) field.value = field.dataset.linked = value;
+}
+
+function Answers({ manifest, round }: { manifest: string | undefined; round: number }): ReactNode {
+  const { params } = useRoute();
+  const loaded = useLoaded(
+    [manifest, PARAMS.map((param) => params[param])],
+    async (link) => {
+      const { object = '', in: namespace, subresource, user: username } = params;
+      const groups = listOf(params.groups);
+      const user = (username ?? groups) ? { username, groups } : undefined;
+      const request = { operation: params.operation as AdmissionOperation | undefined, subresource, user };
+      const subjects =
+        manifest === undefined
+          ? [{ object: objectNamed(object, namespace) }]
+          : objectsIn(manifest).map((item) => ({ manifest: item, namespace }));
+      return Promise.all(
+        subjects.map(async (subject, index) => {
+          try {
+            return (await ask(link, MatchDocument, { input: { ...request, ...subject } })).matchPolicies;
+          } catch (error) {
+            throw subjects.length > 1 ? new Error(`Object ${index + 1}: ${messageOf(error)}`) : error;
+          }
+        }),
+      );
+    },
+    { everyMs: Infinity, changes: PolicyChangesDocument, revision: round },
+  );
+  return (
+    <Show of={loaded}>
+      {(answers) =>
+        answers.map((answer, index) =>
+          answer ? (
+            <MatchAnswer key={index} answer={answer} />
+          ) : (
+            <Empty key={index} title="There is no such object" mayBeHidden>
+              Check its name and its namespace.
+            </Empty>
+          ),
+        )
+      }
+    </Show>
+  );
+}

@@ -1,0 +1,22 @@
+import { parseAllDocuments } from 'yaml';
+
+const MOST_OBJECTS = 20;
+
+function itemsOf(value: unknown): unknown[] {
+  const { kind, items } = value as { kind?: unknown; items?: unknown };
+  return typeof kind === 'string' && kind.endsWith('List') && Array.isArray(items) ? items : [value];
+}
+
+/** The objects in YAML or JSON text: many documents, and the items of a `List`. */
+export function objectsIn(text: string): unknown[] {
+  const objects = parseAllDocuments(text, { merge: true }).flatMap((document) => {
+    const [error] = document.errors;
+    if (error) throw new Error(`The manifest is not valid: ${error.message.replace(/:?\n.*/s, '')}.`);
+    const value: unknown = document.toJS();
+    return value === null ? [] : itemsOf(value);
+  });
+  if (objects.length === 0) throw new Error('The manifest holds no object.');
+  if (objects.length > MOST_OBJECTS)
+    throw new Error(`Paste at most ${MOST_OBJECTS} objects at a time, or use kygraph match -f.`);
+  return objects;
+}

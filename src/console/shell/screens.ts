@@ -1,0 +1,27 @@
+import type { ComponentType } from 'react';
+import { Backlog } from '../screens/backlog/backlog.js';
+import { Entries } from '../screens/context/entries.js';
+import { Deletions } from '../screens/deletions/deletions.js';
+import { Hashes } from '../screens/hashes/hashes.js';
+import { Overview } from '../screens/overview/overview.js';
+import { Policies } from '../screens/policies/policies.js';
+import { Reports } from '../screens/reports/reports.js';
+import type { IconName } from '../ui/icon.js';
+
+export interface Screen {
+  readonly path: string;
+  readonly title: string;
+  readonly icon: IconName;
+  readonly View: ComponentType;
+}
+
+/** In the order of their number keys. */
+export const SCREENS: readonly Screen[] = [
+  { path: '', title: 'Overview', icon: 'pulse', View: Overview },
+  { path: 'backlog', title: 'Backlog', icon: 'stack', View: Backlog },
+  { path: 'deletions', title: 'Deletions', icon: 'clock', View: Deletions },
+  { path: 'policies', title: 'Policies', icon: 'shield', View: Policies },
+  { path: 'context', title: 'Context', icon: 'braces', View: Entries },
+  { path: 'hashes', title: 'Hashes', icon: 'hash', View: Hashes },
+  { path: 'reports', title: 'Reports', icon: 'page', View: Reports },
+];

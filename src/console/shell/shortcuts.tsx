@@ -1,0 +1,63 @@
+import { type ReactNode, useEffect, useEffectEvent } from 'react';
+import { Dialog, useOverlay } from '../ui/dialog.js';
+import { Facts } from '../ui/layout.js';
+import { hrefOf } from './route.js';
+import { SCREENS } from './screens.js';
+
+const focus = (selector: string) => (): void => document.querySelector<HTMLElement>(selector)?.focus();
+
+export function useShortcuts({ showHelp, nextTheme }: { showHelp: () => void; nextTheme: () => void }): void {
+  const onKey = useEffectEvent((event: KeyboardEvent) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
+    if (document.querySelector('dialog[open]')) return;
+    if (event.target instanceof HTMLElement && event.target.matches('input, textarea, select')) {
+      if (event.key === 'Escape') focus('main')();
+      return;
+    }
+    const screen = SCREENS[Number(event.key) - 1];
+    const actions: Record<string, (() => void) | undefined> = {
+      '?': showHelp,
+      t: nextTheme,
+      '/': focus('main [role=search] input'),
+      j: focus('main [role=grid]'),
+    };
+    const action = screen ? () => location.assign(hrefOf(screen.path)) : actions[event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
+  useEffect(() => {
+    const listener = (event: KeyboardEvent): void => onKey(event);
+    addEventListener('keydown', listener);
+    return () => removeEventListener('keydown', listener);
+  }, []);
+}
+
+export function ShortcutHelp(): ReactNode {
+  const show = useOverlay();
+  return (
+    <Dialog title="Keyboard" onClose={() => show(undefined)}>
+      <Facts
+        of={{
+          'Go to a screen': (
+            <>
+              <kbd>1</kbd> to <kbd>{SCREENS.length}</kbd>
+            </>
+          ),
+          Filter: <kbd>/</kbd>,
+          'Go to the list': <kbd>j</kbd>,
+          'Move in it': (
+            <>
+              <kbd>j</kbd> <kbd>k</kbd> <kbd>↓</kbd> <kbd>↑</kbd> <kbd>PgDn</kbd> <kbd>PgUp</kbd> <kbd>Home</kbd>{' '}
+              <kbd>End</kbd>
+            </>
+          ),
+          'Open a row': <kbd>Enter</kbd>,
+          'Close, or leave a field': <kbd>Esc</kbd>,
+          'Change the theme': <kbd>t</kbd>,
+          'Show this': <kbd>?</kbd>,
+        }}
+      />
+    </Dialog>
+  );
+}
