@@ -2,69 +2,103 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseAllDocuments } from 'yaml';
 import { parseGoDuration } from '../src/engine/duration.js';
+import { compileJmesPath } from '../src/engine/jmespath.js';
 import { hasStatus } from '../src/kube/errors.js';
 import { pathOf } from '../src/kube/resource-type.js';
 import { readTextFile } from '../src/kube/text-file.js';
 
 const PATIENCE_MS = 45_000;
+const POLL_MS = 100;
 
-/** Whether `actual` has all of `expected`'s fields. Lists match by length and position. */
+/** Whether `actual` has all of `expected`'s fields. Lists match by length and position, and `(key)` is JMESPath. */
 export function contains(actual, expected) {
   if (Array.isArray(expected))
     return actual?.length === expected.length && expected.every((item, index) => contains(actual[index], item));
   if (expected === null || typeof expected !== 'object') return (actual ?? null) === expected;
+  const valueAt = (key) => (/^\(.*\)$/s.test(key) ? compileJmesPath(key)(actual) : actual[key]);
   return (
     actual !== null &&
     typeof actual === 'object' &&
-    Object.entries(expected).every(([key, value]) => contains(actual[key], value))
+    Object.entries(expected).every(([key, value]) => contains(valueAt(key), value))
   );
 }
 
-function objectsOf(target, folder) {
+export async function until(holds, failure, patienceMs = PATIENCE_MS) {
+  const deadline = Date.now() + patienceMs;
+  for (let waitMs = 10; !(await holds()); waitMs = Math.min(POLL_MS, waitMs * 2)) {
+    if (Date.now() > deadline) throw new Error(failure);
+    await delay(waitMs);
+  }
+}
+
+export const unlessMissing = (error) => (hasStatus(error, 404) ? undefined : Promise.reject(error));
+
+function objectsOf(target, folder, name) {
   if (typeof target !== 'string') {
     const { apiVersion, kind, ...metadata } = target;
     return [{ apiVersion, kind, metadata }];
   }
-  return parseAllDocuments(readTextFile(join(folder, target), 'step'))
+  return parseAllDocuments(readTextFile(join(folder, target), 'step').replaceAll('($test.metadata.name)', name))
     .map((document) => document.toJS())
     .filter(Boolean);
 }
 
-/** Carries out one step of a `case.yaml`. An object without a namespace goes in `namespace`. */
-export async function runStep(cluster, { after, replace, ...step }, folder, namespace) {
-  if (after) await delay(Number(parseGoDuration(after) / 1_000_000n));
+async function apply(cluster, type, object, replace) {
+  const { admin } = cluster;
+  const { namespace, name } = object.metadata;
+  if (type.kind === 'CustomResourceDefinition') return cluster.apply(object);
+  const path = pathOf(type, { namespace, name });
+  // kygraph may make, change or delete the object at any point.
+  for (let attempt = 1; ; attempt++) {
+    try {
+      const found = name && (await admin.get(path).catch(unlessMissing));
+      if (!found) return await admin.create(pathOf(type, { namespace }), object);
+      const metadata = { ...object.metadata, resourceVersion: found.metadata.resourceVersion };
+      return await (replace ? admin.update(path, { ...object, metadata }) : admin.patch(path, object));
+    } catch (error) {
+      if (attempt === 5 || !hasStatus(error, 404, 409)) throw error;
+    }
+  }
+}
+
+/**
+ * Carries out one step of a `case.yaml`. An object without a namespace goes in `namespace`.
+ * `wait` stands in for a step's `after`, and `prepare` is told of each Namespace that is applied.
+ */
+export async function runStep(cluster, { after, replace, ...step }, options) {
+  const { folder, namespace, name: caseName, wait = delay, prepare, patienceMs } = options;
+  if (after) await wait(Number(parseGoDuration(after) / 1_000_000n));
   const [[verb, target]] = Object.entries(step);
-  for (const written of objectsOf(target, folder)) {
+  for (const written of objectsOf(target, folder, caseName)) {
     const type = await cluster.loader.typeOf(written.apiVersion, written.kind);
     if (!type) throw new Error(`the cluster has no kind ${written.kind}`);
-    const object = {
-      ...written,
-      metadata: {
-        ...written.metadata,
-        ...(type.namespaced && { namespace: written.metadata?.namespace ?? namespace }),
-      },
-    };
-    const { name } = object.metadata;
-    const matching = async () => {
+    const metadata = { ...written.metadata, namespace: written.metadata?.namespace ?? namespace };
+    if (!type.namespaced) delete metadata.namespace;
+    const object = { ...written, metadata };
+    const { name } = metadata;
+    const matching = async (pattern = object) => {
       const query = { fieldSelector: name && `metadata.name=${name}` };
-      const { items } = await cluster.admin.get(pathOf(type, { namespace: object.metadata.namespace }), { query });
-      return items.filter((item) => contains({ apiVersion: object.apiVersion, kind: object.kind, ...item }, object));
+      const { items } = await cluster.admin.get(pathOf(type, { namespace: metadata.namespace }), { query });
+      return items
+        .map((item) => ({ apiVersion: object.apiVersion, kind: object.kind, ...item }))
+        .filter((item) => contains(item, pattern));
     };
+    const subject = `${verb}: ${object.kind} ${name ?? ''}`;
 
-    if (verb === 'apply')
-      await (!replace && (await cluster.exists(object)) ? cluster.patch(object, object) : cluster.apply(object));
-    else if (verb === 'patch') await cluster.patch(object, object);
-    else if (verb === 'delete')
-      await cluster.delete(object).catch((error) => hasStatus(error, 404) || Promise.reject(error));
-    else if (verb === 'assert' || verb === 'error') {
-      const deadline = Date.now() + PATIENCE_MS;
-      while ((await matching()).length > 0 !== (verb === 'assert')) {
-        if (Date.now() > deadline)
-          throw new Error(
-            `${verb}: ${object.kind} ${name ?? ''} ${verb === 'assert' ? 'never matched' : 'still matches'}`,
-          );
-        await delay(200);
+    if (verb === 'apply') {
+      await apply(cluster, type, object, replace);
+      if (type.kind === 'Namespace') await prepare?.(name);
+    } else if (verb === 'patch') await cluster.patch(object, object);
+    else if (verb === 'delete') {
+      for (const found of await matching(name ? {} : object)) {
+        await cluster.delete(found).catch(unlessMissing);
+        const isGone = async () => (await matching({ metadata: { uid: found.metadata.uid } })).length === 0;
+        await until(isGone, `${subject} did not go`);
       }
-    } else throw new Error(`the step "${verb}" is not known`);
+    } else if (verb === 'assert')
+      await until(async () => (await matching()).length > 0, `${subject} never matched`, patienceMs);
+    else if (verb === 'error')
+      await until(async () => (await matching()).length === 0, `${subject} still matches`, patienceMs);
+    else throw new Error(`the step "${verb}" is not known`);
   }
 }

@@ -59,6 +59,7 @@ const RECONCILERS = new Map<string, ControllerType>([
   ['ttl', 'TTL'],
   ['update-requests', 'UPDATE_REQUEST'],
   ['global-context', 'GLOBAL_CONTEXT'],
+  ['triggers', 'TRIGGER'],
 ]);
 const RECONCILER_NAMES = [...RECONCILERS.keys()].join(', ');
 

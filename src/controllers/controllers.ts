@@ -12,14 +12,16 @@ import type { Orders } from './orders.js';
 import { PolicyCacheController } from './policy-cache/controller.js';
 import { ResourceHashController } from './resource-hash/controller.js';
 import { Supervisor } from './supervisor.js';
+import { TriggerController } from './triggers/controller.js';
 import { TtlController } from './ttl/controller.js';
 import { Deleter } from './ttl/deleter.js';
 import { KyvernoRights } from './ttl/kyverno-rights.js';
 import { UpdateRequestController } from './update-request/controller.js';
-import { Planner } from './update-request/planner.js';
+import { OwnWrites } from './update-request/own-writes.js';
+import { Planner, type Reach } from './update-request/planner.js';
 import { RequestProcessor } from './update-request/processor.js';
 import type { SettingsOptions } from './update-request/settings.js';
-import { UPDATE_REQUESTS } from './update-request/update-request.js';
+import { UPDATE_REQUESTS, type UpdateRequest } from './update-request/update-request.js';
 import { Writers, type WritingOptions } from './writing/writers.js';
 
 export interface ControllerOptions extends SettingsOptions {
@@ -30,7 +32,7 @@ export interface ControllerOptions extends SettingsOptions {
   readonly writing: (WritingOptions & { readonly deleteRate: number; readonly workers: number }) | undefined;
 }
 
-/** The five controllers, running from construction until `lifetime` fires. */
+/** The controllers, running from construction until `lifetime` fires. */
 export class Controllers {
   readonly supervisor: Supervisor;
   readonly orders: Orders;
@@ -43,6 +45,8 @@ export class Controllers {
   readonly updateRequest: UpdateRequestController;
   readonly planner: Planner;
   readonly processor: RequestProcessor | undefined;
+  /** Only if it reconciles, since it has nothing to observe. */
+  readonly triggers: TriggerController | undefined;
   readonly deleter: Deleter | undefined;
   readonly #statusWriter: EntryStatusWriter | undefined;
   /** Resolves once discovery is done and every first load has either synced or failed with a named problem. */
@@ -75,10 +79,17 @@ export class Controllers {
     if (authority && writing) {
       if (writers.reconciles('TTL'))
         this.deleter = new Deleter(cluster, supervisor, this.ttl, authority, writing, lifetime);
-      if (writers.reconciles('UPDATE_REQUEST')) {
-        const parts = { planner: this.planner, policyCache: this.policyCache, authority, workers: writing.workers };
-        this.processor = new RequestProcessor(context, this.updateRequest, parts);
+      const parts = { planner: this.planner, policyCache: this.policyCache, authority };
+      const ownWrites = writers.reconciles('TRIGGER') ? new OwnWrites() : undefined;
+      if (ownWrites) {
+        const more = { ownWrites, requests: this.updateRequest, stateNamespace: writing.namespace };
+        this.triggers = new TriggerController(context, { ...parts, ...more });
       }
+      if (writers.reconciles('UPDATE_REQUEST')) {
+        const knownTriggers = (request: UpdateRequest): Reach['known'] => this.triggers?.knownTriggers(request);
+        const more = { ownWrites, knownTriggers, workers: writing.workers };
+        this.processor = new RequestProcessor(context, this.updateRequest, { ...parts, ...more });
+      } else if (ownWrites) cluster.log.warn({}, 'triggers file requests that nothing processes without update-requests');
       if (writers.reconciles('GLOBAL_CONTEXT'))
         this.#statusWriter = new EntryStatusWriter(context, this.globalContext, authority, writing.replica);
     }
@@ -87,6 +98,7 @@ export class Controllers {
     void kyverno.run(lifetime);
     for (const controller of [this.globalContext, this.policyCache, this.resourceHash, this.ttl, this.updateRequest])
       if (only?.includes(controller.controller) ?? true) supervisor.add(controller);
+    if (this.triggers) supervisor.add(this.triggers);
     this.#announceWriters(lifetime);
     this.ready = this.#untilLoaded(lifetime);
   }
@@ -103,6 +115,7 @@ export class Controllers {
       'ttl-departures': this.ttl.registry.departuresQueued,
       'ttl-deletions': this.deleter?.depth ?? 0,
       'update-requests': this.processor?.depth ?? 0,
+      ...(this.triggers ? { triggers: this.triggers.depth } : {}),
       'context-status': this.#statusWriter?.depth ?? 0,
     };
   }

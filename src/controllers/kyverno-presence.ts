@@ -20,6 +20,7 @@ const LEASE_NAMES: Readonly<Record<ControllerType, string>> = {
   RESOURCE_HASH: 'kyverno-reports-controller',
   TTL: 'kyverno-cleanup-controller',
   UPDATE_REQUEST: 'kyverno-background-controller',
+  TRIGGER: 'kyverno-background-controller',
 };
 
 /** Whether Kyverno is doing each controller's job. It leaves its Leases held on exit, so only renewals count. */
@@ -81,6 +82,11 @@ export class KyvernoPresence {
     this.#confirmed = new Map(held);
     this.#readLive = new Map(leases.map((lease) => [lease.name, lease]));
     this.#announce();
+  }
+
+  /** When Kyverno last renewed its Lease for the job, or 0. */
+  lastActive(controller: ControllerType): number {
+    return this.#leaseOf(controller)?.renewedAt ?? 0;
   }
 
   /** The Pod that holds the Lease, or last held it. */

@@ -1,6 +1,6 @@
 import type { StatusReader } from '../kube/cache-status.js';
 
-export const CONTROLLER_TYPES = ['GLOBAL_CONTEXT', 'POLICY_CACHE', 'RESOURCE_HASH', 'TTL', 'UPDATE_REQUEST'] as const;
+export const CONTROLLER_TYPES = ['GLOBAL_CONTEXT', 'POLICY_CACHE', 'RESOURCE_HASH', 'TTL', 'UPDATE_REQUEST', 'TRIGGER'] as const;
 
 export type ControllerType = (typeof CONTROLLER_TYPES)[number];
 
@@ -11,6 +11,7 @@ export const STOP_EFFECT = {
   RESOURCE_HASH: 'drops-data',
   TTL: 'halts-writes',
   UPDATE_REQUEST: 'halts-writes',
+  TRIGGER: 'halts-writes',
 } as const satisfies Record<ControllerType, string>;
 
 /** Something that keeps a cache current. The supervisor decides when it runs. */

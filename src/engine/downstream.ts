@@ -3,23 +3,30 @@ import { identityOf } from '../kube/object.js';
 import { resourceName, type ResourceType, supports } from '../kube/resource-type.js';
 import type { Draft } from './draft.js';
 import { describeObject, findType } from './lookup.js';
-import { isMadeFor, madeForSelector, type Maker } from './ownership.js';
+import { generateLabel, isMadeFor, madeForSelector, type Maker } from './ownership.js';
 import { admissionRequestOf, admittedObject, confirmDeletion, isAbout, readReferenced } from './trigger.js';
 import { textAt } from './values/record.js';
+
+interface Found {
+  readonly type: ResourceType;
+  readonly object: JsonRecord;
+}
+
+/** The objects in a request's `status.generatedResources`, less those of its other triggers. */
+export type Recorded = (triggerUid: string) => Promise<readonly Found[]>;
 
 export interface Sweep {
   readonly maker: Maker;
   readonly triggerUid: string;
   /** The types to search by label. */
   readonly types: readonly ResourceType[];
-  /** Objects to look at by name, as in `status.generatedResources`. */
-  readonly named: readonly JsonRecord[];
+  readonly recorded: Recorded;
   /** A reason to keep an object even though its labels fit. */
   readonly spare?: (object: JsonRecord) => Promise<string | undefined> | string | undefined;
 }
 
 /** Plans the deletion of what one rule made for one trigger, except what this plan still asks for. */
-export async function sweepDownstream(draft: Draft, { maker, triggerUid, types, named, spare }: Sweep): Promise<void> {
+export async function sweepDownstream(draft: Draft, { maker, triggerUid, types, recorded, spare }: Sweep): Promise<void> {
   const { reader, home } = draft;
   if (!triggerUid) return void draft.note("Nothing is deleted, as the trigger's uid is not known.");
   const consider = async (type: ResourceType, object: JsonRecord): Promise<void> => {
@@ -30,17 +37,7 @@ export async function sweepDownstream(draft: Draft, { maker, triggerUid, types, 
     if (reason) draft.note(`${describeObject(type, object)} is not deleted: ${reason}.`);
     else draft.write({ action: 'delete', type, before: object });
   };
-  for (const reference of named) {
-    const type = findType(reader.catalog, textAt(reference, 'apiVersion'), textAt(reference, 'kind'));
-    const [namespace, name] = [textAt(reference, 'namespace'), textAt(reference, 'name')];
-    if (!type || !name || (type.namespaced && !namespace)) continue;
-    if (home && !(type.namespaced && namespace === home)) {
-      draft.note(`${type.kind} ${name} is not deleted: it is outside the policy's namespace.`);
-      continue;
-    }
-    const object = await reader.get(type, namespace, name);
-    if (object) await consider(type, object);
-  }
+  for (const { type, object } of await recorded(triggerUid)) await consider(type, object);
   for (const type of new Map(types.map((type) => [resourceName(type), type])).values()) {
     if ((home && !type.namespaced) || !supports(type, 'list', 'delete')) continue;
     for (const object of await reader.list(type, { labelSelector: madeForSelector(maker, triggerUid) })) {
@@ -51,6 +48,34 @@ export async function sweepDownstream(draft: Draft, { maker, triggerUid, types, 
 
 export function recordedOutputs(request: JsonRecord): JsonRecord[] {
   return asRecords(at(request, 'status', 'generatedResources'));
+}
+
+async function readNamed(draft: Draft, references: readonly JsonRecord[]): Promise<Found[]> {
+  const { reader, home } = draft;
+  const found: Found[] = [];
+  for (const reference of references) {
+    const type = findType(reader.catalog, textAt(reference, 'apiVersion'), textAt(reference, 'kind'));
+    const [namespace, name] = [textAt(reference, 'namespace'), textAt(reference, 'name')];
+    if (!type || !name || (type.namespaced && !namespace)) continue;
+    if (home && !(type.namespaced && namespace === home)) {
+      draft.note(`${type.kind} ${name} is not deleted: it is outside the policy's namespace.`);
+      continue;
+    }
+    const object = await reader.get(type, namespace, name);
+    if (object) found.push({ type, object });
+  }
+  return found;
+}
+
+/** Each object is read once, however many triggers the request has. */
+export function readRecorded(draft: Draft, request: JsonRecord): Recorded {
+  const triggers = new Set(asRecords(at(request, 'spec', 'ruleContext')).map((entry) => at(entry, 'trigger', 'uid')));
+  let reading: Promise<Found[]> | undefined;
+  return async (triggerUid) =>
+    (await (reading ??= readNamed(draft, recordedOutputs(request)))).filter(({ object }) => {
+      const madeFor = generateLabel(object, 'trigger-uid');
+      return madeFor === triggerUid || !triggers.has(madeFor);
+    });
 }
 
 /** The uid of a trigger whose output is to go. The trigger itself is usually gone, so it is read only if need be. */

@@ -4,7 +4,8 @@ import { identityOf } from '../kube/object.js';
 import { apiVersionOf, resourceName, type ResourceType } from '../kube/resource-type.js';
 import { checkReach } from './confined-reader.js';
 import { Budget, checkLength, LimitError, LIMITS } from './limits.js';
-import { type GeneratedReference, type Plan, UnsupportedError, type Write } from './plan.js';
+import type { Hints } from './own-request.js';
+import { type GeneratedReference, type Plan, TriggerGoneError, UnsupportedError, type Write } from './plan.js';
 import type { EngineReader } from './reader.js';
 
 const LONGEST_STRETCH_MS = 10;
@@ -22,6 +23,7 @@ export class Draft {
   readonly #failures: unknown[] = [];
   readonly #notes = new Set<string>();
   readonly #total = new Budget(undefined, { steps: Infinity, milliseconds: LIMITS.requestMilliseconds });
+  readonly #obstacles: JsonRecord[] = [];
   #size = 0;
   #lastTurn = performance.now();
 
@@ -29,6 +31,8 @@ export class Draft {
     readonly reader: EngineReader,
     /** The policy's namespace, or empty. */
     readonly home: string,
+    /** Only for a request that kygraph filed itself. */
+    readonly hints?: Hints,
   ) {}
 
   /** A fresh allowance for one trigger or target, drawn from the request's. */
@@ -61,6 +65,10 @@ export class Draft {
     return this.#generated.has(keyOf(type, object));
   }
 
+  recordObstacle(object: JsonRecord): void {
+    this.#obstacles.push(object);
+  }
+
   note(text: string): void {
     this.#notes.add(text);
   }
@@ -76,6 +84,8 @@ export class Draft {
       await work();
     } catch (error) {
       if (error instanceof UnsupportedError) throw error;
+      // The watch that reported the trigger reports its deletion too.
+      if (error instanceof TriggerGoneError && this.hints) return void this.note(`Nothing is done: ${error.message}.`);
       this.#failures.push(
         error instanceof RangeError ? new LimitError('a value is too large or nested too deeply') : error,
       );
@@ -88,6 +98,7 @@ export class Draft {
       generated: [...this.#generated.values()],
       failures: this.#failures,
       notes: [...this.#notes],
+      obstacles: this.#obstacles,
     };
   }
 }

@@ -115,9 +115,13 @@ async function stage(draft: Draft, output: Output, staging: Staging): Promise<vo
   }
   const isOwn = isMadeFor(before, maker, textAt(trigger.object, 'metadata', 'uid'));
   // Like Kyverno, a synchronised classic rule takes over an object that no other policy has made.
-  const isFree = generateLabel(before, 'policy-name') === '' || isMadeByPolicy(before, maker);
+  const isUnlabelled = generateLabel(before, 'policy-name') === '';
+  const isFree = isUnlabelled ? (draft.hints?.takesOver ?? true) : isMadeByPolicy(before, maker);
   const adopts = maker.rule !== undefined && staging.updates && !readOnly && isFree;
-  if (!isOwn && !adopts) return void leave('was not made by this policy for this trigger');
+  if (!isOwn && !adopts) {
+    if (!isMadeByPolicy(before, maker)) draft.recordObstacle(before);
+    return void leave('was not made by this policy for this trigger');
+  }
   draft.recordOutput(type, object);
   if (readOnly) return;
   if (draft.pending(type, object)?.action === 'delete') draft.withdraw(type, object);

@@ -83,8 +83,10 @@ export function isMadeFor(object: JsonRecord, maker: Maker, triggerUid: string):
   );
 }
 
-export function madeForSelector({ name }: Maker, triggerUid: string): string {
-  return Object.entries({ [MANAGED_BY]: 'kyverno', ...prefixed({ 'policy-name': name, 'trigger-uid': triggerUid }) })
-    .map(([key, value]) => `${key}=${value}`)
-    .join();
+export function madeBySelector({ name }: Maker): string {
+  return `${MANAGED_BY}=kyverno,${GENERATE_PREFIX}policy-name=${labelValue(name)}`;
+}
+
+export function madeForSelector(maker: Maker, triggerUid: string): string {
+  return `${madeBySelector(maker)},${GENERATE_PREFIX}trigger-uid=${labelValue(triggerUid)}`;
 }

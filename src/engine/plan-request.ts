@@ -1,11 +1,12 @@
-import { asRecord, type JsonRecord } from '../kube/json.js';
+import { asRecord, asRecords, type JsonRecord } from '../kube/json.js';
 import { identityOf } from '../kube/object.js';
-import { planCelGeneration } from './cel/generate.js';
+import { planCelGeneration, planCelRemoval } from './cel/generate.js';
 import { planCelMutation } from './cel/mutate.js';
 import { planGeneration } from './classic/generate.js';
 import { planMutation } from './classic/mutate-existing.js';
 import { confine } from './confined-reader.js';
 import { Draft } from './draft.js';
+import { hintsOf } from './own-request.js';
 import { type Plan, PolicyError, UnsupportedError } from './plan.js';
 import type { EngineReader } from './reader.js';
 import { textAt } from './values/record.js';
@@ -25,12 +26,16 @@ export async function planRequest(
   const { namespace, name } = policy
     ? identityOf(policy)
     : { namespace: key.slice(0, Math.max(slash, 0)), name: key.slice(slash + 1) };
-  const draft = new Draft(confine(reader, namespace), namespace);
+  const draft = new Draft(confine(reader, namespace), namespace, hintsOf(request));
   const present = (): JsonRecord => {
     if (!policy) throw new PolicyError(`the policy ${key} was not found`);
     return policy;
   };
   await draft.attempt(async () => {
+    const entries = asRecords(spec.ruleContext);
+    const onlyDeletes = entries.length > 0 && entries.every((entry) => entry.deleteDownstream === true);
+    // What goes with a policy is named in requests of its own, which heed the orphan settings.
+    if (!policy && draft.hints && !onlyDeletes) return void draft.note(`The policy ${key} is gone, so nothing is done.`);
     switch (spec.requestType) {
       case 'generate':
         return planGeneration(draft, request, name, policy);
@@ -39,7 +44,9 @@ export async function planRequest(
           ? planMutation(draft, request, policy)
           : void draft.note(`The policy ${key} is gone, so nothing is mutated.`);
       case 'cel-generate':
-        return planCelGeneration(draft, request, present(), reader);
+        return draft.hints && onlyDeletes
+          ? planCelRemoval(draft, request, name, reader)
+          : planCelGeneration(draft, request, present(), reader);
       case 'cel-mutate':
         return planCelMutation(draft, request, present());
       default:

@@ -37,10 +37,15 @@ export interface Plan {
   readonly failures: readonly unknown[];
   /** What was left alone on purpose, and why: an object that is someone else's, a rule that did not match. */
   readonly notes: readonly string[];
+  /** Objects that stand where output should be, and are someone else's. */
+  readonly obstacles: readonly JsonRecord[];
 }
 
 /** The policy or the request is at fault, or something that it needs is missing. The message names the cause. */
 export class PolicyError extends Error {}
+
+/** The object that set the request off is no longer there. */
+export class TriggerGoneError extends PolicyError {}
 
 /** The policy needs a feature that is not built. Nothing is planned for the request, and nothing is guessed. */
 export class UnsupportedError extends Error {}

@@ -2,6 +2,7 @@ import type { JsonRecord } from '../kube/json.js';
 import type { Identity } from '../kube/object.js';
 import type { Problem } from '../kube/problem.js';
 import type { GroupResource } from '../kube/resource-type.js';
+import type { Revision } from './authorship.js';
 import type { FailureAction } from './failure-action.js';
 import type { ResourceSelector } from './resource-rule.js';
 
@@ -67,8 +68,15 @@ export interface PolicyDefinition extends Identity, PolicyContent {
   readonly apiVersion: string;
   readonly policyKind: PolicyKind;
   readonly spec: JsonRecord;
+  readonly revision: Revision;
   /** Only the one that steers autogen. */
   readonly annotations: JsonRecord;
+}
+
+/** As much of the object as planning reads. */
+export function policyObject({ apiVersion, policyKind, namespace, name, uid, annotations, spec }: PolicyDefinition): JsonRecord {
+  const metadata = { name, uid, annotations, ...(namespace ? { namespace } : {}) };
+  return { apiVersion, kind: policyKind.kind, metadata, spec };
 }
 
 export function invalidSpec(message: string): Problem {

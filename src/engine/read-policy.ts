@@ -1,5 +1,6 @@
 import { asRecord, asRecords, asText, at, type JsonRecord } from '../kube/json.js';
 import { annotationsOf, identityOf, labelsOf } from '../kube/object.js';
+import { Revision } from './authorship.js';
 import { readCelPolicy } from './cel-policy.js';
 import { AUTOGEN_ANNOTATION } from './classic-autogen.js';
 import { readClassicPolicy } from './classic-policy.js';
@@ -21,6 +22,7 @@ export function readPolicy(policyKind: PolicyKind, object: JsonRecord): PolicyDe
     apiVersion: asText(object.apiVersion) ?? '',
     policyKind,
     spec,
+    revision: new Revision(object),
     annotations: Object.fromEntries(
       Object.entries(annotationsOf(object)).filter(([key]) => key === AUTOGEN_ANNOTATION),
     ),

@@ -43,7 +43,8 @@ export async function stageMutation(
 ): Promise<void> {
   const { reader } = draft;
   const { type, subresource, object: before } = target;
-  const requestId = textAt(request, 'metadata', 'uid') || textAt(request, 'metadata', 'name');
+  // kygraph names a request after its event, so one that is filed again after a crash counts as the same.
+  const requestId = (!draft.hints && textAt(request, 'metadata', 'uid')) || textAt(request, 'metadata', 'name');
   const applied = textAt(annotationsOf(before), APPLIED_ANNOTATION).split(',').filter(Boolean);
   if (applied.includes(requestId)) return;
   const pending = draft.pending(type, before);
@@ -64,6 +65,8 @@ export async function stageMutation(
       throw error;
     },
   );
+  if (!isSettled && draft.hints?.mayBeRepeat)
+    return void draft.note(`${describeObject(type, before)} may have had this mutation already, and is left alone.`);
   if (!isSettled && requestId) {
     const requests = [...applied, requestId].slice(-REMEMBERED_REQUESTS).join();
     object = withValueAt(object, ['metadata', 'annotations', APPLIED_ANNOTATION], requests);

@@ -2,7 +2,7 @@ import { asRecord, asStrings, asText, at, hasFields, isRecord, type JsonRecord }
 import { identityOf, qualifiedName } from '../kube/object.js';
 import type { ResourceType } from '../kube/resource-type.js';
 import { requireType } from './lookup.js';
-import { PolicyError, UnsupportedError } from './plan.js';
+import { PolicyError, TriggerGoneError, UnsupportedError } from './plan.js';
 import type { EngineReader } from './reader.js';
 import { textAt } from './values/record.js';
 
@@ -124,7 +124,7 @@ export async function resolveTrigger(reader: EngineReader, spec: JsonRecord, giv
   const stated = textAt(at(spec, 'context', 'admissionRequestInfo'), 'operation');
   const live = async (): Promise<JsonRecord> => {
     const object = await readReferenced(reader, reference);
-    if (!object) throw new PolicyError(`${describe(reference)} was not found`);
+    if (!object) throw new TriggerGoneError(`${describe(reference)} was not found`);
     return object;
   };
   const typeOf = (object: JsonRecord): ResourceType =>

@@ -3,6 +3,7 @@ import { GLOBAL_CONTEXT_ENTRIES } from '../controllers/global-context/definition
 import { CONTROLLER_TYPES, controllerId, type ControllerType, type Loop } from '../controllers/loop.js';
 import type { Stop } from '../controllers/orders.js';
 import type { LoopState } from '../controllers/supervisor.js';
+import { TriggerLoop } from '../controllers/triggers/loop.js';
 import { type Page, type PageArgs, paginateArray } from './connection.js';
 import type { Context } from './context.js';
 import { missing } from './errors.js';
@@ -25,10 +26,12 @@ const OWNERS = new Map<string, ControllerType>([
   ['context', 'GLOBAL_CONTEXT'],
   ['hash', 'RESOURCE_HASH'],
   ['ttl', 'TTL'],
+  ['trigger', 'TRIGGER'],
 ]);
 
-/** An entry is an object in the cluster. Other loops tell no more than discovery tells any user. */
+/** An entry or a policy is an object in the cluster. Other loops tell no more than discovery tells any user. */
 function scopeOf({ loop }: LoopState): Scope | undefined {
+  if (loop instanceof TriggerLoop) return { type: loop.policyKind, namespace: loop.namespace };
   return loop.role === 'child' && loop.controller === 'GLOBAL_CONTEXT'
     ? { type: GLOBAL_CONTEXT_ENTRIES, namespace: '' }
     : undefined;
@@ -36,6 +39,7 @@ function scopeOf({ loop }: LoopState): Scope | undefined {
 
 /** Whether a controller's own cache, which decides what children it has, is current. A stop does not change this. */
 export function isControllerSynced(controllers: Controllers, type: ControllerType): boolean {
+  if (type === 'TRIGGER' && !controllers.triggers) return true;
   return controllers.supervisor.states.get(controllerId(type))?.loop.status.current.state === 'SYNCED';
 }
 

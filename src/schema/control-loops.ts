@@ -91,7 +91,7 @@ export const Writer = builder.enumType('Writer', { values: ['THIS_SERVICE', 'KYV
 
 const Controller = builder.objectRef<LoopState>('Controller').implement({
   description:
-    'One of the five controllers. Its cache is what tells it which loops to run; each loop has a cache of its own.',
+    'One of the five controllers, or with `--reconcile triggers` the sixth. Its cache is what tells it which loops to run; each loop has a cache of its own.',
   interfaces: LOOP_INTERFACES,
   isTypeOf: (value) => (value as Partial<LoopState>).loop?.role === 'controller',
   fields: (t) => ({
@@ -138,7 +138,7 @@ const StopInput = builder.inputType('StopControlLoopsInput', {
     reason: t.string({ required: true, description: 'Shown with the stop, and in the audit log.' }),
     acceptKyvernoContinues: flag(
       t,
-      'A TTL or update request loop whose writer is KYVERNO or UNKNOWN is stopped only with this.',
+      'A TTL, update request or trigger loop whose writer is KYVERNO or UNKNOWN is stopped only with this.',
     ),
   }),
 });
@@ -156,7 +156,7 @@ builder.mutationFields((t) => ({
     nullable: true,
     description:
       "Stops kygraph's loops, never Kyverno's, until they are resumed. A context entry or hash watcher drops its data. " +
-      'A TTL or update request loop goes on watching and writes nothing.',
+      'A TTL, update request or trigger loop goes on watching and writes nothing.',
     args: { input: t.arg({ type: StopInput, required: true }) },
     resolve: (_, { input }, context) => stopLoops(context, input),
   }),

@@ -6,6 +6,7 @@ import './control-loops.js';
 import './global-context.js';
 import './policies.js';
 import './resource-hashes.js';
+import './triggers.js';
 import './ttl.js';
 import './policy-matches.js';
 import './ttl-preview.js';

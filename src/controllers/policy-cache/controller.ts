@@ -4,7 +4,8 @@ import { readPolicy } from '../../engine/read-policy.js';
 import { type Health, StatusCell, worstOf } from '../../kube/cache-status.js';
 import { coalesce } from '../../kube/emitter.js';
 import { follow } from '../../kube/follow.js';
-import { notServed } from '../../kube/problem.js';
+import { isSameData } from '../../kube/json.js';
+import { notServed, type Problem } from '../../kube/problem.js';
 import { resourceName } from '../../kube/resource-type.js';
 import { type Change, Store, type StoreReader } from '../../kube/store.js';
 import type { ControllerContext } from '../context.js';
@@ -23,6 +24,8 @@ export class PolicyCacheController extends Controller {
   readonly #policies: Store<CachedPolicy>;
   readonly #index = new PolicyIndex();
   readonly #byName = new Map<string, CachedPolicy>();
+  /** By uid. */
+  readonly #notices = new Map<string, readonly Problem[]>();
 
   constructor(private readonly context: ControllerContext) {
     super('POLICY_CACHE');
@@ -63,6 +66,14 @@ export class PolicyCacheController extends Controller {
     return this.#index.find(lookup);
   }
 
+  /** Shows problems that another controller has with a policy, after the policy's own. */
+  setNotices(uid: string, problems: readonly Problem[]): void {
+    const policy = this.#policies.get(uid);
+    if (!policy || isSameData(problems, this.#notices.get(uid) ?? [])) return;
+    this.#notices.set(uid, problems);
+    this.#cache(policy.definition);
+  }
+
   /** Whether the policies of these kinds, by default of all, are current. */
   isSynced(kinds?: readonly string[]): boolean {
     return [...this.#sources].every(
@@ -89,8 +100,9 @@ export class PolicyCacheController extends Controller {
   }
 
   readonly #onDefinition = ({ type, value }: Change<PolicyDefinition>): void => {
-    if (type === 'ADDED' || type === 'MODIFIED') this.#cache(value);
-    else this.#policies.remove(value.uid, type);
+    if (type === 'ADDED' || type === 'MODIFIED') return this.#cache(value);
+    this.#notices.delete(value.uid);
+    this.#policies.remove(value.uid, type);
   };
 
   readonly #reindex = (): void => {
@@ -99,7 +111,10 @@ export class PolicyCacheController extends Controller {
 
   #cache(definition: PolicyDefinition): void {
     const { catalog } = this.context.cluster.discovery;
-    if (catalog) this.#policies.put(definition.uid, cachePolicy(definition, catalog));
+    if (!catalog) return;
+    const policy = cachePolicy(definition, catalog);
+    const notices = this.#notices.get(definition.uid) ?? [];
+    this.#policies.put(definition.uid, { ...policy, problems: [...policy.problems, ...notices] });
   }
 
   readonly #assess = (): void => {

@@ -1,10 +1,11 @@
 import type { Write } from '../../engine/plan.js';
 import type { KubeWriter } from '../../kube/client.js';
 import { hasStatus } from '../../kube/errors.js';
-import { asRecord } from '../../kube/json.js';
+import { asRecord, type JsonRecord } from '../../kube/json.js';
 import { identityOf, resourceVersionOf } from '../../kube/object.js';
+import { attemptOn } from '../../kube/problem.js';
 import { pathOf } from '../../kube/resource-type.js';
-import { attemptOn, isTransient, trying } from './failure.js';
+import { isTransient, trying } from './failure.js';
 
 /** Kyverno's field manager for generated objects, so that either program's apply replaces the other's fields. */
 const APPLY = {
@@ -12,10 +13,10 @@ const APPLY = {
   query: { fieldManager: 'kyverno-generate', force: 'true' },
 };
 
-function send(writer: KubeWriter, write: Write): Promise<unknown> {
+function send(writer: KubeWriter, write: Write): Promise<JsonRecord> {
   const { type } = write;
   const { namespace, name, uid } = identityOf(write.action === 'create' ? write.object : write.before);
-  const as = (verb: string, request: Promise<unknown>): Promise<unknown> =>
+  const as = (verb: string, request: Promise<JsonRecord>): Promise<JsonRecord> =>
     trying(attemptOn(verb, type, namespace), request);
   const path = pathOf(type, {
     namespace,
@@ -42,12 +43,12 @@ export interface Applied {
 }
 
 /** Makes the writes in order. One that is refused does not hold up the rest; the cluster's own trouble is thrown. */
-export async function applyWrites(writer: KubeWriter, writes: readonly Write[]): Promise<Applied> {
+export async function applyWrites(writer: KubeWriter, writes: readonly Write[], track: (write: Write, send: () => Promise<JsonRecord>) => Promise<unknown> = (_, start) => start()): Promise<Applied> {
   const failures: unknown[] = [];
   let outdated = false;
   for (const write of writes) {
     try {
-      await send(writer, write);
+      await track(write, () => send(writer, write));
     } catch (error) {
       if (isTransient(error)) throw error;
       if (write.action === 'delete' && hasStatus(error, 404)) continue;

@@ -2,14 +2,9 @@ import { PolicyError } from '../../engine/plan.js';
 import { ApiError, ConnectionError, CredentialsError, hasStatus, isAdmissionDenial } from '../../kube/errors.js';
 import { FencedError } from '../../kube/fenced-writer.js';
 import { type Attempt, type Problem, problemOf } from '../../kube/problem.js';
-import { type GroupResource, resourceName } from '../../kube/resource-type.js';
 import { NotCurrentError } from './settings.js';
 
 const attempts = new WeakMap<object, Attempt>();
-
-export function attemptOn(verb: string, type: GroupResource, namespace: string | undefined): Attempt {
-  return { verb, target: resourceName(type) + (namespace ? ` in namespace ${namespace}` : '') };
-}
 
 /** Remembers what was being tried. The error itself passes on unchanged, since the engine looks at its status. */
 export async function trying<T>(attempt: Attempt, request: Promise<T>): Promise<T> {

@@ -1,20 +1,21 @@
 import { LRUCache } from 'lru-cache';
 import { planRequest } from '../../engine/plan-request.js';
 import { type Plan, PolicyError, UnsupportedError } from '../../engine/plan.js';
-import { POLICY_KINDS } from '../../engine/policy.js';
+import { POLICY_KINDS, policyObject } from '../../engine/policy.js';
 import type { EngineReader } from '../../engine/reader.js';
 import type { Catalog } from '../../kube/catalog.js';
 import type { KubeReader } from '../../kube/client.js';
 import { hasStatus, ResponseTooLargeError } from '../../kube/errors.js';
 import { jsonSize, type JsonRecord } from '../../kube/json.js';
 import { findLive, listObjects } from '../../kube/list.js';
+import { attemptOn } from '../../kube/problem.js';
 import { apiVersionOf, pathOf, type ResourceType } from '../../kube/resource-type.js';
 import type { ControllerContext } from '../context.js';
 import type { ApiCaller } from '../global-context/api-caller.js';
 import { apiCallFault, apiPathOf, readApiCall } from '../global-context/definition.js';
 import { ContextEntry, contextEntryId } from '../global-context/entry.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
-import { attemptOn, trying } from './failure.js';
+import { trying } from './failure.js';
 import { NotCurrentError, Settings, type SettingsOptions } from './settings.js';
 import { policyNamedBy, readUpdateRequest, type UpdateRequest } from './update-request.js';
 
@@ -28,7 +29,12 @@ export interface Reach {
   readonly signal?: AbortSignal;
   /** See `EngineReader`. */
   readonly presumesOutputIsNew?: boolean;
+  /** Saves a read, for an object that is at hand. */
+  readonly known?: ((type: ResourceType, namespace: string, name: string) => JsonRecord | undefined) | undefined;
 }
+
+/** The call could be made, but not for a plan that is only looked at. */
+export class CallWithheldError extends UnsupportedError {}
 
 const MAX_LIST_BYTES = 64 * 2 ** 20;
 const OPEN_API_MS = 60_000;
@@ -52,10 +58,14 @@ export class Planner {
 
   /** Throws `UnsupportedError` if the request is to be left alone. */
   async plan(request: JsonRecord, reach: Reach): Promise<Plan> {
+    const reader = await this.readerFor(reach);
+    return planRequest(request, await this.#policyOf(request, reader.catalog, reach.signal), reader);
+  }
+
+  async readerFor(reach: Reach): Promise<EngineReader> {
     const { catalog } = this.context.cluster.discovery;
     if (!catalog) throw new NotCurrentError({ code: 'UNREACHABLE', message: 'Discovery has not finished.' });
-    await this.#settings.load();
-    return planRequest(request, await this.#policyOf(request, catalog, reach.signal), this.#readerFor(catalog, reach));
+    return this.reader(catalog, reach);
   }
 
   /** What a plan would read through, for questions about policies that are no request. */
@@ -84,15 +94,7 @@ export class Planner {
     if (!named || !kind) return undefined;
     const cached =
       this.policyCache.isSynced([kind.kind]) && this.policyCache.named(kind.kind, named.namespace, named.name);
-    if (cached) {
-      const { apiVersion, namespace, name, uid, annotations, spec } = cached.definition;
-      return {
-        apiVersion,
-        kind: kind.kind,
-        metadata: { name, uid, annotations, ...(namespace ? { namespace } : {}) },
-        spec,
-      };
-    }
+    if (cached) return policyObject(cached.definition);
     const type = catalog.find(kind, 'v1') ?? catalog.find(kind);
     if (!type)
       throw new UnsupportedError(`the cluster does not serve ${kind.kind}, so the policy cannot be looked for`);
@@ -104,11 +106,12 @@ export class Planner {
   }
 
   #readerFor(catalog: Catalog, reach: Reach): EngineReader {
-    const { reader, signal, presumesOutputIsNew } = reach;
+    const { reader, signal, presumesOutputIsNew, known } = reach;
     return {
       catalog,
       presumesOutputIsNew,
-      get: (type, namespace, name, subresource) =>
+      get: async (type, namespace, name, subresource) =>
+        (subresource ? undefined : known?.(type, namespace, name)) ??
         trying(
           attemptOn('get', type, namespace),
           reader.get(pathOf(type, { namespace, name, subresource }), { signal }),
@@ -140,7 +143,7 @@ export class Planner {
         this.caller.call(source, signal, reader),
       );
     }
-    if (!mayCallServices) throw new UnsupportedError('a plan makes no service call and no POST');
+    if (!mayCallServices) throw new CallWithheldError('a plan makes no service call and no POST');
     const refusal = this.caller.refusal(source);
     if (refusal) throw new UnsupportedError(refusal.message);
     return this.caller.call(source, signal).catch((error: unknown) => {

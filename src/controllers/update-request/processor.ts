@@ -1,10 +1,11 @@
+import { hintsOf } from '../../engine/own-request.js';
 import { type GeneratedReference, UnsupportedError } from '../../engine/plan.js';
 import type { KubeWriter } from '../../kube/client.js';
 import { hasStatus } from '../../kube/errors.js';
 import { FencedError } from '../../kube/fenced-writer.js';
 import { asRecord, asRecords, at, type JsonRecord } from '../../kube/json.js';
 import { qualifiedName, resourceVersionOf } from '../../kube/object.js';
-import { type Problem, sameProblem } from '../../kube/problem.js';
+import { attemptOn, type Problem, sameProblem } from '../../kube/problem.js';
 import { pathOf } from '../../kube/resource-type.js';
 import type { Change } from '../../kube/store.js';
 import { WorkQueue } from '../../kube/work-queue.js';
@@ -13,8 +14,9 @@ import type { PolicyCacheController } from '../policy-cache/controller.js';
 import type { Authority } from '../writing/authority.js';
 import { applyWrites } from './apply-plan.js';
 import type { UpdateRequestController } from './controller.js';
-import { attemptOn, describeFailure, isTransient, trying } from './failure.js';
-import type { Planner } from './planner.js';
+import { describeFailure, isTransient, trying } from './failure.js';
+import { dutyKeysOf, type OwnWrites } from './own-writes.js';
+import type { Planner, Reach } from './planner.js';
 import { type ResourceReference, UPDATE_REQUESTS, type UpdateRequest } from './update-request.js';
 
 /** As in Kyverno, the fifth failure is the last. */
@@ -55,6 +57,10 @@ export class RequestProcessor {
       policyCache: PolicyCacheController;
       authority: Authority;
       workers: number;
+      /** Only with triggers. */
+      ownWrites: OwnWrites | undefined;
+      /** The triggers of a request that was filed here, from the watches that reported them. */
+      knownTriggers: (request: UpdateRequest) => Reach['known'];
     },
   ) {
     const { cluster, lifetime } = context;
@@ -212,18 +218,21 @@ export class RequestProcessor {
     signal: AbortSignal,
   ): Promise<Outcome> {
     const reach = { reader: this.context.cluster.reader, mayCallServices: true, signal };
-    // A failed create is a costly way to find that output exists, so this is only for one trigger's first attempt.
+    const { planner, ownWrites, knownTriggers } = this.parts;
+    const hints = hintsOf(object);
+    const origin = { duties: dutyKeysOf(request), depth: hints?.depth ?? 0 };
+    // A failed create is a costly way to find that output exists, so this is only for a first attempt.
     const isFresh =
       request.type.endsWith('GENERATE') &&
-      request.triggers.length === 1 &&
       request.retryCount === 0 &&
-      !synchronises(object);
+      (hints?.outputIsNew ?? (request.triggers.length === 1 && !synchronises(object)));
     for (let plans = 1; ; plans++) {
       const presumesOutputIsNew = isFresh && plans === 1;
-      const plan = await this.parts.planner.plan(object, { ...reach, presumesOutputIsNew });
+      const known = hints && plans === 1 ? knownTriggers(request) : undefined;
+      const plan = await planner.plan(object, { ...reach, presumesOutputIsNew, known });
       const trouble = plan.failures.find(isTransient);
       if (trouble instanceof Error) throw trouble;
-      const { failures, outdated } = await applyWrites(writer, plan.writes);
+      const { failures, outdated } = await applyWrites(writer, plan.writes, ownWrites && ((write, send) => ownWrites.track(write, origin, send)));
       if (presumesOutputIsNew && failures.length > 0) continue;
       if (!outdated || plans >= MOST_PLANS)
         return { generated: plan.generated, failures: [...plan.failures, ...failures] };

@@ -17,7 +17,7 @@ import { watch } from '../../kube/watch.js';
 import { OrderError, type Orders, type Stop } from '../orders.js';
 import { decodeState, encodeState, type LoopRecord, STATE_CONFIG_MAP, type StoredState } from './state-format.js';
 
-const CONFIG_MAPS: ResourceType = {
+export const CONFIG_MAPS: ResourceType = {
   group: '',
   version: 'v1',
   resource: 'configmaps',

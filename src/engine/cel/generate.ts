@@ -3,11 +3,11 @@ import { asRecord, asRecords, at, isRecord, type JsonRecord } from '../../kube/j
 import { identityOf, resourceVersionOf } from '../../kube/object.js';
 import type { ResourceType } from '../../kube/resource-type.js';
 import type { Environment } from '../environment.js';
-import { departedTriggerUid, recordedOutputs, sweepDownstream } from '../downstream.js';
+import { departedTriggerUid, readRecorded, type Sweep, sweepDownstream } from '../downstream.js';
 import type { Draft } from '../draft.js';
-import { describeObject, findType, requireType } from '../lookup.js';
+import { describeObject, requireType } from '../lookup.js';
 import { type Output, Outputs, stageOutputs } from '../output.js';
-import { generateLabel } from '../ownership.js';
+import { generateLabel, type Maker } from '../ownership.js';
 import type { EngineReader } from '../reader.js';
 import { resolveTrigger, type Trigger } from '../trigger.js';
 import { textAt } from '../values/record.js';
@@ -56,7 +56,7 @@ export async function generateFor(environment: Environment, policy: JsonRecord, 
 }
 
 /** The types that the policy's text names, as a `kind` or in a look-up: all that it can make unless it computes one. */
-function namedTypes(catalog: Catalog, spec: JsonRecord): ResourceType[] {
+export function namedTypes(catalog: Catalog, spec: JsonRecord): ResourceType[] {
   const text = [...asRecords(spec.variables), ...asRecords(spec.generate)]
     .map((entry) => textAt(entry, 'expression') + textAt(entry, 'template', 'value'))
     .join('\n')
@@ -70,13 +70,34 @@ function namedTypes(catalog: Catalog, spec: JsonRecord): ResourceType[] {
 }
 
 /** The labels hold no policy namespace, so a cluster policy and a namespaced one of the same name look alike. */
-async function hasNamesake(cluster: EngineReader, policy: JsonRecord, output: JsonRecord): Promise<boolean> {
-  const { name, namespace: home } = identityOf(policy);
+async function hasNamesake(cluster: EngineReader, { name, namespace: home }: Maker, output: JsonRecord): Promise<boolean> {
   const { namespace } = identityOf(output);
   if (namespace === '' || generateLabel(output, 'trigger-namespace') !== namespace) return false;
   const kind = home ? 'GeneratingPolicy' : 'NamespacedGeneratingPolicy';
-  const type = findType(cluster.catalog, textAt(policy, 'apiVersion'), kind);
+  const type = cluster.catalog.ofKind(kind).find(({ group }) => group === 'policies.kyverno.io');
   return type !== undefined && (await cluster.get(type, home ? '' : namespace, name)) !== undefined;
+}
+
+function sparingNamesakes(cluster: EngineReader, maker: Maker): Sweep['spare'] {
+  return async (object) =>
+    (await hasNamesake(cluster, maker, object)) ? 'another policy of this name may have made it' : undefined;
+}
+
+/** A request of kygraph's own that only deletes. It names each object, and so needs no policy. */
+export async function planCelRemoval(
+  draft: Draft,
+  request: JsonRecord,
+  name: string,
+  cluster: EngineReader,
+): Promise<void> {
+  const maker = { namespace: draft.home, name, rule: undefined };
+  const recorded = readRecorded(draft, request);
+  for (const entry of asRecords(at(request, 'spec', 'ruleContext'))) {
+    const triggerUid = textAt(entry, 'trigger', 'uid');
+    await draft.attempt(() =>
+      sweepDownstream(draft, { maker, triggerUid, types: [], recorded, spare: sparingNamesakes(cluster, maker) }),
+    );
+  }
 }
 
 /** A request of type `cel-generate`. `cluster` is the unconfined reader, of which the policy sees nothing. */
@@ -89,14 +110,14 @@ export async function planCelGeneration(
   const { reader, home } = draft;
   const spec = asRecord(request.spec);
   const maker = { namespace: home, name: identityOf(policy).name, rule: undefined };
+  const recorded = readRecorded(draft, request);
   const sweep = (triggerUid: string, outputs: readonly Output[] = []): Promise<void> =>
     sweepDownstream(draft, {
       maker,
       triggerUid,
       types: [...namedTypes(reader.catalog, asRecord(policy.spec)), ...outputs.map(({ type }) => type)],
-      named: recordedOutputs(request),
-      spare: async (object) =>
-        (await hasNamesake(cluster, policy, object)) ? 'another policy of this name may have made it' : undefined,
+      recorded,
+      spare: sparingNamesakes(cluster, maker),
     });
 
   for (const entry of asRecords(spec.ruleContext)) {

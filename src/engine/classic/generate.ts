@@ -2,7 +2,7 @@ import type { Catalog } from '../../kube/catalog.js';
 import { asRecord, asRecords, asStrings, at, isRecord, type JsonRecord } from '../../kube/json.js';
 import { identityOf, labelsOf, qualifiedName } from '../../kube/object.js';
 import type { ResourceType } from '../../kube/resource-type.js';
-import { departedTriggerUid, recordedOutputs, sweepDownstream } from '../downstream.js';
+import { departedTriggerUid, readRecorded, type Recorded, recordedOutputs, sweepDownstream } from '../downstream.js';
 import type { Draft } from '../draft.js';
 import { findType, requireType, selectorText } from '../lookup.js';
 import { type Output, Outputs, stageOutputs } from '../output.js';
@@ -71,7 +71,7 @@ export async function generateOutputs(scope: Scope, generate: JsonRecord): Promi
   return outputs.all;
 }
 
-function outputTypes(catalog: Catalog, generate: JsonRecord): ResourceType[] {
+export function outputTypes(catalog: Catalog, generate: JsonRecord): ResourceType[] {
   return [generate, ...asRecords(generate.foreach)].flatMap((pattern) =>
     [
       findType(catalog, textAt(pattern, 'apiVersion'), textAt(pattern, 'kind')) ?? [],
@@ -86,6 +86,7 @@ async function deleteOutputs(
   entry: JsonRecord,
   maker: Maker,
   generate: JsonRecord,
+  recorded: Recorded,
 ): Promise<void> {
   const spec = asRecord(request.spec);
   const named = recordedOutputs(request);
@@ -103,7 +104,7 @@ async function deleteOutputs(
     maker,
     triggerUid: await departedTriggerUid(draft, spec, entry),
     types,
-    named,
+    recorded,
     spare: (object) =>
       sourceUid && generateLabel(object, 'source-uid') !== sourceUid
         ? 'it is not a clone of the deleted source'
@@ -122,12 +123,13 @@ export async function planGeneration(
   const listed = asRecords(spec.ruleContext);
   // Requests from before Kyverno 1.13 name their one trigger at the top.
   const entries = listed.length > 0 ? listed : [{ ...spec, trigger: spec.resource } as JsonRecord];
+  const recorded = readRecorded(draft, request);
   for (const entry of entries) {
     await draft.attempt(async () => {
       const maker = { namespace: draft.home, name, rule: textAt(entry, 'rule') };
       const rule = policy && findRule(policy, maker.rule);
       const generate = asRecord(rule?.generate);
-      if (!policy || entry.deleteDownstream === true) return deleteOutputs(draft, request, entry, maker, generate);
+      if (!policy || entry.deleteDownstream === true) return deleteOutputs(draft, request, entry, maker, generate, recorded);
       if (!rule?.generate) return void draft.note(`The policy has no rule ${maker.rule} that generates.`);
       const trigger = await resolveTrigger(draft.reader, spec, entry.trigger);
       const scope = await enterRule(draft, policy, rule, trigger);

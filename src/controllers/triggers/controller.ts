@@ -1,0 +1,201 @@
+import { dutiesOf, triggerTypesOf } from '../../engine/duty.js';
+import type { PolicyDefinition } from '../../engine/policy.js';
+import { childController, isAborted, untilAborted } from '../../kube/abort.js';
+import { backoffMs } from '../../kube/backoff.js';
+import { type Health, StatusCell, worstOf } from '../../kube/cache-status.js';
+import { sleep } from '../../kube/clock.js';
+import { coalesce, Emitter } from '../../kube/emitter.js';
+import type { Problem } from '../../kube/problem.js';
+import { compareText } from '../../kube/sorted-set.js';
+import type { ControllerContext } from '../context.js';
+import { Controller } from '../loop.js';
+import { objectOf } from '../mirror.js';
+import type { LoopState } from '../supervisor.js';
+import { describeFailure } from '../update-request/failure.js';
+import type { Reach } from '../update-request/planner.js';
+import type { UpdateRequest } from '../update-request/update-request.js';
+import { TriggerLoop, triggerLoopId } from './loop.js';
+import type { TriggerParts } from './parts.js';
+import { ProgressFormatError } from './progress-format.js';
+import { loadProgress } from './progress.js';
+import { Term } from './term.js';
+
+const BACKOFF = { firstMs: 500, longestMs: 10_000 };
+/** Rules report after every round, and what they report is passed on at most this often. */
+const REPORT_MS = 100;
+
+/** Files update requests from watches, as Kyverno's webhook does from admissions. It has a loop for each policy. */
+export class TriggerController extends Controller {
+  readonly status: StatusCell;
+  readonly #stirred = new Emitter();
+  /** By policy uid: what a watch cannot do for it. Only policies that have duties are here. */
+  #limits = new Map<string, readonly Problem[]>();
+  #term: Term | undefined;
+  #fault: Problem | undefined;
+  #isReportDue = false;
+  /** The last run's writes end before the next reads the progress. */
+  #ended: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly context: ControllerContext,
+    private readonly parts: TriggerParts,
+  ) {
+    super('TRIGGER');
+    const { cluster, lifetime } = context;
+    const { policyCache, authority, requests } = parts;
+    this.status = new StatusCell(cluster.clock);
+    const declare = coalesce(this.#declare);
+    policyCache.policies.changes.on(declare, lifetime);
+    cluster.discovery.changed.on(declare, lifetime);
+    for (const source of [authority.changed, policyCache.status.changed, requests.status.changed]) {
+      source.on(() => {
+        this.#stirred.emit();
+        this.#reportSoon();
+      }, lifetime);
+    }
+    authority.options.orders.requeued.on((id) => {
+      const loop = context.supervisor.states.get(id)?.loop;
+      if (loop instanceof TriggerLoop) for (const runner of this.#term?.runnersOf(loop.policyUid) ?? []) runner.requeue();
+    }, lifetime);
+  }
+
+  /** In order of name. */
+  get loops(): LoopState<TriggerLoop>[] {
+    return this.context.supervisor.childrenOf(TriggerLoop).sort((a, b) => compareText(a.loop.name, b.loop.name));
+  }
+
+  /** Triggers that wait to be looked at, and rules whose output waits to be removed. */
+  get depth(): number {
+    return this.#term?.depth ?? 0;
+  }
+
+  /** Undefined unless this replica is the one that files. */
+  countsOf({ policyUid }: TriggerLoop): { waiting: number; recorded: number } | undefined {
+    return this.#term?.runnersOf(policyUid).reduce(
+      ({ waiting, recorded }, { depth, progress }) => ({ waiting: waiting + depth, recorded: recorded + progress.size }),
+      { waiting: 0, recorded: 0 },
+    );
+  }
+
+  /** A request was filed from these very watches, so they are no further behind than it is. */
+  knownTriggers({ triggers }: UpdateRequest): Reach['known'] {
+    const uids = new Set(triggers.map(({ resource }) => resource.uid));
+    return (type, namespace, name) => {
+      const found = this.#term?.watches.current(type)?.named(namespace, name);
+      return found && uids.has(found.uid) ? objectOf(found) : undefined;
+    };
+  }
+
+  run(signal: AbortSignal): Promise<void> {
+    const running = this.#ended.then(() => this.#lead(signal));
+    this.#ended = running.catch(() => undefined);
+    return running;
+  }
+
+  async #lead(signal: AbortSignal): Promise<void> {
+    const { cluster } = this.context;
+    const { election, kyverno } = this.parts.authority.options;
+    const isReady = (): boolean =>
+      election.isLeader &&
+      kyverno.of('TRIGGER') === 'absent' &&
+      this.parts.policyCache.status.current.state !== 'LOADING' &&
+      this.parts.requests.status.current.state === 'SYNCED';
+    for (let failures = 0; !isAborted(signal); ) {
+      await untilAborted(this.#when(isReady, signal).signal);
+      if (isAborted(signal)) return;
+      const { termNumber } = election;
+      // A late renewal only pauses the writes. The term is over once someone else may have written.
+      const isOver = (): boolean =>
+        election.termNumber !== termNumber ||
+        (!election.isLeader && election.isHeld === true) ||
+        kyverno.of('TRIGGER') === 'alive';
+      const lifetime = this.#when(isOver, signal);
+      try {
+        const stored = await loadProgress(cluster.reader, this.parts.stateNamespace, lifetime.signal);
+        this.#fault = undefined;
+        failures = 0;
+        this.#term = new Term(cluster, this.parts, stored, this.#reportSoon, lifetime.signal);
+        await this.#term.run();
+      } catch (error) {
+        if (isAborted(lifetime.signal)) continue;
+        this.#fault =
+          error instanceof ProgressFormatError
+            ? { code: error.isNewer ? 'UNSUPPORTED' : 'INVALID_SPEC', message: error.message }
+            : describeFailure(error);
+        this.#reportSoon();
+        await sleep(cluster.clock, backoffMs(BACKOFF, ++failures), lifetime.signal);
+      } finally {
+        lifetime.abort();
+        this.#term = undefined;
+        this.#reportSoon();
+      }
+    }
+  }
+
+  /** Aborts once the condition holds. */
+  #when(holds: () => boolean, signal: AbortSignal): AbortController {
+    const waiting = childController(signal);
+    const check = (): void => {
+      if (holds()) waiting.abort();
+    };
+    this.#stirred.on(check, waiting.signal);
+    check();
+    return waiting;
+  }
+
+  #limitsOf(policy: PolicyDefinition): Problem[] | undefined {
+    const { catalog } = this.context.cluster.discovery;
+    const duties = dutiesOf(policy);
+    if (duties.length === 0) return undefined;
+    return duties.flatMap((duty) => {
+      const subject = duty.rule ? `Rule "${duty.rule}"` : 'The policy';
+      const unseen = catalog ? triggerTypesOf(duty, catalog).unseen : [];
+      const messages = duty.needsRequester
+        ? [`${subject} needs the requester's identity, which a watch does not know, so triggers never run it.`]
+        : unseen.map((text) => `${subject} names "${text}", which no watch can see, so that sets nothing off.`);
+      return messages.map((message) => ({ code: 'UNSUPPORTED', message }));
+    });
+  }
+
+  readonly #declare = (): void => {
+    const { supervisor, cluster } = this.context;
+    const { policyCache } = this.parts;
+    const before = this.#limits;
+    this.#limits = new Map();
+    const plans = [...policyCache.policies.values()].flatMap(({ definition }) => {
+      const limits = this.#limitsOf(definition);
+      if (!limits) return [];
+      this.#limits.set(definition.uid, limits);
+      const create = (): TriggerLoop => new TriggerLoop(definition, cluster.clock);
+      return [{ id: triggerLoopId(definition), revision: definition.uid, create }];
+    });
+    supervisor.declare('TRIGGER', plans, 'DELETED');
+    for (const uid of before.keys()) if (!this.#limits.has(uid)) policyCache.setNotices(uid, []);
+    this.#report();
+  };
+
+  readonly #reportSoon = (): void => {
+    if (this.#isReportDue) return;
+    this.#isReportDue = true;
+    this.context.cluster.clock.after(REPORT_MS, () => {
+      this.#isReportDue = false;
+      if (!isAborted(this.context.lifetime)) this.#report();
+    });
+  };
+
+  #report(): void {
+    const { policyCache, requests } = this.parts;
+    const term = this.#term;
+    for (const { loop } of this.context.supervisor.childrenOf(TriggerLoop)) {
+      const limits = this.#limits.get(loop.policyUid) ?? [];
+      const runners = term?.runnersOf(loop.policyUid) ?? [];
+      const { state, problem }: Health = term ? worstOf(runners.map(({ health }) => health)) : { state: 'IDLE' };
+      loop.status.set({ state, problem: problem ?? limits[0] ?? this.#fault });
+      policyCache.setNotices(loop.policyUid, [...limits, ...runners.flatMap(({ fight }) => fight ?? [])]);
+    }
+    // That some kinds of policy are not installed is for the policy cache to say.
+    const { state, problem } = worstOf([policyCache.status.current, requests.status.current]);
+    const inherited = state === 'SYNCED' ? requests.status.current.problem : problem;
+    this.status.set({ state, problem: this.#fault ?? term?.problem ?? inherited });
+  }
+}

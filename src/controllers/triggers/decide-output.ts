@@ -1,0 +1,200 @@
+import { isLaterVersion } from '../../engine/authorship.js';
+import { dutyApplies } from '../../engine/duty-match.js';
+import type { Hints } from '../../engine/own-request.js';
+import { generateLabel } from '../../engine/ownership.js';
+import { planRequest } from '../../engine/plan-request.js';
+import type { GeneratedReference, Plan, Write } from '../../engine/plan.js';
+import type { EngineReader } from '../../engine/reader.js';
+import { referenceTo, type Trigger } from '../../engine/trigger.js';
+import { textAt } from '../../engine/values/record.js';
+import { hexDigest } from '../../engine/values/text.js';
+import { asTime, at, type JsonRecord } from '../../kube/json.js';
+import { identityOf, resourceVersionOf } from '../../kube/object.js';
+import type { Problem } from '../../kube/problem.js';
+import { apiVersionOf, type ResourceType } from '../../kube/resource-type.js';
+import { differs, labelled, type Snapshot } from '../mirror.js';
+import { describeFailure, isTransient } from '../update-request/failure.js';
+import { CallWithheldError } from '../update-request/planner.js';
+import { fight } from './brakes.js';
+import { requestFor, type TriggerReference, type Work } from './filing.js';
+import type { Entry } from './progress-format.js';
+import type { Located } from './rule-watches.js';
+import type { Decision, Occasion, Scene } from './scene.js';
+import { splitTypeName } from './type-name.js';
+
+/** A trigger that exists, and what has been found out about it so far. */
+export interface Standing {
+  readonly type: ResourceType;
+  readonly current: Snapshot;
+  readonly object: JsonRecord;
+  /** What set the rule off, if anything did. */
+  readonly occasion?: Occasion | undefined;
+  /** The version that the event was about. */
+  readonly eventVersion: Snapshot;
+  /** No other event is waiting behind this one. */
+  readonly isLast: boolean;
+  /** The entry to build on, and the one to keep if the rule has nothing to do. */
+  readonly next: Entry;
+  readonly kept: Entry | undefined;
+}
+
+/** An object made this soon after its trigger would, under a webhook, have been an edit of the output. */
+const RACE_MS = 2000;
+
+export function referenceOf(reference: JsonRecord): TriggerReference {
+  const field = (key: string): string => textAt(reference, key);
+  const [apiVersion, kind, namespace, name] = [field('apiVersion'), field('kind'), field('namespace'), field('name')];
+  return { apiVersion, kind, namespace, name, uid: field('uid') };
+}
+
+const placeOf = ({ kind, namespace, name }: Omit<GeneratedReference, 'apiVersion'>): string =>
+  `${kind}/${namespace}/${name}`;
+
+/** The work of deleting some of a trigger's output, if there is any. */
+export function removalOf({ uid, hints }: Pick<Scene, 'uid' | 'hints'>, entry: Entry, outputs: readonly Located[]): Work[] {
+  if (outputs.length === 0) return [];
+  const trigger = { ...splitTypeName(entry.type), namespace: entry.namespace, name: entry.name, uid };
+  const deletes = outputs.map(({ type, object: { namespace, name } }) => {
+    return { apiVersion: apiVersionOf(type), kind: type.kind, namespace, name };
+  });
+  return [{ trigger, hints, deletes }];
+}
+
+/** The event that the object stands for, if the rule applies to it as it is. */
+async function restingTrigger(scene: Scene, { type, object }: Standing, reader: EngineReader): Promise<Trigger | undefined> {
+  for (const operation of ['CREATE', 'UPDATE']) {
+    const trigger = { type, subresource: '', operation, object, admissionRequest: {} };
+    if (await dutyApplies(reader, scene.policy, scene.duty, trigger)) return trigger;
+  }
+  return undefined;
+}
+
+/** The rule applied to the trigger once, and no longer does. */
+async function decideLapse(scene: Scene, standing: Standing, entry: Entry): Promise<Decision> {
+  const { duty, reader, watched, uid } = scene;
+  const unexempted = { ...reader, exceptions: () => Promise.resolve([]), isFiltered: () => false };
+  const isExempt =
+    reader.isFiltered(standing.type.kind, entry.namespace, entry.name) ||
+    (await restingTrigger(scene, standing, unexempted));
+  if (isExempt) return { entry: standing.next, works: [] };
+  const { version, digest } = standing.current;
+  const released = { ...standing.next, version, digest, stands: undefined, outputs: undefined, failed: undefined };
+  // A classic rule whose `match` was narrowed lets go of its output.
+  if (duty.requestType === 'generate' && !differs(entry, standing.current)) return { entry: released, works: [] };
+  return { entry, works: removalOf(scene, entry, watched.outputsOf(uid)), parting: { entry: released } };
+}
+
+async function planFor({ duty, policy, reader }: Scene, work: Work, presumesOutputIsNew: boolean): Promise<Plan> {
+  const plan = await planRequest(requestFor(duty, [work]), policy, { ...reader, presumesOutputIsNew });
+  const trouble = plan.failures.find(isTransient);
+  if (trouble instanceof Error) throw trouble;
+  return plan;
+}
+
+function namesOf({ generated, obstacles }: Plan): string | undefined {
+  const blocked = obstacles.map((object) => referenceOf(referenceTo(object)));
+  const places = [...generated, ...blocked].map(placeOf).sort();
+  return places.length === 0 ? undefined : hexDigest('sha256', places.join()).slice(0, 12);
+}
+
+/** Whether unlabelled objects in the output's place are this rule's to take: its own once, or made in a race with it. */
+function mayTakeOver({ duty, entry }: Scene, { occasion, eventVersion }: Standing, plan: Plan): boolean {
+  if (duty.requestType !== 'generate' || !duty.synchronizes || entry?.spares) return false;
+  if (entry?.outputs !== undefined && entry.outputs === namesOf(plan)) return true;
+  const isRace = (object: JsonRecord): boolean => {
+    const delay = (asTime(at(object, 'metadata', 'creationTimestamp')) ?? 0) - eventVersion.changedAt;
+    return delay >= 0 && delay <= RACE_MS && isLaterVersion(resourceVersionOf(object) ?? '', eventVersion.version);
+  };
+  return occasion?.isLive === true && plan.obstacles.every(isRace);
+}
+
+function problemOf({ failures, obstacles: [obstacle] }: Plan): Problem | undefined {
+  if (failures.length > 0) return describeFailure(failures[0]);
+  if (!obstacle) return undefined;
+  const holder = generateLabel(obstacle, 'policy-name');
+  const kind = textAt(obstacle, 'kind');
+  return holder
+    ? fight(`the policy ${holder} over a ${kind}, which that one made and so keeps`)
+    : { code: 'INVALID_SPEC', message: `A ${kind} that it did not make stands in its output's place, and is left alone.` };
+}
+
+/** The writes that are worth a request. */
+function neededWrites({ watched, uid }: Scene, plan: Plan, isEvent: boolean): Write[] {
+  const wanted = new Set(plan.generated.map(placeOf));
+  return plan.writes.filter((write) => {
+    const object = write.action === 'create' ? write.object : write.before;
+    const { namespace, name } = identityOf(object);
+    // The label on a clone's source can wait for a write that matters.
+    if (!wanted.has(placeOf({ kind: write.type.kind, namespace, name }))) return false;
+    if (write.action === 'create') return watched.admitsInto(uid, namespace, isEvent);
+    // Of two triggers that ask for the same object, the later keeps it.
+    const holder = generateLabel(object, 'trigger-uid');
+    return isEvent || holder === uid || !watched.trigger(holder);
+  });
+}
+
+/** Clones whose source has gone and, for a CEL policy, anything else that it no longer asks for. */
+function staleOutputs({ duty, watched, uid }: Scene, plan: Plan): Located[] {
+  const wanted = new Set(plan.generated.map(placeOf));
+  const prunes = duty.requestType === 'cel-generate' && plan.failures.length === 0;
+  return watched.outputsOf(uid).filter(({ type, object, mirror }) => {
+    const source = generateLabel(labelled(object), 'source-uid');
+    return !wanted.has(placeOf({ ...object, kind: type.kind })) && (prunes || (source !== '' && !mirror.get(source)));
+  });
+}
+
+/** A request is filed only if its plan would change something, which is what lets an idle cluster stay idle. */
+export async function decideOutput(scene: Scene, standing: Standing): Promise<Decision> {
+  const { duty, entry, task, uid, watched, reader } = scene;
+  const { occasion, kept, next, isLast } = standing;
+  const isFollowed = duty.synchronizes && isLast && (entry?.stands ?? watched.outputsOf(uid).length > 0);
+  if (!occasion && !isFollowed) return { entry: kept, works: [] };
+  const isResting = occasion?.trigger.operation === 'CREATE';
+  const resting = isResting ? occasion.trigger : await restingTrigger(scene, standing, reader);
+  const trigger = occasion?.trigger ?? resting;
+  if (!trigger) return entry?.stands ? decideLapse(scene, standing, entry) : { entry: kept, works: [] };
+
+  const event = duty.reads.oldObject && trigger.oldObject ? trigger : undefined;
+  const workWith = (hints: Partial<Hints>): Work => ({
+    trigger: referenceOf(referenceTo(standing.object)),
+    hints: { ...scene.hints, ...hints },
+    operation: trigger.operation,
+    event,
+  });
+  const enrolled = { ...next, stands: resting ? true : undefined, failed: undefined } as const;
+  const presumes = !duty.synchronizes && !occasion?.mayBeRepeat;
+  let plan: Plan;
+  try {
+    plan = await planFor(scene, workWith({}), presumes);
+  } catch (error) {
+    if (!(error instanceof CallWithheldError)) throw error;
+    // Only the processor may make the call, so there is no telling what it would write.
+    const isDue = duty.synchronizes ? occasion || task.drifted || entry?.generation !== next.generation : !entry?.outputs;
+    return { entry: { ...enrolled, outputs: next.outputs ?? 'unknown' }, works: isDue ? [workWith({})] : [] };
+  }
+
+  const hasFailed = plan.failures.length > 0;
+  const outputs = hasFailed ? next.outputs : namesOf(plan);
+  if (!duty.synchronizes) {
+    const isMade = !hasFailed && !entry?.failed && entry?.outputs === outputs;
+    const isDue = !isMade && (hasFailed || neededWrites(scene, plan, true).length > 0);
+    return { entry: { ...enrolled, outputs }, works: isDue ? [workWith({ outputIsNew: presumes && !hasFailed })] : [] };
+  }
+
+  const takesOver = mayTakeOver(scene, standing, plan);
+  if (takesOver && plan.obstacles.length > 0) plan = await planFor(scene, workWith({ takesOver }), false);
+  watched.learnOutputTypes(plan.generated);
+  const spares = plan.obstacles.some((object) => generateLabel(object, 'policy-name') === '') ? true : undefined;
+  const writes = neededWrites(scene, plan, occasion !== undefined);
+  const outputIsNew = writes.length === plan.generated.length && writes.every(({ action }) => action === 'create');
+  // A failure is filed once, so that it shows among the requests. After that it waits for what it read to change.
+  const isDue = writes.length > 0 || (hasFailed && occasion !== undefined && !entry?.failed);
+  return {
+    entry: { ...enrolled, outputs, spares: hasFailed ? next.spares : spares },
+    works: [
+      ...removalOf(scene, next, staleOutputs(scene, plan)),
+      ...(isDue ? [workWith({ takesOver, outputIsNew: outputIsNew && !hasFailed })] : []),
+    ],
+    problem: problemOf(plan),
+  };
+}

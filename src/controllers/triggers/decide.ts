@@ -1,0 +1,135 @@
+import { dutyApplies } from '../../engine/duty-match.js';
+import { referenceTo, type Trigger } from '../../engine/trigger.js';
+import { without } from '../../engine/values/record.js';
+import { asRecord, type JsonRecord, jsonSize } from '../../kube/json.js';
+import { annotationsOf, labelsOf } from '../../kube/object.js';
+import type { ResourceType } from '../../kube/resource-type.js';
+import { objectOf, type Snapshot } from '../mirror.js';
+import type { TriggerEvent } from './agenda.js';
+import { decideOutput, referenceOf, removalOf } from './decide-output.js';
+import type { Work } from './filing.js';
+import { occasionsOf } from './occasions.js';
+import type { Entry } from './progress-format.js';
+import type { Decision, Occasion, Scene } from './scene.js';
+import { splitTypeName, typeName, typeNamed } from './type-name.js';
+
+const LARGEST_METADATA = 2500;
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** Annotations can repeat an object's content, so a Secret's are never stored. */
+function metadataOf(type: ResourceType, object: JsonRecord): JsonRecord | undefined {
+  const annotations = type.kind === 'Secret' ? {} : without(annotationsOf(object), LAST_APPLIED);
+  const metadata = { labels: labelsOf(object), annotations };
+  return jsonSize(metadata, LARGEST_METADATA) > LARGEST_METADATA ? undefined : metadata;
+}
+
+function entryFor({ entry, revision }: Scene, type: ResourceType, object: Snapshot): Entry {
+  const { namespace, name, version, digest } = object;
+  return { ...entry, type: typeName(type), namespace, name, version, digest, generation: revision.generation };
+}
+
+function applies({ reader, policy, duty }: Scene, trigger: Trigger): Promise<boolean> {
+  return dutyApplies(reader, policy, duty, trigger);
+}
+
+function deletionOf(type: ResourceType, object: JsonRecord): Trigger {
+  return { type, subresource: '', operation: 'DELETE', object, oldObject: object, admissionRequest: {} };
+}
+
+function mutationFor({ duty, hints, revision, uid }: Scene, { trigger, isExisting, mayBeRepeat }: Occasion): Work {
+  const version = String(asRecord(trigger.object.metadata).resourceVersion);
+  return {
+    trigger: referenceOf(referenceTo(trigger.object)),
+    hints: { ...hints, mayBeRepeat },
+    operation: trigger.operation,
+    event: isExisting && duty.requestType === 'mutate' ? undefined : trigger,
+    occasion: `${uid} ${isExisting ? `generation ${revision.generation}` : version}`,
+    isImpersonal: duty.listsTargets && !duty.reads.request,
+  };
+}
+
+async function decideWrite(scene: Scene, event: TriggerEvent, current: Snapshot): Promise<Decision> {
+  const { duty, entry, task } = scene;
+  const { type } = event;
+  // Output is made from the trigger as it is now, and a mutation from the trigger as it was at the event.
+  const object = objectOf(duty.generates ? current : event.object);
+  if (!object) return { entry, works: [] };
+  const occasions = await occasionsOf(scene, event, object);
+  let occasion: Occasion | undefined;
+  for (const candidate of occasions) {
+    if (!occasion && (await applies(scene, candidate.trigger))) occasion = candidate;
+  }
+
+  const isStale = event.operation !== 'FOUND' && occasions.length === 0 && duty.followsEvents;
+  let next = isStale && entry ? entry : entryFor(scene, type, event.object);
+  // Without a record, a deletion during an outage could not be noticed.
+  const awaitsDeletion = duty.actsOnDelete && (await applies(scene, deletionOf(type, object)).catch(() => true));
+  if (duty.actsOnDelete) next = { ...next, metadata: awaitsDeletion ? metadataOf(type, object) : undefined };
+  const kept = entry || occasion || awaitsDeletion ? next : undefined;
+  // A write that is passed over is recorded all the same, so that it is not taken for news after a restart.
+  if (event.operation !== 'FOUND' && event.isOwn && duty.skipsOwnWrites) occasion = undefined;
+
+  if (duty.generates) {
+    const isLast = task.events.length === 1;
+    return decideOutput(scene, { type, current, object, occasion, next, kept, eventVersion: event.object, isLast });
+  }
+  return occasion
+    ? { entry: { ...next, failed: undefined }, works: [mutationFor(scene, occasion)] }
+    : { entry: kept, works: [] };
+}
+
+/** `last` is the trigger as it was when it went, if that was seen. */
+async function decideDeparture(scene: Scene, type: ResourceType, last: Snapshot | undefined, isOwn: boolean): Promise<Decision> {
+  const { duty, entry, uid, hints, reader } = scene;
+  const forgotten = { entry: undefined, works: [] };
+  if (!duty.actsOnDelete) {
+    if (!duty.synchronizes || !entry || !(entry.stands ?? entry.outputs)) return forgotten;
+    if (reader.isFiltered(type.kind, entry.namespace, entry.name)) return forgotten;
+    return { entry, works: removalOf(scene, entry, scene.watched.outputsOf(uid)), parting: { entry: undefined } };
+  }
+  if (!duty.followsEvents || (isOwn && duty.skipsOwnWrites)) return forgotten;
+  let object = last && objectOf(last);
+  if (!object && entry?.metadata && !duty.reads.body) {
+    const { name, namespace, metadata } = entry;
+    object = { ...splitTypeName(entry.type), metadata: { ...metadata, name, uid, ...(namespace && { namespace }) } };
+  }
+  if (!object) {
+    const message = `A ${type.kind} was deleted while kygraph was away, and too little is known of it to run the rule.`;
+    return { ...forgotten, problem: entry?.metadata && { code: 'UNSUPPORTED', message } };
+  }
+  const event = deletionOf(type, object);
+  if (!(await applies(scene, event))) return forgotten;
+  const trigger = referenceOf(referenceTo(object));
+  return { entry: undefined, works: [{ trigger, hints, operation: 'DELETE', event, occasion: `${uid} DELETE` }] };
+}
+
+/** Decides on the first of a task's events or, if it has none, on how the trigger stands. */
+export async function decide(scene: Scene): Promise<Decision> {
+  const { duty, entry, task, uid, watched, reader } = scene;
+  const [event] = task.events;
+  const unchanged = { entry, works: [] };
+  if (event?.operation === 'DELETE') return decideDeparture(scene, event.type, event.object, event.isOwn);
+
+  const found = watched.trigger(uid);
+  const current = found?.object.isTerminating ? undefined : found?.object;
+  if (event && !event.object.isTerminating && (current || !duty.generates))
+    return decideWrite(scene, event, current ?? event.object);
+  // Its deletion is further down the line.
+  if (task.events.some(({ operation }) => operation === 'DELETE')) return unchanged;
+  if (found && current) {
+    const object = objectOf(current);
+    if (!object || !duty.synchronizes) return unchanged;
+    const { type } = found;
+    const next = entry ?? entryFor(scene, type, current);
+    return decideOutput(scene, { type, current, object, next, kept: entry, eventVersion: current, isLast: true });
+  }
+
+  const type = entry && typeNamed(reader.catalog, entry.type);
+  if (!entry || !type) return unchanged;
+  if (found || !(await scene.exists(type, entry))) return decideDeparture(scene, type, found?.object, false);
+  // It is there, so either the watch is behind or the policy no longer names its type.
+  if (watched.isTriggerType(type)) return unchanged;
+  return duty.requestType === 'cel-generate' && duty.synchronizes
+    ? { entry, works: removalOf(scene, entry, watched.outputsOf(uid)), parting: { entry: undefined } }
+    : { entry: undefined, works: [] };
+}

@@ -1,0 +1,106 @@
+import { randomUUID } from 'node:crypto';
+import { type DutyName, dutyKey } from '../../engine/duty.js';
+import { annotationsFor, type Hints, OWN_REQUEST_PREFIX } from '../../engine/own-request.js';
+import { GENERATE_PREFIX, labelValue } from '../../engine/ownership.js';
+import type { GeneratedReference } from '../../engine/plan.js';
+import { requestOf, type Trigger } from '../../engine/trigger.js';
+import { without } from '../../engine/values/record.js';
+import { hexDigest } from '../../engine/values/text.js';
+import { jsonSize, type JsonRecord } from '../../kube/json.js';
+
+export const MOST_TRIGGERS = 100;
+/** etcd takes 1.5 MiB, and the status needs room too. */
+const LARGEST_ADMISSION = 2 ** 20;
+
+export interface TriggerReference extends GeneratedReference {
+  readonly uid: string;
+}
+
+/** One trigger's share of a request. */
+export interface Work {
+  /** Undefined for a policy that lists its own targets. */
+  readonly trigger: TriggerReference | undefined;
+  readonly hints: Hints;
+  readonly operation?: string;
+  /** The event in full, if the rule needs more than the trigger as it is now. */
+  readonly event?: Trigger | undefined;
+  /** Output to delete, instead of making any. */
+  readonly deletes?: readonly GeneratedReference[];
+  /** Tells the event from every other, so that filing it twice gives the same request. */
+  readonly occasion?: string;
+  /** It would do the same for any trigger, so one request serves them all. */
+  readonly isImpersonal?: boolean;
+}
+
+/** The work of one request. */
+export type Batch = readonly [Work, ...Work[]];
+
+function sharingKey(duty: DutyName, work: Work): string | undefined {
+  const { deletes, event, hints, operation, isImpersonal } = work;
+  const canShare = isImpersonal ?? (duty.requestType.endsWith('generate') && !event);
+  return canShare ? JSON.stringify([Boolean(deletes), operation, hints]) : undefined;
+}
+
+export function intoBatches(duty: DutyName, works: readonly Work[]): Batch[] {
+  const batches: [Work, ...Work[]][] = [];
+  const open = new Map<string, Work[]>();
+  for (const work of works) {
+    const key = sharingKey(duty, work);
+    const batch = key === undefined ? undefined : open.get(key);
+    if (batch && batch.length < MOST_TRIGGERS) batch.push(work);
+    else {
+      const fresh: [Work, ...Work[]] = [work];
+      batches.push(fresh);
+      if (key !== undefined) open.set(key, fresh);
+    }
+  }
+  return batches;
+}
+
+/** What a webhook would have been sent, less the requester. The CRD takes no nulls. */
+function admissionOf(event: Trigger): JsonRecord {
+  const request = requestOf({ ...event, oldObject: event.operation === 'DELETE' ? event.object : event.oldObject });
+  const isTooLarge = event.operation === 'UPDATE' && jsonSize(request, LARGEST_ADMISSION) > LARGEST_ADMISSION;
+  const empty = ['object', 'oldObject'].filter((key) => !request[key]);
+  return without(request, ...empty, ...(isTooLarge ? ['oldObject'] : []));
+}
+
+function labelsOf({ requestType, policyKey }: DutyName, trigger: TriggerReference | undefined): JsonRecord {
+  const policy = labelValue(policyKey.slice(policyKey.indexOf('/') + 1));
+  if (requestType.endsWith('generate')) return { [`${GENERATE_PREFIX}policy-name`]: policy };
+  const values = {
+    'policy-name': policy,
+    ...(trigger && {
+      'trigger-name': labelValue(trigger.name),
+      'trigger-namespace': trigger.namespace,
+      'trigger-kind': trigger.kind,
+      'trigger-apiversion': labelValue(trigger.apiVersion.replace('/', '-')),
+    }),
+  };
+  return Object.fromEntries(Object.entries(values).map(([key, value]) => [`mutate.updaterequest.kyverno.io/${key}`, value]));
+}
+
+/** An UpdateRequest in Kyverno's format, without its status. */
+export function requestFor(duty: DutyName, batch: Batch): JsonRecord {
+  const [{ trigger, hints, operation, event, occasion }] = batch;
+  const { requestType, policyKey } = duty;
+  const suffix = hexDigest('sha256', occasion ? `${dutyKey(duty)} ${occasion}` : randomUUID()).slice(0, 16);
+  const generates = requestType.endsWith('generate');
+  const rule = requestType === 'cel-generate' ? policyKey.slice(policyKey.indexOf('/') + 1) : duty.rule;
+  const ruleContext = batch.map((work) => ({ rule, trigger: work.trigger, deleteDownstream: Boolean(work.deletes) }));
+  return {
+    apiVersion: 'kyverno.io/v2',
+    kind: 'UpdateRequest',
+    metadata: { name: OWN_REQUEST_PREFIX + suffix, labels: labelsOf(duty, trigger), annotations: annotationsFor(hints) },
+    spec: {
+      requestType,
+      policy: policyKey,
+      deleteDownstream: false,
+      ...(generates ? { rule: '', resource: {}, ruleContext } : { rule, resource: trigger ?? {} }),
+      context: {
+        userInfo: {},
+        admissionRequestInfo: { ...(operation && { operation }), ...(event && { admissionRequest: admissionOf(event) }) },
+      },
+    },
+  };
+}

@@ -1,0 +1,182 @@
+import { isLaterVersion, type Moment } from '../../engine/authorship.js';
+import { dutyKey } from '../../engine/duty.js';
+import type { KubeReader } from '../../kube/client.js';
+import type { JsonRecord } from '../../kube/json.js';
+import { identityOf } from '../../kube/object.js';
+import { differs, type Snapshot, snapshotOf, triggerUidOf } from '../mirror.js';
+import type { Agenda, SeenEvent } from './agenda.js';
+import { chainDelayMs, type Rematches } from './brakes.js';
+import { replay } from './history.js';
+import { isWrittenSince } from './occasions.js';
+import type { Progress } from './progress.js';
+import { type Role, RuleWatches, type WatchListener } from './rule-watches.js';
+import type { Assignment } from './scene.js';
+import type { Observation, Watched, Watches } from './watches.js';
+
+export interface IntakeParts {
+  readonly reader: KubeReader;
+  readonly watches: Watches;
+  readonly progress: Progress;
+  readonly agenda: Agenda;
+  readonly rematches: Rematches;
+  readonly assignment: () => Assignment;
+  readonly statusChanged: () => void;
+}
+
+/** How a rule came to be run. */
+export interface Arrival {
+  /** It has no stored progress, and Kyverno has not had it either. */
+  readonly isNew: boolean;
+  /** It came while this process was leading. */
+  readonly isLive: boolean;
+}
+
+/** Turns what a rule's watches list and report into tasks. */
+export class Intake implements WatchListener {
+  readonly watched: RuleWatches;
+  /** Types whose recent history is being read. */
+  #replays = 0;
+  /** Deletions that the watch and a replay might both report. */
+  readonly #deleted = new Set<string>();
+
+  constructor(
+    private readonly parts: IntakeParts,
+    private readonly arrival: Arrival,
+    private readonly signal: AbortSignal,
+  ) {
+    this.watched = new RuleWatches(parts.watches, parts.progress, this, signal);
+  }
+
+  /** Every type has been gone through. */
+  get isComplete(): boolean {
+    return this.watched.isComplete && this.#replays === 0;
+  }
+
+  statusChanged(): void {
+    this.parts.statusChanged();
+  }
+
+  review(uid: string): void {
+    this.parts.agenda.add(uid);
+  }
+
+  loaded(role: Role, watched: Watched): void {
+    if (role === 'output') return this.#reviewOutputs(watched);
+    this.#scan(watched, this.parts.progress.header.since, this.arrival.isLive);
+    this.#replays++;
+    void this.#replay(watched).then(() => {
+      if (--this.#replays === 0) {
+        this.#deleted.clear();
+        this.#reviewMissing();
+      }
+      this.statusChanged();
+    });
+  }
+
+  /** Goes through everything again. An object that is not on record counts only if it was written after `since`. */
+  rescan(since: Moment, isLive: boolean): void {
+    for (const watched of this.watched.loaded('trigger')) this.#scan(watched, since, isLive);
+    for (const watched of this.watched.loaded('output')) this.#reviewOutputs(watched);
+    if (this.#replays === 0) this.#reviewMissing();
+  }
+
+  observed(role: Role, watched: Watched, observation: Observation): void {
+    const { agenda, rematches, progress, assignment } = this.parts;
+    const { operation, object, old, origin } = observation;
+    const { duty } = assignment();
+    const { type } = watched;
+    const depth = origin ? origin.depth + 1 : 0;
+    const isByThisRule = origin?.duties.includes(dutyKey(duty)) ?? false;
+    if (role === 'output') {
+      if (!isByThisRule) this.#followUp(watched, observation, depth);
+      return;
+    }
+    if (operation === 'FINALISE' || (operation === 'DELETE' && !this.#isFirstDeletion(object))) return;
+    if (isByThisRule && operation === 'UPDATE' && !duty.generates) rematches.count(object.uid);
+    const { since } = progress.header;
+    // The watches of a policy and of its triggers do not keep step.
+    const isEarlier = operation !== 'DELETE' && isLaterVersion(since.version, object.version) && !isWrittenSince(object, since);
+    const event = isEarlier
+      ? ({ operation: 'FOUND', type, object, since, isLive: true } as const)
+      : { operation, type, object, old, isOwn: origin !== undefined };
+    const delayMs = Math.max(chainDelayMs(depth), duty.generates ? 0 : rematches.delayMs(object.uid));
+    agenda.add(object.uid, { events: [event], depth }, delayMs);
+  }
+
+  #isFirstDeletion({ uid }: Snapshot): boolean {
+    if (this.#deleted.has(uid)) return false;
+    if (this.#replays > 0) this.#deleted.add(uid);
+    return true;
+  }
+
+  /** An object of the output's type has changed: it may be output, a clone's source, or in the way. */
+  #followUp({ type }: Watched, { object, old }: Observation, depth: number): void {
+    const { agenda, rematches } = this.parts;
+    const versions = old ? [old, object] : [object];
+    const owners = versions.flatMap((version) => {
+      const uid = triggerUidOf(version);
+      return this.watched.isMadeFor(version, uid) ? [uid] : [];
+    });
+    const readers = versions.flatMap((version) => [...this.watched.dependencies.readersOf(type, version)]);
+    for (const uid of new Set([...owners, ...readers])) {
+      const drifted = owners.includes(uid);
+      agenda.add(uid, { depth, drifted }, Math.max(chainDelayMs(depth), drifted ? rematches.delayMs(uid) : 0));
+    }
+  }
+
+  #scan(watched: Watched, since: Moment, isLive: boolean): void {
+    const { watches, progress, agenda, assignment } = this.parts;
+    const { duty } = assignment();
+    const { namespace: home } = identityOf(assignment().policy);
+    for (const object of watches.objectsOf(watched)) {
+      if (home && object.namespace !== home) continue;
+      const matters =
+        duty.coversExisting ||
+        duty.actsOnDelete ||
+        isWrittenSince(object, since) ||
+        progress.get(object.uid) !== undefined ||
+        this.watched.outputsOf(object.uid).length > 0;
+      if (matters) agenda.add(object.uid, { events: [{ operation: 'FOUND', type: watched.type, object, since, isLive }] });
+    }
+  }
+
+  #reviewOutputs({ mirror }: Watched): void {
+    for (const [uid] of this.parts.progress.entries()) if (this.watched.trigger(uid)) this.review(uid);
+    // Output with no record is Kyverno's, and is taken on.
+    for (const object of mirror.values()) {
+      const uid = triggerUidOf(object);
+      if (this.watched.isMadeFor(object, uid)) this.review(uid);
+    }
+  }
+
+  #reviewMissing(): void {
+    for (const [uid] of this.parts.progress.entries()) if (!this.watched.trigger(uid)) this.review(uid);
+  }
+
+  /** A list does not show a deletion, nor that an object was updated within a second of being made. */
+  async #replay({ type }: Watched): Promise<void> {
+    const { reader, progress, agenda, assignment } = this.parts;
+    const { duty } = assignment();
+    const { isNew } = this.arrival;
+    const minds = duty.actsOnDelete || (isNew && (duty.reads.operation || duty.reads.oldObject || duty.restingOperation === 'UPDATE'));
+    if (!minds) return;
+    let from = progress.header.since.version;
+    if (!isNew) for (const [, { version }] of progress.entries()) if (isLaterVersion(version, from)) from = version;
+    const earlier = new Map<string, Snapshot>();
+    const visit = (raw: JsonRecord, isDeleted: boolean): void => {
+      const object = snapshotOf(raw, 'whole');
+      const old = earlier.get(object.uid);
+      let event: SeenEvent | undefined;
+      if (isDeleted || object.isTerminating) {
+        const isAwaited = isNew || progress.get(object.uid) !== undefined;
+        if (isAwaited && this.#isFirstDeletion(object)) event = { operation: 'DELETE', type, object, isOwn: false };
+      } else if (isNew) {
+        earlier.set(object.uid, object);
+        const isOwn = object.processedAt >= object.changedAt;
+        if (old && differs(old, object)) event = { operation: 'UPDATE', type, object, old, isOwn };
+      }
+      if (event) agenda.add(object.uid, { events: [event] });
+    };
+    await replay(reader, type, from, visit, this.signal);
+  }
+}

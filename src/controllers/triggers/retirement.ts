@@ -1,0 +1,129 @@
+import { dutiesOf, type Duty, dutyKey, type Removal } from '../../engine/duty.js';
+import { NO_HINTS } from '../../engine/own-request.js';
+import { generateLabel, isMadeFor, type Maker, madeBySelector } from '../../engine/ownership.js';
+import { readPolicy } from '../../engine/read-policy.js';
+import { isAborted } from '../../kube/abort.js';
+import { backoffMs } from '../../kube/backoff.js';
+import type { Catalog } from '../../kube/catalog.js';
+import type { KubeWriter } from '../../kube/client.js';
+import { sleep } from '../../kube/clock.js';
+import { FencedError } from '../../kube/fenced-writer.js';
+import type { JsonRecord } from '../../kube/json.js';
+import { findLive, listObjects } from '../../kube/list.js';
+import { identityOf } from '../../kube/object.js';
+import { attemptOn, type Problem } from '../../kube/problem.js';
+import { describeFailure, trying } from '../update-request/failure.js';
+import { intoBatches, type Work } from './filing.js';
+import { replay } from './history.js';
+import { loopNameOf, policyOfDuty } from './loop.js';
+import type { TermParts } from './parts.js';
+import type { Progress } from './progress.js';
+import { splitTypeName, typeName, typeNamed } from './type-name.js';
+
+const BACKOFF = { firstMs: 200, longestMs: 25_000 };
+const POLL_MS = 100;
+/** How long requests that were filed earlier get to end. One that is stuck must not keep the output for ever. */
+const PATIENCE_MS = 30_000;
+
+/** Takes away what goes with a rule that is gone, and then the rule's progress. */
+export class Retirement {
+  problem: Problem | undefined;
+  /** Triggers whose output has been asked to go. */
+  readonly #filed = new Set<string>();
+
+  constructor(
+    private readonly parts: TermParts,
+    private readonly progress: Progress,
+    /** The rule went while nobody was watching, so it may have been edited first. */
+    private readonly wasMissed: boolean,
+    private readonly changed: () => void,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** True once the progress is erased. False if the rule turns out to be wanted after all, or the term ends. */
+  async run(isWanted: () => boolean): Promise<boolean> {
+    const { signal, parts, progress } = this;
+    const loop = loopNameOf(progress.header);
+    const deadline = parts.cluster.clock.monotonic() + PATIENCE_MS;
+    for (let failures = 0; !isAborted(signal) && !isWanted(); ) {
+      let waitMs = parts.authority.mayWrite(loop) ? POLL_MS : 1000;
+      try {
+        const isPatient = parts.cluster.clock.monotonic() < deadline;
+        if (parts.authority.mayWrite(loop) && (await parts.authority.write(loop, (writer) => this.#try(writer, isPatient))))
+          return true;
+        if (!isPatient) waitMs = BACKOFF.longestMs / 5;
+      } catch (error) {
+        if (!(error instanceof FencedError)) this.problem = describeFailure(error);
+        this.changed();
+        waitMs = backoffMs(BACKOFF, ++failures);
+      }
+      await sleep(parts.cluster.clock, waitMs, signal);
+    }
+    return false;
+  }
+
+  async #try(writer: KubeWriter, isPatient: boolean): Promise<boolean> {
+    const { outbox, cluster } = this.parts;
+    const { header } = this.progress;
+    const key = dutyKey(header);
+    const { catalog } = cluster.discovery;
+    await outbox.release(writer, key);
+    if (!catalog || outbox.isBacklogged || (isPatient && header.removal !== 'nothing' && !outbox.isIdle(key)))
+      return false;
+    const removal = await this.#confirm(catalog);
+    if (!removal) return false;
+    for (const batch of removal === 'nothing' ? [] : intoBatches(header, await this.#works(catalog, removal))) {
+      if (outbox.isBacklogged) return false;
+      await outbox.file(writer, header, batch);
+      await outbox.release(writer, key);
+      for (const { trigger } of batch) this.#filed.add(trigger?.uid ?? '');
+    }
+    await this.progress.erase(writer);
+    return true;
+  }
+
+  /** What goes, by a live read of the policy. Undefined if the rule is still there, or that cannot be told. */
+  async #confirm(catalog: Catalog): Promise<Removal | undefined> {
+    const { reader } = this.parts.cluster;
+    const { header } = this.progress;
+    const { kind, ...identity } = policyOfDuty(header);
+    const type = catalog.find(kind, 'v1') ?? catalog.find(kind);
+    // Kyverno has been uninstalled, which is no order to delete what it made.
+    if (!type) return catalog.isUnavailable(kind.group) ? undefined : 'nothing';
+    const dutyIn = (policy: JsonRecord): Duty | undefined =>
+      dutiesOf(readPolicy(kind, policy)).find((duty) => dutyKey(duty) === dutyKey(header));
+    const live = await trying(attemptOn('list', type, identity.namespace), findLive(reader, { type }, identity, this.signal));
+    const successor = live && dutyIn(live);
+    if (successor && identityOf(live).uid === header.policyUid) return undefined;
+    // A policy that was deleted and made again takes its output on.
+    if (successor?.synchronizes) return 'nothing';
+    let { removal } = header;
+    const visit = (policy: JsonRecord): void => {
+      if (identityOf(policy).uid === header.policyUid) removal = dutyIn(policy)?.removal ?? removal;
+    };
+    if (this.wasMissed) await replay(reader, type, header.policyVersion, visit, this.signal);
+    return removal;
+  }
+
+  async #works(catalog: Catalog, removal: Removal): Promise<Work[]> {
+    const { header } = this.progress;
+    const { namespace, name } = policyOfDuty(header);
+    const maker: Maker = { namespace, name, rule: header.requestType === 'generate' ? header.rule : undefined };
+    const works = new Map<string, Work>();
+    for (const type of header.outputTypes.flatMap((written) => typeNamed(catalog, written) ?? [])) {
+      if (namespace && !type.namespaced) continue;
+      const visit = (object: JsonRecord): void => {
+        const uid = generateLabel(object, 'trigger-uid');
+        const entry = this.progress.get(uid);
+        if (!entry || this.#filed.has(uid) || !isMadeFor(object, maker, uid)) return;
+        if (removal === 'data' && generateLabel(object, 'source-uid') !== '') return;
+        const output = { ...splitTypeName(typeName(type)), ...identityOf(object), uid: undefined };
+        const trigger = { ...splitTypeName(entry.type), namespace: entry.namespace, name: entry.name, uid };
+        works.set(uid, { trigger, hints: NO_HINTS, deletes: [...(works.get(uid)?.deletes ?? []), output] });
+      };
+      const collection = { type, namespace: namespace || undefined, labelSelector: madeBySelector(maker), metadataOnly: true };
+      await trying(attemptOn('list', type, namespace), listObjects(this.parts.cluster.reader, collection, visit, this.signal));
+    }
+    return [...works.values()];
+  }
+}

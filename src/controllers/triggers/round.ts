@@ -1,0 +1,199 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import { NO_HINTS } from '../../engine/own-request.js';
+import { UnsupportedError } from '../../engine/plan.js';
+import { backoffMs } from '../../kube/backoff.js';
+import type { KubeWriter } from '../../kube/client.js';
+import { hasStatus } from '../../kube/errors.js';
+import { at } from '../../kube/json.js';
+import { findLive } from '../../kube/list.js';
+import { identityOf, qualifiedName } from '../../kube/object.js';
+import { attemptOn, type Problem } from '../../kube/problem.js';
+import { describeFailure, isTransient, trying } from '../update-request/failure.js';
+import type { Agenda, Task } from './agenda.js';
+import { ENDLESS_CHAIN, LONGEST_CHAIN, type Rematches, TUG_OF_WAR } from './brakes.js';
+import { decide } from './decide.js';
+import { intoBatches, type Work } from './filing.js';
+import { objectAsOf } from './history.js';
+import type { TermParts } from './parts.js';
+import type { Progress } from './progress.js';
+import { RoundReader } from './round-reader.js';
+import type { RuleWatches } from './rule-watches.js';
+import type { Assignment, Decision, Scene } from './scene.js';
+import type { Troubles } from './troubles.js';
+
+export interface RoundParts extends TermParts {
+  readonly progress: Progress;
+  readonly agenda: Agenda;
+  readonly watched: RuleWatches;
+  readonly troubles: Troubles;
+  readonly rematches: Rematches;
+}
+
+interface Decided extends Decision {
+  readonly uid: string;
+  readonly task: Task;
+}
+
+const DECISIONS_AT_ONCE = 8;
+const SLICE_MS = 8;
+const BACKOFF = { firstMs: 1000, longestMs: 25_000 };
+/** For a fault that is not the cluster's. The first few may be a race with something that the policy reads. */
+const MOST_FAILURES = 4;
+/** Output that is on its way when its trigger goes shows in the watch well within this time. */
+const PARTING_MS = 5000;
+
+/** Takes a rule's tasks through deciding and filing to its progress. */
+export class Rounds {
+  /** When each trigger's output was first found to be due to go. */
+  readonly #parting = new Map<string, number>();
+  /** What has been asked to be deleted. The processor can have a reason to refuse, and is not asked again. */
+  readonly #asked = new LRUCache<string, true>({ maxSize: 50_000, sizeCalculation: () => 1 });
+  /** The server has forgotten this version, so there is no use in asking about it again. */
+  #forgotten: string | undefined;
+
+  constructor(
+    private readonly parts: RoundParts,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  startAfresh(): void {
+    this.#asked.clear();
+  }
+
+  /** A task that is not filed goes back on the agenda. The requests are left held. */
+  async run(writer: KubeWriter, assignment: Assignment, tasks: readonly [string, Task][]): Promise<void> {
+    const { outbox, agenda, troubles } = this.parts;
+    const { duty } = assignment;
+    const decided = await this.#decideAll(assignment, tasks);
+    const unfiled = new Set(decided.flatMap(({ works }) => works));
+    try {
+      for (const batch of intoBatches(duty, [...unfiled])) {
+        if (outbox.isBacklogged) break;
+        try {
+          await outbox.file(writer, duty, batch);
+        } catch (error) {
+          // Anything else would be met by every request, and holds the rule up until it passes.
+          if (!hasStatus(error, 400, 413, 422)) throw error;
+          for (const { trigger } of batch) troubles.set(`request ${trigger?.uid ?? ''}`, describeFailure(error));
+        }
+        for (const work of batch) unfiled.delete(work);
+      }
+    } finally {
+      for (const decision of decided) {
+        if (decision.works.some((work) => unfiled.has(work))) agenda.putBack(decision.uid, decision.task);
+        else this.#record(decision);
+      }
+    }
+  }
+
+  async #decideAll(assignment: Assignment, tasks: readonly [string, Task][]): Promise<Decided[]> {
+    const { planner, cluster, watches, watched } = this.parts;
+    const decided: Decided[] = [];
+    const waiting = tasks.values();
+    let reader: Promise<RoundReader> | undefined;
+    let sliceEnd = performance.now() + SLICE_MS;
+    const work = async (): Promise<void> => {
+      for (const [uid, task] of waiting) {
+        if (performance.now() > sliceEnd) {
+          await nextTurn();
+          sliceEnd = performance.now() + SLICE_MS;
+        }
+        try {
+          reader ??= planner
+            .readerFor({ reader: cluster.reader, mayCallServices: false, signal: this.signal })
+            .then((live) => new RoundReader(live, watches, watched.dependencies, watched.isOutputType));
+          const scene = this.#sceneOf(assignment, uid, task, await reader);
+          decided.push({ ...this.#braked(scene, await decide(scene)), uid, task });
+        } catch (error) {
+          this.#fail(uid, task, error);
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: DECISIONS_AT_ONCE }, work));
+    return decided;
+  }
+
+  #sceneOf(assignment: Assignment, uid: string, task: Task, reader: RoundReader): Scene {
+    const { progress, watched, cluster, authority } = this.parts;
+    const { signal } = this;
+    watched.dependencies.forget(uid);
+    return {
+      ...assignment,
+      uid,
+      task,
+      watched,
+      entry: progress.get(uid),
+      reader: reader.for(uid),
+      hints: { ...NO_HINTS, depth: task.depth },
+      kyvernoUntil: authority.options.kyverno.lastActive('TRIGGER'),
+      asOf: async (type, object, version) => {
+        if (version === this.#forgotten) return undefined;
+        const before = await objectAsOf(cluster.reader, type, object, version, signal);
+        if (before === undefined) this.#forgotten = version;
+        return before;
+      },
+      exists: async (type, entry) => {
+        const finding = findLive(cluster.reader, { type, metadataOnly: true }, entry, signal);
+        const live = await trying(attemptOn('list', type, entry.namespace), finding);
+        return live !== undefined && identityOf(live).uid === uid && !at(live, 'metadata', 'deletionTimestamp');
+      },
+    };
+  }
+
+  #braked({ uid, task, entry, watched }: Scene, decision: Decision): Decision {
+    if (task.depth > LONGEST_CHAIN && decision.works.length > 0 && !decision.parting) {
+      const seen = decision.entry && { ...decision.entry, outputs: entry?.outputs, stands: entry?.stands };
+      return { entry: seen, works: [], problem: ENDLESS_CHAIN };
+    }
+    const isNews = ({ deletes }: Work): boolean => !deletes || !this.#asked.has(removalKey(uid, deletes, watched));
+    return { ...decision, works: decision.works.filter(isNews) };
+  }
+
+  #record({ uid, task, entry, works, problem, parting }: Decided): void {
+    const { progress, agenda, troubles, rematches, watched, cluster } = this.parts;
+    const now = cluster.clock.monotonic();
+    const since = this.#parting.get(uid) ?? now;
+    const hasParted = parting && works.length === 0 && now - since >= PARTING_MS;
+    const kept = hasParted ? parting.entry : entry;
+    progress.set(uid, kept);
+    if (parting && !hasParted) {
+      this.#parting.set(uid, since);
+      agenda.remind(uid, PARTING_MS + 50);
+    } else this.#parting.delete(uid);
+    if (!kept) watched.dependencies.forget(uid);
+    for (const { deletes } of works) if (deletes) this.#asked.set(removalKey(uid, deletes, watched), true);
+
+    if (task.drifted && works.length > 0) rematches.count(uid);
+    const isFighting = kept !== undefined && rematches.delayMs(uid) > 0;
+    if (isFighting) agenda.remind(uid, rematches.peaceInMs(uid));
+    const earlier = troubles.get(uid);
+    // A failure stands until the trigger is tried again, and an ended chain until something else sets it off.
+    const stands = kept?.failed ?? (earlier === ENDLESS_CHAIN && task.depth > 0);
+    troubles.set(uid, problem ?? (isFighting ? TUG_OF_WAR : stands ? earlier : undefined), kept && qualifiedName(kept));
+    this.#moveOn(uid, task);
+  }
+
+  #moveOn(uid: string, task: Task): void {
+    if (task.events.length > 1) this.parts.agenda.putBack(uid, { ...task, events: task.events.slice(1), failures: 0 });
+  }
+
+  #fail(uid: string, task: Task, error: unknown): void {
+    const { agenda, troubles } = this.parts;
+    const failures = task.failures + 1;
+    const isUnsupported = error instanceof UnsupportedError;
+    const problem: Problem = isUnsupported
+      ? { code: 'UNSUPPORTED', message: `It is not run: ${error.message.replace(/\.$/, '')}.` }
+      : describeFailure(error);
+    const [event] = task.events;
+    if (!this.signal.aborted) troubles.set(uid, problem, event && qualifiedName(event.object));
+    if (isTransient(error) || (!isUnsupported && failures < MOST_FAILURES))
+      agenda.putBack(uid, { ...task, failures }, backoffMs(BACKOFF, failures));
+    else this.#moveOn(uid, task);
+  }
+}
+
+/** The same names at other versions are another matter. */
+function removalKey(uid: string, deletes: NonNullable<Work['deletes']>, watched: RuleWatches): string {
+  return JSON.stringify([uid, deletes.length, watched.outputsOf(uid).map(({ object }) => object.version)]);
+}

@@ -1,0 +1,186 @@
+import { namedTypes } from '../../engine/cel/generate.js';
+import { findRule } from '../../engine/classic/applicability.js';
+import { outputTypes } from '../../engine/classic/generate.js';
+import { triggerTypesOf } from '../../engine/duty.js';
+import { isMadeFor, type Maker } from '../../engine/ownership.js';
+import type { GeneratedReference } from '../../engine/plan.js';
+import { childController } from '../../kube/abort.js';
+import { type Health, worstOf } from '../../kube/cache-status.js';
+import type { Catalog } from '../../kube/catalog.js';
+import { asRecord } from '../../kube/json.js';
+import { identityOf } from '../../kube/object.js';
+import { resourceName, type ResourceType, supports } from '../../kube/resource-type.js';
+import { labelled, type Mirror, type Snapshot } from '../mirror.js';
+import { Dependencies } from './dependencies.js';
+import type { Progress } from './progress.js';
+import type { Assignment } from './scene.js';
+import { typeName, typeNamed } from './type-name.js';
+import type { Observation, Watched, Watches } from './watches.js';
+
+export type Role = 'trigger' | 'output';
+
+export interface Located {
+  readonly type: ResourceType;
+  readonly object: Snapshot;
+  readonly mirror: Mirror;
+}
+
+export interface WatchListener {
+  /** The watch is current for the first time. Events before this were not passed on. */
+  loaded(role: Role, watched: Watched): void;
+  observed(role: Role, watched: Watched, observation: Observation): void;
+  /** Something that this trigger was waiting for has come. */
+  review(uid: string): void;
+  statusChanged(): void;
+}
+
+interface Use extends Watched {
+  readonly lifetime: AbortController;
+  isLoaded: boolean;
+}
+
+const NAMESPACES = { group: '', resource: 'namespaces' };
+
+/** The watches of one rule: its triggers and, if it synchronises, its output. A clone's source has the output's type. */
+export class RuleWatches {
+  readonly dependencies = new Dependencies();
+  readonly #uses: Record<Role, Map<ResourceType, Use>> = { trigger: new Map(), output: new Map() };
+  #assignment: Assignment | undefined;
+  #catalog: Catalog | undefined;
+  #maker: Maker = { namespace: '', name: '', rule: undefined };
+
+  constructor(
+    private readonly watches: Watches,
+    private readonly progress: Progress,
+    private readonly listener: WatchListener,
+    private readonly signal: AbortSignal,
+  ) {
+    watches.namespaces.changes.on(({ type, value }) => {
+      if (type === 'ADDED') for (const uid of this.dependencies.readersOf(NAMESPACES, value)) listener.review(uid);
+    }, signal);
+  }
+
+  /** A type that a CEL policy's text only seems to name is watched in case, and its faults are not the rule's. */
+  get health(): Health {
+    const certain = this.#all('output').filter(({ type }) => this.progress.header.outputTypes.includes(typeName(type)));
+    return worstOf([...this.#all('trigger'), ...certain].map(({ mirror }) => mirror.status.current));
+  }
+
+  /** No first load is under way, though some may have failed. */
+  get isSettled(): boolean {
+    return [...this.#all('trigger'), ...this.#all('output')].every(
+      ({ isLoaded, mirror }) => isLoaded || mirror.status.current.problem,
+    );
+  }
+
+  get isComplete(): boolean {
+    return this.#all('trigger').every(({ isLoaded }) => isLoaded);
+  }
+
+  loaded(role: Role): Watched[] {
+    return this.#all(role).filter(({ isLoaded }) => isLoaded);
+  }
+
+  follow(assignment: Assignment, catalog: Catalog): void {
+    const { duty, policy } = (this.#assignment = assignment);
+    const isClassic = duty.requestType === 'generate';
+    this.#catalog = catalog;
+    this.#maker = { ...identityOf(policy), rule: isClassic ? duty.rule : undefined };
+    const named = isClassic
+      ? outputTypes(catalog, asRecord(findRule(policy, duty.rule)?.generate))
+      : namedTypes(catalog, asRecord(policy.spec));
+    if (isClassic) this.#remember(named.map(typeName));
+    const known = this.progress.header.outputTypes.flatMap((name) => typeNamed(catalog, name) ?? []);
+    const outputs = new Map([...named, ...known].map((type) => [resourceName(type), type]));
+    const runs = !duty.needsRequester;
+    this.#use('trigger', runs ? triggerTypesOf(duty, catalog).types : []);
+    this.#use('output', runs && duty.synchronizes ? [...outputs.values()].filter((type) => supports(type, 'list', 'watch')) : []);
+  }
+
+  /** A type can be computed, so some are known only from a plan. */
+  learnOutputTypes(generated: readonly GeneratedReference[]): void {
+    const isNews = this.#remember(generated.map(({ apiVersion, kind }) => `${apiVersion}/${kind}`));
+    if (isNews && this.#assignment && this.#catalog) this.follow(this.#assignment, this.#catalog);
+  }
+
+  relist(): void {
+    for (const { mirror } of [...this.#all('trigger'), ...this.#all('output')]) mirror.relist();
+  }
+
+  isTriggerType(type: ResourceType): boolean {
+    return this.#all('trigger').some((use) => resourceName(use.type) === resourceName(type));
+  }
+
+  readonly isOutputType = (type: ResourceType): boolean =>
+    this.#all('output').some((use) => resourceName(use.type) === resourceName(type));
+
+  trigger(uid: string): Located | undefined {
+    for (const { type, mirror } of this.loaded('trigger')) {
+      const object = mirror.get(uid);
+      if (object) return { type, object, mirror };
+    }
+    return undefined;
+  }
+
+  isMadeFor(object: Snapshot, triggerUid: string): boolean {
+    return isMadeFor(labelled(object), this.#maker, triggerUid);
+  }
+
+  /** What the labels show that this rule made for a trigger, less what is being deleted. */
+  outputsOf(uid: string): Located[] {
+    const { namespace: home } = this.#maker;
+    return this.loaded('output').flatMap(({ type, mirror }) =>
+      [...mirror.madeFor(uid)]
+        .filter((object) => !object.isTerminating && this.isMadeFor(object, uid) && (!home || object.namespace === home))
+        .map((object) => ({ type, object, mirror })),
+    );
+  }
+
+  /** Whether to try creating something in a namespace. If not, the trigger is looked at again when it is made. */
+  admitsInto(uid: string, namespace: string, evenIfMissing: boolean): boolean {
+    const { namespaces } = this.watches;
+    const found = namespaces.named('', namespace);
+    if (namespace === '' || !namespaces.isSynced || (found && !found.isTerminating)) return true;
+    if (this.#assignment?.duty.synchronizes) this.dependencies.add(uid, NAMESPACES, '', namespace);
+    return !found && evenIfMissing;
+  }
+
+  #all(role: Role): Use[] {
+    return [...this.#uses[role].values()];
+  }
+
+  #remember(names: readonly string[]): boolean {
+    const { outputTypes: known } = this.progress.header;
+    if (names.every((name) => known.includes(name))) return false;
+    this.progress.amend({ outputTypes: [...new Set([...known, ...names])] });
+    return true;
+  }
+
+  #use(role: Role, types: readonly ResourceType[]): void {
+    const { listener } = this;
+    const uses = this.#uses[role];
+    const old = [...uses].filter(([type]) => !types.includes(type));
+    for (const type of types.filter((type) => !uses.has(type))) {
+      const lifetime = childController(this.signal);
+      const { mirror, observed } = this.watches.acquire(type, role === 'trigger' ? 'whole' : 'outputs', lifetime.signal);
+      const use: Use = { type, mirror, observed, lifetime, isLoaded: false };
+      uses.set(type, use);
+      const assess = (): void => {
+        if (!use.isLoaded && mirror.isSynced && !lifetime.signal.aborted) {
+          use.isLoaded = true;
+          listener.loaded(role, use);
+        }
+        listener.statusChanged();
+      };
+      mirror.status.changed.on(assess, lifetime.signal);
+      observed.on((observation) => {
+        if (use.isLoaded) listener.observed(role, use, observation);
+      }, lifetime.signal);
+      queueMicrotask(assess);
+    }
+    for (const [type, { lifetime }] of old) {
+      lifetime.abort();
+      uses.delete(type);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import type { Revision } from '../../engine/authorship.js';
+import type { Duty } from '../../engine/duty.js';
+import type { Hints } from '../../engine/own-request.js';
+import type { EngineReader } from '../../engine/reader.js';
+import type { Trigger } from '../../engine/trigger.js';
+import type { JsonRecord } from '../../kube/json.js';
+import type { Problem } from '../../kube/problem.js';
+import type { ResourceType } from '../../kube/resource-type.js';
+import type { Snapshot } from '../mirror.js';
+import type { Task } from './agenda.js';
+import type { Work } from './filing.js';
+import type { Entry } from './progress-format.js';
+import type { RuleWatches } from './rule-watches.js';
+
+/** A duty, as of one generation of its policy. */
+export interface Assignment {
+  readonly duty: Duty;
+  readonly policy: JsonRecord;
+  readonly revision: Revision;
+}
+
+/** All that a decision about one trigger rests on. */
+export interface Scene extends Assignment {
+  readonly uid: string;
+  readonly task: Task;
+  readonly entry: Entry | undefined;
+  readonly reader: EngineReader;
+  readonly watched: RuleWatches;
+  /** Depth only: the rest is for the decision to fill in. */
+  readonly hints: Hints;
+  /** When Kyverno last did this job, or 0. */
+  readonly kyvernoUntil: number;
+  /** See `objectAsOf`. */
+  asOf(type: ResourceType, object: Snapshot, version: string): Promise<JsonRecord | null | undefined>;
+  /** By a live read. */
+  exists(type: ResourceType, entry: Entry): Promise<boolean>;
+}
+
+/** Something that may have happened to a trigger. */
+export interface Occasion {
+  readonly trigger: Trigger;
+  /** It is no event: the object is there, and the policy has come or changed. */
+  readonly isExisting: boolean;
+  /** It has only just happened. */
+  readonly isLive: boolean;
+  /** See `Hints`. */
+  readonly mayBeRepeat: boolean;
+}
+
+export interface Decision {
+  /** What to remember of the trigger once its work is filed. */
+  readonly entry: Entry | undefined;
+  readonly works: readonly Work[];
+  readonly problem?: Problem | undefined;
+  /** Its output is to go. Once a while has passed with none left, `entry` becomes this. */
+  readonly parting?: { readonly entry: Entry | undefined };
+}

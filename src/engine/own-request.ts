@@ -1,0 +1,42 @@
+import type { JsonRecord } from '../kube/json.js';
+import { annotationsOf } from '../kube/object.js';
+import { textAt } from './values/record.js';
+
+/** Starts the name of each request that kygraph files itself. */
+export const OWN_REQUEST_PREFIX = 'ur-kygraph-';
+
+/** What kygraph knew when it filed a request. It travels in annotations, which Kyverno ignores. */
+export interface Hints {
+  /** How many requests in a row, each set off by a write of the one before, led to this one. */
+  readonly depth: number;
+  /** None of the output is expected to exist. */
+  readonly outputIsNew: boolean;
+  /** A synchronised rule may take over an unlabelled object of its output's name. */
+  readonly takesOver: boolean;
+  /** The work may have been done already, so a mutation is made only if making it twice does no more than once. */
+  readonly mayBeRepeat: boolean;
+}
+
+export const NO_HINTS: Hints = { depth: 0, outputIsNew: false, takesOver: false, mayBeRepeat: false };
+
+const DEPTH = 'kygraph.dev/depth';
+const OUTPUT_IS_NEW = 'kygraph.dev/output-is-new';
+const TAKES_OVER = 'kygraph.dev/takes-over';
+const MAY_BE_REPEAT = 'kygraph.dev/may-be-repeat';
+
+export function annotationsFor({ depth, outputIsNew, takesOver, mayBeRepeat }: Hints): Record<string, string> {
+  const all = { [DEPTH]: depth, [OUTPUT_IS_NEW]: outputIsNew, [TAKES_OVER]: takesOver, [MAY_BE_REPEAT]: mayBeRepeat };
+  return Object.fromEntries(Object.entries(all).flatMap(([key, value]) => (value ? [[key, String(value)]] : [])));
+}
+
+/** Undefined for a request that someone else filed. */
+export function hintsOf(request: JsonRecord): Hints | undefined {
+  if (!textAt(request, 'metadata', 'name').startsWith(OWN_REQUEST_PREFIX)) return undefined;
+  const annotations = annotationsOf(request);
+  return {
+    depth: Number(annotations[DEPTH]) || 0,
+    outputIsNew: annotations[OUTPUT_IS_NEW] === 'true',
+    takesOver: annotations[TAKES_OVER] === 'true',
+    mayBeRepeat: annotations[MAY_BE_REPEAT] === 'true',
+  };
+}
