@@ -1,6 +1,7 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { withCleanup } from './measure.js';
+import { backlog } from './scenarios/backlog.js';
 import { delay } from './scenarios/delay.js';
 import { drain } from './scenarios/drain.js';
 import { fanOut } from './scenarios/fan-out.js';
@@ -22,6 +23,7 @@ const SCENARIOS = {
   delay,
   'many-types': manyTypes,
   'policy-lookup': policyLookup,
+  backlog,
   drain,
 };
 
