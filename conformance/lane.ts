@@ -43,7 +43,9 @@ export async function startLane(crds, { quick }) {
 
   const list = async (type) => (await admin.get(pathOf(type))).items;
   const remove = (type, { metadata }) =>
-    admin.delete(pathOf(type, metadata), { gracePeriodSeconds: 0, propagationPolicy: 'Background' }).catch(unlessMissing);
+    admin
+      .delete(pathOf(type, metadata), { gracePeriodSeconds: 0, propagationPolicy: 'Background' })
+      .catch(unlessMissing);
 
   /** The kinds that a case's files name anywhere: all that it or its policies can make. */
   async function typesOf(folder) {
@@ -64,7 +66,8 @@ export async function startLane(crds, { quick }) {
 
   async function reset(before) {
     const isPolicy = ({ group, kind }) => group.endsWith('kyverno.io') && kind.endsWith('Policy');
-    for (const type of [...before.keys()].filter(isPolicy)) for (const item of await list(type)) await remove(type, item);
+    for (const type of [...before.keys()].filter(isPolicy))
+      for (const item of await list(type)) await remove(type, item);
     await until(async () => {
       // One that is failing would take a quarter of a minute to be given up on.
       for (const { metadata, status } of await requests())
@@ -74,13 +77,15 @@ export async function startLane(crds, { quick }) {
 
     const [namespaces] = [...before.keys()].filter(({ kind }) => kind === 'Namespace');
     const added = (await list(namespaces)).filter(({ metadata }) => !before.get(namespaces).has(metadata.uid));
-    for (const item of added) await remove(namespaces, item).catch((error) => hasStatus(error, 409) || Promise.reject(error));
+    for (const item of added)
+      await remove(namespaces, item).catch((error) => hasStatus(error, 409) || Promise.reject(error));
     for (const [type, originals] of before) {
       for (const item of await list(type)) {
         const original = originals.get(item.metadata.uid);
         if (original) await restore(type, item, original);
         else if (type !== namespaces) {
-          if (item.metadata.finalizers) await admin.patch(pathOf(type, item.metadata), { metadata: { finalizers: null } });
+          if (item.metadata.finalizers)
+            await admin.patch(pathOf(type, item.metadata), { metadata: { finalizers: null } });
           await remove(type, item);
         }
       }

@@ -8,7 +8,8 @@ imagePullSecrets: []
 
 replicas: 2
 
-# The controllers that also write: ttl, update-requests, global-context. Each adds only the rights that it needs.
+# The controllers that also write: ttl, update-requests, triggers, global-context. Each adds only the rights that it
+# needs. triggers needs update-requests.
 reconcile: []
 # Most expired objects to delete in a second.
 deleteRate: 50
@@ -37,7 +38,7 @@ serviceAccount:
 
 rbac:
   create: true
-  # Types that kygraph may list and watch, for hashes, context entries and TTL labels.
+  # Types that kygraph may list and watch, for hashes, context entries, TTL labels and triggers.
   # ClusterRoles labelled rbac.kygraph.dev/aggregate-to-observe: "true" add to these.
   observe:
     - apiGroups: ['']
@@ -67,6 +68,8 @@ rbac:
 service:
   type: ClusterIP
   port: 4000
+  # A bulk action's preview and progress are kept by the replica that was asked.
+  sessionAffinity: ClientIP
   annotations: {}
 
 podDisruptionBudget:

@@ -70,6 +70,7 @@ export type ControllerType =
   | 'GLOBAL_CONTEXT'
   | 'POLICY_CACHE'
   | 'RESOURCE_HASH'
+  | 'TRIGGER'
   | 'TTL'
   | 'UPDATE_REQUEST';
 
@@ -352,7 +353,7 @@ export type StartBulkRunInput = {
 };
 
 export type StopControlLoopsInput = {
-  /** A TTL or update request loop whose writer is KYVERNO or UNKNOWN is stopped only with this. */
+  /** A TTL, update request or trigger loop whose writer is KYVERNO or UNKNOWN is stopped only with this. */
   acceptKyvernoContinues?: boolean;
   /** Check and report, but store nothing. */
   dryRun?: boolean;
@@ -511,12 +512,15 @@ type LoopRights_GlobalContextEntry_Fragment = { viewerCanRequeue: boolean, viewe
 
 type LoopRights_HashWatcher_Fragment = { viewerCanRequeue: boolean, viewerCanStop: boolean };
 
+type LoopRights_TriggerLoop_Fragment = { viewerCanRequeue: boolean, viewerCanStop: boolean };
+
 type LoopRights_TtlController_Fragment = { viewerCanRequeue: boolean, viewerCanStop: boolean };
 
 export type LoopRightsFragment =
   | LoopRights_Controller_Fragment
   | LoopRights_GlobalContextEntry_Fragment
   | LoopRights_HashWatcher_Fragment
+  | LoopRights_TriggerLoop_Fragment
   | LoopRights_TtlController_Fragment
 ;
 
@@ -591,9 +595,11 @@ type Loop_Controller_Fragment = { id: string, name: string, cache: { state: Cach
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null };
 
 type Loop_GlobalContextEntry_Fragment = { id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -605,9 +611,19 @@ type Loop_HashWatcher_Fragment = { id: string, name: string, cache: { state: Cac
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
+     } | null };
+
+type Loop_TriggerLoop_Fragment = { id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
      } | null };
 
 type Loop_TtlController_Fragment = { id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -618,6 +634,7 @@ export type LoopFragment =
   | Loop_Controller_Fragment
   | Loop_GlobalContextEntry_Fragment
   | Loop_HashWatcher_Fragment
+  | Loop_TriggerLoop_Fragment
   | Loop_TtlController_Fragment
 ;
 
@@ -686,6 +703,7 @@ export type EntryRowFragment = { viewerCanReadData: boolean, id: string, name: s
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null };
 
 export type EntriesQueryVariables = Exact<{
@@ -702,12 +720,14 @@ export type EntriesQuery = { list: { totalCount: number, synced: boolean, pageIn
             | { id: string }
             | { id: string }
             | { id: string }
+            | { id: string }
            } | null } }> } | null };
 
 export type EntryFragment = { viewerCanReadData: boolean, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, projections: Array<{ name: string, jmesPath: string }>, data: { refreshedAt: string } | null, source:
     | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
     | { __typename: 'KubernetesResourceSource', group: string, version: string, resource: string, namespace: string | null }
    | null, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -723,6 +743,7 @@ export type OneEntryQuery = { globalContextEntry: { viewerCanReadData: boolean, 
       | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
       | { __typename: 'KubernetesResourceSource', group: string, version: string, resource: string, namespace: string | null }
      | null, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+        | { id: string }
         | { id: string }
         | { id: string }
         | { id: string }
@@ -807,6 +828,7 @@ export type HealthQuery = { controllers: Array<{ type: ControllerType, mode: Con
         | { id: string }
         | { id: string }
         | { id: string }
+        | { id: string }
        } | null }>, summary: { total: number, writer: Writer, growthPerMinute: number, oldestCreatedAt: string | null, threshold: { limit: number, level: ThresholdLevel }, byCause: Array<{ count: number, cause: { key: string, type: UpdateRequestCauseType, explanation: string } }> } | null, hashes: { totalCount: number } | null, expiries: { totalCount: number } | null, overdue: { totalCount: number, nodes: Array<{ ttl: string, resource: { namespace: string | null, name: string } }> } | null, ambiguous: { totalCount: number, nodes: Array<{ ttl: string, resource: { namespace: string | null, name: string } }> } | null, invalid: { totalCount: number, nodes: Array<{ ttl: string, resource: { namespace: string | null, name: string } }> } | null };
 
 export type SomeExpiriesFragment = { totalCount: number, nodes: Array<{ ttl: string, resource: { namespace: string | null, name: string } }> };
@@ -823,6 +845,7 @@ export type EntryLoopsQuery = { list: { nodes: Array<{ id: string, name: string,
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
 export type HashLoopsQueryVariables = Exact<{
@@ -835,6 +858,7 @@ export type HashLoopsQuery = { list: { nodes: Array<{ id: string, name: string, 
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
 export type TtlLoopsQueryVariables = Exact<{
@@ -843,6 +867,7 @@ export type TtlLoopsQueryVariables = Exact<{
 
 
 export type TtlLoopsQuery = { list: { nodes: Array<{ id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -861,9 +886,11 @@ type LoopDetail_Controller_Fragment = { id: string, name: string, viewerCanReque
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } };
 
 type LoopDetail_GlobalContextEntry_Fragment = { id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -875,9 +902,19 @@ type LoopDetail_HashWatcher_Fragment = { id: string, name: string, viewerCanRequ
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
+     } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } };
+
+type LoopDetail_TriggerLoop_Fragment = { id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
      } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } };
 
 type LoopDetail_TtlController_Fragment = { id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -888,6 +925,7 @@ export type LoopDetailFragment =
   | LoopDetail_Controller_Fragment
   | LoopDetail_GlobalContextEntry_Fragment
   | LoopDetail_HashWatcher_Fragment
+  | LoopDetail_TriggerLoop_Fragment
   | LoopDetail_TtlController_Fragment
 ;
 
@@ -902,9 +940,11 @@ export type OneLoopQuery = { node:
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } }
     | { __typename: 'ExpiringResource' }
     | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -915,10 +955,19 @@ export type OneLoopQuery = { node:
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } }
     | { __typename: 'Policy' }
     | { __typename: 'ResourceHash' }
+    | { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } }
     | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -950,6 +999,7 @@ export type OnePolicyQuery = { node:
     | { __typename: 'HashWatcher' }
     | { __typename: 'Policy', apiVersion: string, id: string, kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ message: string }> }
     | { __typename: 'ResourceHash' }
+    | { __typename: 'TriggerLoop' }
     | { __typename: 'TtlController' }
     | { __typename: 'UpdateRequest' }
    | null };

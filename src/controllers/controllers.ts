@@ -89,7 +89,8 @@ export class Controllers {
         const knownTriggers = (request: UpdateRequest): Reach['known'] => this.triggers?.knownTriggers(request);
         const more = { ownWrites, knownTriggers, workers: writing.workers };
         this.processor = new RequestProcessor(context, this.updateRequest, { ...parts, ...more });
-      } else if (ownWrites) cluster.log.warn({}, 'triggers file requests that nothing processes without update-requests');
+      } else if (ownWrites)
+        cluster.log.warn({}, 'triggers file requests that nothing processes without update-requests');
       if (writers.reconciles('GLOBAL_CONTEXT'))
         this.#statusWriter = new EntryStatusWriter(context, this.globalContext, authority, writing.replica);
     }

@@ -1,6 +1,13 @@
 import type { StatusReader } from '../kube/cache-status.js';
 
-export const CONTROLLER_TYPES = ['GLOBAL_CONTEXT', 'POLICY_CACHE', 'RESOURCE_HASH', 'TTL', 'UPDATE_REQUEST', 'TRIGGER'] as const;
+export const CONTROLLER_TYPES = [
+  'GLOBAL_CONTEXT',
+  'POLICY_CACHE',
+  'RESOURCE_HASH',
+  'TTL',
+  'UPDATE_REQUEST',
+  'TRIGGER',
+] as const;
 
 export type ControllerType = (typeof CONTROLLER_TYPES)[number];
 

@@ -26,7 +26,10 @@ export interface Sweep {
 }
 
 /** Plans the deletion of what one rule made for one trigger, except what this plan still asks for. */
-export async function sweepDownstream(draft: Draft, { maker, triggerUid, types, recorded, spare }: Sweep): Promise<void> {
+export async function sweepDownstream(
+  draft: Draft,
+  { maker, triggerUid, types, recorded, spare }: Sweep,
+): Promise<void> {
   const { reader, home } = draft;
   if (!triggerUid) return void draft.note("Nothing is deleted, as the trigger's uid is not known.");
   const consider = async (type: ResourceType, object: JsonRecord): Promise<void> => {

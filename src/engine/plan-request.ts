@@ -35,7 +35,8 @@ export async function planRequest(
     const entries = asRecords(spec.ruleContext);
     const onlyDeletes = entries.length > 0 && entries.every((entry) => entry.deleteDownstream === true);
     // What goes with a policy is named in requests of its own, which heed the orphan settings.
-    if (!policy && draft.hints && !onlyDeletes) return void draft.note(`The policy ${key} is gone, so nothing is done.`);
+    if (!policy && draft.hints && !onlyDeletes)
+      return void draft.note(`The policy ${key} is gone, so nothing is done.`);
     switch (spec.requestType) {
       case 'generate':
         return planGeneration(draft, request, name, policy);

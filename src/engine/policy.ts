@@ -74,7 +74,15 @@ export interface PolicyDefinition extends Identity, PolicyContent {
 }
 
 /** As much of the object as planning reads. */
-export function policyObject({ apiVersion, policyKind, namespace, name, uid, annotations, spec }: PolicyDefinition): JsonRecord {
+export function policyObject({
+  apiVersion,
+  policyKind,
+  namespace,
+  name,
+  uid,
+  annotations,
+  spec,
+}: PolicyDefinition): JsonRecord {
   const metadata = { name, uid, annotations, ...(namespace ? { namespace } : {}) };
   return { apiVersion, kind: policyKind.kind, metadata, spec };
 }

@@ -42,7 +42,8 @@ builder.queryField('triggerLoops', (t) =>
   t.field({
     type: TriggerLoopConnection,
     nullable: true,
-    description: 'By name: one for each policy that generates or mutates existing objects. None without `--reconcile triggers`.',
+    description:
+      'By name: one for each policy that generates or mutates existing objects. None without `--reconcile triggers`.',
     args: pageArgs(t.arg),
     resolve: (_, args, context) => listTriggerLoops(context, args),
   }),

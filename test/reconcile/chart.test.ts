@@ -6,9 +6,10 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { findProgram } from '../../src/sandbox/binaries.js';
 import { EXAMPLE_OBJECTS } from '../../src/sandbox/examples.js';
 import { readManifests } from '../../src/sandbox/manifests.js';
+import { generating } from '../support/background.js';
 import { startCluster } from '../support/cluster.js';
 import { startKygraph } from '../support/kygraph.js';
-import { crd, entry, expiring, namespace, rule } from '../support/objects.js';
+import { configMap, crd, entry, expiring, namespace, rule } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
 
 const program = findProgram('helm', process.env.PATH.split(delimiter));
@@ -60,7 +61,9 @@ describe.runIf(program)('the chart', () => {
     const admin = kygraph.as(cluster.plane.token);
     const loops = admin.subscribe(ops.StatusEventsDocument);
     await expect.poll(() => loops.synced).toBe(true);
-    expect([...loops.nodes.values()].filter(({ cache }) => cache.state !== 'SYNCED')).toEqual([]);
+    expect(
+      [...loops.nodes.values()].filter(({ id, cache }) => cache.state !== 'SYNCED' && !id.startsWith('trigger/')),
+    ).toEqual([]);
     return { kygraph, admin, spec };
   }
 
@@ -92,6 +95,7 @@ describe.runIf(program)('the chart', () => {
     ).toContain('0 chart(s) failed');
     for (const setting of ['reconcile={tll}', 'replica=3'])
       await expect(helm('template', CHART, '--set', setting)).rejects.toThrow(/schema/);
+    await expect(helm('template', CHART, '--set', 'reconcile={triggers}')).rejects.toThrow(/without update-requests/);
   });
 
   test('observes by default, with no right to change anything but its stops', async () => {
@@ -161,5 +165,19 @@ describe.runIf(program)('the chart', () => {
       rules: [rule(['delete'], ['serviceaccounts'])],
     });
     await expect.poll(() => cluster.exists(account), { timeout: 60_000 }).toBe(false);
+  });
+
+  test('has the rights that triggers need', async () => {
+    await cluster.admin.delete('/apis/kyverno.io/v1/clusterpolicies');
+    const { admin } = await deploy('reconcile={update-requests,triggers}');
+    const policy = await cluster.apply(generating('charted', { generate: { synchronize: true } }));
+    const output = configMap('charted', { namespace: 'newcomer' });
+    await cluster.apply(namespace('newcomer'));
+    await expect.poll(() => cluster.exists(output)).toBe(true);
+    await cluster.delete(policy);
+    await expect.poll(() => cluster.exists(output)).toBe(false);
+    const stored = async () => JSON.stringify((await cluster.admin.get('/api/v1/namespaces/ops/configmaps')).items);
+    await expect.poll(stored).not.toContain('charted');
+    expect((await admin.loop('controller/trigger')).cache).toMatchObject({ state: 'SYNCED', problem: null });
   });
 });

@@ -81,6 +81,7 @@ export type ControllerType =
   | 'GLOBAL_CONTEXT'
   | 'POLICY_CACHE'
   | 'RESOURCE_HASH'
+  | 'TRIGGER'
   | 'TTL'
   | 'UPDATE_REQUEST';
 
@@ -412,7 +413,7 @@ export type StartBulkRunInput = {
 };
 
 export type StopControlLoopsInput = {
-  /** A TTL or update request loop whose writer is KYVERNO or UNKNOWN is stopped only with this. */
+  /** A TTL, update request or trigger loop whose writer is KYVERNO or UNKNOWN is stopped only with this. */
   acceptKyvernoContinues?: boolean;
   /** Check and report, but store nothing. */
   dryRun?: boolean;
@@ -567,6 +568,7 @@ export type StopMutation = { stopControlLoops: { results: Array<{ outcome: Mutat
         | { id: string, cache: { state: CacheState } }
         | { id: string, cache: { state: CacheState } }
         | { id: string, cache: { state: CacheState } }
+        | { id: string, cache: { state: CacheState } }
        | null }> } | null };
 
 export type DiagnoseMatchQueryVariables = Exact<{
@@ -673,6 +675,8 @@ type Page_ResourceHashConnection_Fragment = { totalCount: number, synced: boolea
 
 type Page_StaleReportConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
 
+type Page_TriggerLoopConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
 type Page_TtlControllerConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
 
 type Page_UpdateRequestConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
@@ -687,12 +691,14 @@ export type PageFragment =
   | Page_PolicyConnection_Fragment
   | Page_ResourceHashConnection_Fragment
   | Page_StaleReportConnection_Fragment
+  | Page_TriggerLoopConnection_Fragment
   | Page_TtlControllerConnection_Fragment
   | Page_UpdateRequestConnection_Fragment
   | Page_UpdateRequestTriggerConnection_Fragment
 ;
 
 type LoopFields_Controller_Fragment = { __typename: 'Controller', type: ControllerType, mode: ControllerMode, writer: Writer, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -704,9 +710,19 @@ type LoopFields_GlobalContextEntry_Fragment = { __typename: 'GlobalContextEntry'
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null };
 
 type LoopFields_HashWatcher_Fragment = { __typename: 'HashWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+type LoopFields_TriggerLoop_Fragment = { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -718,12 +734,14 @@ type LoopFields_TtlController_Fragment = { __typename: 'TtlController', writerCa
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null };
 
 export type LoopFieldsFragment =
   | LoopFields_Controller_Fragment
   | LoopFields_GlobalContextEntry_Fragment
   | LoopFields_HashWatcher_Fragment
+  | LoopFields_TriggerLoop_Fragment
   | LoopFields_TtlController_Fragment
 ;
 
@@ -731,6 +749,7 @@ export type EntryFieldsFragment = { __typename: 'GlobalContextEntry', viewerCanR
     | { method: string, target: string, refreshIntervalSeconds: number }
     | { group: string, version: string, resource: string, namespace: string | null }
    | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -771,6 +790,7 @@ export type NodeQuery = { node:
     | { __typename: 'HashWatcher', id: string }
     | { __typename: 'Policy', id: string }
     | { __typename: 'ResourceHash', id: string }
+    | { __typename: 'TriggerLoop', id: string }
     | { __typename: 'TtlController', id: string }
     | { __typename: 'UpdateRequest', id: string }
    | null };
@@ -791,8 +811,10 @@ export type LoopQuery = { node:
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null }
     | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -803,8 +825,17 @@ export type LoopQuery = { node:
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
+         } | null }
+    | { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
          } | null }
     | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -821,6 +852,7 @@ export type ControllersQuery = { controllers: Array<{ __typename: 'Controller', 
         | { id: string }
         | { id: string }
         | { id: string }
+        | { id: string }
        } | null }> };
 
 export type EntryQueryVariables = Exact<{
@@ -833,6 +865,7 @@ export type EntryQuery = { globalContextEntry: { __typename: 'GlobalContextEntry
       | { method: string, target: string, refreshIntervalSeconds: number }
       | { group: string, version: string, resource: string, namespace: string | null }
      | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+        | { id: string }
         | { id: string }
         | { id: string }
         | { id: string }
@@ -860,6 +893,7 @@ export type EntryListQuery = { globalContextEntries: { totalCount: number, synce
         | { method: string, target: string, refreshIntervalSeconds: number }
         | { group: string, version: string, resource: string, namespace: string | null }
        | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -911,6 +945,7 @@ export type WatcherListQuery = { hashWatchers: { totalCount: number, synced: boo
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } | null };
 
 export type TtlLoopListQueryVariables = Exact<{
@@ -920,6 +955,7 @@ export type TtlLoopListQueryVariables = Exact<{
 
 
 export type TtlLoopListQuery = { ttlControllers: { totalCount: number, synced: boolean, nodes: Array<{ __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, expiringResources: { totalCount: number } | null, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -962,8 +998,10 @@ export type RequeueLoopsMutation = { requeueControlLoops: { dryRun: boolean, res
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -974,8 +1012,17 @@ export type RequeueLoopsMutation = { requeueControlLoops: { dryRun: boolean, res
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -994,8 +1041,10 @@ export type StopLoopsMutation = { stopControlLoops: { dryRun: boolean, results: 
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1006,8 +1055,17 @@ export type StopLoopsMutation = { stopControlLoops: { dryRun: boolean, results: 
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1026,8 +1084,10 @@ export type ResumeLoopsMutation = { resumeControlLoops: { dryRun: boolean, resul
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1038,8 +1098,17 @@ export type ResumeLoopsMutation = { resumeControlLoops: { dryRun: boolean, resul
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1095,8 +1164,10 @@ export type StatusEventsSubscription = { statusEvents: { reset: boolean, synced:
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1107,8 +1178,17 @@ export type StatusEventsSubscription = { statusEvents: { reset: boolean, synced:
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1146,6 +1226,13 @@ export type PlanQueryVariables = Exact<{
 
 
 export type PlanQuery = { updateRequest: { plan: { notes: Array<string>, writes: Array<{ action: PlannedAction, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> }>, problems: Array<{ code: ProblemCode, message: string }> } | null } | null };
+
+export type TriggerLoopListQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type TriggerLoopListQuery = { triggerLoops: { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, name: string, waitingCount: number | null, recordedCount: number | null, cache: { state: CacheState, problem: { code: ProblemCode, message: string } | null }, policy: { name: string, problems: Array<{ code: ProblemCode, message: string }> } | null }> } | null };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -3409,3 +3496,35 @@ export const PlanDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<PlanQuery, PlanQueryVariables>;
+export const TriggerLoopListDocument = new TypedDocumentString(`
+    query TriggerLoopList($after: String) {
+  triggerLoops(first: 100, after: $after) {
+    totalCount
+    synced
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      id
+      name
+      waitingCount
+      recordedCount
+      cache {
+        state
+        problem {
+          code
+          message
+        }
+      }
+      policy {
+        name
+        problems {
+          code
+          message
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<TriggerLoopListQuery, TriggerLoopListQueryVariables>;

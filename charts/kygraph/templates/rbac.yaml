@@ -1,3 +1,6 @@
+{{- if and (has "triggers" .Values.reconcile) (not (has "update-requests" .Values.reconcile)) }}
+{{- fail "reconcile has triggers without update-requests, so nothing would process what they file" }}
+{{- end }}
 {{- if .Values.rbac.create }}
 {{- $name := include "kygraph.name" . }}
 apiVersion: rbac.authorization.k8s.io/v1
@@ -17,6 +20,10 @@ rules:
   - apiGroups: [policies.kyverno.io]
     resources: ["*"]
     verbs: [list, watch]
+  # Reports, to find the stale ones.
+  - apiGroups: [wgpolicyk8s.io, openreports.io, reports.kyverno.io]
+    resources: [policyreports, clusterpolicyreports, reports, clusterreports, ephemeralreports, clusterephemeralreports]
+    verbs: [list]
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingadmissionpolicies, mutatingadmissionpolicies]
     verbs: [list, watch]
@@ -59,6 +66,11 @@ rules:
   {{- include "kygraph.rules" (dict "types" .Values.rbac.observe "verbs" (list "get")) | nindent 2 }}
   {{- include "kygraph.rules" (dict "types" .Values.rbac.updateRequests "verbs" (list "get" "list" "watch" "create" "update" "patch" "delete")) | nindent 2 }}
   {{- end }}
+  {{- if has "triggers" .Values.reconcile }}
+  - apiGroups: [kyverno.io]
+    resources: [updaterequests]
+    verbs: [create]
+  {{- end }}
   {{- if has "global-context" .Values.reconcile }}
   - apiGroups: [kyverno.io]
     resources: [globalcontextentries/status]
@@ -90,6 +102,12 @@ rules:
     resources: [configmaps]
     resourceNames: [kygraph-state]
     verbs: [list, watch, update]
+  {{- if has "triggers" .Values.reconcile }}
+  # The progress of triggers, whose names depend on the policies.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [list, update, delete]
+  {{- end }}
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     resourceNames: [kygraph]

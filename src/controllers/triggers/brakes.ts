@@ -17,7 +17,9 @@ const FIGHTS = 'It fights with';
 export const fight = (withWhom: string): Problem => ({ code: 'INVALID_SPEC', message: `${FIGHTS} ${withWhom}.` });
 export const isFight = ({ message }: Problem): boolean => message.startsWith(FIGHTS);
 
-export const ENDLESS_CHAIN = fight(`another policy, or with itself, in a loop: kygraph's own writes set it off ${LONGEST_CHAIN} times in a row, so that chain was ended`);
+export const ENDLESS_CHAIN = fight(
+  `another policy, or with itself, in a loop: kygraph's own writes set it off ${LONGEST_CHAIN} times in a row, so that chain was ended`,
+);
 
 export const TUG_OF_WAR = fight('a policy or a controller that keeps undoing its writes, so it is being slowed down');
 
@@ -28,7 +30,10 @@ const waitAfter = (rounds: number): number =>
 
 /** Counts, for each trigger, how often in a row a rule has had to make its write again. */
 export class Rematches {
-  readonly #streaks = new LRUCache<string, { readonly rounds: number; readonly at: number }>({ maxSize: 10_000, sizeCalculation: () => 1 });
+  readonly #streaks = new LRUCache<string, { readonly rounds: number; readonly at: number }>({
+    maxSize: 10_000,
+    sizeCalculation: () => 1,
+  });
 
   constructor(private readonly clock: Clock) {}
 

@@ -55,7 +55,8 @@ export class TriggerController extends Controller {
     }
     authority.options.orders.requeued.on((id) => {
       const loop = context.supervisor.states.get(id)?.loop;
-      if (loop instanceof TriggerLoop) for (const runner of this.#term?.runnersOf(loop.policyUid) ?? []) runner.requeue();
+      if (loop instanceof TriggerLoop)
+        for (const runner of this.#term?.runnersOf(loop.policyUid) ?? []) runner.requeue();
     }, lifetime);
   }
 
@@ -71,10 +72,15 @@ export class TriggerController extends Controller {
 
   /** Undefined unless this replica is the one that files. */
   countsOf({ policyUid }: TriggerLoop): { waiting: number; recorded: number } | undefined {
-    return this.#term?.runnersOf(policyUid).reduce(
-      ({ waiting, recorded }, { depth, progress }) => ({ waiting: waiting + depth, recorded: recorded + progress.size }),
-      { waiting: 0, recorded: 0 },
-    );
+    return this.#term
+      ?.runnersOf(policyUid)
+      .reduce(
+        ({ waiting, recorded }, { depth, progress }) => ({
+          waiting: waiting + depth,
+          recorded: recorded + progress.size,
+        }),
+        { waiting: 0, recorded: 0 },
+      );
   }
 
   /** A request was filed from these very watches, so they are no further behind than it is. */
@@ -100,7 +106,7 @@ export class TriggerController extends Controller {
       kyverno.of('TRIGGER') === 'absent' &&
       this.parts.policyCache.status.current.state !== 'LOADING' &&
       this.parts.requests.status.current.state === 'SYNCED';
-    for (let failures = 0; !isAborted(signal); ) {
+    for (let failures = 0; !isAborted(signal);) {
       await untilAborted(this.#when(isReady, signal).signal);
       if (isAborted(signal)) return;
       const { termNumber } = election;

@@ -51,7 +51,11 @@ const placeOf = ({ kind, namespace, name }: Omit<GeneratedReference, 'apiVersion
   `${kind}/${namespace}/${name}`;
 
 /** The work of deleting some of a trigger's output, if there is any. */
-export function removalOf({ uid, hints }: Pick<Scene, 'uid' | 'hints'>, entry: Entry, outputs: readonly Located[]): Work[] {
+export function removalOf(
+  { uid, hints }: Pick<Scene, 'uid' | 'hints'>,
+  entry: Entry,
+  outputs: readonly Located[],
+): Work[] {
   if (outputs.length === 0) return [];
   const trigger = { ...splitTypeName(entry.type), namespace: entry.namespace, name: entry.name, uid };
   const deletes = outputs.map(({ type, object: { namespace, name } }) => {
@@ -61,7 +65,11 @@ export function removalOf({ uid, hints }: Pick<Scene, 'uid' | 'hints'>, entry: E
 }
 
 /** The event that the object stands for, if the rule applies to it as it is. */
-async function restingTrigger(scene: Scene, { type, object }: Standing, reader: EngineReader): Promise<Trigger | undefined> {
+async function restingTrigger(
+  scene: Scene,
+  { type, object }: Standing,
+  reader: EngineReader,
+): Promise<Trigger | undefined> {
   for (const operation of ['CREATE', 'UPDATE']) {
     const trigger = { type, subresource: '', operation, object, admissionRequest: {} };
     if (await dutyApplies(reader, scene.policy, scene.duty, trigger)) return trigger;
@@ -115,7 +123,10 @@ function problemOf({ failures, obstacles: [obstacle] }: Plan): Problem | undefin
   const kind = textAt(obstacle, 'kind');
   return holder
     ? fight(`the policy ${holder} over a ${kind}, which that one made and so keeps`)
-    : { code: 'INVALID_SPEC', message: `A ${kind} that it did not make stands in its output's place, and is left alone.` };
+    : {
+        code: 'INVALID_SPEC',
+        message: `A ${kind} that it did not make stands in its output's place, and is left alone.`,
+      };
 }
 
 /** The writes that are worth a request. */
@@ -169,7 +180,9 @@ export async function decideOutput(scene: Scene, standing: Standing): Promise<De
   } catch (error) {
     if (!(error instanceof CallWithheldError)) throw error;
     // Only the processor may make the call, so there is no telling what it would write.
-    const isDue = duty.synchronizes ? occasion || task.drifted || entry?.generation !== next.generation : !entry?.outputs;
+    const isDue = duty.synchronizes
+      ? occasion || task.drifted || entry?.generation !== next.generation
+      : !entry?.outputs;
     return { entry: { ...enrolled, outputs: next.outputs ?? 'unknown' }, works: isDue ? [workWith({})] : [] };
   }
 

@@ -79,7 +79,12 @@ async function decideWrite(scene: Scene, event: TriggerEvent, current: Snapshot)
 }
 
 /** `last` is the trigger as it was when it went, if that was seen. */
-async function decideDeparture(scene: Scene, type: ResourceType, last: Snapshot | undefined, isOwn: boolean): Promise<Decision> {
+async function decideDeparture(
+  scene: Scene,
+  type: ResourceType,
+  last: Snapshot | undefined,
+  isOwn: boolean,
+): Promise<Decision> {
   const { duty, entry, uid, hints, reader } = scene;
   const forgotten = { entry: undefined, works: [] };
   if (!duty.actsOnDelete) {

@@ -77,7 +77,9 @@ function labelsOf({ requestType, policyKey }: DutyName, trigger: TriggerReferenc
       'trigger-apiversion': labelValue(trigger.apiVersion.replace('/', '-')),
     }),
   };
-  return Object.fromEntries(Object.entries(values).map(([key, value]) => [`mutate.updaterequest.kyverno.io/${key}`, value]));
+  return Object.fromEntries(
+    Object.entries(values).map(([key, value]) => [`mutate.updaterequest.kyverno.io/${key}`, value]),
+  );
 }
 
 /** An UpdateRequest in Kyverno's format, without its status. */
@@ -91,7 +93,11 @@ export function requestFor(duty: DutyName, batch: Batch): JsonRecord {
   return {
     apiVersion: 'kyverno.io/v2',
     kind: 'UpdateRequest',
-    metadata: { name: OWN_REQUEST_PREFIX + suffix, labels: labelsOf(duty, trigger), annotations: annotationsFor(hints) },
+    metadata: {
+      name: OWN_REQUEST_PREFIX + suffix,
+      labels: labelsOf(duty, trigger),
+      annotations: annotationsFor(hints),
+    },
     spec: {
       requestType,
       policy: policyKey,
@@ -99,7 +105,10 @@ export function requestFor(duty: DutyName, batch: Batch): JsonRecord {
       ...(generates ? { rule: '', resource: {}, ruleContext } : { rule, resource: trigger ?? {} }),
       context: {
         userInfo: {},
-        admissionRequestInfo: { ...(operation && { operation }), ...(event && { admissionRequest: admissionOf(event) }) },
+        admissionRequestInfo: {
+          ...(operation && { operation }),
+          ...(event && { admissionRequest: admissionOf(event) }),
+        },
       },
     },
   };

@@ -95,7 +95,8 @@ export class Intake implements WatchListener {
     if (isByThisRule && operation === 'UPDATE' && !duty.generates) rematches.count(object.uid);
     const { since } = progress.header;
     // The watches of a policy and of its triggers do not keep step.
-    const isEarlier = operation !== 'DELETE' && isLaterVersion(since.version, object.version) && !isWrittenSince(object, since);
+    const isEarlier =
+      operation !== 'DELETE' && isLaterVersion(since.version, object.version) && !isWrittenSince(object, since);
     const event = isEarlier
       ? ({ operation: 'FOUND', type, object, since, isLive: true } as const)
       : { operation, type, object, old, isOwn: origin !== undefined };
@@ -136,7 +137,8 @@ export class Intake implements WatchListener {
         isWrittenSince(object, since) ||
         progress.get(object.uid) !== undefined ||
         this.watched.outputsOf(object.uid).length > 0;
-      if (matters) agenda.add(object.uid, { events: [{ operation: 'FOUND', type: watched.type, object, since, isLive }] });
+      if (matters)
+        agenda.add(object.uid, { events: [{ operation: 'FOUND', type: watched.type, object, since, isLive }] });
     }
   }
 
@@ -158,7 +160,9 @@ export class Intake implements WatchListener {
     const { reader, progress, agenda, assignment } = this.parts;
     const { duty } = assignment();
     const { isNew } = this.arrival;
-    const minds = duty.actsOnDelete || (isNew && (duty.reads.operation || duty.reads.oldObject || duty.restingOperation === 'UPDATE'));
+    const minds =
+      duty.actsOnDelete ||
+      (isNew && (duty.reads.operation || duty.reads.oldObject || duty.restingOperation === 'UPDATE'));
     if (!minds) return;
     let from = progress.header.since.version;
     if (!isNew) for (const [, { version }] of progress.entries()) if (isLaterVersion(version, from)) from = version;

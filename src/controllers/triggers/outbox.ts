@@ -126,7 +126,10 @@ export class Outbox {
       deletes: batch[0].deletes && batch.flatMap(({ deletes = [] }) => deletes),
     });
     if (!this.requests.requests.get(uid))
-      this.#unseen.set(uid, this.cluster.clock.after(UNSEEN_MS, () => this.#end(uid, undefined)));
+      this.#unseen.set(
+        uid,
+        this.cluster.clock.after(UNSEEN_MS, () => this.#end(uid, undefined)),
+      );
   }
 
   /** Makes the duty's held requests Pending. One that does not know what to delete is withdrawn, and decided anew. */

@@ -62,7 +62,11 @@ export class ProgressFormatError extends Error {
   }
 }
 
-export function progressId({ policyUid, requestType, rule }: Pick<Header, 'policyUid' | 'requestType' | 'rule'>): string {
+export function progressId({
+  policyUid,
+  requestType,
+  rule,
+}: Pick<Header, 'policyUid' | 'requestType' | 'rule'>): string {
   return hexDigest('sha256', `${policyUid} ${requestType} ${rule}`).slice(0, 20);
 }
 

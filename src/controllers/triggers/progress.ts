@@ -73,7 +73,7 @@ export class Progress {
   set(uid: string, entry: Entry | undefined): void {
     if (JSON.stringify(entry) === JSON.stringify(this.get(uid))) return;
     let index = this.#pageOf.get(uid);
-    if (index === undefined) for (index = 0; (this.#pages.get(index)?.size ?? 0) >= PAGE_SIZE; ) index++;
+    if (index === undefined) for (index = 0; (this.#pages.get(index)?.size ?? 0) >= PAGE_SIZE;) index++;
     const page = this.#pages.get(index) ?? new Map<string, Entry>();
     this.#pages.set(index, page);
     this.#unsaved.add(index);
@@ -141,7 +141,9 @@ export async function loadProgress(
   signal: AbortSignal,
 ): Promise<Map<string, Progress>> {
   const pages = new Map<string, Page[]>();
-  const labelSelector = Object.entries(PROGRESS_LABELS).map((label) => label.join('=')).join();
+  const labelSelector = Object.entries(PROGRESS_LABELS)
+    .map((label) => label.join('='))
+    .join();
   const visit = (object: JsonRecord): void => {
     const { name } = identityOf(object);
     try {

@@ -45,11 +45,14 @@ export class Retirement {
     const { signal, parts, progress } = this;
     const loop = loopNameOf(progress.header);
     const deadline = parts.cluster.clock.monotonic() + PATIENCE_MS;
-    for (let failures = 0; !isAborted(signal) && !isWanted(); ) {
+    for (let failures = 0; !isAborted(signal) && !isWanted();) {
       let waitMs = parts.authority.mayWrite(loop) ? POLL_MS : 1000;
       try {
         const isPatient = parts.cluster.clock.monotonic() < deadline;
-        if (parts.authority.mayWrite(loop) && (await parts.authority.write(loop, (writer) => this.#try(writer, isPatient))))
+        if (
+          parts.authority.mayWrite(loop) &&
+          (await parts.authority.write(loop, (writer) => this.#try(writer, isPatient)))
+        )
           return true;
         if (!isPatient) waitMs = BACKOFF.longestMs / 5;
       } catch (error) {
@@ -92,7 +95,10 @@ export class Retirement {
     if (!type) return catalog.isUnavailable(kind.group) ? undefined : 'nothing';
     const dutyIn = (policy: JsonRecord): Duty | undefined =>
       dutiesOf(readPolicy(kind, policy)).find((duty) => dutyKey(duty) === dutyKey(header));
-    const live = await trying(attemptOn('list', type, identity.namespace), findLive(reader, { type }, identity, this.signal));
+    const live = await trying(
+      attemptOn('list', type, identity.namespace),
+      findLive(reader, { type }, identity, this.signal),
+    );
     const successor = live && dutyIn(live);
     if (successor && identityOf(live).uid === header.policyUid) return undefined;
     // A policy that was deleted and made again takes its output on.
@@ -121,8 +127,16 @@ export class Retirement {
         const trigger = { ...splitTypeName(entry.type), namespace: entry.namespace, name: entry.name, uid };
         works.set(uid, { trigger, hints: NO_HINTS, deletes: [...(works.get(uid)?.deletes ?? []), output] });
       };
-      const collection = { type, namespace: namespace || undefined, labelSelector: madeBySelector(maker), metadataOnly: true };
-      await trying(attemptOn('list', type, namespace), listObjects(this.parts.cluster.reader, collection, visit, this.signal));
+      const collection = {
+        type,
+        namespace: namespace || undefined,
+        labelSelector: madeBySelector(maker),
+        metadataOnly: true,
+      };
+      await trying(
+        attemptOn('list', type, namespace),
+        listObjects(this.parts.cluster.reader, collection, visit, this.signal),
+      );
     }
     return [...works.values()];
   }

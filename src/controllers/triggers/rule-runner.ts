@@ -120,7 +120,7 @@ export class RuleRunner {
     const { clock } = parts.cluster;
     const loop = loopNameOf(this.assignment.duty);
     void this.#retryHourly();
-    for (let failures = 0; !isAborted(signal); ) {
+    for (let failures = 0; !isAborted(signal);) {
       const nap = (this.#nap = childController(signal));
       try {
         if (parts.authority.mayWrite(loop) && this.#hasWork()) {

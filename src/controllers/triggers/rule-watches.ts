@@ -94,7 +94,10 @@ export class RuleWatches {
     const outputs = new Map([...named, ...known].map((type) => [resourceName(type), type]));
     const runs = !duty.needsRequester;
     this.#use('trigger', runs ? triggerTypesOf(duty, catalog).types : []);
-    this.#use('output', runs && duty.synchronizes ? [...outputs.values()].filter((type) => supports(type, 'list', 'watch')) : []);
+    this.#use(
+      'output',
+      runs && duty.synchronizes ? [...outputs.values()].filter((type) => supports(type, 'list', 'watch')) : [],
+    );
   }
 
   /** A type can be computed, so some are known only from a plan. */
@@ -131,7 +134,9 @@ export class RuleWatches {
     const { namespace: home } = this.#maker;
     return this.loaded('output').flatMap(({ type, mirror }) =>
       [...mirror.madeFor(uid)]
-        .filter((object) => !object.isTerminating && this.isMadeFor(object, uid) && (!home || object.namespace === home))
+        .filter(
+          (object) => !object.isTerminating && this.isMadeFor(object, uid) && (!home || object.namespace === home),
+        )
         .map((object) => ({ type, object, mirror })),
     );
   }
@@ -162,7 +167,11 @@ export class RuleWatches {
     const old = [...uses].filter(([type]) => !types.includes(type));
     for (const type of types.filter((type) => !uses.has(type))) {
       const lifetime = childController(this.signal);
-      const { mirror, observed } = this.watches.acquire(type, role === 'trigger' ? 'whole' : 'outputs', lifetime.signal);
+      const { mirror, observed } = this.watches.acquire(
+        type,
+        role === 'trigger' ? 'whole' : 'outputs',
+        lifetime.signal,
+      );
       const use: Use = { type, mirror, observed, lifetime, isLoaded: false };
       uses.set(type, use);
       const assess = (): void => {

@@ -20,7 +20,10 @@ export class Troubles {
     const [first] = this.fight ? [this.fight] : this.#problems.values();
     const more = this.#problems.size - 1;
     if (!first || more === 0) return first;
-    return { ...first, message: `${first.message} ${more} more ${more === 1 ? 'trigger has' : 'triggers have'} a problem.` };
+    return {
+      ...first,
+      message: `${first.message} ${more} more ${more === 1 ? 'trigger has' : 'triggers have'} a problem.`,
+    };
   }
 
   get fight(): Problem | undefined {
@@ -38,6 +41,9 @@ export class Troubles {
     if (!problem) return void this.#problems.delete(uid);
     this.#problems.set(uid, problem);
     // One fault in a policy can be met for every object in the cluster.
-    this.log[this.#problems.size > 10 ? 'debug' : 'warn']({ ...this.names, trigger, code: problem.code }, problem.message);
+    this.log[this.#problems.size > 10 ? 'debug' : 'warn'](
+      { ...this.names, trigger, code: problem.code },
+      problem.message,
+    );
   }
 }

@@ -43,7 +43,11 @@ export interface Applied {
 }
 
 /** Makes the writes in order. One that is refused does not hold up the rest; the cluster's own trouble is thrown. */
-export async function applyWrites(writer: KubeWriter, writes: readonly Write[], track: (write: Write, send: () => Promise<JsonRecord>) => Promise<unknown> = (_, start) => start()): Promise<Applied> {
+export async function applyWrites(
+  writer: KubeWriter,
+  writes: readonly Write[],
+  track: (write: Write, send: () => Promise<JsonRecord>) => Promise<unknown> = (_, start) => start(),
+): Promise<Applied> {
   const failures: unknown[] = [];
   let outdated = false;
   for (const write of writes) {

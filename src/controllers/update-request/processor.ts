@@ -232,7 +232,11 @@ export class RequestProcessor {
       const plan = await planner.plan(object, { ...reach, presumesOutputIsNew, known });
       const trouble = plan.failures.find(isTransient);
       if (trouble instanceof Error) throw trouble;
-      const { failures, outdated } = await applyWrites(writer, plan.writes, ownWrites && ((write, send) => ownWrites.track(write, origin, send)));
+      const { failures, outdated } = await applyWrites(
+        writer,
+        plan.writes,
+        ownWrites && ((write, send) => ownWrites.track(write, origin, send)),
+      );
       if (presumesOutputIsNew && failures.length > 0) continue;
       if (!outdated || plans >= MOST_PLANS)
         return { generated: plan.generated, failures: [...plan.failures, ...failures] };

@@ -70,7 +70,11 @@ export function namedTypes(catalog: Catalog, spec: JsonRecord): ResourceType[] {
 }
 
 /** The labels hold no policy namespace, so a cluster policy and a namespaced one of the same name look alike. */
-async function hasNamesake(cluster: EngineReader, { name, namespace: home }: Maker, output: JsonRecord): Promise<boolean> {
+async function hasNamesake(
+  cluster: EngineReader,
+  { name, namespace: home }: Maker,
+  output: JsonRecord,
+): Promise<boolean> {
   const { namespace } = identityOf(output);
   if (namespace === '' || generateLabel(output, 'trigger-namespace') !== namespace) return false;
   const kind = home ? 'GeneratingPolicy' : 'NamespacedGeneratingPolicy';

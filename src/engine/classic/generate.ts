@@ -129,7 +129,8 @@ export async function planGeneration(
       const maker = { namespace: draft.home, name, rule: textAt(entry, 'rule') };
       const rule = policy && findRule(policy, maker.rule);
       const generate = asRecord(rule?.generate);
-      if (!policy || entry.deleteDownstream === true) return deleteOutputs(draft, request, entry, maker, generate, recorded);
+      if (!policy || entry.deleteDownstream === true)
+        return deleteOutputs(draft, request, entry, maker, generate, recorded);
       if (!rule?.generate) return void draft.note(`The policy has no rule ${maker.rule} that generates.`);
       const trigger = await resolveTrigger(draft.reader, spec, entry.trigger);
       const scope = await enterRule(draft, policy, rule, trigger);
