@@ -12,6 +12,7 @@ const config: CodegenConfig = {
   schema: printSchema(schema),
   generates: {
     'schema.graphql': { plugins: ['schema-ast'] },
+    'src/cli/api/operations.generated.ts': operations('src/cli/api/*.graphql'),
     'test/support/operations.generated.ts': operations('examples/operations/*.graphql', 'test/support/*.graphql'),
     'src/console/operations.generated.ts': operations('src/console/**/*.graphql'),
   },

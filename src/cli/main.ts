@@ -1,5 +1,8 @@
 #!/usr/bin/env node
 import { SetupError } from '../kube/errors.js';
+import { EXIT, UsageError } from './exit.js';
+import { readArgv } from './grammar/argv.js';
+import { complete, COMPLETE } from './grammar/completion.js';
 import { createProgram } from './program.js';
 import { interruption } from './signals.js';
 
@@ -8,12 +11,15 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 
 const interrupted = interruption();
 try {
-  await createProgram(interrupted).parseAsync();
+  const program = createProgram(interrupted);
+  const words = process.argv.slice(2);
+  if (words[0] === COMPLETE) for (const line of complete(program, words.slice(1))) process.stdout.write(`${line}\n`);
+  else await program.parseAsync(readArgv(program, words).argv, { from: 'user' });
 } catch (error) {
   if (!interrupted.aborted) {
     if (!(error instanceof SetupError)) throw error;
     process.stderr.write(`kygraph: ${error.message}\n`);
-    process.exitCode = 1;
+    process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.failed;
   }
 }
 // A credential plugin that hangs would otherwise keep the process alive.

@@ -7,9 +7,28 @@ import {
   namespaceName,
   type ServeFlags,
 } from './flags.js';
+import { addChanges } from './grammar/changes.js';
+import { clientCommands } from './grammar/client-command.js';
+import { addCompletion } from './grammar/completion.js';
+import { addLists } from './grammar/lists.js';
+import { addExplain, addGraphql, addMatch, addStatus } from './grammar/questions.js';
 import { VERSION } from './version.js';
 
 const VARIABLES = '\nEach flag can be set by a variable: --log-level by KYGRAPH_LOG_LEVEL, and so on.';
+
+const START_HERE = `
+Examples:
+  kygraph status                              is anything wrong?
+  kygraph explain backlog                     why are update requests piling up?
+  kygraph cancel requests --older-than 1d     how do I clear them?
+  kygraph match deploy/web -n shop            which policies apply to this?
+  kygraph explain ttl 1.5d deploy/web         what would this delete?
+  kygraph explain deploy/web                  why is this still here?
+  kygraph get stale-reports -A                is this report out of date?
+
+These read your kubeconfig's cluster, or with --server URL ask a running kygraph.`;
+
+const readVariables = (command: Command): void => applyEnvironment(command, process.env);
 
 /** Commands are imported when they run, so that help and mistakes are answered at once. */
 export function createProgram(interrupted: AbortSignal): Command {
@@ -25,10 +44,17 @@ export function createProgram(interrupted: AbortSignal): Command {
             .replaceAll('\n', ' ')}\n`,
         );
       },
-    })
-    .hook('preAction', (_, command) => {
-      applyEnvironment(command, process.env);
     });
+
+  const add = clientCommands(interrupted);
+  program.commandsGroup('Ask:');
+  addStatus(program, add);
+  addExplain(program, add);
+  addMatch(program, add);
+  addLists(program, add);
+  program.commandsGroup('Change:');
+  addChanges(program, add);
+  program.commandsGroup('Run:');
 
   const serve = program
     .command('serve')
@@ -49,6 +75,7 @@ export function createProgram(interrupted: AbortSignal): Command {
     .option('--tls-key <file>', 'the key of that certificate');
   addServiceFlags(serve, 'info')
     .addHelpText('after', VARIABLES)
+    .hook('preAction', readVariables)
     .action(async (flags: ServeFlags) => (await import('./serve.js')).serve(flags, interrupted));
 
   const demo = program
@@ -58,7 +85,11 @@ export function createProgram(interrupted: AbortSignal): Command {
     .option('--crds <folder>', "load these CRDs, such as Kyverno's own, in place of the schemaless ones");
   addServiceFlags(demo, 'error')
     .addHelpText('after', VARIABLES)
+    .hook('preAction', readVariables)
     .action(async (flags: DemoFlags) => (await import('./demo.js')).demo(flags, interrupted));
 
-  return program;
+  program.commandsGroup('Other:');
+  addGraphql(program, add);
+  addCompletion(program);
+  return program.helpCommand(true).addHelpText('after', START_HERE);
 }

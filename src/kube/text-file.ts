@@ -16,9 +16,12 @@ export function readFileOrExplain(path: string, what: string): Buffer {
   }
 }
 
-/** A user's file as UTF-8 or, as Windows PowerShell writes it, UTF-16. A byte order mark is dropped. */
 export function readTextFile(path: string, what: string): string {
-  const bytes = readFileOrExplain(path, what);
+  return decodeText(readFileOrExplain(path, what), path);
+}
+
+/** A user's file as UTF-8 or, as Windows PowerShell writes it, UTF-16. A byte order mark is dropped. */
+export function decodeText(bytes: Buffer, path: string): string {
   const mark = bytes.subarray(0, 2).toString('hex');
   const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
   try {

@@ -1,0 +1,69 @@
+import { execute, type ExecutionArgs, type ExecutionResult, parse, subscribe, validate } from 'graphql';
+import { childController, untilAborted } from '../../kube/abort.js';
+import { sleep, systemClock } from '../../kube/clock.js';
+import { Viewer } from '../../resolvers/viewer.js';
+import { schema } from '../../schema/schema.js';
+import { trustEveryone } from '../../server/auth/authenticator.js';
+import { maskError } from '../../server/error-masking.js';
+import { createLogs } from '../logging.js';
+import { type ContextOptions, type RunningContext, startContext } from '../service-context.js';
+import type { Request, Result, Transport } from './api.js';
+
+export interface LocalOptions extends Omit<ContextOptions, 'reconcile' | 'deleteRate' | 'workers' | 'logs'> {
+  /** After this long, answers come from whatever has loaded, and say that they are not synced. */
+  readonly timeoutMs: number;
+}
+
+/** The same schema and caches as a server's, in this process, acting as the kubeconfig's user. It opens no port. */
+export class LocalTransport implements Transport {
+  private constructor(private readonly running: RunningContext) {}
+
+  static async start(options: LocalOptions, interrupted: AbortSignal): Promise<LocalTransport> {
+    const { log } = createLogs('error');
+    const observing = { reconcile: [], deleteRate: 1, workers: 1, logs: { log, audit: log } };
+    const running = await startContext({ ...options, ...observing }, interrupted);
+    const waiting = childController(interrupted);
+    await Promise.race([running.context.controllers.ready, sleep(systemClock, options.timeoutMs, waiting.signal)]);
+    waiting.abort();
+    return new LocalTransport(running);
+  }
+
+  async execute(request: Request, signal = this.running.lifetime.signal): Promise<Result> {
+    const open = childController(signal);
+    try {
+      const args = await this.#prepare(request, open.signal);
+      if (!('schema' in args)) return this.#format(args);
+      const result = await Promise.race([execute(args), untilAborted(open.signal)]);
+      signal.throwIfAborted();
+      return this.#format(result ?? {});
+    } finally {
+      open.abort();
+    }
+  }
+
+  async *subscribe(request: Request, signal: AbortSignal): AsyncIterable<Result> {
+    const args = await this.#prepare(request, signal);
+    const results = 'schema' in args ? await subscribe(args) : args;
+    for await (const result of Symbol.asyncIterator in results ? results : [results]) yield this.#format(result);
+  }
+
+  close(): void {
+    this.running.lifetime.abort();
+  }
+
+  async #prepare(request: Request, signal: AbortSignal): Promise<ExecutionArgs | ExecutionResult> {
+    const document = parse(request.query);
+    const errors = validate(schema, document);
+    if (errors.length > 0) return { errors };
+    const { context: service, client } = this.running;
+    const viewer = new Viewer(await trustEveryone(client)(undefined, ''));
+    const contextValue = { service, viewer, closed: () => signal };
+    return { schema, document, contextValue, variableValues: request.variables, operationName: request.operationName };
+  }
+
+  /** By way of JSON, so that a command gets just what a server would have sent. */
+  #format({ data, errors }: ExecutionResult): Result {
+    const { log } = this.running.context.controllers.cluster;
+    return JSON.parse(JSON.stringify({ errors: errors?.map((error) => maskError(error, log)), data })) as Result;
+  }
+}

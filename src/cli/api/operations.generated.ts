@@ -1,0 +1,2823 @@
+/** Internal type. DO NOT USE DIRECTLY. */
+type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
+/** Internal type. DO NOT USE DIRECTLY. */
+export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
+/** What a request does, as an admission webhook is told. */
+export type AdmissionOperation =
+  /** Opens a stream, as `exec` does. */
+  | 'CONNECT'
+  /** Makes an object. */
+  | 'CREATE'
+  /** Deletes one. */
+  | 'DELETE'
+  /** Replaces or patches one. */
+  | 'UPDATE';
+
+/** What a run does to each request. */
+export type BulkAction =
+  /** As `cancelUpdateRequests`. */
+  | 'CANCEL'
+  /** As `requeueUpdateRequests`. */
+  | 'REQUEUE';
+
+/** The last three are final. */
+export type BulkRunState =
+  /** What it had changed stays changed. */
+  | 'CANCELLED'
+  /** Each request was tried; see `failed`. */
+  | 'COMPLETED'
+  /** It gave up after 20 refusals in a row; see `error`. */
+  | 'FAILED'
+  /** Nothing has been changed. */
+  | 'PREVIEWED'
+  /** It goes on even if the caller disconnects. */
+  | 'RUNNING';
+
+export type CacheState =
+  /** Nothing could be loaded. kygraph keeps trying, unless the spec must change first. */
+  | 'FAILED'
+  /** Stopped or turned off: there is no data, and none is being fetched. */
+  | 'IDLE'
+  /** The first load is under way. */
+  | 'LOADING'
+  /** The data was complete once, and is served while kygraph tries to catch up. */
+  | 'STALE'
+  /** Current. */
+  | 'SYNCED';
+
+export type CancelBulkRunInput = {
+  id: string | number;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+export type CancelExpiriesInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+export type CancelUpdateRequestsInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+export type ControlLoopFilter = {
+  controllerTypes?: Array<ControllerType> | null | undefined;
+  ids?: Array<string | number> | null | undefined;
+};
+
+export type ControllerMode =
+  | 'OBSERVE'
+  | 'RECONCILE';
+
+export type ControllerType =
+  | 'GLOBAL_CONTEXT'
+  | 'POLICY_CACHE'
+  | 'RESOURCE_HASH'
+  | 'TRIGGER'
+  | 'TTL'
+  | 'UPDATE_REQUEST';
+
+/** On ADDED or MODIFIED, store the node. On any other, remove it: the node is the last state that was visible. */
+export type EventType =
+  | 'ADDED'
+  /** The cluster no longer has it. */
+  | 'DELETED'
+  /** It fell outside the filter, or its TTL label was removed. */
+  | 'EXCLUDED'
+  | 'MODIFIED'
+  /** kygraph no longer watches it. It may well exist. */
+  | 'STOPPED';
+
+export type ExpiringResourceFilter = {
+  expiresBefore?: string | null | undefined;
+  resource?: ResourceFilter | null | undefined;
+  states?: Array<ExpiryState> | null | undefined;
+};
+
+/** Why an object is still there. */
+export type ExpiryReasonCode =
+  /** Kyverno misreads the label, and kygraph never deletes on it. */
+  | 'AMBIGUOUS_VALUE'
+  /** The key is an annotation, which counts for nothing. */
+  | 'ANNOTATION_NOT_LABEL'
+  /** kygraph's last attempt to delete it failed. Only the leading replica knows. */
+  | 'DELETE_FAILED'
+  /** Its time has passed, and nothing is known to be in the way. */
+  | 'DUE'
+  /** Its deletion is waiting for finalizers, or will. */
+  | 'FINALIZER'
+  /** The label cannot be read. */
+  | 'INVALID_VALUE'
+  /** kygraph's loop for the type, or its TTL controller, is stopped. */
+  | 'LOOP_STOPPED'
+  /** The label is on its Pod template, or under a key that only looks right. */
+  | 'MISPLACED_LABEL'
+  /** The writer's account lacks `list`, `watch` or `delete` on the type. */
+  | 'MISSING_VERB'
+  /** Its time has not come. */
+  | 'NOT_YET_DUE'
+  /** It has no TTL label. */
+  | 'NO_LABEL'
+  /** Neither Kyverno nor kygraph is deleting expired objects. */
+  | 'NO_WRITER'
+  /** Its deletion has begun, and it is in its grace period. */
+  | 'TERMINATING'
+  /** Its type cannot be listed, watched and deleted. */
+  | 'TYPE_CANNOT_EXPIRE'
+  /** Something that the answer rests on could not be read. */
+  | 'UNKNOWN';
+
+export type ExpiryState =
+  /** Kyverno misreads the label: `1.5d` becomes five days. kygraph never deletes on such a label. */
+  | 'AMBIGUOUS'
+  /** The label cannot be read, so nothing deletes the object. */
+  | 'INVALID'
+  /** Its time has passed, and it is still there. */
+  | 'OVERDUE'
+  | 'SCHEDULED'
+  /** Its deletion has begun. */
+  | 'TERMINATING';
+
+/** The part of a policy that keeps a rule from applying, or that cannot be decided. */
+export type MatchCause =
+  /** The annotations that it asks for. */
+  | 'ANNOTATIONS'
+  /** A match condition or a precondition. */
+  | 'CONDITION'
+  /** With `applyRules: One`, a rule before it. */
+  | 'EARLIER_RULE'
+  /** A PolicyException. */
+  | 'EXCEPTION'
+  /** Its `exclude` or `excludeResourceRules`. */
+  | 'EXCLUDED'
+  /** The images that it verifies. */
+  | 'IMAGE'
+  /** The rule is malformed, or passes a limit on evaluation. */
+  | 'INVALID_POLICY'
+  /** The kinds or resources that it names. */
+  | 'KIND'
+  /** The names that it is for. */
+  | 'NAME'
+  /** The namespaces that it is for, or a namespaced policy's own. */
+  | 'NAMESPACE'
+  /** Its selector on the Namespace's labels. */
+  | 'NAMESPACE_SELECTOR'
+  /** Its selector on the object's labels. */
+  | 'OBJECT_SELECTOR'
+  /** Its operations, or those on which Kyverno runs such a rule. */
+  | 'OPERATION'
+  /** The policy is not ready, or has admission turned off. */
+  | 'POLICY_INACTIVE'
+  /** The `resourceFilters` of Kyverno's configuration. */
+  | 'RESOURCE_FILTER'
+  /** It names the kind, but another subresource or none. */
+  | 'SUBRESOURCE'
+  /** Its subjects, roles or cluster roles. */
+  | 'USER';
+
+/** A request that is not sent. Give either `object` or `manifest`. */
+export type MatchPoliciesInput = {
+  /** One object, with `apiVersion` and `kind`. For an UPDATE, the live object of its name is the old one. */
+  manifest?: unknown;
+  /** For a manifest that names none. By default `default`. */
+  namespace?: string | null | undefined;
+  /** A live object. */
+  object?: ObjectInput | null | undefined;
+  /** By default CREATE, or a subresource's own: UPDATE for `resize`, CONNECT for `exec`. */
+  operation?: AdmissionOperation | null | undefined;
+  /** `resize`, `scale`, `exec`. */
+  subresource?: string | null | undefined;
+  /** Without it, whatever depends on the user is UNKNOWN. */
+  user?: RequesterInput | null | undefined;
+};
+
+/** Whether a rule or a policy applies. */
+export type MatchResult =
+  /** It does. */
+  | 'APPLIES'
+  /** It does not, whatever the unknown parts are. */
+  | 'DOES_NOT_APPLY'
+  /** It rests on something that was not given, may not be read, or cannot be evaluated. */
+  | 'UNKNOWN';
+
+export type MutationOutcome =
+  /** Recorded, or in a dry run it would be. Subscribe to see the effect. */
+  | 'ACCEPTED'
+  | 'REJECTED'
+  /** The target was already as asked. */
+  | 'UNCHANGED'
+  /** No answer came to the write, so it may have been made. Read the target before retrying. */
+  | 'UNKNOWN';
+
+/** An object, named as kubectl names it. It is read live with the caller's rights, `get` or `list`. */
+export type ObjectInput = {
+  /** The object's name. */
+  name: string;
+  /** By default `default`. It is ignored for a cluster-scoped type. */
+  namespace?: string | null | undefined;
+  /** A kind, plural, singular or short name, in any case, optionally with a group or a version and a group: `deploy`, `Deployment.apps`, `deployments.v1.apps`. */
+  type: string;
+};
+
+export type PlannedAction =
+  | 'CREATE'
+  | 'DELETE'
+  | 'UPDATE';
+
+export type PolicyExclusion =
+  /** Its spec turns admission off. */
+  | 'ADMISSION_DISABLED'
+  /** It has webhook match conditions, so Kyverno serves it apart from the cache. */
+  | 'CUSTOM_MATCH_CONDITIONS'
+  /** It has a Ready condition that is False. Having none does not exclude it. */
+  | 'NOT_READY';
+
+export type PolicyFilter = {
+  candidatesFor?: PolicyLookupInput | null | undefined;
+  kinds?: Array<string> | null | undefined;
+  names?: Array<string> | null | undefined;
+  namespaces?: Array<string> | null | undefined;
+};
+
+/** What the admission webhook asks of its cache. Only kinds are compared, so a candidate may still not match. */
+export type PolicyLookupInput = {
+  /** Adds that namespace's policies, and applies its failure action overrides. */
+  namespace?: string | null | undefined;
+  /** Leave it out for every type. */
+  policyType?: PolicyType | null | undefined;
+  resourceType: ResourceTypeInput;
+  subresource?: string | null | undefined;
+};
+
+/** For a ValidatingPolicy, Deny is VALIDATE_ENFORCE, Audit is VALIDATE_AUDIT and Warn is VALIDATE_AUDIT_WARN. */
+export type PolicyType =
+  | 'DELETE'
+  | 'GENERATE'
+  | 'MUTATE'
+  | 'VALIDATE_AUDIT'
+  | 'VALIDATE_AUDIT_WARN'
+  | 'VALIDATE_ENFORCE'
+  | 'VERIFY_IMAGES_MUTATE'
+  | 'VERIFY_IMAGES_VALIDATE';
+
+export type PostponeExpiriesInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+  /** In the future, and no earlier than the present expiry. */
+  until: string;
+};
+
+export type PreviewBulkRunInput = {
+  action: BulkAction;
+  /** Without this, a requeue leaves out the requests whose `deletesDownstream` is true or null. */
+  allowDownstreamDeletion?: boolean;
+  /** `{}` selects every request. */
+  filter: UpdateRequestFilter;
+  /** Take only the oldest this many. At most, and by default, 250000. */
+  limit?: number | null | undefined;
+};
+
+/** Give `value`, `object` or both; or else `policy` or `policyManifest` alone. */
+export type PreviewTtlInput = {
+  /** Durations count from its creation. Without it, from now. */
+  object?: ObjectInput | null | undefined;
+  /** A stored DeletingPolicy or NamespacedDeletingPolicy. */
+  policy?: ObjectInput | null | undefined;
+  /** One that is not stored yet. Its conditions are not evaluated, so if it has any, what it selects is UNKNOWN. */
+  policyManifest?: unknown;
+  /** A value for `cleanup.kyverno.io/ttl`. Without it, the object's own label is read. */
+  value?: string | null | undefined;
+};
+
+export type ProblemCode =
+  | 'DISABLED'
+  | 'INVALID_SPEC'
+  | 'SERVICE_FORBIDDEN'
+  | 'TOO_LARGE'
+  | 'TYPE_NOT_SERVED'
+  | 'UNKNOWN'
+  | 'UNREACHABLE'
+  | 'UNSUPPORTED';
+
+/** Who makes the request. A part that is left out is unknown; an empty list is known to be empty. */
+export type RequesterInput = {
+  /** The ClusterRoles bound to the user. */
+  clusterRoles?: Array<string> | null | undefined;
+  /** `system:authenticated` and a service account's own groups are added. */
+  groups?: Array<string> | null | undefined;
+  /** The Roles bound to the user, as `namespace:name`. */
+  roles?: Array<string> | null | undefined;
+  /** For a service account, `system:serviceaccount:NAMESPACE:NAME`. */
+  username?: string | null | undefined;
+};
+
+export type RequeueControlLoopsInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+export type RequeueUpdateRequestsInput = {
+  /** A request whose `deletesDownstream` is true or null is requeued only with this. */
+  allowDownstreamDeletion?: boolean;
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+/** As in all filters, every field given must match, by any one of its items. So an empty list matches nothing. */
+export type ResourceFilter = {
+  kinds?: Array<string> | null | undefined;
+  names?: Array<string> | null | undefined;
+  /** The empty string matches cluster-scoped objects. */
+  namespaces?: Array<string> | null | undefined;
+  types?: Array<ResourceTypeInput> | null | undefined;
+};
+
+export type ResourceTypeInput = {
+  group?: string;
+  /** The plural name: `deployments`. */
+  resource: string;
+  /** Leave it out for every version. */
+  version?: string | null | undefined;
+};
+
+export type ResumeControlLoopsInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+/** What a rule does when it applies. */
+export type RuleAction =
+  /** Reports a failure, and lets the request through. */
+  | 'AUDIT'
+  /** Deletes the object on the policy's schedule. The operation does not count. */
+  | 'DELETE'
+  /** Refuses a request that fails its check. */
+  | 'ENFORCE'
+  /** Makes other objects, in the background. */
+  | 'GENERATE'
+  /** Changes the object in the request. */
+  | 'MUTATE'
+  /** Changes stored objects, in the background. */
+  | 'MUTATE_EXISTING'
+  /** Checks the signatures or attestations of images. */
+  | 'VERIFY_IMAGES'
+  /** Warns the client of a failure. */
+  | 'WARN';
+
+export type StaleReportFilter = {
+  /** The empty string matches cluster-scoped reports. */
+  namespaces?: Array<string> | null | undefined;
+  /** Any one of these. */
+  reasons?: Array<StaleReportReason> | null | undefined;
+};
+
+/** Why a report is listed. */
+export type StaleReportReason =
+  /** It is known neither to be stale nor to be current. This reason comes alone. */
+  | 'CANNOT_TELL'
+  /** It is an ephemeral report, and its hash is not the resource's present one. */
+  | 'HASH_DIFFERS'
+  /** A result is older than the last change of what goes into the hash. */
+  | 'RESOURCE_CHANGED'
+  /** Its resource no longer exists. */
+  | 'RESOURCE_GONE'
+  /** A result is older than the scan interval. */
+  | 'SCAN_OVERDUE';
+
+export type StartBulkRunInput = {
+  id: string | number;
+  /** Requests, from 1 to 1000. */
+  ratePerSecond?: number;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
+
+export type StopControlLoopsInput = {
+  /** A TTL, update request or trigger loop whose writer is KYVERNO or UNKNOWN is stopped only with this. */
+  acceptKyvernoContinues?: boolean;
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** Shown with the stop, and in the audit log. */
+  reason: string;
+};
+
+/** How close the backlog is to the threshold. */
+export type ThresholdLevel =
+  /** From 80% of it. */
+  | 'NEAR'
+  /** Below 80% of it. */
+  | 'OK'
+  /** Kyverno is discarding new requests. */
+  | 'REACHED';
+
+/** How Kyverno reads a TTL label's value. */
+export type TtlReading =
+  /** No value was given, and the object has no label. */
+  | 'ABSENT'
+  /** A duration, but not the one that a person would read: `1.5d` becomes five days. */
+  | 'AMBIGUOUS'
+  /** A time after the object's creation. */
+  | 'DURATION'
+  /** A date or a time, in UTC. */
+  | 'INSTANT'
+  /** It cannot be read, or a label cannot hold it. */
+  | 'INVALID';
+
+/** A failure's cause is read from the request's message, and so is that of its last attempt. */
+export type UpdateRequestCauseType =
+  /** A webhook or an admission policy refused the write. */
+  | 'ADMISSION_DENIED'
+  /** One trigger's output was undone five times within ten minutes. */
+  | 'CREATE_DELETE_LOOP'
+  /** Completed or skipped, and not removed. */
+  | 'FINISHED'
+  /** The writer was refused; see `permission`. */
+  | 'MISSING_PERMISSION'
+  /** The policy is gone. */
+  | 'MISSING_POLICY'
+  /** The object to clone is gone. */
+  | 'MISSING_SOURCE'
+  /** The object that set the policy off is gone. */
+  | 'MISSING_TRIGGER'
+  /** It never got a status. */
+  | 'NO_STATUS'
+  /** Any other failure, grouped by its wording. */
+  | 'OTHER_FAILURE'
+  /** Pending with no failure: it only needs a writer. */
+  | 'WAITING';
+
+export type UpdateRequestFilter = {
+  /** By the `key` of their cause. */
+  causeKeys?: Array<string> | null | undefined;
+  /** By the `type` of their cause. */
+  causeTypes?: Array<UpdateRequestCauseType> | null | undefined;
+  /** Created later than this. */
+  createdAfter?: string | null | undefined;
+  createdBefore?: string | null | undefined;
+  /** Take in the history. A subscription then reports a deletion as MODIFIED, with `deletedAt` set. */
+  includeDeleted?: boolean;
+  /** At least this old when the operation starts. */
+  minAgeSeconds?: number | null | undefined;
+  minRetryCount?: number | null | undefined;
+  policyKeys?: Array<string> | null | undefined;
+  states?: Array<UpdateRequestState> | null | undefined;
+  types?: Array<UpdateRequestType> | null | undefined;
+};
+
+export type UpdateRequestState =
+  | 'COMPLETED'
+  /** Lasts a moment before going back to PENDING. `minRetryCount` finds the requests that keep failing. */
+  | 'FAILED'
+  | 'PENDING'
+  | 'SKIPPED'
+  | 'UNKNOWN'
+  /** It has no status, and so nothing will process it until it is requeued. */
+  | 'UNSET';
+
+export type UpdateRequestType =
+  | 'CEL_GENERATE'
+  | 'CEL_MUTATE'
+  | 'GENERATE'
+  | 'MUTATE'
+  | 'UNKNOWN';
+
+export type UserErrorCode =
+  /** An admission webhook or policy refused the write. */
+  | 'ADMISSION_DENIED'
+  /** The object changed during each of several attempts. */
+  | 'CONFLICT'
+  /** The caller may see it, but not do this to it. */
+  | 'FORBIDDEN'
+  /** This makes no sense for the target as it is now. */
+  | 'INVALID_STATE'
+  /** Kyverno would carry on with the work; see `acceptKyvernoContinues`. */
+  | 'KYVERNO_CONTINUES'
+  /** It does not exist, or the caller may not see it. */
+  | 'NOT_FOUND'
+  /** Other controllers depend on this loop. */
+  | 'NOT_STOPPABLE'
+  /** The API server is throttling the caller. */
+  | 'RATE_LIMITED'
+  /** The cluster or a cache could not answer. */
+  | 'UNAVAILABLE'
+  /** Generated resources could be deleted; see `allowDownstreamDeletion`. */
+  | 'WOULD_DELETE_DOWNSTREAM';
+
+export type Writer =
+  | 'KYVERNO'
+  | 'NONE'
+  | 'THIS_SERVICE'
+  | 'UNKNOWN';
+
+type CliPage_CachedObjectConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+type CliPage_ExpiringResourceConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+type CliPage_GlobalContextEntryConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+type CliPage_HashWatcherConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+type CliPage_PolicyConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+type CliPage_ResourceHashConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+type CliPage_StaleReportConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+type CliPage_TriggerLoopConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+type CliPage_TtlControllerConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+type CliPage_UpdateRequestConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+type CliPage_UpdateRequestTriggerConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+export type CliPageFragment =
+  | CliPage_CachedObjectConnection_Fragment
+  | CliPage_ExpiringResourceConnection_Fragment
+  | CliPage_GlobalContextEntryConnection_Fragment
+  | CliPage_HashWatcherConnection_Fragment
+  | CliPage_PolicyConnection_Fragment
+  | CliPage_ResourceHashConnection_Fragment
+  | CliPage_StaleReportConnection_Fragment
+  | CliPage_TriggerLoopConnection_Fragment
+  | CliPage_TtlControllerConnection_Fragment
+  | CliPage_UpdateRequestConnection_Fragment
+  | CliPage_UpdateRequestTriggerConnection_Fragment
+;
+
+export type CliProblemFragment = { code: ProblemCode, message: string };
+
+export type CliResourceFragment = { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } };
+
+export type CliReferenceFragment = { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null };
+
+type CliOutcome_ControlLoopResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+
+type CliOutcome_ExpiringResourceResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+
+type CliOutcome_UpdateRequestResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+
+export type CliOutcomeFragment =
+  | CliOutcome_ControlLoopResult_Fragment
+  | CliOutcome_ExpiringResourceResult_Fragment
+  | CliOutcome_UpdateRequestResult_Fragment
+;
+
+type CliLoop_Controller_Fragment = { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+type CliLoop_GlobalContextEntry_Fragment = { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+type CliLoop_HashWatcher_Fragment = { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+type CliLoop_TriggerLoop_Fragment = { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+type CliLoop_TtlController_Fragment = { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+export type CliLoopFragment =
+  | CliLoop_Controller_Fragment
+  | CliLoop_GlobalContextEntry_Fragment
+  | CliLoop_HashWatcher_Fragment
+  | CliLoop_TriggerLoop_Fragment
+  | CliLoop_TtlController_Fragment
+;
+
+export type CliEntryFragment = { name: string, viewerCanReadData: boolean, id: string, source:
+    | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
+    | { __typename: 'KubernetesResourceSource', group: string, version: string, resource: string, namespace: string | null }
+   | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null };
+
+export type ControllersQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ControllersQuery = { controllers: Array<{ type: ControllerType, mode: ControllerMode, writer: Writer, id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+        | { id: string }
+        | { id: string }
+        | { id: string }
+        | { id: string }
+        | { id: string }
+       } | null }> };
+
+export type LoopQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type LoopQuery = { node:
+    | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }
+    | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }
+    | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }
+    | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }
+    | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }
+    | Record<PropertyKey, never>
+   | null };
+
+export type EntryLoopsQueryVariables = Exact<{
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type EntryLoopsQuery = { globalContextEntries: { totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type EntriesQueryVariables = Exact<{
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type EntriesQuery = { globalContextEntries: { totalCount: number, synced: boolean, nodes: Array<{ name: string, viewerCanReadData: boolean, id: string, data: { refreshedAt: string } | null, source:
+        | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
+        | { __typename: 'KubernetesResourceSource', group: string, version: string, resource: string, namespace: string | null }
+       | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type HashLoopsQueryVariables = Exact<{
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type HashLoopsQuery = { hashWatchers: { totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type TtlLoopsQueryVariables = Exact<{
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type TtlLoopsQuery = { ttlControllers: { totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type LoopEventsSubscriptionVariables = Exact<{
+  filter?: ControlLoopFilter | null | undefined;
+  snapshot: boolean;
+}>;
+
+
+export type LoopEventsSubscription = { batch: { reset: boolean, synced: boolean, events: Array<{ type: EventType, node:
+        | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+       }> } };
+
+export type StopLoopsMutationVariables = Exact<{
+  input: StopControlLoopsInput;
+}>;
+
+
+export type StopLoopsMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type ResumeLoopsMutationVariables = Exact<{
+  input: ResumeControlLoopsInput;
+}>;
+
+
+export type ResumeLoopsMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type RequeueLoopsMutationVariables = Exact<{
+  input: RequeueControlLoopsInput;
+}>;
+
+
+export type RequeueLoopsMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type CliPolicyFragment = { kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ code: ProblemCode, message: string }> };
+
+export type PoliciesQueryVariables = Exact<{
+  filter?: PolicyFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type PoliciesQuery = { policies: { totalCount: number, synced: boolean, nodes: Array<{ kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ code: ProblemCode, message: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type PolicyEventsSubscriptionVariables = Exact<{
+  filter?: PolicyFilter | null | undefined;
+  snapshot: boolean;
+}>;
+
+
+export type PolicyEventsSubscription = { batch: { reset: boolean, synced: boolean, events: Array<{ type: EventType, node: { kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ code: ProblemCode, message: string }> } }> } };
+
+export type CliHashFragment = { hash: string, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } };
+
+export type HashesQueryVariables = Exact<{
+  filter?: ResourceFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type HashesQuery = { resourceHashes: { totalCount: number, synced: boolean, nodes: Array<{ hash: string, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type HashEventsSubscriptionVariables = Exact<{
+  filter?: ResourceFilter | null | undefined;
+  snapshot: boolean;
+}>;
+
+
+export type HashEventsSubscription = { batch: { reset: boolean, synced: boolean, events: Array<{ type: EventType, previousHash: string | null, node: { hash: string, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } } }> } };
+
+export type CliExpiryFragment = { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, problem: { code: ProblemCode, message: string } | null };
+
+export type ExpiriesQueryVariables = Exact<{
+  filter?: ExpiringResourceFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ExpiriesQuery = { expiringResources: { totalCount: number, synced: boolean, nodes: Array<{ id: string, ttl: string, state: ExpiryState, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, problem: { code: ProblemCode, message: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type ExpiryEventsSubscriptionVariables = Exact<{
+  filter?: ExpiringResourceFilter | null | undefined;
+  snapshot: boolean;
+}>;
+
+
+export type ExpiryEventsSubscription = { batch: { reset: boolean, synced: boolean, events: Array<{ type: EventType, node: { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, problem: { code: ProblemCode, message: string } | null } }> } };
+
+export type PostponeExpiriesMutationVariables = Exact<{
+  input: PostponeExpiriesInput;
+}>;
+
+
+export type PostponeExpiriesMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type CancelExpiriesMutationVariables = Exact<{
+  input: CancelExpiriesInput;
+}>;
+
+
+export type CancelExpiriesMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type CliCauseFragment = { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string, permission: { account: string, verb: string, resource: string } | null };
+
+export type CliRequestFragment = { id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } };
+
+export type RequestsQueryVariables = Exact<{
+  filter?: UpdateRequestFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type RequestsQuery = { updateRequests: { totalCount: number, synced: boolean, nodes: Array<{ id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type RequestQueryVariables = Exact<{
+  name: string;
+}>;
+
+
+export type RequestQuery = { updateRequest: { id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } } | null };
+
+export type RequestDetailsQueryVariables = Exact<{
+  name: string;
+}>;
+
+
+export type RequestDetailsQuery = { updateRequest: { deletesDownstream: boolean | null, id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string, permission: { account: string, verb: string, resource: string } | null }, problem: { code: ProblemCode, message: string } | null, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }> } | null, plan: { notes: Array<string>, problems: Array<{ code: ProblemCode, message: string }>, writes: Array<{ action: PlannedAction, subresource: string | null, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> }> } | null } | null };
+
+export type RequestEventsSubscriptionVariables = Exact<{
+  filter?: UpdateRequestFilter | null | undefined;
+  snapshot: boolean;
+}>;
+
+
+export type RequestEventsSubscription = { batch: { reset: boolean, synced: boolean, events: Array<{ type: EventType, node: { id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } } }> } };
+
+export type RequeueRequestsMutationVariables = Exact<{
+  input: RequeueUpdateRequestsInput;
+}>;
+
+
+export type RequeueRequestsMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type CancelRequestsMutationVariables = Exact<{
+  input: CancelUpdateRequestsInput;
+}>;
+
+
+export type CancelRequestsMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type CliBacklogFragment = { synced: boolean, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, policyCount: number, causeCount: number, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }>, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string, permission: { account: string, verb: string, resource: string } | null }, example: { name: string } | null }> };
+
+export type BacklogQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type BacklogQuery = { updateRequestSummary: { synced: boolean, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, policyCount: number, causeCount: number, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }>, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string, permission: { account: string, verb: string, resource: string } | null }, example: { name: string } | null }> } | null };
+
+export type CliRunFragment = { id: string, action: BulkAction, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode, message: string } }>, error: { code: UserErrorCode, message: string } | null };
+
+export type PreviewRunMutationVariables = Exact<{
+  input: PreviewBulkRunInput;
+}>;
+
+
+export type PreviewRunMutation = { payload: { run: { id: string, action: BulkAction, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode, message: string } }>, error: { code: UserErrorCode, message: string } | null } | null, error: { code: UserErrorCode, message: string } | null } | null };
+
+export type StartRunMutationVariables = Exact<{
+  input: StartBulkRunInput;
+}>;
+
+
+export type StartRunMutation = { payload: { run: { id: string, action: BulkAction, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode, message: string } }>, error: { code: UserErrorCode, message: string } | null } | null, error: { code: UserErrorCode, message: string } | null } | null };
+
+export type CancelRunMutationVariables = Exact<{
+  input: CancelBulkRunInput;
+}>;
+
+
+export type CancelRunMutation = { payload: { run: { id: string, action: BulkAction, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode, message: string } }>, error: { code: UserErrorCode, message: string } | null } | null, error: { code: UserErrorCode, message: string } | null } | null };
+
+export type RunQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type RunQuery = { bulkRun: { id: string, action: BulkAction, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode, message: string } }>, error: { code: UserErrorCode, message: string } | null } | null };
+
+export type StatusQueryVariables = Exact<{
+  overdueBefore: string;
+}>;
+
+
+export type StatusQuery = { service: { version: string, replica: string, leader: boolean, viewerName: string | null, missingTypes: Array<string> }, controllers: Array<{ type: ControllerType, mode: ControllerMode, writer: Writer, id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+        | { id: string }
+        | { id: string }
+        | { id: string }
+        | { id: string }
+        | { id: string }
+       } | null }>, expiries: { totalCount: number } | null, doubtful: { totalCount: number, nodes: Array<{ id: string, ttl: string, state: ExpiryState, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, problem: { code: ProblemCode, message: string } | null }> } | null, overdue: { totalCount: number, nodes: Array<{ id: string, ttl: string, state: ExpiryState, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, problem: { code: ProblemCode, message: string } | null }> } | null, backlog: { synced: boolean, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, policyCount: number, causeCount: number, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }>, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string, permission: { account: string, verb: string, resource: string } | null }, example: { name: string } | null }> } | null };
+
+export type CliStaleReportFragment = { reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, subject: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null };
+
+export type StaleReportsQueryVariables = Exact<{
+  filter?: StaleReportFilter | null | undefined;
+  scanIntervalSeconds?: number | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type StaleReportsQuery = { staleReports: { examinedCount: number, totalCount: number, synced: boolean, problems: Array<{ code: ProblemCode, message: string }>, nodes: Array<{ reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, subject: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type CliMatchesFragment = { namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, appliesCount: number, unknownCount: number, doesNotApplyCount: number, notes: Array<string>, type: { group: string, version: string, kind: string, resource: string }, rules: Array<{ rule: string | null, autogenerated: boolean, result: MatchResult, actions: Array<RuleAction>, cause: MatchCause | null, reason: string | null, policy: { kind: string, namespace: string | null, name: string } }> };
+
+export type MatchQueryVariables = Exact<{
+  input: MatchPoliciesInput;
+}>;
+
+
+export type MatchQuery = { matchPolicies: { namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, appliesCount: number, unknownCount: number, doesNotApplyCount: number, notes: Array<string>, type: { group: string, version: string, kind: string, resource: string }, rules: Array<{ rule: string | null, autogenerated: boolean, result: MatchResult, actions: Array<RuleAction>, cause: MatchCause | null, reason: string | null, policy: { kind: string, namespace: string | null, name: string } }> } | null };
+
+export type FindObjectQueryVariables = Exact<{
+  object: ObjectInput;
+}>;
+
+
+export type FindObjectQuery = { explainExpiry: { resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } } | null };
+
+export type ExplainExpiryQueryVariables = Exact<{
+  object: ObjectInput;
+}>;
+
+
+export type ExplainExpiryQuery = { explainExpiry: { ttl: string | null, state: ExpiryState | null, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }> } | null };
+
+export type PreviewLabelQueryVariables = Exact<{
+  input: PreviewTtlInput;
+}>;
+
+
+export type PreviewLabelQuery = { previewTtl: { label: { value: string | null, reading: TtlReading, meaning: string, seconds: number | null, expiresAt: string | null, due: boolean, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } | null } | null } | null };
+
+export type CliDeletionFragment = { kind: string, namespace: string | null, name: string, schedule: string, lastRunAt: string | null, nextRunAt: string | null, examinedCount: number, selectedCount: number, unknownCount: number, complete: boolean, problems: Array<{ code: ProblemCode, message: string }>, objects: Array<{ createdAt: string | null, result: MatchResult, reason: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } }> };
+
+export type PreviewDeletionQueryVariables = Exact<{
+  input: PreviewTtlInput;
+}>;
+
+
+export type PreviewDeletionQuery = { previewTtl: { policy: { kind: string, namespace: string | null, name: string, schedule: string, lastRunAt: string | null, nextRunAt: string | null, examinedCount: number, selectedCount: number, unknownCount: number, complete: boolean, problems: Array<{ code: ProblemCode, message: string }>, objects: Array<{ createdAt: string | null, result: MatchResult, reason: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } }> } | null } | null };
+
+export type FindExpiryQueryVariables = Exact<{
+  object: ObjectInput;
+}>;
+
+
+export type FindExpiryQuery = { explainExpiry: { resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, expiringResource: { id: string, expiresAt: string | null } | null, reasons: Array<{ message: string }> } | null };
+
+export class TypedDocumentString<TResult, TVariables>
+  extends String
+  implements DocumentTypeDecoration<TResult, TVariables>
+{
+  __apiType?: NonNullable<DocumentTypeDecoration<TResult, TVariables>['__apiType']>;
+  private value: string;
+  public __meta__?: Record<string, any> | undefined;
+
+  constructor(value: string, __meta__?: Record<string, any> | undefined) {
+    super(value);
+    this.value = value;
+    this.__meta__ = __meta__;
+  }
+
+  override toString(): string & DocumentTypeDecoration<TResult, TVariables> {
+    return this.value;
+  }
+}
+export const CliPageFragmentDoc = new TypedDocumentString(`
+    fragment CliPage on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+    `, {"fragmentName":"CliPage"}) as unknown as TypedDocumentString<CliPageFragment, unknown>;
+export const CliOutcomeFragmentDoc = new TypedDocumentString(`
+    fragment CliOutcome on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}
+    `, {"fragmentName":"CliOutcome"}) as unknown as TypedDocumentString<CliOutcomeFragment, unknown>;
+export const CliProblemFragmentDoc = new TypedDocumentString(`
+    fragment CliProblem on Problem {
+  code
+  message
+}
+    `, {"fragmentName":"CliProblem"}) as unknown as TypedDocumentString<CliProblemFragment, unknown>;
+export const CliLoopFragmentDoc = new TypedDocumentString(`
+    fragment CliLoop on ControlLoop {
+  id
+  cache {
+    state
+    since
+    problem {
+      ...CliProblem
+    }
+  }
+  stop {
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+    loop {
+      id
+    }
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}`, {"fragmentName":"CliLoop"}) as unknown as TypedDocumentString<CliLoopFragment, unknown>;
+export const CliEntryFragmentDoc = new TypedDocumentString(`
+    fragment CliEntry on GlobalContextEntry {
+  ...CliLoop
+  name
+  viewerCanReadData
+  source {
+    __typename
+    ... on ApiCallSource {
+      method
+      target
+      refreshIntervalSeconds
+    }
+    ... on KubernetesResourceSource {
+      group
+      version
+      resource
+      namespace
+    }
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliLoop on ControlLoop {
+  id
+  cache {
+    state
+    since
+    problem {
+      ...CliProblem
+    }
+  }
+  stop {
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+    loop {
+      id
+    }
+  }
+}`, {"fragmentName":"CliEntry"}) as unknown as TypedDocumentString<CliEntryFragment, unknown>;
+export const CliPolicyFragmentDoc = new TypedDocumentString(`
+    fragment CliPolicy on Policy {
+  kind
+  namespace
+  name
+  types
+  exclusion
+  rules {
+    name
+    autogenerated
+    kindSelectors
+  }
+  problems {
+    ...CliProblem
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}`, {"fragmentName":"CliPolicy"}) as unknown as TypedDocumentString<CliPolicyFragment, unknown>;
+export const CliResourceFragmentDoc = new TypedDocumentString(`
+    fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}
+    `, {"fragmentName":"CliResource"}) as unknown as TypedDocumentString<CliResourceFragment, unknown>;
+export const CliHashFragmentDoc = new TypedDocumentString(`
+    fragment CliHash on ResourceHash {
+  resource {
+    ...CliResource
+  }
+  hash
+}
+    fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}`, {"fragmentName":"CliHash"}) as unknown as TypedDocumentString<CliHashFragment, unknown>;
+export const CliExpiryFragmentDoc = new TypedDocumentString(`
+    fragment CliExpiry on ExpiringResource {
+  id
+  resource {
+    ...CliResource
+  }
+  ttl
+  state
+  expiresAt
+  problem {
+    ...CliProblem
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}`, {"fragmentName":"CliExpiry"}) as unknown as TypedDocumentString<CliExpiryFragment, unknown>;
+export const CliRequestFragmentDoc = new TypedDocumentString(`
+    fragment CliRequest on UpdateRequest {
+  id
+  name
+  type
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  message
+  cause {
+    key
+    type
+  }
+}
+    `, {"fragmentName":"CliRequest"}) as unknown as TypedDocumentString<CliRequestFragment, unknown>;
+export const CliCauseFragmentDoc = new TypedDocumentString(`
+    fragment CliCause on UpdateRequestCause {
+  key
+  type
+  explanation
+  remedy
+  permission {
+    account
+    verb
+    resource
+  }
+}
+    `, {"fragmentName":"CliCause"}) as unknown as TypedDocumentString<CliCauseFragment, unknown>;
+export const CliBacklogFragmentDoc = new TypedDocumentString(`
+    fragment CliBacklog on UpdateRequestSummary {
+  synced
+  total
+  oldestCreatedAt
+  growthPerMinute
+  growthEstimated
+  writer
+  threshold {
+    limit
+    assumed
+    remaining
+    level
+    reachedAt
+  }
+  byState {
+    state
+    count
+  }
+  byType {
+    type
+    count
+  }
+  policyCount
+  byPolicy {
+    policyKey
+    count
+    oldestCreatedAt
+  }
+  causeCount
+  byCause {
+    count
+    oldestCreatedAt
+    policyKeys
+    cause {
+      ...CliCause
+    }
+    example {
+      name
+    }
+  }
+}
+    fragment CliCause on UpdateRequestCause {
+  key
+  type
+  explanation
+  remedy
+  permission {
+    account
+    verb
+    resource
+  }
+}`, {"fragmentName":"CliBacklog"}) as unknown as TypedDocumentString<CliBacklogFragment, unknown>;
+export const CliRunFragmentDoc = new TypedDocumentString(`
+    fragment CliRun on BulkRun {
+  id
+  action
+  state
+  matched
+  withheld
+  total
+  byPolicy(first: 10) {
+    policyKey
+    count
+    oldestCreatedAt
+  }
+  sample {
+    name
+  }
+  done
+  changed
+  skipped
+  failed
+  failures {
+    name
+    error {
+      code
+      message
+    }
+  }
+  error {
+    code
+    message
+  }
+}
+    `, {"fragmentName":"CliRun"}) as unknown as TypedDocumentString<CliRunFragment, unknown>;
+export const CliReferenceFragmentDoc = new TypedDocumentString(`
+    fragment CliReference on ResourceReference {
+  apiVersion
+  kind
+  namespace
+  name
+}
+    `, {"fragmentName":"CliReference"}) as unknown as TypedDocumentString<CliReferenceFragment, unknown>;
+export const CliStaleReportFragmentDoc = new TypedDocumentString(`
+    fragment CliStaleReport on StaleReport {
+  report {
+    ...CliResource
+  }
+  subject {
+    ...CliReference
+  }
+  reasons
+  explanation
+  reportedAt
+  changedAt
+}
+    fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}
+fragment CliReference on ResourceReference {
+  apiVersion
+  kind
+  namespace
+  name
+}`, {"fragmentName":"CliStaleReport"}) as unknown as TypedDocumentString<CliStaleReportFragment, unknown>;
+export const CliMatchesFragmentDoc = new TypedDocumentString(`
+    fragment CliMatches on PolicyMatches {
+  type: resourceType {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  operation
+  subresource
+  synced
+  appliesCount
+  unknownCount
+  doesNotApplyCount
+  notes
+  rules(first: 1000) {
+    policy {
+      kind
+      namespace
+      name
+    }
+    rule
+    autogenerated
+    result
+    actions
+    cause
+    reason
+  }
+}
+    `, {"fragmentName":"CliMatches"}) as unknown as TypedDocumentString<CliMatchesFragment, unknown>;
+export const CliDeletionFragmentDoc = new TypedDocumentString(`
+    fragment CliDeletion on DeletingPolicyPreview {
+  kind
+  namespace
+  name
+  schedule
+  lastRunAt
+  nextRunAt
+  examinedCount
+  selectedCount
+  unknownCount
+  complete
+  problems {
+    ...CliProblem
+  }
+  objects(first: 1000) {
+    resource {
+      ...CliResource
+    }
+    createdAt
+    result
+    reason
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}`, {"fragmentName":"CliDeletion"}) as unknown as TypedDocumentString<CliDeletionFragment, unknown>;
+export const ControllersDocument = new TypedDocumentString(`
+    query Controllers {
+  controllers {
+    ...CliLoop
+    type
+    mode
+    writer
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliLoop on ControlLoop {
+  id
+  cache {
+    state
+    since
+    problem {
+      ...CliProblem
+    }
+  }
+  stop {
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+    loop {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<ControllersQuery, ControllersQueryVariables>;
+export const LoopDocument = new TypedDocumentString(`
+    query Loop($id: ID!) {
+  node(id: $id) {
+    ...CliLoop
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliLoop on ControlLoop {
+  id
+  cache {
+    state
+    since
+    problem {
+      ...CliProblem
+    }
+  }
+  stop {
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+    loop {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<LoopQuery, LoopQueryVariables>;
+export const EntryLoopsDocument = new TypedDocumentString(`
+    query EntryLoops($first: Int!, $after: String) {
+  globalContextEntries(first: $first, after: $after) {
+    ...CliPage
+    nodes {
+      ...CliLoop
+    }
+  }
+}
+    fragment CliPage on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliLoop on ControlLoop {
+  id
+  cache {
+    state
+    since
+    problem {
+      ...CliProblem
+    }
+  }
+  stop {
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+    loop {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<EntryLoopsQuery, EntryLoopsQueryVariables>;
+export const EntriesDocument = new TypedDocumentString(`
+    query Entries($first: Int!, $after: String) {
+  globalContextEntries(first: $first, after: $after) {
+    ...CliPage
+    nodes {
+      ...CliEntry
+      data {
+        refreshedAt
+      }
+    }
+  }
+}
+    fragment CliPage on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliLoop on ControlLoop {
+  id
+  cache {
+    state
+    since
+    problem {
+      ...CliProblem
+    }
+  }
+  stop {
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+    loop {
+      id
+    }
+  }
+}
+fragment CliEntry on GlobalContextEntry {
+  ...CliLoop
+  name
+  viewerCanReadData
+  source {
+    __typename
+    ... on ApiCallSource {
+      method
+      target
+      refreshIntervalSeconds
+    }
+    ... on KubernetesResourceSource {
+      group
+      version
+      resource
+      namespace
+    }
+  }
+}`) as unknown as TypedDocumentString<EntriesQuery, EntriesQueryVariables>;
+export const HashLoopsDocument = new TypedDocumentString(`
+    query HashLoops($first: Int!, $after: String) {
+  hashWatchers(first: $first, after: $after) {
+    ...CliPage
+    nodes {
+      ...CliLoop
+    }
+  }
+}
+    fragment CliPage on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliLoop on ControlLoop {
+  id
+  cache {
+    state
+    since
+    problem {
+      ...CliProblem
+    }
+  }
+  stop {
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+    loop {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<HashLoopsQuery, HashLoopsQueryVariables>;
+export const TtlLoopsDocument = new TypedDocumentString(`
+    query TtlLoops($first: Int!, $after: String) {
+  ttlControllers(first: $first, after: $after) {
+    ...CliPage
+    nodes {
+      ...CliLoop
+    }
+  }
+}
+    fragment CliPage on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliLoop on ControlLoop {
+  id
+  cache {
+    state
+    since
+    problem {
+      ...CliProblem
+    }
+  }
+  stop {
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+    loop {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<TtlLoopsQuery, TtlLoopsQueryVariables>;
+export const LoopEventsDocument = new TypedDocumentString(`
+    subscription LoopEvents($filter: ControlLoopFilter, $snapshot: Boolean!) {
+  batch: statusEvents(filter: $filter, snapshot: $snapshot) {
+    reset
+    synced
+    events {
+      type
+      node {
+        ...CliLoop
+      }
+    }
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliLoop on ControlLoop {
+  id
+  cache {
+    state
+    since
+    problem {
+      ...CliProblem
+    }
+  }
+  stop {
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+    loop {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<LoopEventsSubscription, LoopEventsSubscriptionVariables>;
+export const StopLoopsDocument = new TypedDocumentString(`
+    mutation StopLoops($input: StopControlLoopsInput!) {
+  payload: stopControlLoops(input: $input) {
+    results {
+      ...CliOutcome
+    }
+  }
+}
+    fragment CliOutcome on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<StopLoopsMutation, StopLoopsMutationVariables>;
+export const ResumeLoopsDocument = new TypedDocumentString(`
+    mutation ResumeLoops($input: ResumeControlLoopsInput!) {
+  payload: resumeControlLoops(input: $input) {
+    results {
+      ...CliOutcome
+    }
+  }
+}
+    fragment CliOutcome on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<ResumeLoopsMutation, ResumeLoopsMutationVariables>;
+export const RequeueLoopsDocument = new TypedDocumentString(`
+    mutation RequeueLoops($input: RequeueControlLoopsInput!) {
+  payload: requeueControlLoops(input: $input) {
+    results {
+      ...CliOutcome
+    }
+  }
+}
+    fragment CliOutcome on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<RequeueLoopsMutation, RequeueLoopsMutationVariables>;
+export const PoliciesDocument = new TypedDocumentString(`
+    query Policies($filter: PolicyFilter, $first: Int!, $after: String) {
+  policies(filter: $filter, first: $first, after: $after) {
+    ...CliPage
+    nodes {
+      ...CliPolicy
+    }
+  }
+}
+    fragment CliPage on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliPolicy on Policy {
+  kind
+  namespace
+  name
+  types
+  exclusion
+  rules {
+    name
+    autogenerated
+    kindSelectors
+  }
+  problems {
+    ...CliProblem
+  }
+}`) as unknown as TypedDocumentString<PoliciesQuery, PoliciesQueryVariables>;
+export const PolicyEventsDocument = new TypedDocumentString(`
+    subscription PolicyEvents($filter: PolicyFilter, $snapshot: Boolean!) {
+  batch: policyEvents(filter: $filter, snapshot: $snapshot) {
+    reset
+    synced
+    events {
+      type
+      node {
+        ...CliPolicy
+      }
+    }
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliPolicy on Policy {
+  kind
+  namespace
+  name
+  types
+  exclusion
+  rules {
+    name
+    autogenerated
+    kindSelectors
+  }
+  problems {
+    ...CliProblem
+  }
+}`) as unknown as TypedDocumentString<PolicyEventsSubscription, PolicyEventsSubscriptionVariables>;
+export const HashesDocument = new TypedDocumentString(`
+    query Hashes($filter: ResourceFilter, $first: Int!, $after: String) {
+  resourceHashes(filter: $filter, first: $first, after: $after) {
+    ...CliPage
+    nodes {
+      ...CliHash
+    }
+  }
+}
+    fragment CliPage on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}
+fragment CliHash on ResourceHash {
+  resource {
+    ...CliResource
+  }
+  hash
+}`) as unknown as TypedDocumentString<HashesQuery, HashesQueryVariables>;
+export const HashEventsDocument = new TypedDocumentString(`
+    subscription HashEvents($filter: ResourceFilter, $snapshot: Boolean!) {
+  batch: resourceHashEvents(filter: $filter, snapshot: $snapshot) {
+    reset
+    synced
+    events {
+      type
+      previousHash
+      node {
+        ...CliHash
+      }
+    }
+  }
+}
+    fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}
+fragment CliHash on ResourceHash {
+  resource {
+    ...CliResource
+  }
+  hash
+}`) as unknown as TypedDocumentString<HashEventsSubscription, HashEventsSubscriptionVariables>;
+export const ExpiriesDocument = new TypedDocumentString(`
+    query Expiries($filter: ExpiringResourceFilter, $first: Int!, $after: String) {
+  expiringResources(filter: $filter, first: $first, after: $after) {
+    ...CliPage
+    nodes {
+      ...CliExpiry
+    }
+  }
+}
+    fragment CliPage on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}
+fragment CliExpiry on ExpiringResource {
+  id
+  resource {
+    ...CliResource
+  }
+  ttl
+  state
+  expiresAt
+  problem {
+    ...CliProblem
+  }
+}`) as unknown as TypedDocumentString<ExpiriesQuery, ExpiriesQueryVariables>;
+export const ExpiryEventsDocument = new TypedDocumentString(`
+    subscription ExpiryEvents($filter: ExpiringResourceFilter, $snapshot: Boolean!) {
+  batch: expiringResourceEvents(filter: $filter, snapshot: $snapshot) {
+    reset
+    synced
+    events {
+      type
+      node {
+        ...CliExpiry
+      }
+    }
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}
+fragment CliExpiry on ExpiringResource {
+  id
+  resource {
+    ...CliResource
+  }
+  ttl
+  state
+  expiresAt
+  problem {
+    ...CliProblem
+  }
+}`) as unknown as TypedDocumentString<ExpiryEventsSubscription, ExpiryEventsSubscriptionVariables>;
+export const PostponeExpiriesDocument = new TypedDocumentString(`
+    mutation PostponeExpiries($input: PostponeExpiriesInput!) {
+  payload: postponeExpiries(input: $input) {
+    results {
+      ...CliOutcome
+    }
+  }
+}
+    fragment CliOutcome on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<PostponeExpiriesMutation, PostponeExpiriesMutationVariables>;
+export const CancelExpiriesDocument = new TypedDocumentString(`
+    mutation CancelExpiries($input: CancelExpiriesInput!) {
+  payload: cancelExpiries(input: $input) {
+    results {
+      ...CliOutcome
+    }
+  }
+}
+    fragment CliOutcome on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<CancelExpiriesMutation, CancelExpiriesMutationVariables>;
+export const RequestsDocument = new TypedDocumentString(`
+    query Requests($filter: UpdateRequestFilter, $first: Int!, $after: String) {
+  updateRequests(filter: $filter, first: $first, after: $after) {
+    ...CliPage
+    nodes {
+      ...CliRequest
+    }
+  }
+}
+    fragment CliPage on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliRequest on UpdateRequest {
+  id
+  name
+  type
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  message
+  cause {
+    key
+    type
+  }
+}`) as unknown as TypedDocumentString<RequestsQuery, RequestsQueryVariables>;
+export const RequestDocument = new TypedDocumentString(`
+    query Request($name: String!) {
+  updateRequest(name: $name) {
+    ...CliRequest
+  }
+}
+    fragment CliRequest on UpdateRequest {
+  id
+  name
+  type
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  message
+  cause {
+    key
+    type
+  }
+}`) as unknown as TypedDocumentString<RequestQuery, RequestQueryVariables>;
+export const RequestDetailsDocument = new TypedDocumentString(`
+    query RequestDetails($name: String!) {
+  updateRequest(name: $name) {
+    ...CliRequest
+    cause {
+      ...CliCause
+    }
+    problem {
+      ...CliProblem
+    }
+    deletesDownstream
+    triggers {
+      totalCount
+      nodes {
+        rule
+        resource {
+          ...CliReference
+        }
+      }
+    }
+    plan {
+      notes
+      problems {
+        ...CliProblem
+      }
+      writes {
+        action
+        subresource
+        resource {
+          ...CliReference
+        }
+        changes {
+          path
+          before
+          after
+        }
+      }
+    }
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliReference on ResourceReference {
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliCause on UpdateRequestCause {
+  key
+  type
+  explanation
+  remedy
+  permission {
+    account
+    verb
+    resource
+  }
+}
+fragment CliRequest on UpdateRequest {
+  id
+  name
+  type
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  message
+  cause {
+    key
+    type
+  }
+}`) as unknown as TypedDocumentString<RequestDetailsQuery, RequestDetailsQueryVariables>;
+export const RequestEventsDocument = new TypedDocumentString(`
+    subscription RequestEvents($filter: UpdateRequestFilter, $snapshot: Boolean!) {
+  batch: updateRequestEvents(filter: $filter, snapshot: $snapshot) {
+    reset
+    synced
+    events {
+      type
+      node {
+        ...CliRequest
+      }
+    }
+  }
+}
+    fragment CliRequest on UpdateRequest {
+  id
+  name
+  type
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  message
+  cause {
+    key
+    type
+  }
+}`) as unknown as TypedDocumentString<RequestEventsSubscription, RequestEventsSubscriptionVariables>;
+export const RequeueRequestsDocument = new TypedDocumentString(`
+    mutation RequeueRequests($input: RequeueUpdateRequestsInput!) {
+  payload: requeueUpdateRequests(input: $input) {
+    results {
+      ...CliOutcome
+    }
+  }
+}
+    fragment CliOutcome on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<RequeueRequestsMutation, RequeueRequestsMutationVariables>;
+export const CancelRequestsDocument = new TypedDocumentString(`
+    mutation CancelRequests($input: CancelUpdateRequestsInput!) {
+  payload: cancelUpdateRequests(input: $input) {
+    results {
+      ...CliOutcome
+    }
+  }
+}
+    fragment CliOutcome on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<CancelRequestsMutation, CancelRequestsMutationVariables>;
+export const BacklogDocument = new TypedDocumentString(`
+    query Backlog {
+  updateRequestSummary {
+    ...CliBacklog
+  }
+}
+    fragment CliCause on UpdateRequestCause {
+  key
+  type
+  explanation
+  remedy
+  permission {
+    account
+    verb
+    resource
+  }
+}
+fragment CliBacklog on UpdateRequestSummary {
+  synced
+  total
+  oldestCreatedAt
+  growthPerMinute
+  growthEstimated
+  writer
+  threshold {
+    limit
+    assumed
+    remaining
+    level
+    reachedAt
+  }
+  byState {
+    state
+    count
+  }
+  byType {
+    type
+    count
+  }
+  policyCount
+  byPolicy {
+    policyKey
+    count
+    oldestCreatedAt
+  }
+  causeCount
+  byCause {
+    count
+    oldestCreatedAt
+    policyKeys
+    cause {
+      ...CliCause
+    }
+    example {
+      name
+    }
+  }
+}`) as unknown as TypedDocumentString<BacklogQuery, BacklogQueryVariables>;
+export const PreviewRunDocument = new TypedDocumentString(`
+    mutation PreviewRun($input: PreviewBulkRunInput!) {
+  payload: previewBulkRun(input: $input) {
+    run {
+      ...CliRun
+    }
+    error {
+      code
+      message
+    }
+  }
+}
+    fragment CliRun on BulkRun {
+  id
+  action
+  state
+  matched
+  withheld
+  total
+  byPolicy(first: 10) {
+    policyKey
+    count
+    oldestCreatedAt
+  }
+  sample {
+    name
+  }
+  done
+  changed
+  skipped
+  failed
+  failures {
+    name
+    error {
+      code
+      message
+    }
+  }
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<PreviewRunMutation, PreviewRunMutationVariables>;
+export const StartRunDocument = new TypedDocumentString(`
+    mutation StartRun($input: StartBulkRunInput!) {
+  payload: startBulkRun(input: $input) {
+    run {
+      ...CliRun
+    }
+    error {
+      code
+      message
+    }
+  }
+}
+    fragment CliRun on BulkRun {
+  id
+  action
+  state
+  matched
+  withheld
+  total
+  byPolicy(first: 10) {
+    policyKey
+    count
+    oldestCreatedAt
+  }
+  sample {
+    name
+  }
+  done
+  changed
+  skipped
+  failed
+  failures {
+    name
+    error {
+      code
+      message
+    }
+  }
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<StartRunMutation, StartRunMutationVariables>;
+export const CancelRunDocument = new TypedDocumentString(`
+    mutation CancelRun($input: CancelBulkRunInput!) {
+  payload: cancelBulkRun(input: $input) {
+    run {
+      ...CliRun
+    }
+    error {
+      code
+      message
+    }
+  }
+}
+    fragment CliRun on BulkRun {
+  id
+  action
+  state
+  matched
+  withheld
+  total
+  byPolicy(first: 10) {
+    policyKey
+    count
+    oldestCreatedAt
+  }
+  sample {
+    name
+  }
+  done
+  changed
+  skipped
+  failed
+  failures {
+    name
+    error {
+      code
+      message
+    }
+  }
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<CancelRunMutation, CancelRunMutationVariables>;
+export const RunDocument = new TypedDocumentString(`
+    query Run($id: ID!) {
+  bulkRun(id: $id) {
+    ...CliRun
+  }
+}
+    fragment CliRun on BulkRun {
+  id
+  action
+  state
+  matched
+  withheld
+  total
+  byPolicy(first: 10) {
+    policyKey
+    count
+    oldestCreatedAt
+  }
+  sample {
+    name
+  }
+  done
+  changed
+  skipped
+  failed
+  failures {
+    name
+    error {
+      code
+      message
+    }
+  }
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<RunQuery, RunQueryVariables>;
+export const StatusDocument = new TypedDocumentString(`
+    query Status($overdueBefore: DateTime!) {
+  service {
+    version
+    replica
+    leader
+    viewerName
+    missingTypes
+  }
+  controllers {
+    ...CliLoop
+    type
+    mode
+    writer
+  }
+  expiries: expiringResources(first: 0) {
+    totalCount
+  }
+  doubtful: expiringResources(filter: {states: [AMBIGUOUS, INVALID]}, first: 5) {
+    totalCount
+    nodes {
+      ...CliExpiry
+    }
+  }
+  overdue: expiringResources(
+    filter: {states: [OVERDUE, TERMINATING], expiresBefore: $overdueBefore}
+    first: 5
+  ) {
+    totalCount
+    nodes {
+      ...CliExpiry
+    }
+  }
+  backlog: updateRequestSummary {
+    ...CliBacklog
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}
+fragment CliLoop on ControlLoop {
+  id
+  cache {
+    state
+    since
+    problem {
+      ...CliProblem
+    }
+  }
+  stop {
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+    loop {
+      id
+    }
+  }
+}
+fragment CliExpiry on ExpiringResource {
+  id
+  resource {
+    ...CliResource
+  }
+  ttl
+  state
+  expiresAt
+  problem {
+    ...CliProblem
+  }
+}
+fragment CliCause on UpdateRequestCause {
+  key
+  type
+  explanation
+  remedy
+  permission {
+    account
+    verb
+    resource
+  }
+}
+fragment CliBacklog on UpdateRequestSummary {
+  synced
+  total
+  oldestCreatedAt
+  growthPerMinute
+  growthEstimated
+  writer
+  threshold {
+    limit
+    assumed
+    remaining
+    level
+    reachedAt
+  }
+  byState {
+    state
+    count
+  }
+  byType {
+    type
+    count
+  }
+  policyCount
+  byPolicy {
+    policyKey
+    count
+    oldestCreatedAt
+  }
+  causeCount
+  byCause {
+    count
+    oldestCreatedAt
+    policyKeys
+    cause {
+      ...CliCause
+    }
+    example {
+      name
+    }
+  }
+}`) as unknown as TypedDocumentString<StatusQuery, StatusQueryVariables>;
+export const StaleReportsDocument = new TypedDocumentString(`
+    query StaleReports($filter: StaleReportFilter, $scanIntervalSeconds: Int, $first: Int!, $after: String) {
+  staleReports(
+    filter: $filter
+    scanIntervalSeconds: $scanIntervalSeconds
+    first: $first
+    after: $after
+  ) {
+    ...CliPage
+    examinedCount
+    problems {
+      ...CliProblem
+    }
+    nodes {
+      ...CliStaleReport
+    }
+  }
+}
+    fragment CliPage on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}
+fragment CliReference on ResourceReference {
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliStaleReport on StaleReport {
+  report {
+    ...CliResource
+  }
+  subject {
+    ...CliReference
+  }
+  reasons
+  explanation
+  reportedAt
+  changedAt
+}`) as unknown as TypedDocumentString<StaleReportsQuery, StaleReportsQueryVariables>;
+export const MatchDocument = new TypedDocumentString(`
+    query Match($input: MatchPoliciesInput!) {
+  matchPolicies(input: $input) {
+    ...CliMatches
+  }
+}
+    fragment CliMatches on PolicyMatches {
+  type: resourceType {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  operation
+  subresource
+  synced
+  appliesCount
+  unknownCount
+  doesNotApplyCount
+  notes
+  rules(first: 1000) {
+    policy {
+      kind
+      namespace
+      name
+    }
+    rule
+    autogenerated
+    result
+    actions
+    cause
+    reason
+  }
+}`) as unknown as TypedDocumentString<MatchQuery, MatchQueryVariables>;
+export const FindObjectDocument = new TypedDocumentString(`
+    query FindObject($object: ObjectInput!) {
+  explainExpiry(object: $object) {
+    resource {
+      ...CliResource
+    }
+  }
+}
+    fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}`) as unknown as TypedDocumentString<FindObjectQuery, FindObjectQueryVariables>;
+export const ExplainExpiryDocument = new TypedDocumentString(`
+    query ExplainExpiry($object: ObjectInput!) {
+  explainExpiry(object: $object) {
+    resource {
+      ...CliResource
+    }
+    ttl
+    state
+    expiresAt
+    reasons {
+      code
+      message
+      remedy
+    }
+  }
+}
+    fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}`) as unknown as TypedDocumentString<ExplainExpiryQuery, ExplainExpiryQueryVariables>;
+export const PreviewLabelDocument = new TypedDocumentString(`
+    query PreviewLabel($input: PreviewTtlInput!) {
+  previewTtl(input: $input) {
+    label {
+      value
+      reading
+      meaning
+      seconds
+      expiresAt
+      due
+      resource {
+        ...CliResource
+      }
+    }
+  }
+}
+    fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}`) as unknown as TypedDocumentString<PreviewLabelQuery, PreviewLabelQueryVariables>;
+export const PreviewDeletionDocument = new TypedDocumentString(`
+    query PreviewDeletion($input: PreviewTtlInput!) {
+  previewTtl(input: $input) {
+    policy {
+      ...CliDeletion
+    }
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}
+fragment CliDeletion on DeletingPolicyPreview {
+  kind
+  namespace
+  name
+  schedule
+  lastRunAt
+  nextRunAt
+  examinedCount
+  selectedCount
+  unknownCount
+  complete
+  problems {
+    ...CliProblem
+  }
+  objects(first: 1000) {
+    resource {
+      ...CliResource
+    }
+    createdAt
+    result
+    reason
+  }
+}`) as unknown as TypedDocumentString<PreviewDeletionQuery, PreviewDeletionQueryVariables>;
+export const FindExpiryDocument = new TypedDocumentString(`
+    query FindExpiry($object: ObjectInput!) {
+  explainExpiry(object: $object) {
+    resource {
+      ...CliResource
+    }
+    expiringResource {
+      id
+      expiresAt
+    }
+    reasons {
+      message
+    }
+  }
+}
+    fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}`) as unknown as TypedDocumentString<FindExpiryQuery, FindExpiryQueryVariables>;

@@ -1,0 +1,37 @@
+import { SetupError } from '../../kube/errors.js';
+import { EXIT, type Exit } from '../exit.js';
+import { isWanted, type ListFlags, type Listing, select } from '../lists/listing.js';
+import { Table } from '../output/table.js';
+import { number } from '../output/text.js';
+import type { Session } from '../session.js';
+
+export async function get<N, F>(
+  session: Session,
+  listing: Listing<N, F>,
+  words: readonly string[],
+  flags: F & ListFlags,
+): Promise<Exit> {
+  const { api, selection, wanted } = await select(session, listing, words, flags);
+  const read = await listing.read(api, selection, wanted.length > 0 ? undefined : flags.limit);
+  const matching = read.items.filter((item) => isWanted(wanted, item));
+  const items = matching.slice(0, flags.limit);
+  const totalCount = wanted.length > 0 ? matching.length : read.totalCount;
+  const missing = wanted.filter(({ is, exists }) => !matching.some(is) && !(listing.holdsOnlyFaults && exists));
+  const where = listing.namespaced && selection.namespaces ? ` in namespace ${api.namespace}` : '';
+
+  await session.answer({ items, totalCount, synced: read.synced }, () => {
+    const { out } = session;
+    out.lines(new Table(listing.columns, { wide: out.wide, width: out.width, heading: flags.headers }).lines(items));
+    if (items.length < totalCount)
+      session.note(`These are the first ${number(items.length)} of ${number(totalCount)}.`);
+    if (totalCount === 0 && missing.length === 0)
+      session.note(`No ${listing.plural} found${where}.${where && words.length === 0 ? ' -A looks in all.' : ''}`);
+  });
+  if (totalCount === 0 && !session.format) session.noteHidden();
+  for (const note of read.notes ?? []) session.note(note);
+  const unverified = listing.holdsOnlyFaults ? ', nor is it the TYPE/NAME of an object there' : '';
+  const failures = missing.map(({ word }) =>
+    session.fail(new SetupError(`${word} is not among the ${listing.plural}${where}${unverified}`)),
+  );
+  return (await session.vouch(read.synced)) || (failures[0] ?? EXIT.ok);
+}

@@ -1,0 +1,85 @@
+import { type Command, Option } from 'commander';
+import { UsageError } from '../exit.js';
+import { applyEnvironment, listOption, namespaceName } from '../flags.js';
+import { seconds, serverUrl } from './values.js';
+
+/** What every client command may be given. */
+export interface ClientFlags {
+  readonly server?: URL | undefined;
+  readonly token?: string;
+  readonly tokenFile?: string | undefined;
+  readonly certificateAuthority?: string;
+  /** In seconds. */
+  readonly requestTimeout: number;
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly kyvernoNamespace: string;
+  readonly stateNamespace?: string;
+  readonly exceptionNamespace: string;
+  readonly hashSecrets?: boolean;
+  readonly allowService?: readonly string[];
+  readonly namespace?: string;
+  readonly allNamespaces?: boolean;
+  /** The typed flags that say where to ask, less any token. */
+  readonly connection: readonly string[];
+  readonly output?: 'json' | 'yaml' | 'wide';
+}
+
+const remoteOptions = (): Option[] => [
+  new Option('-s, --server <url>', 'the kygraph to ask').argParser(serverUrl),
+  new Option('--token <token>', 'your Kubernetes token, if it runs with --auth token'),
+  new Option('--token-file <file>', 'a file that holds the token').conflicts('token'),
+  new Option('--certificate-authority <file>', 'trust this PEM certificate for HTTPS'),
+];
+
+const localOptions = (): Option[] => [
+  new Option('--kubeconfig <file>', 'kubeconfig to use (default: KUBECONFIG, then ~/.kube/config)'),
+  new Option('--context <name>', 'context to use (default: the current one)'),
+  new Option('--kyverno-namespace <name>', "Kyverno's namespace").argParser(namespaceName).default('kyverno'),
+  new Option('--state-namespace <name>', "where kygraph's replicas store their stops").argParser(namespaceName),
+  new Option('--exception-namespace <name>', 'the one namespace whose PolicyExceptions count')
+    .argParser((text) => (text === '*' ? text : namespaceName(text)))
+    .default('*', 'all'),
+  new Option('--hash-secrets', 'hash Secrets too'),
+  listOption('--allow-service <prefix>', 'let context entries call URLs under this prefix'),
+];
+
+const timeoutOption = (): Option =>
+  new Option('--request-timeout <time>', 'how long to wait for an answer, or for caches to load')
+    .argParser(seconds)
+    .default(120, '2m');
+
+export function addConnectionFlags(command: Command): void {
+  command.addOption(timeoutOption().helpGroup('Either way:'));
+  for (const option of remoteOptions()) command.addOption(option.helpGroup('To ask a running kygraph:'));
+  for (const option of localOptions()) command.addOption(option.helpGroup('Otherwise the cluster is read directly:'));
+}
+
+export const outputOption = (formats = ['json', 'yaml', 'wide']): Option =>
+  new Option('-o, --output <format>', 'how to print the answer').choices(formats);
+
+export const namespaceOption = (): Option =>
+  new Option('-n, --namespace <name>', "namespace (default: the context's, else default)").argParser(namespaceName);
+
+/** A flag outranks a variable, and one that would be ignored is refused: it may have been meant to pick a cluster. */
+export function clientFlagsOf(command: Command, env: NodeJS.ProcessEnv): ClientFlags {
+  const isTyped = (option: Option): boolean => command.getOptionValueSource(option.attributeName()) === 'cli';
+  const [remote, local] = [remoteOptions().find(isTyped)?.long, localOptions().find(isTyped)?.long];
+  const connection = [...remoteOptions(), ...localOptions()]
+    .filter((option) => isTyped(option) && option.required && option.long !== '--token')
+    .flatMap((option) =>
+      [command.getOptionValue(option.attributeName()) as string | string[] | URL]
+        .flat()
+        .flatMap((value) => [`--${option.name()}`, String(value)]),
+    );
+  if (remote && local) throw new UsageError(`${remote} is for asking a running kygraph, and ${local} is not`);
+
+  // Only how to connect comes from variables. None of them can say --yes or --all.
+  const variables = [timeoutOption(), ...(local ? [] : remoteOptions()), ...localOptions()].map(
+    (option) => `KYGRAPH_${option.name().toUpperCase().replaceAll('-', '_')}`,
+  );
+  applyEnvironment(command, Object.fromEntries(variables.map((name) => [name, env[name]])));
+  const flags = { ...command.opts<ClientFlags>(), connection };
+  if (remote && !flags.server) throw new UsageError(`${remote} needs --server`);
+  return command.getOptionValueSource('token') === 'cli' ? { ...flags, tokenFile: undefined } : flags;
+}

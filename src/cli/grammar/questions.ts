@@ -1,0 +1,117 @@
+import { type Command, Option } from 'commander';
+import type { AdmissionOperation } from '../api/operations.generated.js';
+import type { MatchFlags } from '../commands/match.js';
+import type { QueryFlags } from '../commands/query.js';
+import { listOption } from '../flags.js';
+import { type AddClientCommand, addCommand } from './client-command.js';
+import { namespaceOption, outputOption } from './client-flags.js';
+import { REQUEST_ALIASES } from './filters.js';
+import { enumOption, manyOption, valuesOf } from './values.js';
+
+const OPERATIONS = valuesOf<AdmissionOperation>({ CREATE: 0, UPDATE: 0, DELETE: 0, CONNECT: 0 });
+
+const manifestOption = (): Option => listOption('-f, --filename <path>', 'manifests: a file, a folder, or - for stdin');
+
+export function addStatus(program: Command, add: AddClientCommand): void {
+  add(program, {
+    usage: 'status',
+    description: 'is anything wrong? Exits with 3 if so',
+    examples: ['status --context my-cluster', 'status --server http://127.0.0.1:4000 -o json'],
+    options: [outputOption()],
+    run: async (session) => (await import('../commands/status.js')).status(session),
+  });
+}
+
+export function addExplain(program: Command, add: AddClientCommand): void {
+  const explain = addCommand(program, {
+    usage: 'explain',
+    description: 'why requests pile up, why an object is still here, or what a TTL would delete',
+    examples: ['explain backlog', 'explain deploy/web -n shop', 'explain ttl 1.5d', 'explain deletion old-pods'],
+  });
+  add(explain, {
+    usage: 'backlog',
+    description: 'why are update requests piling up?',
+    examples: ['explain backlog', 'explain backlog -o json'],
+    options: [outputOption()],
+    run: async (session) => (await import('../commands/explain-backlog.js')).explainBacklog(session),
+  });
+  add(explain, {
+    usage: 'request <name>',
+    description: 'why is this update request stuck, and what would it write?',
+    aliases: [...REQUEST_ALIASES, 'requests'],
+    examples: ['explain request ur-x7k2p', 'explain ur/ur-x7k2p -o wide'],
+    options: [outputOption()],
+    run: async (session, [name = '']) => (await import('../commands/explain-request.js')).explainRequest(session, name),
+  });
+  add(explain, {
+    usage: 'expiry <objects...>',
+    description: 'why is this still here? The word "expiry" may be left out',
+    isDefault: true,
+    examples: ['explain deploy/web -n shop', 'explain expiry namespace/preview-42'],
+    options: [namespaceOption(), outputOption()],
+    run: async (session, words) => (await import('../commands/explain-expiry.js')).explainExpiry(session, words),
+  });
+  add(explain, {
+    usage: 'ttl <value> [objects...]',
+    description: 'what does this TTL label mean, and when would it delete an object?',
+    examples: ['explain ttl 1.5d', 'explain ttl 2h deploy/web -n shop'],
+    options: [namespaceOption(), outputOption()],
+    run: async (session, [value = '', ...words]) =>
+      (await import('../commands/explain-expiry.js')).explainLabel(session, value, words),
+  });
+  add<{ filename?: string[] }>(explain, {
+    usage: 'deletion [policy]',
+    description: 'what would this deleting policy delete, and when?',
+    aliases: ['dpol', 'ndpol', 'deletingpolicy', 'namespaceddeletingpolicy'],
+    examples: ['explain deletion old-pods', 'explain deletion -f deleting-policy.yaml'],
+    options: [manifestOption(), namespaceOption(), outputOption()],
+    run: async (session, [name], { filename }) =>
+      (await import('../commands/explain-deletion.js')).explainDeletion(session, name, filename),
+  });
+}
+
+export function addMatch(program: Command, add: AddClientCommand): void {
+  add<MatchFlags>(program, {
+    usage: 'match [objects...]',
+    description: 'which policies apply to this object or manifest, and why do the others not?',
+    examples: [
+      'match deploy/web -n shop',
+      'match -f pod.yaml --user jane --group developers',
+      'match pod/web-0 --subresource resize -o wide',
+    ],
+    options: [
+      manifestOption(),
+      namespaceOption(),
+      enumOption('--operation <verb>', "the request's operation, by default create", OPERATIONS),
+      new Option('--subresource <name>', 'such as resize, scale or exec'),
+      new Option('--user <name>', 'who makes the request; without it, rules about users are unknown'),
+      manyOption('--group <names>', "the user's groups"),
+      manyOption('--role <names>', "the user's Roles, as namespace:name"),
+      manyOption('--cluster-role <names>', "the user's ClusterRoles"),
+      outputOption(),
+    ],
+    run: async (session, words, flags) => (await import('../commands/match.js')).match(session, words, flags),
+  });
+}
+
+export function addGraphql(program: Command, add: AddClientCommand): void {
+  add<QueryFlags>(program, {
+    usage: 'query [document]',
+    description: 'run a GraphQL query, mutation or subscription',
+    examples: ["query '{ controllers { id writer } }'", 'query -f requests.graphql --var first=10 -o yaml'],
+    options: [
+      new Option('-f, --filename <file>', 'read the document from a file, or - for stdin'),
+      listOption('--var <name=value>', 'a variable: text, or JSON unless it is declared a String or an ID'),
+      new Option('--operation <name>', 'which one to run, if the document has several'),
+      outputOption(['json', 'yaml']),
+    ],
+    run: async (session, [text], flags) => (await import('../commands/query.js')).query(session, text, flags),
+  });
+  add(program, {
+    usage: 'schema',
+    description: "print the GraphQL schema: a server's, or else this version's",
+    examples: ['schema > kygraph.graphql', 'schema --server http://127.0.0.1:4000'],
+    options: [],
+    run: async (session) => (await import('../commands/schema.js')).schema(session),
+  });
+}

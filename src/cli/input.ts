@@ -1,0 +1,39 @@
+import { addAbortSignal } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { SetupError } from '../kube/errors.js';
+import { asRecord, asText } from '../kube/json.js';
+import { decodeText, readTextFile } from '../kube/text-file.js';
+import type { Manifest } from '../sandbox/manifests.js';
+
+export const nameOfInput = (path: string): string => (path === '-' ? 'stdin' : path);
+
+/** The text of a file, or for `-` of standard input. */
+export async function readInput(path: string, what: string, signal: AbortSignal): Promise<string> {
+  if (path !== '-') return readTextFile(path, what);
+  return decodeText(await buffer(addAbortSignal(signal, process.stdin)), nameOfInput(path));
+}
+
+/** Files, folders and `-`. All are read before any is used, so a fault in one stops the command at its start. */
+export async function readManifestInputs(paths: readonly string[], signal: AbortSignal): Promise<Manifest[]> {
+  const { parseManifests, readManifests } = await import('../sandbox/manifests.js');
+  const inputs: Manifest[][] = [];
+  for (const path of new Set(paths)) {
+    const manifests =
+      path === '-'
+        ? parseManifests(await readInput(path, 'manifest', signal), nameOfInput(path))
+        : readManifests([path]);
+    if (manifests.length === 0) throw new SetupError('stdin holds no Kubernetes object in YAML or JSON');
+    inputs.push(manifests);
+  }
+  return inputs.flat();
+}
+
+/** The object as the API takes it. It must agree with `-n`, and is put in `home` if it names no namespace. */
+export function manifestVariable({ object }: Manifest, flagged: string | undefined, home?: string): unknown {
+  const metadata = asRecord(object.metadata);
+  const own = asText(metadata.namespace);
+  if (own && flagged && own !== flagged) throw new SetupError(`its namespace is ${own}, and -n says ${flagged}`);
+  const placed = home && !own ? { ...object, metadata: { ...metadata, namespace: home } } : object;
+  // JSON has no place for a bigint.
+  return JSON.parse(JSON.stringify(placed, (_, value: unknown) => (typeof value === 'bigint' ? Number(value) : value)));
+}
