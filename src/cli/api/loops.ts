@@ -2,17 +2,26 @@ import type { Api } from './api.js';
 import * as ops from './operations.generated.js';
 import { gather, type Gathered } from './pages.js';
 
-export const ALL_CONTROLLERS = ['GLOBAL_CONTEXT', 'POLICY_CACHE', 'RESOURCE_HASH', 'TTL', 'UPDATE_REQUEST'] as const;
+export const ALL_CONTROLLERS = [
+  'GLOBAL_CONTEXT',
+  'POLICY_CACHE',
+  'RESOURCE_HASH',
+  'TTL',
+  'UPDATE_REQUEST',
+  'TRIGGER',
+] as const;
 
 const OWNERS = new Map<string, ops.ControllerType>([
   ['context', 'GLOBAL_CONTEXT'],
   ['hash', 'RESOURCE_HASH'],
   ['ttl', 'TTL'],
+  ['trigger', 'TRIGGER'],
   ['controller/global-context', 'GLOBAL_CONTEXT'],
   ['controller/policy-cache', 'POLICY_CACHE'],
   ['controller/resource-hash', 'RESOURCE_HASH'],
   ['controller/ttl', 'TTL'],
   ['controller/update-request', 'UPDATE_REQUEST'],
+  ['controller/trigger', 'TRIGGER'],
 ]);
 
 /** The controller behind a loop's ID, or undefined if that is no such ID. */
@@ -26,6 +35,7 @@ export async function loopsOf(api: Api, types: readonly ops.ControllerType[]): P
     GLOBAL_CONTEXT: () => gather(async (page) => (await api.ask(ops.EntryLoopsDocument, page)).globalContextEntries),
     RESOURCE_HASH: () => gather(async (page) => (await api.ask(ops.HashLoopsDocument, page)).hashWatchers),
     TTL: () => gather(async (page) => (await api.ask(ops.TtlLoopsDocument, page)).ttlControllers),
+    TRIGGER: () => gather(async (page) => (await api.ask(ops.TriggerLoopsDocument, page)).triggerLoops),
   };
   const { controllers } = await api.ask(ops.ControllersDocument, {});
   const lists = await Promise.all(types.flatMap((type) => children[type]?.() ?? []));

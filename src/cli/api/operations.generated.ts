@@ -757,6 +757,20 @@ export type TtlLoopsQuery = { ttlControllers: { totalCount: number, synced: bool
           | { id: string }
          } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
+export type TriggerLoopsQueryVariables = Exact<{
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type TriggerLoopsQuery = { triggerLoops: { totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
 export type LoopEventsSubscriptionVariables = Exact<{
   filter?: ControlLoopFilter | null | undefined;
   snapshot: boolean;
@@ -1707,6 +1721,46 @@ fragment CliLoop on ControlLoop {
     }
   }
 }`) as unknown as TypedDocumentString<TtlLoopsQuery, TtlLoopsQueryVariables>;
+export const TriggerLoopsDocument = new TypedDocumentString(`
+    query TriggerLoops($first: Int!, $after: String) {
+  triggerLoops(first: $first, after: $after) {
+    ...CliPage
+    nodes {
+      ...CliLoop
+    }
+  }
+}
+    fragment CliPage on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliLoop on ControlLoop {
+  id
+  cache {
+    state
+    since
+    problem {
+      ...CliProblem
+    }
+  }
+  stop {
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+    loop {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<TriggerLoopsQuery, TriggerLoopsQueryVariables>;
 export const LoopEventsDocument = new TypedDocumentString(`
     subscription LoopEvents($filter: ControlLoopFilter, $snapshot: Boolean!) {
   batch: statusEvents(filter: $filter, snapshot: $snapshot) {

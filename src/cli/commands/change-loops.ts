@@ -30,6 +30,7 @@ function connect(session: Session, ids: readonly string[]): Promise<Api> {
   });
   if (!session.reachesLoops) throw new UsageError(NO_LOOPS_HERE);
   if (session.isLocal) {
+    if (owners.includes('TRIGGER')) throw new UsageError('trigger loops exist only in a server, so give --server');
     session.note(
       `This reaches only replicas that store their stops in the namespace ${session.flags.stateNamespace ?? ''}.`,
     );

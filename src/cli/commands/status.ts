@@ -50,6 +50,7 @@ export async function status(session: Session): Promise<Exit> {
     RESOURCE_HASH: count(children('RESOURCE_HASH'), 'type'),
     TTL: count(given(answer.expiries).totalCount, 'expiring object'),
     UPDATE_REQUEST: count(backlog.total, 'request'),
+    TRIGGER: count(children('TRIGGER'), 'policy', 'policies'),
   };
   await session.answer({ findings, controllers, service }, () => {
     printFindings(session, findings);

@@ -19,7 +19,7 @@ export function requestFilter(flags: RequestFlags): ops.UpdateRequestFilter {
 }
 
 export const isFiltered = (flags: RequestFlags): boolean =>
-  Object.values(requestFilter(flags)).some((value) => value !== undefined);
+  Object.values<unknown>(requestFilter(flags)).some((value) => value !== undefined);
 
 /** Whether it takes more than a writer to clear requests with this cause. */
 export const isFault = (cause: ops.UpdateRequestCauseType): boolean => cause !== 'WAITING' && cause !== 'FINISHED';
