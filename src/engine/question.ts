@@ -21,7 +21,7 @@ const PARTS = {
   oldObject: [/\boldObject\b/, 'what the update changes, which is not known'],
   body: [/\b(object|oldObject|images)\b/, 'the body of the request to the subresource, which is not known'],
   mutation: [/\b(object|images)\b/, 'what an earlier rule of the policy makes of the object, which is not known'],
-  namespace: [/\bnamespaceObject\b/, 'the Namespace, which is missing or may not be read'],
+  namespace: [/\bnamespaceObject\b/, 'the Namespace, which is missing or could not be read'],
   // Kyverno looks for variables again in a text that it has put a value into.
   nestedVariables: [
     /.\{\{|\}\}./s,

@@ -1,18 +1,17 @@
 import type { ContextEntry } from '../controllers/global-context/entry.js';
-import { attemptOn, describeFailure, isTransient } from '../controllers/update-request/failure.js';
+import { attemptOn } from '../controllers/update-request/failure.js';
 import { NotCurrentError } from '../controllers/update-request/settings.js';
 import { PolicyError, UnsupportedError } from '../engine/plan.js';
 import type { EngineReader } from '../engine/reader.js';
 import { textAt } from '../engine/values/record.js';
-import { ApiError, hasStatus, ResponseTooLargeError } from '../kube/errors.js';
+import { ConnectionError, CredentialsError, hasStatus } from '../kube/errors.js';
 import type { JsonRecord } from '../kube/json.js';
 import { identityOf } from '../kube/object.js';
-import type { Attempt } from '../kube/problem.js';
+import { type Attempt, problemOf } from '../kube/problem.js';
 import { versionedName } from '../kube/resource-type.js';
 import type { Context } from './context.js';
-import { codedError } from './errors.js';
 import { mayReadData } from './global-context.js';
-import { catalogOf } from './object-input.js';
+import { catalogOf, unavailable } from './object-input.js';
 
 export interface CallerReader {
   readonly reader: EngineReader;
@@ -27,14 +26,14 @@ const EXCEPTION_GROUPS = ['kyverno.io', 'policies.kyverno.io'];
 /** One wording for all three, so that a hidden entry looks like a missing one. */
 const NO_ENTRY = 'it needs a global context entry that is missing, is not loaded, or may not be read';
 
-/** A refusal leaves one evaluation unknown. An outage fails the whole answer. */
-function explain(error: unknown, { verb, target }: Attempt): unknown {
-  if (hasStatus(error, 403)) return new UnsupportedError(`it needs to ${verb} ${target}, which you may not do`);
-  if (hasStatus(error, 404)) return error;
-  if (isTransient(error) || hasStatus(error, 500)) return codedError('UNAVAILABLE', describeFailure(error).message);
-  return error instanceof ApiError || error instanceof ResponseTooLargeError
-    ? new UnsupportedError(`it cannot ${verb} ${target}: ${error.message}`)
-    : error;
+/** One policy's look-up must not spoil the answer for the rest, so only losing the API server fails it. */
+function explain(error: unknown, attempt: Attempt): unknown {
+  if (error instanceof PolicyError || error instanceof UnsupportedError || hasStatus(error, 404)) return error;
+  if (hasStatus(error, 403))
+    return new UnsupportedError(`it needs to ${attempt.verb} ${attempt.target}, which you may not do`);
+  if (error instanceof ConnectionError || error instanceof CredentialsError || hasStatus(error, 401))
+    return unavailable(error, attempt);
+  return new UnsupportedError(problemOf(error, attempt).message.replace(/^C(.*)\.$/, 'it c$1'));
 }
 
 async function visibleExceptions({ viewer }: Context, reader: EngineReader): Promise<readonly JsonRecord[] | Error> {

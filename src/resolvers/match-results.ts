@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Budget } from '../engine/limits.js';
 import type { Verdict } from '../engine/verdict.js';
+import { codedError } from './errors.js';
 import { type Maybe, oneOf } from './filter.js';
 import { badInput } from './object-input.js';
 
@@ -51,7 +52,7 @@ export async function* paced<T>(items: Iterable<T>, signal: AbortSignal): AsyncG
   for (const item of items) {
     if (performance.now() > sliceEnd) {
       await nextTurn();
-      signal.throwIfAborted();
+      if (signal.aborted) throw codedError('UNAVAILABLE', 'The connection closed before the answer was ready.');
       sliceEnd = performance.now() + SLICE_MS;
     }
     yield item;

@@ -232,9 +232,12 @@ describe('matchPolicies', () => {
     expect(answer.notes).toEqual(['Only the PolicyExceptions that you may list are counted.']);
   });
 
-  test('is UNAVAILABLE when a look-up fails', async () => {
+  test('leaves only the one rule unknown when its look-up fails', async () => {
     fail(({ path }) => path.endsWith('/configmaps/code'));
-    expect(await failure(ops.DiagnoseMatchDocument, { input: { object: named('cm/a') } })).toMatch(/^UNAVAILABLE/);
+    expect(byRule(await match({ object: named('cm/a') }))).toMatchObject({
+      map: { result: 'UNKNOWN', reason: 'It cannot get configmaps in namespace vault: the API server answered 503.' },
+      labels: { result: 'APPLIES' },
+    });
   });
 
   test.each([

@@ -198,6 +198,11 @@ describe('a classic rule', () => {
     expect(await after(labelling('web', { exclude: admins }))).toBe('unknown');
   });
 
+  test('that is nested too deeply is unknown, and does not fail the question', async () => {
+    const pattern = Array.from({ length: 20_000 }).reduce((inner) => ({ a: inner }), {});
+    expect(await summary(denying({ validate: { pattern } }))).toBe('unknown INVALID_POLICY');
+  });
+
   test('depends on its policy', async () => {
     const [rule] = denying().spec.rules;
     expect(await summary(denying({}, 'elsewhere'))).toBe('unmatched NAMESPACE');

@@ -44,7 +44,7 @@ function judgePreconditions(scope: Scope, rule: JsonRecord, question: Question, 
   }
   const judge = async (condition: JsonRecord): Promise<Verdict> => {
     const [key, value] = [textOf(condition.key ?? ''), textOf(condition.value ?? '')];
-    const label = `the condition "${`${key} ${textAt(condition, 'operator')} ${value}`.trim().slice(0, 300)}"`;
+    const label = `the condition "${`${key} ${textAt(condition, 'operator')} ${value || "''"}`.trim().slice(0, 300)}"`;
     const part = unknownIn(
       question,
       [key, value].filter((text) => text.includes('{{')),

@@ -73,6 +73,8 @@ function matchResources(resources: JsonRecord, input: MatchInput): Verdict {
   const namespaces = misses('namespaces', isNamespace ? name : namespace);
   if (namespaces !== undefined) return no('NAMESPACE', `it is for the namespaces ${namespaces}`);
   const { annotations, selector, namespaceSelector } = resources;
+  if (lacks(input, 'mutation') && (hasFields(annotations) || hasFields(selector)))
+    return unknown(hasFields(selector) ? 'OBJECT_SELECTOR' : 'ANNOTATIONS', `it ${dependsOn('mutation')}`);
   if (!Object.entries(asRecord(annotations)).every((entry) => hasEntry(annotationsOf(object), entry)))
     return no('ANNOTATIONS', `the object's annotations do not fit ${describeSelector({ matchLabels: annotations })}`);
   if (isRecord(selector) && !selects(selector, labelsOf(object)))
