@@ -1,5 +1,4 @@
 import type { ContextEntry } from '../controllers/global-context/entry.js';
-import { attemptOn } from '../controllers/update-request/failure.js';
 import { NotCurrentError } from '../controllers/update-request/settings.js';
 import { PolicyError, UnsupportedError } from '../engine/plan.js';
 import type { EngineReader } from '../engine/reader.js';
@@ -7,7 +6,7 @@ import { textAt } from '../engine/values/record.js';
 import { ConnectionError, CredentialsError, hasStatus } from '../kube/errors.js';
 import type { JsonRecord } from '../kube/json.js';
 import { identityOf } from '../kube/object.js';
-import { type Attempt, problemOf } from '../kube/problem.js';
+import { type Attempt, attemptOn, problemOf } from '../kube/problem.js';
 import { versionedName } from '../kube/resource-type.js';
 import type { Context } from './context.js';
 import { mayReadData } from './global-context.js';

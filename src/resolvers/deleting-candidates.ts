@@ -1,4 +1,3 @@
-import { attemptOn } from '../controllers/update-request/failure.js';
 import { selectorText } from '../engine/lookup.js';
 import { PolicyError } from '../engine/plan.js';
 import { invalidSpec, type PolicyDefinition } from '../engine/policy.js';
@@ -8,7 +7,7 @@ import { hasStatus } from '../kube/errors.js';
 import { asRecord, at, type JsonRecord, jsonSize } from '../kube/json.js';
 import { listObjects } from '../kube/list.js';
 import { identityOf } from '../kube/object.js';
-import { notServed, type Problem } from '../kube/problem.js';
+import { attemptOn, notServed, type Problem } from '../kube/problem.js';
 import { apiVersionOf, resourceName, type ResourceType, supports } from '../kube/resource-type.js';
 import type { Context } from './context.js';
 import { catalogOf, type TypedObject, unavailable } from './object-input.js';

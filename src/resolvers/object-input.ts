@@ -1,4 +1,3 @@
-import { attemptOn } from '../controllers/update-request/failure.js';
 import { isPathSegment } from '../engine/confined-reader.js';
 import { without } from '../engine/values/record.js';
 import type { Catalog } from '../kube/catalog.js';
@@ -6,7 +5,7 @@ import { hasStatus } from '../kube/errors.js';
 import { asRecord, asText, isRecord, type JsonRecord, jsonSize } from '../kube/json.js';
 import { findLive } from '../kube/list.js';
 import { isNamespaceName } from '../kube/object.js';
-import { type Attempt, forbidden, problemOf } from '../kube/problem.js';
+import { type Attempt, attemptOn, forbidden, problemOf } from '../kube/problem.js';
 import { apiVersionOf, pathOf, resourceName, type ResourceType, supports } from '../kube/resource-type.js';
 import type { Context } from './context.js';
 import { codedError } from './errors.js';

@@ -3,10 +3,9 @@ import type { Cluster } from '../../kube/cluster.js';
 import { asTime, at, type JsonRecord } from '../../kube/json.js';
 import { type Collection, listObjects } from '../../kube/list.js';
 import { identityOf } from '../../kube/object.js';
-import { notServed, type Problem, problemOf } from '../../kube/problem.js';
+import { attemptOn, notServed, type Problem, problemOf } from '../../kube/problem.js';
 import { resourceName, type ResourceType } from '../../kube/resource-type.js';
 import type { ResourceHashController } from '../resource-hash/controller.js';
-import { attemptOn } from '../update-request/failure.js';
 import { ChangeObserver, recordedChange } from './last-change.js';
 import { readReport, type Report, REPORT_TYPES } from './report.js';
 
