@@ -638,16 +638,16 @@ export type LoopFragment =
   | Loop_TtlController_Fragment
 ;
 
-type Result_ControlLoopResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+type Outcome_ControlLoopResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
 
-type Result_ExpiringResourceResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+type Outcome_ExpiringResourceResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
 
-type Result_UpdateRequestResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+type Outcome_UpdateRequestResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
 
-export type ResultFragment =
-  | Result_ControlLoopResult_Fragment
-  | Result_ExpiringResourceResult_Fragment
-  | Result_UpdateRequestResult_Fragment
+export type OutcomeFragment =
+  | Outcome_ControlLoopResult_Fragment
+  | Outcome_ExpiringResourceResult_Fragment
+  | Outcome_UpdateRequestResult_Fragment
 ;
 
 export type CauseFragment = { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string };
@@ -874,6 +874,19 @@ export type TtlLoopsQuery = { list: { nodes: Array<{ id: string, name: string, c
           | { id: string }
          } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
+export type TriggerLoopsQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type TriggerLoopsQuery = { list: { nodes: Array<{ id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
 export type PolicyProblemsQueryVariables = Exact<{
   after?: string | null | undefined;
 }>;
@@ -1087,15 +1100,15 @@ export const PreviewFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"Preview"}) as unknown as TypedDocumentString<PreviewFragment, unknown>;
-export const ResultFragmentDoc = new TypedDocumentString(`
-    fragment Result on MutationResult {
+export const OutcomeFragmentDoc = new TypedDocumentString(`
+    fragment Outcome on MutationResult {
   outcome
   error {
     code
     message
   }
 }
-    `, {"fragmentName":"Result"}) as unknown as TypedDocumentString<ResultFragment, unknown>;
+    `, {"fragmentName":"Outcome"}) as unknown as TypedDocumentString<OutcomeFragment, unknown>;
 export const CauseFragmentDoc = new TypedDocumentString(`
     fragment Cause on UpdateRequestCause {
   key
@@ -1524,11 +1537,11 @@ export const RequeueLoopDocument = new TypedDocumentString(`
     mutation RequeueLoop($input: RequeueControlLoopsInput!) {
   payload: requeueControlLoops(input: $input) {
     results {
-      ...Result
+      ...Outcome
     }
   }
 }
-    fragment Result on MutationResult {
+    fragment Outcome on MutationResult {
   outcome
   error {
     code
@@ -1539,11 +1552,11 @@ export const StopLoopDocument = new TypedDocumentString(`
     mutation StopLoop($input: StopControlLoopsInput!) {
   payload: stopControlLoops(input: $input) {
     results {
-      ...Result
+      ...Outcome
     }
   }
 }
-    fragment Result on MutationResult {
+    fragment Outcome on MutationResult {
   outcome
   error {
     code
@@ -1554,11 +1567,11 @@ export const ResumeLoopDocument = new TypedDocumentString(`
     mutation ResumeLoop($input: ResumeControlLoopsInput!) {
   payload: resumeControlLoops(input: $input) {
     results {
-      ...Result
+      ...Outcome
     }
   }
 }
-    fragment Result on MutationResult {
+    fragment Outcome on MutationResult {
   outcome
   error {
     code
@@ -1569,11 +1582,11 @@ export const RequeueRequestDocument = new TypedDocumentString(`
     mutation RequeueRequest($input: RequeueUpdateRequestsInput!) {
   payload: requeueUpdateRequests(input: $input) {
     results {
-      ...Result
+      ...Outcome
     }
   }
 }
-    fragment Result on MutationResult {
+    fragment Outcome on MutationResult {
   outcome
   error {
     code
@@ -1584,11 +1597,11 @@ export const CancelRequestDocument = new TypedDocumentString(`
     mutation CancelRequest($input: CancelUpdateRequestsInput!) {
   payload: cancelUpdateRequests(input: $input) {
     results {
-      ...Result
+      ...Outcome
     }
   }
 }
-    fragment Result on MutationResult {
+    fragment Outcome on MutationResult {
   outcome
   error {
     code
@@ -1599,11 +1612,11 @@ export const PostponeExpiryDocument = new TypedDocumentString(`
     mutation PostponeExpiry($input: PostponeExpiriesInput!) {
   payload: postponeExpiries(input: $input) {
     results {
-      ...Result
+      ...Outcome
     }
   }
 }
-    fragment Result on MutationResult {
+    fragment Outcome on MutationResult {
   outcome
   error {
     code
@@ -1614,11 +1627,11 @@ export const CancelExpiryDocument = new TypedDocumentString(`
     mutation CancelExpiry($input: CancelExpiriesInput!) {
   payload: cancelExpiries(input: $input) {
     results {
-      ...Result
+      ...Outcome
     }
   }
 }
-    fragment Result on MutationResult {
+    fragment Outcome on MutationResult {
   outcome
   error {
     code
@@ -2427,6 +2440,39 @@ fragment Paging on PageInfo {
   hasNextPage
   endCursor
 }`) as unknown as TypedDocumentString<TtlLoopsQuery, TtlLoopsQueryVariables>;
+export const TriggerLoopsDocument = new TypedDocumentString(`
+    query TriggerLoops($after: String) {
+  list: triggerLoops(first: 500, after: $after) {
+    nodes {
+      ...Loop
+    }
+    pageInfo {
+      ...Paging
+    }
+  }
+}
+    fragment Loop on ControlLoop {
+  id
+  name
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    requestedAt
+    loop {
+      id
+    }
+  }
+}
+fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<TriggerLoopsQuery, TriggerLoopsQueryVariables>;
 export const PolicyProblemsDocument = new TypedDocumentString(`
     query PolicyProblems($after: String) {
   list: policies(first: 500, after: $after) {

@@ -3,7 +3,7 @@ import type { Link } from '../api/link.js';
 import { messageOf, present } from '../api/request.js';
 import { useLink, useLinkState } from '../api/use-link.js';
 import { useLoaded } from '../api/use-loaded.js';
-import type { ResultFragment, UserErrorCode } from '../operations.generated.js';
+import type { OutcomeFragment, UserErrorCode } from '../operations.generated.js';
 import { Dialog, useOverlay } from '../ui/dialog.js';
 import { Notice, Show } from '../ui/states.js';
 
@@ -26,12 +26,12 @@ interface ActionProps {
   readonly guard?: { readonly code: UserErrorCode; readonly warning: string; readonly consent: string };
   /** Whatever else `send` depends on. A change calls for a new dry run. */
   readonly inputs?: unknown;
-  readonly send: (link: Link, attempt: Attempt) => Promise<{ results: readonly ResultFragment[] } | null>;
+  readonly send: (link: Link, attempt: Attempt) => Promise<{ results: readonly OutcomeFragment[] } | null>;
   readonly children?: ReactNode;
 }
 
 type Stage =
-  { name: 'asking' | 'sending' } | { name: 'answered'; result: ResultFragment } | { name: 'failed'; why: string };
+  { name: 'asking' | 'sending' } | { name: 'answered'; result: OutcomeFragment } | { name: 'failed'; why: string };
 
 /** Makes a dry run, shows it, and offers the real thing only for exactly what passed. */
 export function ActionDialog(props: ActionProps): ReactNode {
@@ -42,7 +42,7 @@ export function ActionDialog(props: ActionProps): ReactNode {
   const [reason, setReason] = useState('');
   const [accepted, setAccepted] = useState(false);
   const [stage, setStage] = useState<Stage>({ name: 'asking' });
-  const attempt = async (dryRun: boolean): Promise<ResultFragment> =>
+  const attempt = async (dryRun: boolean): Promise<OutcomeFragment> =>
     present((await send(link, { dryRun, accepted, reason: reason.trim() || undefined }))?.results[0]);
   const trial = useLoaded([inputs, accepted], async () => (stage.name === 'asking' ? attempt(true) : undefined), {
     everyMs: Infinity,
@@ -136,7 +136,7 @@ function Outcome({
   prefix,
   accepted,
 }: {
-  result: ResultFragment;
+  result: OutcomeFragment;
   prefix?: string;
   accepted: string;
 }): ReactNode {

@@ -6,4 +6,5 @@ export const CONTROLLERS: Record<ControllerType, { title: string; screen: string
   POLICY_CACHE: { title: 'Policy cache', screen: 'policies' },
   GLOBAL_CONTEXT: { title: 'Global context', screen: 'context' },
   RESOURCE_HASH: { title: 'Resource hashes', screen: 'hashes' },
+  TRIGGER: { title: 'Triggers', screen: 'policies' },
 };

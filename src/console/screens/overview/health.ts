@@ -8,6 +8,7 @@ import {
   LoopChangesDocument,
   PolicyChangesDocument,
   PolicyProblemsDocument,
+  TriggerLoopsDocument,
   TtlLoopsDocument,
 } from '../../operations.generated.js';
 import { type Readings, type Trouble, troublesOf } from './troubles.js';
@@ -27,13 +28,14 @@ export function useHealthSource(missingTypes: readonly string[]): Loaded<Health>
   const caches = useLoaded(
     'caches',
     async (link) => {
-      const [counts, GLOBAL_CONTEXT, RESOURCE_HASH, TTL] = await Promise.all([
+      const [counts, GLOBAL_CONTEXT, RESOURCE_HASH, TTL, TRIGGER] = await Promise.all([
         ask(link, HealthDocument, {}),
         everyNode(async (after) => (await ask(link, EntryLoopsDocument, { after })).list),
         everyNode(async (after) => (await ask(link, HashLoopsDocument, { after })).list),
         everyNode(async (after) => (await ask(link, TtlLoopsDocument, { after })).list),
+        everyNode(async (after) => (await ask(link, TriggerLoopsDocument, { after })).list),
       ]);
-      return { ...counts, loops: { GLOBAL_CONTEXT, RESOURCE_HASH, TTL } };
+      return { ...counts, loops: { GLOBAL_CONTEXT, RESOURCE_HASH, TTL, TRIGGER } };
     },
     { everyMs: 5000, changes: LoopChangesDocument },
   );

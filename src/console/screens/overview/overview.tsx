@@ -69,6 +69,7 @@ function sizeOf(
     POLICY_CACHE: [policies.length, 'policy', 'policies'],
     GLOBAL_CONTEXT: [loops.GLOBAL_CONTEXT?.length ?? 0, 'entry', 'entries'],
     RESOURCE_HASH: [hashes?.totalCount ?? 0, 'hash', 'hashes'],
+    TRIGGER: [loops.TRIGGER?.length ?? 0, 'policy', 'policies'],
   };
   return sizes[type];
 }
@@ -99,7 +100,7 @@ function Controllers({ health }: { health: Health }): ReactNode {
               </a>
               <p className="muted small">
                 {mode === 'RECONCILE' ? 'Reconciling' : 'Observing'}
-                {(type === 'TTL' || type === 'UPDATE_REQUEST') && ` · Writer: ${WRITERS[writer]}`}
+                {['TTL', 'UPDATE_REQUEST', 'TRIGGER'].includes(type) && ` · Writer: ${WRITERS[writer]}`}
                 <br />
                 <a href={hrefWith({ loop: id })}>{loops ? countOf(loops.length, 'loop') : 'Details'}</a>
               </p>
