@@ -4,6 +4,7 @@ import { Discovery } from './discovery.js';
 import { Emitter } from './emitter.js';
 import type { Logger } from './logger.js';
 import { RetryBudget } from './retry-budget.js';
+import { WatchStreams } from './watch-streams.js';
 import type { WatchEnvironment } from './watch.js';
 
 /** A cluster as an observing controller sees it. Nothing here can write. */
@@ -14,5 +15,6 @@ export interface Cluster extends WatchEnvironment {
 
 export function observeCluster(reader: KubeReader, clock: Clock, log: Logger): Cluster {
   const budget = new RetryBudget(clock);
-  return { reader, clock, log, budget, relisted: new Emitter(), discovery: new Discovery(reader, clock, budget) };
+  const discovery = new Discovery(reader, clock, budget);
+  return { reader, clock, log, budget, discovery, streams: new WatchStreams(), relisted: new Emitter() };
 }

@@ -19,6 +19,14 @@ export function resourceVersionOf(object: unknown): string | undefined {
   return asText(at(object, 'metadata', 'resourceVersion'));
 }
 
+export const isCountedVersion = (version: string): boolean => /^\d+$/.test(version);
+
+/** Resource versions count the writes to one etcd. Any that is not a number is neither later nor earlier. */
+export function isLaterVersion(version: string, than: string): boolean {
+  if (!isCountedVersion(version) || !isCountedVersion(than)) return false;
+  return version.length === than.length ? version > than : version.length > than.length;
+}
+
 export function labelsOf(object: JsonRecord): JsonRecord {
   return asRecord(at(object, 'metadata', 'labels'));
 }

@@ -3,7 +3,7 @@ import type { KubeReader } from './client.js';
 import type { Cancel, Clock } from './clock.js';
 import type { Emitter } from './emitter.js';
 import { ApiError, ConnectionError, hasStatus, isVersionLost, MalformedResponseError } from './errors.js';
-import { LineSplitter, splitEvent } from './framing.js';
+import { splitEvent } from './framing.js';
 import { parseJson } from './http.js';
 import { asNumber, asRecord, isRecord, type JsonRecord } from './json.js';
 import { type Collection, collectionRequest, listItems, parseItem } from './list.js';
@@ -12,6 +12,7 @@ import { attemptOn, problemOf } from './problem.js';
 import { pathOf, type ResourceType } from './resource-type.js';
 import type { RetryBudget } from './retry-budget.js';
 import type { StoreWriter } from './store.js';
+import type { StreamEnd, StreamListener, WatchStreams } from './watch-streams.js';
 
 export interface Decoded<T> {
   readonly uid: string;
@@ -34,6 +35,7 @@ export interface WatchEnvironment {
   readonly reader: KubeReader;
   readonly clock: Clock;
   readonly budget: RetryBudget;
+  readonly streams: WatchStreams;
   /** Told of each list that replaces earlier data. */
   readonly relisted: Emitter<ResourceType>;
 }
@@ -125,36 +127,36 @@ class Watcher<T> {
   }
 
   async #watch(from: string): Promise<State> {
-    const { clock, reader, budget } = this.env;
+    const { clock, reader, budget, streams } = this.env;
     const { type, namespace, writer } = this.options;
-    const seconds = WATCH_SECONDS.least + Math.floor(Math.random() * WATCH_SECONDS.spread);
+    const path = pathOf(type, { namespace });
     const { query, headers } = collectionRequest(this.options, 'PartialObjectMetadata');
+    const timeoutSeconds = String(WATCH_SECONDS.least + Math.floor(Math.random() * WATCH_SECONDS.spread));
     let version = from;
     let openedAt: number | undefined;
+    const listener: StreamListener = {
+      from,
+      open: (resourceVersion, signal) =>
+        reader.open(path, {
+          query: { ...query, watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds },
+          headers,
+          signal,
+          answerTimeoutMs: ANSWER_TIMEOUT_MS,
+          idleTimeoutMs: SILENCE_MS,
+        }),
+      opened: () => {
+        openedAt = clock.now();
+        this.#verdict(this.#failures > 0 ? SETTLE_MS : 0, () => {
+          writer.report({ state: 'SYNCED' });
+        });
+      },
+      event: (line) => {
+        version = this.#apply(line) ?? version;
+      },
+    };
+    let end: StreamEnd;
     try {
-      const response = await reader.open(pathOf(type, { namespace }), {
-        query: {
-          ...query,
-          watch: 'true',
-          allowWatchBookmarks: 'true',
-          resourceVersion: from,
-          timeoutSeconds: `${seconds}`,
-        },
-        headers,
-        signal: this.signal,
-        answerTimeoutMs: ANSWER_TIMEOUT_MS,
-        idleTimeoutMs: SILENCE_MS,
-      });
-      openedAt = clock.now();
-      this.#verdict(this.#failures > 0 ? SETTLE_MS : 0, () => {
-        writer.report({ state: 'SYNCED' });
-      });
-      const lines = new LineSplitter();
-      for await (const chunk of response.body) {
-        this.signal.throwIfAborted();
-        for (const line of lines.push(chunk)) version = this.#apply(line) ?? version;
-      }
-      lines.end();
+      end = await streams.listen(JSON.stringify([path, query, headers]), listener, this.signal);
     } catch (error) {
       if (openedAt !== undefined) this.#forgiveIfStable(openedAt);
       const next: State = this.#needsList(error, openedAt !== undefined) ? LISTING : { name: 'watching', version };
@@ -162,7 +164,8 @@ class Watcher<T> {
     }
 
     const next: State = { name: 'watching', version };
-    if (!this.#forgiveIfStable(openedAt)) {
+    if (openedAt === undefined) return next;
+    if (!this.#forgiveIfStable(openedAt) && end === 'ended') {
       return {
         name: 'backing-off',
         verb: 'watch',
@@ -174,7 +177,7 @@ class Watcher<T> {
       writer.interrupt(this.#problem('watch', new ConnectionError('the watch has not reopened yet', true)));
     });
     // A server that shuts down ends every watch at once, well before its time.
-    if (clock.now() - openedAt < (seconds - 5) * 1000) await budget.turn(this.signal);
+    if (end === 'ended' && clock.now() - openedAt < (WATCH_SECONDS.least - 5) * 1000) await budget.turn(this.signal);
     return next;
   }
 
