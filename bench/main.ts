@@ -6,6 +6,7 @@ import { delay } from './scenarios/delay.js';
 import { drain } from './scenarios/drain.js';
 import { fanOut } from './scenarios/fan-out.js';
 import { firstSync } from './scenarios/first-sync.js';
+import { generateExisting } from './scenarios/generate-existing.js';
 import { manyTypes } from './scenarios/many-types.js';
 import { paging } from './scenarios/paging.js';
 import { policyLookup } from './scenarios/policy-lookup.js';
@@ -25,6 +26,7 @@ const SCENARIOS = {
   'policy-lookup': policyLookup,
   backlog,
   drain,
+  'generate-existing': generateExisting,
 };
 
 function fail(message) {

@@ -9,12 +9,6 @@ export interface Moment {
   readonly version: string;
 }
 
-/** Resource versions count the writes to one etcd. Any that is not a number is neither later nor earlier. */
-export function isLaterVersion(version: string, than: string): boolean {
-  if (!/^\d+$/.test(version) || !/^\d+$/.test(than)) return false;
-  return version.length === than.length ? version > than : version.length > than.length;
-}
-
 /** When an object was written, as far as its `managedFields` tell. 0 means never. */
 export interface Authorship {
   readonly createdAt: number;

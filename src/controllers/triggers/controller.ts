@@ -72,15 +72,13 @@ export class TriggerController extends Controller {
 
   /** Undefined unless this replica is the one that files. */
   countsOf({ policyUid }: TriggerLoop): { waiting: number; recorded: number } | undefined {
-    return this.#term
-      ?.runnersOf(policyUid)
-      .reduce(
-        ({ waiting, recorded }, { depth, progress }) => ({
-          waiting: waiting + depth,
-          recorded: recorded + progress.size,
-        }),
-        { waiting: 0, recorded: 0 },
-      );
+    return this.#term?.runnersOf(policyUid).reduce(
+      ({ waiting, recorded }, { depth, progress }) => ({
+        waiting: waiting + depth,
+        recorded: recorded + progress.size,
+      }),
+      { waiting: 0, recorded: 0 },
+    );
   }
 
   /** A request was filed from these very watches, so they are no further behind than it is. */

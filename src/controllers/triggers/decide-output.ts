@@ -1,4 +1,3 @@
-import { isLaterVersion } from '../../engine/authorship.js';
 import { dutyApplies } from '../../engine/duty-match.js';
 import type { Hints } from '../../engine/own-request.js';
 import { generateLabel } from '../../engine/ownership.js';
@@ -9,7 +8,7 @@ import { referenceTo, type Trigger } from '../../engine/trigger.js';
 import { textAt } from '../../engine/values/record.js';
 import { hexDigest } from '../../engine/values/text.js';
 import { asTime, at, type JsonRecord } from '../../kube/json.js';
-import { identityOf, resourceVersionOf } from '../../kube/object.js';
+import { identityOf, isLaterVersion, resourceVersionOf } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import { apiVersionOf, type ResourceType } from '../../kube/resource-type.js';
 import { differs, labelled, type Snapshot } from '../mirror.js';

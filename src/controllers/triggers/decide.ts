@@ -2,7 +2,7 @@ import { dutyApplies } from '../../engine/duty-match.js';
 import { referenceTo, type Trigger } from '../../engine/trigger.js';
 import { without } from '../../engine/values/record.js';
 import { asRecord, type JsonRecord, jsonSize } from '../../kube/json.js';
-import { annotationsOf, labelsOf } from '../../kube/object.js';
+import { annotationsOf, identityOf, labelsOf } from '../../kube/object.js';
 import type { ResourceType } from '../../kube/resource-type.js';
 import { objectOf, type Snapshot } from '../mirror.js';
 import type { TriggerEvent } from './agenda.js';
@@ -36,14 +36,17 @@ function deletionOf(type: ResourceType, object: JsonRecord): Trigger {
   return { type, subresource: '', operation: 'DELETE', object, oldObject: object, admissionRequest: {} };
 }
 
-function mutationFor({ duty, hints, revision, uid }: Scene, { trigger, isExisting, mayBeRepeat }: Occasion): Work {
+function mutationFor(
+  { duty, hints, policy, revision, uid }: Scene,
+  { trigger, isExisting, mayBeRepeat }: Occasion,
+): Work {
   const version = String(asRecord(trigger.object.metadata).resourceVersion);
   return {
     trigger: referenceOf(referenceTo(trigger.object)),
     hints: { ...hints, mayBeRepeat },
     operation: trigger.operation,
     event: isExisting && duty.requestType === 'mutate' ? undefined : trigger,
-    occasion: `${uid} ${isExisting ? `generation ${revision.generation}` : version}`,
+    occasion: `${uid} ${isExisting ? `${identityOf(policy).uid} ${revision.generation}` : version}`,
     isImpersonal: duty.listsTargets && !duty.reads.request,
   };
 }
@@ -62,6 +65,8 @@ async function decideWrite(scene: Scene, event: TriggerEvent, current: Snapshot)
 
   const isStale = event.operation !== 'FOUND' && occasions.length === 0 && duty.followsEvents;
   let next = isStale && entry ? entry : entryFor(scene, type, event.object);
+  // An event that comes to nothing must not use up the pass over existing triggers that waits behind it.
+  if (entry && !occasion && event.operation !== 'FOUND') next = { ...next, generation: entry.generation };
   // Without a record, a deletion during an outage could not be noticed.
   const awaitsDeletion = duty.actsOnDelete && (await applies(scene, deletionOf(type, object)).catch(() => true));
   if (duty.actsOnDelete) next = { ...next, metadata: awaitsDeletion ? metadataOf(type, object) : undefined };

@@ -1,8 +1,8 @@
-import { isLaterVersion, type Moment } from '../../engine/authorship.js';
+import type { Moment } from '../../engine/authorship.js';
 import { dutyKey } from '../../engine/duty.js';
 import type { KubeReader } from '../../kube/client.js';
 import type { JsonRecord } from '../../kube/json.js';
-import { identityOf } from '../../kube/object.js';
+import { identityOf, isLaterVersion } from '../../kube/object.js';
 import { differs, type Snapshot, snapshotOf, triggerUidOf } from '../mirror.js';
 import type { Agenda, SeenEvent } from './agenda.js';
 import { chainDelayMs, type Rematches } from './brakes.js';
@@ -60,11 +60,11 @@ export class Intake implements WatchListener {
     this.parts.agenda.add(uid);
   }
 
-  loaded(role: Role, watched: Watched): void {
+  loaded(role: Role, watched: Watched, since: Moment): void {
     if (role === 'output') return this.#reviewOutputs(watched);
-    this.#scan(watched, this.parts.progress.header.since, this.arrival.isLive);
+    this.#scan(watched, since, this.arrival.isLive);
     this.#replays++;
-    void this.#replay(watched).then(() => {
+    void this.#replay(watched, since).then(() => {
       if (--this.#replays === 0) {
         this.#deleted.clear();
         this.#reviewMissing();
@@ -91,6 +91,7 @@ export class Intake implements WatchListener {
       if (!isByThisRule) this.#followUp(watched, observation, depth);
       return;
     }
+    if (!this.#isInReach(object)) return;
     if (operation === 'FINALISE' || (operation === 'DELETE' && !this.#isFirstDeletion(object))) return;
     if (isByThisRule && operation === 'UPDATE' && !duty.generates) rematches.count(object.uid);
     const { since } = progress.header;
@@ -102,6 +103,11 @@ export class Intake implements WatchListener {
       : { operation, type, object, old, isOwn: origin !== undefined };
     const delayMs = Math.max(chainDelayMs(depth), duty.generates ? 0 : rematches.delayMs(object.uid));
     agenda.add(object.uid, { events: [event], depth }, delayMs);
+  }
+
+  #isInReach({ namespace }: Snapshot): boolean {
+    const { namespace: home } = identityOf(this.parts.assignment().policy);
+    return home === '' || namespace === home;
   }
 
   #isFirstDeletion({ uid }: Snapshot): boolean {
@@ -128,9 +134,8 @@ export class Intake implements WatchListener {
   #scan(watched: Watched, since: Moment, isLive: boolean): void {
     const { watches, progress, agenda, assignment } = this.parts;
     const { duty } = assignment();
-    const { namespace: home } = identityOf(assignment().policy);
     for (const object of watches.objectsOf(watched)) {
-      if (home && object.namespace !== home) continue;
+      if (!this.#isInReach(object)) continue;
       const matters =
         duty.coversExisting ||
         duty.actsOnDelete ||
@@ -156,7 +161,7 @@ export class Intake implements WatchListener {
   }
 
   /** A list does not show a deletion, nor that an object was updated within a second of being made. */
-  async #replay({ type }: Watched): Promise<void> {
+  async #replay({ type }: Watched, since: Moment): Promise<void> {
     const { reader, progress, agenda, assignment } = this.parts;
     const { duty } = assignment();
     const { isNew } = this.arrival;
@@ -164,7 +169,7 @@ export class Intake implements WatchListener {
       duty.actsOnDelete ||
       (isNew && (duty.reads.operation || duty.reads.oldObject || duty.restingOperation === 'UPDATE'));
     if (!minds) return;
-    let from = progress.header.since.version;
+    let from = since.version;
     if (!isNew) for (const [, { version }] of progress.entries()) if (isLaterVersion(version, from)) from = version;
     const earlier = new Map<string, Snapshot>();
     const visit = (raw: JsonRecord, isDeleted: boolean): void => {

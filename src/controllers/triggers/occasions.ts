@@ -1,5 +1,6 @@
-import { isLaterVersion, type Moment } from '../../engine/authorship.js';
+import type { Moment } from '../../engine/authorship.js';
 import type { JsonRecord } from '../../kube/json.js';
+import { isLaterVersion } from '../../kube/object.js';
 import { differs, objectOf, type Snapshot, snapshotOf } from '../mirror.js';
 import type { FoundEvent, TriggerEvent } from './agenda.js';
 import type { Occasion, Scene } from './scene.js';

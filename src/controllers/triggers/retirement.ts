@@ -71,12 +71,13 @@ export class Retirement {
     const key = dutyKey(header);
     const { catalog } = cluster.discovery;
     await outbox.release(writer, key);
-    if (!catalog || outbox.isBacklogged || (isPatient && header.removal !== 'nothing' && !outbox.isIdle(key)))
-      return false;
+    const isAwaitingRequests = isPatient && header.removal !== 'nothing' && !outbox.isIdle(key);
+    const isBacklogged = (): boolean => outbox.isBacklogged;
+    if (!catalog || isAwaitingRequests || isBacklogged()) return false;
     const removal = await this.#confirm(catalog);
     if (!removal) return false;
     for (const batch of removal === 'nothing' ? [] : intoBatches(header, await this.#works(catalog, removal))) {
-      if (outbox.isBacklogged) return false;
+      if (isBacklogged()) return false;
       await outbox.file(writer, header, batch);
       await outbox.release(writer, key);
       for (const { trigger } of batch) this.#filed.add(trigger?.uid ?? '');

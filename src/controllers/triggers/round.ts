@@ -63,10 +63,11 @@ export class Rounds {
 
   /** A task that is not filed goes back on the agenda. The requests are left held. */
   async run(writer: KubeWriter, assignment: Assignment, tasks: readonly [string, Task][]): Promise<void> {
-    const { outbox, agenda, troubles } = this.parts;
+    const { outbox, agenda } = this.parts;
     const { duty } = assignment;
     const decided = await this.#decideAll(assignment, tasks);
     const unfiled = new Set(decided.flatMap(({ works }) => works));
+    const refused = new Map<Work, Problem>();
     try {
       for (const batch of intoBatches(duty, [...unfiled])) {
         if (outbox.isBacklogged) break;
@@ -75,14 +76,16 @@ export class Rounds {
         } catch (error) {
           // Anything else would be met by every request, and holds the rule up until it passes.
           if (!hasStatus(error, 400, 413, 422)) throw error;
-          for (const { trigger } of batch) troubles.set(`request ${trigger?.uid ?? ''}`, describeFailure(error));
+          for (const work of batch) refused.set(work, describeFailure(error));
         }
         for (const work of batch) unfiled.delete(work);
       }
     } finally {
       for (const decision of decided) {
-        if (decision.works.some((work) => unfiled.has(work))) agenda.putBack(decision.uid, decision.task);
-        else this.#record(decision);
+        const { uid, task, entry, works } = decision;
+        const [problem] = works.flatMap((work) => refused.get(work) ?? []);
+        if (works.some((work) => unfiled.has(work))) agenda.putBack(uid, task);
+        else this.#record(problem ? { ...decision, entry: entry && { ...entry, failed: true }, problem } : decision);
       }
     }
   }

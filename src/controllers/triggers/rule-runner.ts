@@ -99,7 +99,7 @@ export class RuleRunner {
       progress.amend({ generation: revision.generation, policyVersion: revision.edited.version });
     }
     progress.amend({ removal: duty.removal });
-    this.#intake.watched.follow(assignment, catalog);
+    this.#intake.watched.follow(assignment, catalog, isEdit ? revision.edited : undefined);
     if (isEdit) {
       this.#retryTroubled();
       this.#intake.rescan(revision.edited, true);

@@ -1,3 +1,4 @@
+import type { Moment } from '../../engine/authorship.js';
 import { namedTypes } from '../../engine/cel/generate.js';
 import { findRule } from '../../engine/classic/applicability.js';
 import { outputTypes } from '../../engine/classic/generate.js';
@@ -27,7 +28,7 @@ export interface Located {
 
 export interface WatchListener {
   /** The watch is current for the first time. Events before this were not passed on. */
-  loaded(role: Role, watched: Watched): void;
+  loaded(role: Role, watched: Watched, since: Moment): void;
   observed(role: Role, watched: Watched, observation: Observation): void;
   /** Something that this trigger was waiting for has come. */
   review(uid: string): void;
@@ -81,7 +82,8 @@ export class RuleWatches {
     return this.#all(role).filter(({ isLoaded }) => isLoaded);
   }
 
-  follow(assignment: Assignment, catalog: Catalog): void {
+  /** `since` is from when the objects of a type that is new to the rule count. */
+  follow(assignment: Assignment, catalog: Catalog, since = this.progress.header.since): void {
     const { duty, policy } = (this.#assignment = assignment);
     const isClassic = duty.requestType === 'generate';
     this.#catalog = catalog;
@@ -93,10 +95,11 @@ export class RuleWatches {
     const known = this.progress.header.outputTypes.flatMap((name) => typeNamed(catalog, name) ?? []);
     const outputs = new Map([...named, ...known].map((type) => [resourceName(type), type]));
     const runs = !duty.needsRequester;
-    this.#use('trigger', runs ? triggerTypesOf(duty, catalog).types : []);
+    this.#use('trigger', runs ? triggerTypesOf(duty, catalog).types : [], since);
     this.#use(
       'output',
       runs && duty.synchronizes ? [...outputs.values()].filter((type) => supports(type, 'list', 'watch')) : [],
+      since,
     );
   }
 
@@ -161,7 +164,7 @@ export class RuleWatches {
     return true;
   }
 
-  #use(role: Role, types: readonly ResourceType[]): void {
+  #use(role: Role, types: readonly ResourceType[], since: Moment): void {
     const { listener } = this;
     const uses = this.#uses[role];
     const old = [...uses].filter(([type]) => !types.includes(type));
@@ -177,7 +180,7 @@ export class RuleWatches {
       const assess = (): void => {
         if (!use.isLoaded && mirror.isSynced && !lifetime.signal.aborted) {
           use.isLoaded = true;
-          listener.loaded(role, use);
+          listener.loaded(role, use, since);
         }
         listener.statusChanged();
       };
