@@ -65,7 +65,7 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
     const writing =
       namespace === undefined ? undefined : { ...options, writer: client, namespace, replica: hostname() };
     const controllers = new Controllers(cluster, { ...options, apiCaller, writing }, lifetime.signal);
-    const context = {
+    const context: ServiceContext = {
       controllers,
       liveReads: new LiveReads(client),
       bulkRuns: new BulkRuns(clock, lifetime.signal),
@@ -74,6 +74,7 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
       replica: hostname(),
       audit: logs.audit,
       feeds: new Set(),
+      previews: new Set(),
     };
     const clientFor = (token: string): KubeClient => new KubeClient(address, bearerCredentials(nobody, token), clock);
     return { context, client, clientFor, lifetime };

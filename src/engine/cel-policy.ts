@@ -1,7 +1,7 @@
 import { asStrings, at, type JsonRecord } from '../kube/json.js';
 import { generateResourceRules } from './cel-autogen.js';
 import { type CelFamily, inTypeOrder, invalidSpec, type PolicyContent, type PolicyType } from './policy.js';
-import { resourceRulesOf, resourceSelectorsOf } from './resource-rule.js';
+import { namesTooMany, resourceRulesOf, resourceSelectorsOf, TOO_MANY_SELECTORS } from './resource-rule.js';
 
 const ACTION_TYPES = new Map<string, PolicyType>([
   ['Deny', 'VALIDATE_ENFORCE'],
@@ -49,8 +49,10 @@ export function readCelPolicy(family: CelFamily, spec: JsonRecord): PolicyConten
   const problems = authored
     .filter((rule) => rule.selectors.length === 0)
     .map((rule) => invalidSpec(`${rule.name} needs apiGroups, apiVersions and resources.`));
+  if (namesTooMany(at(spec, 'matchConstraints', 'resourceRules')))
+    problems.push(invalidSpec(`The policy's ${TOO_MANY_SELECTORS}.`));
   // A policy in JSON mode is about arbitrary documents, and has no reason to name resources.
-  if (authored.length === 0 && at(spec, 'evaluation', 'mode') !== 'JSON') {
+  else if (authored.length === 0 && at(spec, 'evaluation', 'mode') !== 'JSON') {
     problems.push(invalidSpec('The policy has no matchConstraints.resourceRules.'));
   }
   return {

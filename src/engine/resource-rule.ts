@@ -1,7 +1,8 @@
 import type { Catalog } from '../kube/catalog.js';
-import { asRecords, asStrings, asText, at, type JsonRecord } from '../kube/json.js';
+import { asArray, asRecords, asStrings, asText, at, type JsonRecord } from '../kube/json.js';
 import { apiVersionOf } from '../kube/resource-type.js';
 import type { Target } from './kind-selector.js';
+import { PolicyError } from './plan.js';
 
 /** One group, version and resource out of a Kubernetes admission resource rule. Each may be `*`. */
 export interface ResourceSelector {
@@ -12,8 +13,26 @@ export interface ResourceSelector {
   readonly scope: string;
 }
 
+/** Three short lists multiply to millions, so the product is bounded before it is made. */
+const MOST_SELECTORS = 10_000;
+export const TOO_MANY_SELECTORS = `resource rules name over ${MOST_SELECTORS} combinations of group, version and resource`;
+
+export function namesTooMany(rules: unknown): boolean {
+  const combinations = ({ apiGroups, apiVersions, resources }: JsonRecord): number =>
+    asArray(apiGroups).length * asArray(apiVersions).length * asArray(resources).length;
+  return asRecords(rules).reduce((sum, rule) => sum + combinations(rule), 0) > MOST_SELECTORS;
+}
+
+/** For evaluation, where leaving a rule out could change the outcome. */
+export function requireResourceRules(rules: unknown): JsonRecord[] {
+  if (namesTooMany(rules)) throw new PolicyError(`its ${TOO_MANY_SELECTORS}`);
+  return asRecords(rules);
+}
+
+/** None, if they name too many. */
 export function resourceRulesOf(spec: JsonRecord): JsonRecord[] {
-  return asRecords(at(spec, 'matchConstraints', 'resourceRules'));
+  const rules = at(spec, 'matchConstraints', 'resourceRules');
+  return namesTooMany(rules) ? [] : asRecords(rules);
 }
 
 export function resourceSelectorsOf(rule: JsonRecord): ResourceSelector[] {

@@ -11,7 +11,7 @@ import { asRejection, audit, reasonFault, Rejection, type UserError, type UserEr
 import { cancelRequest, describeRequest, mayChange, requeueRequest } from './request-mutations.js';
 import { countByPolicy } from './request-summary.js';
 import {
-  areRequestsSynced,
+  isSelectionSynced,
   pinAge,
   requestMatcher,
   seesRequests,
@@ -70,8 +70,8 @@ export async function previewBulkRun(context: Context, input: PreviewInput): Pro
   }
   const filter = pinAge(context, input.filter);
   const selection = await selectRequests(context, filter);
-  if (!areRequestsSynced(context))
-    throw refusal('NOT_SYNCED', 'The cache of update requests is not synced, so a preview could mislead.');
+  if (!isSelectionSynced(context, filter))
+    throw refusal('NOT_SYNCED', 'A cache that the filter reads is not synced, so a preview could mislead.');
 
   const { period } = selection;
   const groups = selection.groups();
@@ -167,6 +167,11 @@ async function carryOut(context: Context, { id, plan }: BulkRun, rate: number, r
     const target = request ? describeRequest(request) : uid;
     try {
       if (!(await seesRequests(context))) throw new Rejection('FORBIDDEN', 'You may no longer list updaterequests.');
+      if (!isSelectionSynced(context, plan.filter))
+        throw new Rejection(
+          'UNAVAILABLE',
+          'A cache that the filter reads is not synced, so the request was left alone.',
+        );
       if (!request || !matches(request)) return { result: 'skipped' };
       const { outcome } = await (action === 'CANCEL'
         ? cancelRequest(context, request, false)

@@ -26,7 +26,7 @@ export async function listBulkRuns(context: Context): Promise<BulkRun[]> {
 export function subscribeToBulkRun(context: Context, id: string): AsyncIterableIterator<BulkRun> {
   const { service, viewer } = context;
   const { clock } = service.controllers.cluster;
-  const closed = context.closed();
+  const closed = context.closed('subscription');
   const feed = new Feed<BulkRun>(
     {
       values: () => [],

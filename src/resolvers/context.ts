@@ -17,12 +17,17 @@ export interface ServiceContext {
   readonly audit: Logger;
   /** The subscriptions that are open now. */
   readonly feeds: Set<unknown>;
+  /** Who is waiting for a preview of a deleting policy. */
+  readonly previews: Set<{ readonly caller: string | undefined }>;
 }
 
 /** What each resolver is given. */
 export interface Context {
   readonly service: ServiceContext;
   readonly viewer: Viewer;
-  /** Fires when the caller's connection closes. If its reason is a coded error, the caller is still there to hear it. */
-  readonly closed: () => AbortSignal;
+  /**
+   * Fires when the caller's connection closes. If its reason is a coded error, the caller is still there to hear it.
+   * A subscription says so, once, since it counts towards the limit on sockets.
+   */
+  readonly closed: (purpose?: 'subscription') => AbortSignal;
 }

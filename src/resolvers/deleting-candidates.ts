@@ -44,29 +44,26 @@ function typesOf({ spec, namespace }: PolicyDefinition, catalog: Catalog, faults
   return [...types.values()];
 }
 
-/** Where the caller may list the type. The empty string is the whole cluster. */
-async function placesFor(context: Context, type: ResourceType, home: string): Promise<readonly string[]> {
-  const { viewer, service } = context;
-  if (await viewer.sees({ type, namespace: home })) return [home];
-  const namespaces = catalogOf(context).findKind('v1', 'Namespace');
-  if (home || !type.namespaced || !namespaces) return [];
+/** None, if kygraph may not list them. */
+async function listNamespaces(context: Context): Promise<string[]> {
+  const type = catalogOf(context).findKind('v1', 'Namespace');
   const names: string[] = [];
-  const collection = { type: namespaces, metadataOnly: true };
+  if (!type) return names;
   await listObjects(
-    service.controllers.cluster.reader,
-    collection,
+    context.service.controllers.cluster.reader,
+    { type, metadataOnly: true },
     (object) => names.push(identityOf(object).name),
     context.closed(),
   ).catch((error: unknown) => {
-    if (!hasStatus(error, 403)) throw unavailable(error, attemptOn('list', namespaces, undefined));
+    if (!hasStatus(error, 403)) throw unavailable(error, attemptOn('list', type, undefined));
   });
-  return viewer.namespacesSeen(type, names);
+  return names;
 }
 
 export async function listCandidates(
   context: Context,
   policy: PolicyDefinition,
-  metadataOnly: boolean,
+  { metadataOnly, isLate }: { readonly metadataOnly: boolean; readonly isLate: () => boolean },
 ): Promise<Candidates> {
   const faults = [...policy.problems];
   const found: Candidates = { types: typesOf(policy, catalogOf(context), faults), objects: [], faults, gaps: [] };
@@ -79,6 +76,17 @@ export async function listCandidates(
     return found;
   }
 
+  let namespaces: Promise<string[]> | undefined;
+  /** Where the caller may list the type. The empty string is the whole cluster. */
+  const placesFor = async (type: ResourceType): Promise<readonly string[]> => {
+    if (await context.viewer.sees({ type, namespace: policy.namespace })) return [policy.namespace];
+    if (policy.namespace || !type.namespaced) return [];
+    return context.viewer.namespacesSeen(type, await (namespaces ??= listNamespaces(context)));
+  };
+  const cutShort = (): Candidates => {
+    found.gaps.push({ code: 'TOO_LARGE', message: `Only the first ${found.objects.length} objects were read.` });
+    return found;
+  };
   let bytes = 0;
   for (const type of found.types) {
     const keep = (object: JsonRecord): void => {
@@ -86,9 +94,11 @@ export async function listCandidates(
         throw new Full();
       found.objects.push({ type, object: { ...object, apiVersion: apiVersionOf(type), kind: type.kind } });
     };
-    const places = await placesFor(context, type, policy.namespace);
+    if (isLate()) return cutShort();
+    const places = await placesFor(type);
     let isWhole = places.includes(policy.namespace);
     for (const namespace of places) {
+      if (isLate()) return cutShort();
       try {
         await listObjects(
           context.viewer.caller.client,
@@ -97,10 +107,7 @@ export async function listCandidates(
           context.closed(),
         );
       } catch (error) {
-        if (error instanceof Full) {
-          found.gaps.push({ code: 'TOO_LARGE', message: `Only the first ${found.objects.length} objects were read.` });
-          return found;
-        }
+        if (error instanceof Full) return cutShort();
         if (!hasStatus(error, 403)) throw unavailable(error, attemptOn('list', type, namespace));
         isWhole = false;
       }

@@ -12,6 +12,7 @@ import { resourceName, type ResourceType } from '../kube/resource-type.js';
 import { readerForCaller } from './caller-reader.js';
 import type { Context } from './context.js';
 import { listCandidates } from './deleting-candidates.js';
+import { codedError } from './errors.js';
 import { answerBudget, type MatchResult, paced, resultOf } from './match-results.js';
 import { quoted } from './object-input.js';
 
@@ -35,6 +36,9 @@ export interface DeletingPreview {
 
 /** An object that the constraints select, and that is left alone for one of these, is worth showing. */
 const SPARING: readonly MatchCause[] = ['CONDITION', 'EXCEPTION', 'RESOURCE_FILTER'];
+/** For each caller. One preview holds up to 64 MiB of objects. */
+const MOST_AT_ONCE = 4;
+const MOST_FAULTS = 20;
 const NOT_EVALUATED = unknown('CONDITION', 'the conditions of a policy that is not stored are not evaluated');
 
 function timingOf(schedule: string, since: number): { nextRunAt?: number; problem?: Problem } {
@@ -74,8 +78,21 @@ async function runnerProblems(
   return (await Promise.all(reviews)).flat();
 }
 
+export async function previewDeletingPolicy(...asked: Parameters<typeof preview>): Promise<DeletingPreview> {
+  const [{ service, viewer }] = asked;
+  const mine = { caller: viewer.caller.name };
+  if ([...service.previews].filter(({ caller }) => caller === mine.caller).length >= MOST_AT_ONCE)
+    throw codedError('RATE_LIMITED', `You already have ${MOST_AT_ONCE} previews of deleting policies under way.`);
+  service.previews.add(mine);
+  try {
+    return await preview(...asked);
+  } finally {
+    service.previews.delete(mine);
+  }
+}
+
 /** Callers supply no expressions, so those of a policy that is not stored are never run. */
-export async function previewDeletingPolicy(
+async function preview(
   context: Context,
   kind: PolicyKind,
   object: JsonRecord,
@@ -94,7 +111,12 @@ export async function previewDeletingPolicy(
     () => false,
   );
   const needsBodies = hasExceptions || asArray(policy.spec.conditions).length > 0;
-  const { types, objects: candidates, faults, gaps } = await listCandidates(context, policy, !needsBodies);
+  const {
+    types,
+    objects: candidates,
+    faults,
+    gaps,
+  } = await listCandidates(context, policy, { metadataOnly: !needsBodies, isLate: () => caller.isLate() });
 
   const budget = answerBudget();
   const objects: SelectedObject[] = [];
@@ -129,7 +151,7 @@ export async function previewDeletingPolicy(
     caveats.push('A PolicyException spares an object only if Kyverno runs with exceptions enabled for its namespace.');
   const problems = [
     ...(problem ? [problem] : []),
-    ...faults,
+    ...faults.slice(0, MOST_FAULTS),
     ...gaps,
     ...(await runnerProblems(context, policy, types)),
     ...caveats.map((message): Problem => ({ code: 'UNKNOWN', message })),

@@ -235,7 +235,7 @@ export function openFeed<T>({ service, viewer, closed }: Context, snapshot: bool
   return new Feed(source, {
     snapshot,
     viewer,
-    closed: closed(),
+    closed: closed('subscription'),
     clock: service.controllers.cluster.clock,
     open: service.feeds,
   });

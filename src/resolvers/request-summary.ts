@@ -15,7 +15,7 @@ import { compareText } from '../kube/sorted-set.js';
 import { MAX_PAGE_SIZE } from './connection.js';
 import type { Context, ServiceContext } from './context.js';
 import { codedError } from './errors.js';
-import { areRequestsSynced, type Cause, selectRequests, type UpdateRequest } from './update-requests.js';
+import { areCausesSynced, type Cause, selectRequests, type UpdateRequest } from './update-requests.js';
 
 export { HISTORY_MINUTES };
 export type { BacklogSample };
@@ -127,7 +127,7 @@ export async function summarise(context: Context): Promise<Summary> {
     (countIn(groups, { after: now - GROWTH_WINDOW_MS, before: Infinity }) * 60_000) / GROWTH_WINDOW_MS;
   return {
     visible,
-    synced: areRequestsSynced(context),
+    synced: areCausesSynced(context),
     total: countIn(groups, ALL_TIME),
     oldestCreatedAt,
     oldestAgeSeconds:

@@ -58,6 +58,9 @@ function locate(catalog: Catalog, report: Report, claim: Claim): Place | Evidenc
   if (!supports(type, 'list')) return unknown(`${type.kind} cannot be listed.`);
   const within = type.namespaced ? (namespace ?? report.namespace) : '';
   if (type.namespaced && !within) return unknown("It does not name its resource's namespace.");
+  // Whoever writes reports in one namespace must not have kygraph review and list any number of others.
+  if (within && report.namespace && within !== report.namespace)
+    return unknown('It names a resource in another namespace.');
   return { claim, type, namespace: within };
 }
 

@@ -57,6 +57,15 @@ export function areRequestsSynced({ service }: Context): boolean {
   return isControllerSynced(service.controllers, 'UPDATE_REQUEST');
 }
 
+/** A request's cause also depends on whether its policy exists. */
+export function areCausesSynced(context: Context): boolean {
+  return areRequestsSynced(context) && isControllerSynced(context.service.controllers, 'POLICY_CACHE');
+}
+
+export function isSelectionSynced(context: Context, filter: Maybe<UpdateRequestFilter>): boolean {
+  return selectsByCause(filter) ? areCausesSynced(context) : areRequestsSynced(context);
+}
+
 async function lookUp(context: Context, request: UpdateRequest | undefined): Promise<UpdateRequest | null> {
   return request && (await seesRequests(context)) ? request : missing(areRequestsSynced(context), 'update requests');
 }

@@ -23,7 +23,7 @@ export class Admission {
   }
 
   /** The context for one operation. It throws a coded error if the caller is unknown or too fast. */
-  async admit(authorization: string | undefined, address: string, closed: () => AbortSignal): Promise<Context> {
+  async admit(authorization: string | undefined, address: string, closed: Context['closed']): Promise<Context> {
     const caller = await this.authenticate(authorization, address);
     if (!this.#rates.take(caller.name ?? '')) {
       throw codedError('RATE_LIMITED', `You have made more than ${this.limits.rateLimit} operations a second.`);

@@ -4,8 +4,11 @@ import {
   type ExecutionResult,
   getNamedType,
   getOperationAST,
+  type GraphQLInputType,
   type GraphQLSchema,
   isAbstractType,
+  isScalarType,
+  isSpecifiedScalarType,
   Kind,
   OperationTypeNode,
   type SelectionSetNode,
@@ -36,6 +39,11 @@ function countFields(document: DocumentNode, root: SelectionSetNode): number {
   return count;
 }
 
+function isCustomScalar(type: GraphQLInputType | null | undefined): boolean {
+  const named = getNamedType(type);
+  return isScalarType(named) && !isSpecifiedScalarType(named);
+}
+
 /**
  * The compiler writes JavaScript from a caller's document, so it is given only the simplest: no text that would need
  * quoting, no directive, no introspection, and no interface, which it would write out once for each type.
@@ -43,10 +51,15 @@ function countFields(document: DocumentNode, root: SelectionSetNode): number {
 function isSimple(schema: GraphQLSchema, document: DocumentNode): boolean {
   const types = new TypeInfo(schema);
   let simple = true;
+  // The compiler drops the variables within a scalar's literal.
+  const inScalar = (): void =>
+    void (simple &&= !isCustomScalar(types.getInputType()) && !isCustomScalar(types.getParentInputType()));
   visit(
     document,
     visitWithTypeInfo(types, {
       Directive: () => void (simple = false),
+      ObjectValue: inScalar,
+      ListValue: inScalar,
       StringValue: ({ value }) => void (simple &&= HARMLESS_TEXT.test(value)),
       Name: ({ value }) => void (simple &&= value === '__typename' || !(value.startsWith('__') || value in {})),
       Field: () => void (simple &&= !isAbstractType(getNamedType(types.getType()))),

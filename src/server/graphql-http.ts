@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { childController, onAbort } from '../kube/abort.js';
+import type { Context } from '../resolvers/context.js';
 import { codedError } from '../resolvers/errors.js';
 import type { Admission } from './admission.js';
 import type { Yoga } from './yoga.js';
@@ -10,22 +11,27 @@ export async function serveGraphql(
   response: ServerResponse,
   { yoga, admission, closing }: { yoga: Yoga; admission: Admission; closing: AbortSignal },
 ): Promise<void> {
-  const closed = (): AbortSignal => {
-    admission.holdSocket(response);
-    const open = new AbortController();
-    const link = childController(closing);
-    onAbort(link.signal, () => {
-      open.abort(closing.aborted ? codedError('UNAVAILABLE', 'kygraph is shutting down. Subscribe again.') : undefined);
-    });
-    if (response.destroyed) link.abort();
-    response.once('close', () => {
-      link.abort();
-    });
-    return open.signal;
+  let signal: AbortSignal | undefined;
+  const closed: Context['closed'] = (purpose) => {
+    if (purpose === 'subscription') admission.holdSocket(response);
+    return (signal ??= whenClosed(response, closing));
   };
   const context = await admission.admit(request.headers.authorization, request.socket.remoteAddress ?? '', closed);
   await limitBody(request, admission.limits.maxBodyBytes);
   await yoga(request, response, context);
+}
+
+function whenClosed(response: ServerResponse, closing: AbortSignal): AbortSignal {
+  const open = childController();
+  const link = childController(closing);
+  onAbort(link.signal, () => {
+    open.abort(closing.aborted ? codedError('UNAVAILABLE', 'kygraph is shutting down. Subscribe again.') : undefined);
+  });
+  if (response.destroyed) link.abort();
+  response.once('close', () => {
+    link.abort();
+  });
+  return open.signal;
 }
 
 /** Node holds a body to its declared length. One without a length is read here, and handed on as `body`. */

@@ -17,8 +17,8 @@ const DEFAULT_PAGE_SIZE = 100;
 const FIELD_COSTS = new Map([
   ['plan', 5000],
   ['explainExpiry', 5000],
-  ['matchPolicies', 20_000],
-  ['previewTtl', 20_000],
+  ['matchPolicies', 100_000],
+  ['previewTtl', 100_000],
   ['updateRequestSummary', 20_000],
   ['previewBulkRun', 100_000],
   ['staleReports', 100_000],

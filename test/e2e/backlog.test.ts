@@ -267,6 +267,21 @@ describe('a bulk run', () => {
     expect(fault.hits).toBe(2);
   });
 
+  test('changes nothing while the cache that it checks each request against is stale', async () => {
+    const filter = await fileBulk('ur-unseen', 3);
+    const run = await preview('CANCEL', filter);
+    const isWatch = ({ watch, path }) => watch && path.endsWith('/updaterequests');
+    const state = async () => (await clients.admin.loop('controller/update-request')).cache.state;
+    world.proxy.inject(isWatch, (response) => answerJson(response, 503, status(503)));
+    for (const { response } of world.proxy.watches('/updaterequests')) response.destroy();
+    await expect.poll(state).toBe('STALE');
+    const { changed, failures } = await carryOut(run);
+    expect([changed, ...failures.map(({ error }) => error.code)]).toEqual([0, ...Array(3).fill('UNAVAILABLE')]);
+    world.proxy.restore();
+    await expect.poll(state).toBe('SYNCED');
+    expect(await carryOut(await preview('CANCEL', filter))).toMatchObject({ changed: 3 });
+  });
+
   test('refuses a caller without the right, and bad input', async () => {
     const code = (client, input) =>
       client.errorCode(ops.BacklogPreviewDocument, { input: { action: 'CANCEL', filter: {}, ...input } });
@@ -356,7 +371,7 @@ describe('staleReports', () => {
 
   test('flags what is older than a change or a scan, gone, or hashed otherwise, and says when it cannot tell', async () => {
     const found = await ask();
-    expect(found).toMatchObject({ synced: true, problems: [], examinedCount: 12, totalCount: 9 });
+    expect(found).toMatchObject({ synced: true, problems: [], examinedCount: 12, totalCount: 10 });
     expect(reasons(found)).toEqual({
       'cluster-wide': 'RESOURCE_CHANGED,SCAN_OVERDUE',
       'eight-days': 'RESOURCE_CHANGED,SCAN_OVERDUE',
@@ -364,6 +379,7 @@ describe('staleReports', () => {
       replaced: 'RESOURCE_GONE',
       'per-policy': 'RESOURCE_GONE',
       'old-hash': 'HASH_DIFFERS',
+      prying: 'CANNOT_TELL',
       undated: 'CANNOT_TELL',
       unmanaged: 'CANNOT_TELL',
       unhashed: 'CANNOT_TELL',
@@ -396,8 +412,9 @@ describe('staleReports', () => {
     expect(found.nodes[2]).toMatchObject({
       reasons: ['CANNOT_TELL'],
       changedAt: null,
-      explanation: expect.stringContaining('may not list configmaps'),
+      explanation: expect.stringContaining('in another namespace'),
     });
+    expect(found.nodes[5].explanation).toContain('may not list pods');
     expect(await ask({ filter: { namespaces: ['shop'] } }, clients.reader)).toMatchObject({
       examinedCount: 0,
       nodes: [],

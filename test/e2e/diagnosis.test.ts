@@ -320,6 +320,30 @@ describe('previewTtl', () => {
     expect(messages(await of(celPolicy('DeletingPolicy', 'new', ['*']).spec))).toContain('does not expand wildcards');
   });
 
+  test('refuses resource rules that multiply to millions', async () => {
+    const many = Array.from({ length: 500 }, (_, index) => `x${index}`);
+    const resourceRules = [{ apiGroups: many, apiVersions: many, resources: many }];
+    const policyManifest = sweeper('DeletingPolicy', 'new', { matchConstraints: { resourceRules } });
+    const { policy } = await preview({ policyManifest });
+    expect(policy.examinedCount).toBe(0);
+    expect(messages(policy)).toContain('name over 10000 combinations');
+  });
+
+  test('lets one caller have four under way, and is no obstacle to another', async () => {
+    const held = [];
+    const isList = ({ query }) => query.get('labelSelector') === 'scratch=yes';
+    world.proxy.inject(isList, (response) => held.push(response), 4);
+    const input = { policyManifest: sweeper('DeletingPolicy', 'new') };
+    const waiting = Array.from({ length: 4 }, () => preview(input));
+    await expect.poll(() => held.length).toBe(4);
+    await expect(preview(input)).rejects.toThrow('already have 4 previews');
+    expect((await preview(input, tenant)).policy.examinedCount).toBe(3);
+    expect(await world.kygraph.metric('kygraph_sockets')).toBe(0);
+    for (const response of held) answerJson(response, 200, { metadata: {}, items: [] });
+    await Promise.all(waiting);
+    expect((await preview(input)).policy.complete).toBe(true);
+  });
+
   test('stops reading at 10,000 objects, and says that there may be more', async () => {
     const items = Array.from({ length: 10_001 }, (_, index) => scratch(`many-${index}`, 'shop'));
     const isList = ({ query }) => query.get('labelSelector') === 'scratch=yes';

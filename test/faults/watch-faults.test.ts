@@ -95,6 +95,32 @@ test('the API server is killed and restarted, with objects changed meanwhile', a
   await churn();
 });
 
+test('two loops over one collection share a watch, and a requeue of one costs the other no list', async () => {
+  const { cluster, kygraph, proxy } = world;
+  const everywhere = entry('everywhere', { kubernetesResource: { version: 'v1', resource: 'configmaps' } });
+  const open = () => proxy.watches(MAPS).filter(hashWatch).length;
+  const held = async () =>
+    (await kygraph.field(ops.EntryObjectsDocument, { name: 'everywhere' })).data.objects.totalCount;
+  const stored = async () => (await cluster.admin.get(MAPS)).items.length;
+  await cluster.apply(everywhere);
+  await expect.poll(() => cache('context/everywhere')).toMatchObject({ state: 'SYNCED' });
+  await expect.poll(open).toBe(1);
+
+  // The hash watcher falls behind, so the two come back to the shared watch from different versions.
+  const before = await relists();
+  openWatch().mute();
+  await churn();
+  await kygraph.mutate(ops.RequeueLoopsDocument, { ids: ['context/everywhere'] });
+  await healed();
+  await cluster.apply(configMap('seen-by-both'));
+  await healed();
+  await expect.poll(held).toBe(await stored());
+  expect([open(), await relists()]).toEqual([1, before + 1]);
+
+  await cluster.delete(everywhere);
+  await churn();
+});
+
 test('when every connection drops, all loops together stay within one budget of retries', async () => {
   const { proxy } = world;
   const start = proxy.connections.length;

@@ -336,3 +336,16 @@ test.for((process.env.SEEDS ?? '1').split(',').map(Number))(
     for (const [name, { value }] of triggers) expect(await dataOf(at, name)).toEqual({ value });
   },
 );
+
+test("removing Kyverno's CRDs, which deletes each policy, deletes no output", async () => {
+  const at = 'uninstall';
+  const { metadata } = await cluster.apply(celCopying('lasting', at));
+  await afterMarker('lasting', at);
+  const before = await mapsIn(at);
+  await cluster.admin.delete(
+    '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/generatingpolicies.policies.kyverno.io',
+  );
+  await expect.poll(async () => JSON.stringify(await mapsIn('kyverno'))).not.toContain(metadata.uid);
+  await expect.poll(requests).toEqual([]);
+  expect(await mapsIn(at)).toEqual(before);
+});

@@ -41,6 +41,11 @@ describe('a cause', () => {
       'ADMISSION_DENIED',
     ],
     ['Cannot create configmaps in namespace a: admission was denied by hook.example.', 'ADMISSION_DENIED'],
+    [
+      'Service "a" is invalid: spec.ports[0].nodePort: Forbidden: may not be used when `type` is ClusterIP',
+      'OTHER_FAILURE',
+    ],
+    ['Pod "a" is invalid: spec: Forbidden: may not update fields other than image', 'OTHER_FAILURE'],
     ['pods "a" is forbidden: exceeded quota: default', 'OTHER_FAILURE'],
   ])('of %s is %s', (message, type) => expect(causeOfFailure(message).type).toBe(type));
 

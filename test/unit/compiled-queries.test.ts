@@ -5,7 +5,8 @@ import { compilingExecutor, RUNS_BEFORE_COMPILING } from '../../src/server/compi
 const schema = buildSchema(`
   interface Named { name: String }
   type Item implements Named { name: String, left: Item, right: Item }
-  type Query { echo(text: String = "default", times: Int): String, item: Item, named: Named }
+  scalar JSON
+  type Query { echo(text: String = "default", times: Int, data: JSON): String, item: Item, named: Named }
   type Mutation { echo(text: String): String }
 `);
 for (const root of [schema.getQueryType(), schema.getMutationType()]) {
@@ -47,6 +48,8 @@ test.each([
   ['text that needs quoting', '{ echo(text: "\\"`") }'],
   ['such text as a default', 'query ($text: String = "`") { echo(text: $text) }'],
   ['a name from the prototype', '{ constructor: echo }'],
+  ['a variable within an object for a scalar', 'query ($text: String) { echo(data: { name: $text }) }'],
+  ['a variable within a list for a scalar', 'query ($text: String) { echo(data: [$text]) }'],
   ['a directive', '{ echo @skip(if: false) }'],
   ['an interface', '{ named { name } }'],
   ['introspection', '{ __schema { description } }'],

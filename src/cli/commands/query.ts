@@ -28,8 +28,8 @@ export interface QueryFlags {
 
 /** By root field. One that is not here gets every controller, which is slower and never wrong. */
 const NEEDS: readonly (readonly [RegExp, readonly ControllerType[]])[] = [
-  [/^(__\w+|service|previewTtl|explainExpiry)$/, []],
-  [/^globalContextEntr(y|ies)$/, ['GLOBAL_CONTEXT']],
+  [/^(__\w+|service|explainExpiry)$/, []],
+  [/^(globalContextEntr(y|ies)|previewTtl)$/, ['GLOBAL_CONTEXT']],
   [/^(policy|policies|policyEvents)$/, ['POLICY_CACHE']],
   [/^matchPolicies$/, ['POLICY_CACHE', 'GLOBAL_CONTEXT']],
   [/^(resourceHash(es|Events)?|hashWatchers|staleReports)$/, ['RESOURCE_HASH']],

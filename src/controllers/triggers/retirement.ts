@@ -5,13 +5,15 @@ import { readPolicy } from '../../engine/read-policy.js';
 import { isAborted } from '../../kube/abort.js';
 import { backoffMs } from '../../kube/backoff.js';
 import type { Catalog } from '../../kube/catalog.js';
-import type { KubeWriter } from '../../kube/client.js';
+import type { KubeReader, KubeWriter } from '../../kube/client.js';
 import { sleep } from '../../kube/clock.js';
+import { hasStatus } from '../../kube/errors.js';
 import { FencedError } from '../../kube/fenced-writer.js';
-import type { JsonRecord } from '../../kube/json.js';
+import { asRecords, asStrings, at, type JsonRecord } from '../../kube/json.js';
 import { findLive, listObjects } from '../../kube/list.js';
 import { identityOf } from '../../kube/object.js';
 import { attemptOn, type Problem } from '../../kube/problem.js';
+import { apiVersionOf, type ResourceType } from '../../kube/resource-type.js';
 import { describeFailure, trying } from '../update-request/failure.js';
 import { intoBatches, type Work } from './filing.js';
 import { replay } from './history.js';
@@ -24,6 +26,16 @@ const BACKOFF = { firstMs: 200, longestMs: 25_000 };
 const POLL_MS = 100;
 /** How long requests that were filed earlier get to end. One that is stuck must not keep the output for ever. */
 const PATIENCE_MS = 30_000;
+
+/** Deleting a CRD first deletes each of its objects. Meanwhile discovery lists the type without the verb `create`. */
+async function isBeingUninstalled(reader: KubeReader, type: ResourceType, signal: AbortSignal): Promise<boolean> {
+  const served = await reader.get(`/apis/${apiVersionOf(type)}`, { signal }).catch((error: unknown) => {
+    if (!hasStatus(error, 404)) throw error;
+  });
+  return !asRecords(at(served, 'resources')).some(
+    ({ name, verbs }) => name === type.resource && asStrings(verbs).includes('create'),
+  );
+}
 
 /** Takes away what goes with a rule that is gone, and then the rule's progress. */
 export class Retirement {
@@ -94,6 +106,8 @@ export class Retirement {
     const type = catalog.find(kind, 'v1') ?? catalog.find(kind);
     // Kyverno has been uninstalled, which is no order to delete what it made.
     if (!type) return catalog.isUnavailable(kind.group) ? undefined : 'nothing';
+    if (await trying(attemptOn('get', type, undefined), isBeingUninstalled(reader, type, this.signal)))
+      return 'nothing';
     const dutyIn = (policy: JsonRecord): Duty | undefined =>
       dutiesOf(readPolicy(kind, policy)).find((duty) => dutyKey(duty) === dutyKey(header));
     const live = await trying(

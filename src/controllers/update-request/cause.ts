@@ -124,7 +124,7 @@ const DENIED = [
   /violates (PodSecurity) /,
 ];
 const FORBIDDEN_BY_SERVER = /User "([^"]+)" cannot (\w+) resource "([^"]+)" in API group "([^"]*)"/;
-const FORBIDDEN_TO_US = /(?:^|[:;] )(\S+) may not (\w+) ([\w./-]*\w)/;
+const FORBIDDEN_TO_US = /(?:^|[:;] )(\S*[^\s:]) may not (get|list|watch|create|update|patch|delete) ([\w./-]*\w)/;
 const NOT_FOUND: readonly (readonly [RegExp, Cause])[] = [
   [/(?:clone source|source resource) [^;]{0,600}not found/, MISSING_SOURCE],
   [/(?:trigger resource|the trigger)\b[^;]{0,900}(?:not found|<nil>)/, MISSING_TRIGGER],

@@ -13,7 +13,7 @@ import {
   type Question,
   unknownIn,
 } from '../question.js';
-import { resourceSelectorsOf } from '../resource-rule.js';
+import { requireResourceRules, resourceSelectorsOf } from '../resource-rule.js';
 import { requestOf } from '../trigger.js';
 import { textAt } from '../values/record.js';
 import {
@@ -67,7 +67,7 @@ export function matchConstraints(
 ): Verdict {
   const { type, object, oldObject } = question;
   const judged = (rules: unknown): Verdict[] =>
-    asRecords(rules).map((rule) => matchResourceRule(rule, question, constraints.matchPolicy !== 'Exact'));
+    requireResourceRules(rules).map((rule) => matchResourceRule(rule, question, constraints.matchPolicy !== 'Exact'));
   const selected = (selector: JsonRecord, subject: JsonRecord): boolean =>
     matchesLabels(selectorOf(selector), labelsOf(subject));
   const named = some(judged(constraints.resourceRules)) ?? no('KIND', 'it has no resource rules');

@@ -8,7 +8,7 @@ import { checkSize } from '../limits.js';
 import { requireType, selectorText } from '../lookup.js';
 import { type Schema, schemaOf } from '../open-api.js';
 import { PolicyError } from '../plan.js';
-import { resolveResourceSelector, resourceSelectorsOf } from '../resource-rule.js';
+import { requireResourceRules, resolveResourceSelector, resourceSelectorsOf } from '../resource-rule.js';
 import { readTarget, stageMutation, type TargetObject } from '../target.js';
 import { admissionRequestOf, admittedObject, referenceTo, requestOf, resolveTrigger } from '../trigger.js';
 import { textAt } from '../values/record.js';
@@ -62,7 +62,7 @@ async function listTargets({ reader, home }: Draft, constraints: JsonRecord): Pr
     (await reader.list(requireType(reader.catalog, 'v1', 'Namespace'), { labelSelector: namespaceSelector }));
   const selected = namespaces ? new Set(namespaces.map((namespace) => identityOf(namespace).name)) : undefined;
   const found = new Map<string, TargetObject>();
-  for (const rule of asRecords(constraints.resourceRules)) {
+  for (const rule of requireResourceRules(constraints.resourceRules)) {
     const names = asStrings(rule.resourceNames);
     for (const { type, subresource } of resourceSelectorsOf(rule).flatMap((selector) =>
       resolveResourceSelector(selector, reader.catalog),
@@ -94,7 +94,7 @@ async function computeTargets(draft: Draft, requestSpec: JsonRecord, spec: JsonR
     return [];
   }
   const constraints = asRecord(spec.targetMatchConstraints);
-  const routes = asRecords(constraints.resourceRules)
+  const routes = requireResourceRules(constraints.resourceRules)
     .flatMap(resourceSelectorsOf)
     .flatMap((selector) => resolveResourceSelector(selector, reader.catalog));
   const targets: TargetObject[] = [];
@@ -119,7 +119,7 @@ export async function planCelMutation(draft: Draft, request: JsonRecord, policy:
     ? await computeTargets(draft, asRecord(request.spec), spec)
     : await listTargets(
         draft,
-        asRecords(constraints.resourceRules).length > 0 ? constraints : asRecord(spec.matchConstraints),
+        requireResourceRules(constraints.resourceRules).length > 0 ? constraints : asRecord(spec.matchConstraints),
       );
   for (const listed of targets) {
     const { namespace, name } = identityOf(listed.object);
