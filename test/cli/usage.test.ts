@@ -64,8 +64,10 @@ test('every client command has examples, and they and those in the docs use flag
       expect(help).toContain('Examples:\n  kygraph ');
       return help;
     });
-  const manual = readFileSync(new URL('../../docs/cli.md', import.meta.url), 'utf8');
-  const examples = [...[...helps, manual].join('\n').matchAll(/(?:^ *|`)kygraph ([a-z][^`#\n]*)/gm)];
+  const manuals = ['cli', 'runbook'].map((page) =>
+    readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8'),
+  );
+  const examples = [...[...helps, ...manuals].join('\n').matchAll(/(?:^ *|`)kygraph ([a-z][^`#\n]*)/gm)];
   expect(examples.length).toBeGreaterThan(70);
   for (const [, example] of examples) {
     const words = example.trim().split(/ +/);
