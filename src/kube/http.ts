@@ -74,14 +74,15 @@ export function exchange(options: Exchange, clock: Clock): Promise<HttpResponse>
       headers: body === undefined ? headers : { ...headers, 'content-length': Buffer.byteLength(body) },
     });
     const cancel = clock.after(answerTimeoutMs, () => request.destroy(silence(answerTimeoutMs)));
-    // Node's own `signal` option would also destroy a socket that has gone back to the pool.
-    const abort = (): void => void request.destroy(new ConnectionError('the request was cancelled', true));
+    let answer: IncomingMessage | undefined;
+    // Destroying the request, as Node's own `signal` option does, hits even a socket that is on its way back to the pool.
+    // Nothing listens for errors there, so the process would end. The answer knows whether the socket is still its own.
+    const abort = (): void => void (answer ?? request).destroy(new ConnectionError('the request was cancelled', true));
     signal?.addEventListener('abort', abort);
     request.once('close', () => signal?.removeEventListener('abort', abort));
-    let answered = false;
     request.on('error', (error) => {
       cancel();
-      if (answered) return;
+      if (answer) return;
       // The server may close an idle socket just as it is reused. That says nothing about the server's health.
       if (request.reusedSocket && method === 'GET' && errorCode(error) === 'ECONNRESET') {
         resolve(exchange(options, clock));
@@ -89,7 +90,7 @@ export function exchange(options: Exchange, clock: Clock): Promise<HttpResponse>
     });
     request.once('response', (message) => {
       cancel();
-      answered = true;
+      answer = message;
       resolve({
         status: message.statusCode ?? 0,
         headers: message.headers,

@@ -118,6 +118,8 @@ const TABLE = {
     0,
   ],
   ttlControllers: [countOf(ops.TtlLoopListDocument, 'ttl/configmaps', 'expiringResources'), 2, 1, 0],
+  // There are none without --reconcile. The tests of triggers have a tenant's view of some.
+  triggerLoops: [list(ops.TriggerLoopListDocument), [], [], []],
   expiringResources: [list(ops.ExpiryListDocument), both, ['mine'], []],
   matchPolicies: [
     lookup(ops.DiagnoseMatchDocument, (name) => ({ input: { object: { type: 'cm', namespace: name, name } } })),

@@ -115,7 +115,7 @@ test('two loops over one collection share a watch, and a requeue of one costs th
   await cluster.apply(configMap('seen-by-both'));
   await healed();
   await expect.poll(held).toBe(await stored());
-  expect([open(), await relists()]).toEqual([1, before + 1]);
+  await expect.poll(async () => [await relists(), open()]).toEqual([before + 1, 1]);
 
   await cluster.delete(everywhere);
   await churn();

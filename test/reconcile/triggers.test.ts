@@ -4,8 +4,9 @@ import { hasStatus } from '../../src/kube/errors.js';
 import progressV1 from '../fixtures/trigger-progress-v1.json' with { type: 'json' };
 import { seeded } from '../support/chaos.js';
 import { inParallel, startCluster } from '../support/cluster.js';
+import { eventually } from '../support/eventually.js';
 import { startKygraph } from '../support/kygraph.js';
-import { configMap, lease, namespace, request } from '../support/objects.js';
+import { configMap, lease, namespace, request, rule } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
 import { celCopying, copying, insisting, logging, triggersIn } from '../support/trigger-policies.js';
 
@@ -23,7 +24,9 @@ const loops = () => kygraph.all(ops.TriggerLoopListDocument);
 const loopOf = async (name) => (await loops()).find(({ policy }) => policy?.name === name);
 
 async function start(options = {}) {
-  kygraph = await startKygraph(cluster.kubeconfig, ['--reconcile', 'update-requests,triggers'], options);
+  const flags = ['--reconcile', 'update-requests,triggers', '--auth', 'token'];
+  const started = await startKygraph(cluster.kubeconfig, flags, options);
+  kygraph = { ...started, ...started.as(cluster.plane.token) };
 }
 
 /** The next process need not wait for the Lease to lapse. */
@@ -34,15 +37,17 @@ async function kill() {
 
 /** Until the policy's loop has loaded and has nothing left to look at, and its requests are done. */
 async function settled(name) {
-  await expect.poll(() => loopOf(name)).toMatchObject({ cache: { state: 'SYNCED' }, waitingCount: 0 });
-  await expect.poll(async () => (await requests()).filter(({ spec }) => spec.policy === name)).toEqual([]);
+  await eventually(async () =>
+    expect(await loopOf(name)).toMatchObject({ cache: { state: 'SYNCED' }, waitingCount: 0 }),
+  );
+  await eventually(async () => expect((await requests()).filter(({ spec }) => spec.policy === name)).toEqual([]));
 }
 
 /** Events of one type are handled in order, so once a later trigger has its output, the earlier ones have been seen. */
 let markers = 0;
 async function afterMarker(name, namespace) {
   const marker = await cluster.apply(trigger(namespace, `marker-${markers++}`));
-  await expect.poll(() => dataOf(namespace, `${name}-${marker.metadata.name}`)).toBeDefined();
+  await eventually(async () => expect(await dataOf(namespace, `${name}-${marker.metadata.name}`)).toBeDefined());
   await settled(name);
 }
 
@@ -83,6 +88,22 @@ describe.concurrent('while it runs', () => {
       { code: 'UNSUPPORTED', message: expect.stringContaining("requester's identity") },
     ]);
     expect((await mapsIn('who')).filter(({ metadata }) => metadata.name.startsWith('who-'))).toEqual([]);
+  });
+
+  test('a tenant sees only the loops of the policies that it may list', async ({ expect }) => {
+    const within = (namespace) => ({
+      ...copying('own', namespace),
+      kind: 'Policy',
+      metadata: { name: 'own', namespace },
+    });
+    await cluster.applyAll([within('mine'), within('theirs')]);
+    const tenant = await cluster.user('tenant');
+    await cluster.grant(tenant, [rule(['list'], ['policies'], 'kyverno.io')], 'mine');
+    await expect.poll(async () => (await loops()).filter(({ policy }) => policy?.name === 'own')).toHaveLength(2);
+    await expect
+      .poll(() => kygraph.as(tenant.token).field(ops.TriggerLoopListDocument))
+      .toMatchObject({ totalCount: 1, nodes: [{ id: expect.stringContaining('mine') }] });
+    for (const namespace of ['mine', 'theirs']) await cluster.delete(within(namespace));
   });
 
   test('a stopped loop files nothing, and catches up when it is resumed', async ({ expect }) => {

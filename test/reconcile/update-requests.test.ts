@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { celGenerating, filed, generating, mutating, reference } from '../support/background.js';
 import { inParallel } from '../support/cluster.js';
+import { eventually } from '../support/eventually.js';
 import { useKygraph } from '../support/fixture.js';
 import { answerJson } from '../support/loopback.js';
 import { configMap, entry, lease, namespace, request } from '../support/objects.js';
@@ -21,9 +22,7 @@ const output = (name, within) => configMap(name, { namespace: within });
 /** Files a request, and gives its record once it has been deleted. */
 async function processed(object) {
   await world.cluster.apply(object);
-  await expect
-    .poll(async () => (await find(object.metadata.name))?.deletedAt, { timeout: 60_000 })
-    .toEqual(expect.any(String));
+  await eventually(async () => expect((await find(object.metadata.name))?.deletedAt).toEqual(expect.any(String)));
   return find(object.metadata.name);
 }
 

@@ -10,6 +10,8 @@ export async function startKygraph(kubeconfig, flags = [], { waitUntilReady = tr
   );
   const url = await running.printed(/serving (\S+)\/graphql/);
   while (waitUntilReady && !(await fetch(`${url}/readyz`)).ok) await delay(50);
+  // Without this, a crash shows only as refused connections.
+  running.exited.then(({ code, stderr }) => code && !running.child.killed && console.error(stderr.slice(-2000)));
   const clients = [];
   const as = (token?) => clients[clients.push(clientFor(url, token)) - 1];
   return {
