@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -12,8 +13,13 @@ export default defineConfig({
     setupFiles: ['test/support/seed.ts'],
     // Most files spend their time waiting on a cluster of their own.
     maxWorkers: 4,
-    // The sandbox's Go programs use less CPU when they collect garbage less often.
-    env: { GOGC: '400' },
+    env: {
+      // Several sandboxes share the cores. Their Go programs use less CPU on one thread, and with fewer collections.
+      GOGC: '200',
+      GOMAXPROCS: '1',
+      // From Node 22, this shortens the start of each process.
+      NODE_COMPILE_CACHE: resolve('node_modules/.cache/node'),
+    },
     testTimeout: 120_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 30_000, interval: 50 } },

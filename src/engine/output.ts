@@ -1,5 +1,5 @@
 import { asRecord, at, type JsonRecord, jsonSize } from '../kube/json.js';
-import { identityOf, labelsOf } from '../kube/object.js';
+import { identityOf, labelsOf, SERVER_METADATA } from '../kube/object.js';
 import { apiVersionOf, type ResourceType } from '../kube/resource-type.js';
 import { checkReach, isPathSegment } from './confined-reader.js';
 import { convergeOutput } from './convergence.js';
@@ -27,17 +27,6 @@ export interface Output {
   /** The object that it is a clone of. */
   readonly source?: JsonRecord;
 }
-
-const SERVER_METADATA = [
-  'uid',
-  'resourceVersion',
-  'generation',
-  'creationTimestamp',
-  'deletionTimestamp',
-  'deletionGracePeriodSeconds',
-  'managedFields',
-  'selfLink',
-];
 
 /** The outputs of one trigger, bounded in number and size. */
 export class Outputs {

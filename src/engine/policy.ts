@@ -41,6 +41,10 @@ export const POLICY_KINDS: readonly PolicyKind[] = [
   ),
 ];
 
+export function policyKindNamed(name: string | undefined): PolicyKind | undefined {
+  return POLICY_KINDS.find(({ kind }) => kind === name);
+}
+
 /** A classic rule names kinds, as text; a CEL policy names resources. */
 export type Selector = string | ResourceSelector;
 

@@ -43,3 +43,15 @@ export function qualifiedName({ namespace, name }: Pick<Identity, 'namespace' | 
 export function isNamespaceName(text: string): boolean {
   return /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text);
 }
+
+/** What the API server fills in, and a copy of an object leaves out. */
+export const SERVER_METADATA: readonly string[] = [
+  'uid',
+  'resourceVersion',
+  'generation',
+  'creationTimestamp',
+  'deletionTimestamp',
+  'deletionGracePeriodSeconds',
+  'managedFields',
+  'selfLink',
+];

@@ -8,7 +8,7 @@ import {
   type UpdateRequest,
 } from '../controllers/update-request/update-request.js';
 import { UnsupportedError, type Write } from '../engine/plan.js';
-import { POLICY_KINDS } from '../engine/policy.js';
+import { policyKindNamed } from '../engine/policy.js';
 import { admissionRequestOf, admittedObject } from '../engine/trigger.js';
 import { asRecord, asText, at, hasFields, isRecord, type JsonRecord } from '../kube/json.js';
 import { identityOf } from '../kube/object.js';
@@ -76,7 +76,7 @@ async function plan(context: Context, request: UpdateRequest): Promise<RequestPl
 /** The policy and the recorded admission are read by kygraph, and a plan shows values that come from both. */
 async function checkInputs({ viewer, service }: Context, request: UpdateRequest, object: JsonRecord): Promise<void> {
   const named = policyNamedBy(request);
-  const kind = POLICY_KINDS.find((candidate) => candidate.kind === named?.kind);
+  const kind = policyKindNamed(named?.kind);
   if (named && kind && !(await viewer.sees({ type: kind, namespace: named.namespace }))) {
     throw codedError('FORBIDDEN', `A plan shows what its policy says, so you need list on ${resourceName(kind)}.`);
   }

@@ -7,7 +7,7 @@ import { Discovery } from '../kube/discovery.js';
 import { ApiError, hasStatus, SetupError } from '../kube/errors.js';
 import { parseJson, readAll } from '../kube/http.js';
 import { asRecord, asRecords, asText, at, hasFields, type JsonRecord } from '../kube/json.js';
-import { identityOf, resourceVersionOf } from '../kube/object.js';
+import { identityOf, resourceVersionOf, SERVER_METADATA } from '../kube/object.js';
 import { pathOf, type ResourceType } from '../kube/resource-type.js';
 import { RetryBudget } from '../kube/retry-budget.js';
 import type { Manifest } from './manifests.js';
@@ -15,17 +15,6 @@ import type { Manifest } from './manifests.js';
 const CRD = 'CustomResourceDefinition';
 const SERVE_TIMEOUT_MS = 60_000;
 /** What an export from another cluster carries, and a new object must not. */
-const SERVER_FIELDS = [
-  'uid',
-  'resourceVersion',
-  'creationTimestamp',
-  'generation',
-  'managedFields',
-  'selfLink',
-  'deletionTimestamp',
-  'deletionGracePeriodSeconds',
-];
-
 function toJson(value: unknown): string {
   const mark = randomUUID();
   const text = JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? `${mark}${item}` : item));
@@ -84,7 +73,7 @@ export class ManifestLoader {
     if (!type) throw new SetupError(`${origin}: the sandbox has no kind ${kind} in ${apiVersion}; load its CRD too`);
     const { name, namespace: named } = identityOf(object);
     const namespace = type.namespaced ? named || 'default' : undefined;
-    const kept = Object.entries(asRecord(object.metadata)).filter(([field]) => !SERVER_FIELDS.includes(field));
+    const kept = Object.entries(asRecord(object.metadata)).filter(([field]) => !SERVER_METADATA.includes(field));
     const metadata = { ...Object.fromEntries(kept), namespace };
     try {
       if (namespace) await this.#ensureNamespace(namespace);

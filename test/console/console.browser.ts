@@ -327,6 +327,7 @@ test('no screen overflows a phone', async () => {
     await page.keyboard.press(String(index + 1));
     await page.getByRole('heading', { level: 1, name: title }).waitFor();
     await expect.poll(() => page.getByRole('progressbar').count()).toBe(0);
+    expect((await page.getByRole('navigation').first().boundingBox()).height).toBeLessThan(120);
     expect([
       title,
       await page.getByRole('alert').count(),

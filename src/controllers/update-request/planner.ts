@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { planRequest } from '../../engine/plan-request.js';
 import { type Plan, PolicyError, UnsupportedError } from '../../engine/plan.js';
-import { POLICY_KINDS, policyObject } from '../../engine/policy.js';
+import { policyKindNamed, policyObject } from '../../engine/policy.js';
 import type { EngineReader } from '../../engine/reader.js';
 import type { Catalog } from '../../kube/catalog.js';
 import type { KubeReader } from '../../kube/client.js';
@@ -78,7 +78,7 @@ export class Planner {
   async policyExists(request: UpdateRequest): Promise<boolean> {
     const { reader, discovery } = this.context.cluster;
     const named = policyNamedBy(request);
-    const kind = POLICY_KINDS.find((candidate) => candidate.kind === named?.kind);
+    const kind = policyKindNamed(named?.kind);
     const type = kind && discovery.catalog?.find(kind);
     return Boolean(named && type && (await findLive(reader, { type, metadataOnly: true }, named)));
   }
@@ -90,7 +90,7 @@ export class Planner {
     signal: AbortSignal | undefined,
   ): Promise<JsonRecord | undefined> {
     const named = policyNamedBy(readUpdateRequest(request));
-    const kind = POLICY_KINDS.find((candidate) => candidate.kind === named?.kind);
+    const kind = policyKindNamed(named?.kind);
     if (!named || !kind) return undefined;
     const cached =
       this.policyCache.isSynced([kind.kind]) && this.policyCache.named(kind.kind, named.namespace, named.name);
