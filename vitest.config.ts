@@ -22,6 +22,6 @@ export default defineConfig({
     },
     testTimeout: 120_000,
     hookTimeout: 180_000,
-    expect: { poll: { timeout: 30_000, interval: 50 } },
+    expect: { poll: { timeout: 30_000, interval: 125 } },
   },
 });

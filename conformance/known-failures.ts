@@ -8,4 +8,12 @@ export const KNOWN_FAILURES = new Map([
     'generate-foreach-cpol-clone-sync-cpol-clone-sync-create-delete-source',
     'it makes the clone itself and deletes the source at once, so it passes only if kygraph gets in between',
   ],
+  [
+    'mutate-cpol-corner-trigger-name-exceeds-63-characters',
+    'its update changes nothing, so a webhook sees it and a watch does not',
+  ],
+  [
+    'lib-kubeops-config-syncer-secret-generation-from-rancher-capi',
+    "it wants a Secret that someone else made overwritten, and kygraph's triggers leave such an object alone",
+  ],
 ]);

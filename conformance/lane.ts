@@ -77,8 +77,16 @@ export async function startLane(crds, { quick }) {
 
     const [namespaces] = [...before.keys()].filter(({ kind }) => kind === 'Namespace');
     const added = (await list(namespaces)).filter(({ metadata }) => !before.get(namespaces).has(metadata.uid));
-    for (const item of added)
+    const finalize = ({ metadata: { name } }) => {
+      const path = pathOf(namespaces, { name, subresource: 'finalize' });
+      return admin.update(path, { ...namespace(name), spec: { finalizers: [] } }).catch(unlessMissing);
+    };
+    // Without its finalizer, a namespace is left alone by the namespace controller. That would take five seconds to
+    // start, and could then be emptying the next case's namespace of the same name.
+    for (const item of added) {
+      await finalize(item);
       await remove(namespaces, item).catch((error) => hasStatus(error, 409) || Promise.reject(error));
+    }
     for (const [type, originals] of before) {
       for (const item of await list(type)) {
         const original = originals.get(item.metadata.uid);
@@ -90,11 +98,7 @@ export async function startLane(crds, { quick }) {
         }
       }
     }
-    // They are empty by now, and the namespace controller would take five seconds to find that out.
-    for (const { metadata } of added) {
-      const path = pathOf(namespaces, { name: metadata.name, subresource: 'finalize' });
-      await admin.update(path, { ...namespace(metadata.name), spec: { finalizers: [] } }).catch(unlessMissing);
-    }
+    for (const item of added) await finalize(item);
     await until(async () => (await list(namespaces)).length === before.get(namespaces).size, 'a namespace did not go');
     for (const name of BUILT_IN_NAMESPACES) await furnished(name);
   }

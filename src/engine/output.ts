@@ -67,8 +67,11 @@ export interface Staging {
 function labelled({ type, object, source }: Output, { maker, trigger }: Staging): JsonRecord {
   // A clone of generated output must not inherit its source's owner.
   const inherited = Object.entries(labelsOf(object)).filter(([key]) => !key.startsWith(GENERATE_PREFIX));
+  // A variable keeps its type, and the API server refuses a label that is not text.
+  const asLabel = (value: unknown): unknown =>
+    typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
   return withValueAt(object, ['metadata', 'labels'], {
-    ...Object.fromEntries(inherited),
+    ...Object.fromEntries(inherited.map(([key, value]) => [key, asLabel(value)])),
     ...outputLabels(maker, trigger.type, trigger.object),
     ...(source ? sourceLabels(maker, type, source) : {}),
   });

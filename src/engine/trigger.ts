@@ -46,7 +46,8 @@ export function requestOf(trigger: Trigger): JsonRecord {
     kind: { group, version, kind },
     resource: { group, version, resource },
     name,
-    namespace,
+    // The API server counts a Namespace as being within itself.
+    namespace: group === '' && resource === 'namespaces' ? name : namespace,
     operation,
     ...(subresource ? { subResource: subresource } : {}),
     userInfo: requester?.userInfo ?? {},

@@ -172,8 +172,8 @@ export class ControlPlane {
       'initial-advertise-peer-urls': peer,
       'initial-cluster': `default=${peer}`,
       'unsafe-no-fsync': true,
-      // On etcd 3.4 the API server's watch cache cannot tell that it is current without this.
-      'experimental-watch-progress-notify-interval': '1s',
+      // On etcd 3.4 the API server's watch cache cannot tell that it is current without this. It waits up to 3 s.
+      'experimental-watch-progress-notify-interval': '2s',
     });
   }
 

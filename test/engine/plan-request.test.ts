@@ -28,6 +28,19 @@ describe('a generate rule', () => {
     expect(await cluster.plan(request('generate', team), dataPolicy())).toMatchObject({ writes: [], generated });
   });
 
+  test("takes a Namespace's name for the request's namespace, as the API server does", async () => {
+    const cluster = world([team]);
+    await cluster.process(request('generate', team), dataPolicy({ namespace: '{{ request.namespace }}' }));
+    expect(cluster.find('out').metadata.namespace).toBe('team');
+  });
+
+  test('writes a label that is a number or a boolean as text', async () => {
+    const cluster = world([team]);
+    const labels = { index: '{{ `0` }}', on: '{{ `true` }}' };
+    await cluster.process(request('generate', team), dataPolicy({ data: { metadata: { labels } } }));
+    expect(cluster.find('out').metadata.labels).toMatchObject({ index: '0', on: 'true' });
+  });
+
   test('undoes an edit only if it synchronises', async () => {
     const cluster = world([team]);
     await cluster.process(request('generate', team), dataPolicy());

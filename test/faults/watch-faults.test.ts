@@ -107,7 +107,8 @@ test('two loops over one collection share a watch, and a requeue of one costs th
   await expect.poll(open).toBe(1);
 
   // The hash watcher falls behind, so the two come back to the shared watch from different versions.
-  const before = await relists();
+  const lists = () => proxy.requests.filter((call) => hashList(call) && !call.query.has('continue')).length;
+  const before = lists();
   openWatch().mute();
   await churn();
   await kygraph.mutate(ops.RequeueLoopsDocument, { ids: ['context/everywhere'] });
@@ -115,7 +116,7 @@ test('two loops over one collection share a watch, and a requeue of one costs th
   await cluster.apply(configMap('seen-by-both'));
   await healed();
   await expect.poll(held).toBe(await stored());
-  await expect.poll(async () => [await relists(), open()]).toEqual([before + 1, 1]);
+  await expect.poll(() => [lists(), open()]).toEqual([before + 1, 1]);
 
   await cluster.delete(everywhere);
   await churn();

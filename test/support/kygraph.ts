@@ -9,7 +9,7 @@ export async function startKygraph(kubeconfig, flags = [], { waitUntilReady = tr
     options,
   );
   const url = await running.printed(/serving (\S+)\/graphql/);
-  while (waitUntilReady && !(await fetch(`${url}/readyz`)).ok) await delay(50);
+  while (waitUntilReady && !(await fetch(`${url}/readyz`)).ok) await delay(100);
   // Without this, a crash shows only as refused connections.
   running.exited.then(({ code, stderr }) => code && !running.child.killed && console.error(stderr.slice(-2000)));
   const clients = [];
