@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { WaitingFirst } from './test/support/sequencer.js';
 
 export default defineConfig({
   // Vite would load graphql's ES module for the tests and its CommonJS twin for libraries, and the two do not mix.
@@ -13,6 +14,7 @@ export default defineConfig({
     setupFiles: ['test/support/seed.ts'],
     // Most files spend their time waiting on a cluster of their own.
     maxWorkers: 4,
+    sequence: { sequencer: WaitingFirst },
     env: {
       // Several sandboxes share the cores. Their Go programs use less CPU on one thread, and with fewer collections.
       GOGC: '200',
