@@ -10,7 +10,8 @@ import type { EngineReader } from './reader.js';
 import { textAt, withValueAt } from './values/record.js';
 
 export const APPLIED_ANNOTATION = 'kygraph.dev/applied-requests';
-const REMEMBERED_REQUESTS = 8;
+/** Several times the default number of workers, each of which may have written when a crash comes. */
+const REMEMBERED_REQUESTS = 32;
 const LATER_MS = 90_061_000;
 
 /** An existing object to mutate. */

@@ -246,6 +246,50 @@ test('an outage is caught up, once progress of an unknown version is out of the 
   await expect.poll(() => dataOf(at, 'log')).toEqual({ gone: 'log: lost' });
 });
 
+test('an event that was filed but not yet recorded at a crash is filed once, though its trigger has changed', async () => {
+  const at = 'unrecorded';
+  const names = ['made', 'went'];
+  await cluster.apply(configMap('log', { namespace: at, data: { made: 'log:', went: 'log:' } }));
+  await cluster.applyAll([logging('made', at, ['CREATE']), logging('went', at, ['DELETE']), trigger(at, 'old')]);
+  await expect.poll(() => dataOf(at, 'log')).toMatchObject({ made: 'log: old' });
+  const pages = async () =>
+    (await mapsIn('kyverno')).filter(
+      ({ data }) => data?.triggers?.includes('"old"') && names.includes(JSON.parse(data.rule).policyKey),
+    );
+  await expect.poll(pages).toHaveLength(2);
+  const saved = (await pages()).map(({ metadata: { name, labels }, data }) =>
+    configMap(name, { namespace: 'kyverno', labels, data }),
+  );
+  for (const page of saved) await cluster.patch(page, { immutable: true });
+
+  await cluster.apply(trigger(at, 'new'));
+  await cluster.delete(trigger(at, 'old'));
+  await expect.poll(async () => (await requests()).filter(({ status }) => !status)).toHaveLength(2);
+  await kill();
+  await cluster.apply(trigger(at, 'new', 'edited'));
+  for (const page of saved) await cluster.delete(page).then(() => cluster.apply(page));
+  await start();
+  for (const name of names) await settled(name);
+
+  const last = await cluster.apply(trigger(at, 'last'));
+  await expect.poll(() => dataOf(at, 'log')).toMatchObject({ made: expect.stringContaining('last') });
+  await cluster.delete(last);
+  await expect.poll(() => dataOf(at, 'log')).toMatchObject({ went: expect.stringContaining('last') });
+  for (const name of names) await settled(name);
+  const logs = Object.values(await dataOf(at, 'log')).map((log) => log.split(' ').slice(1).sort());
+  expect(logs).toEqual([
+    ['last', 'new', 'old'],
+    ['last', 'old'],
+  ]);
+  const { nodes } = await kygraph.field('{ updateRequests(filter: { includeDeleted: true }) { nodes { policyKey } } }');
+  expect(
+    nodes
+      .map(({ policyKey }) => policyKey)
+      .filter((key) => names.includes(key))
+      .sort(),
+  ).toEqual(['made', 'made', 'went', 'went']);
+});
+
 test.for((process.env.SEEDS ?? '1').split(',').map(Number))(
   'killed at random moments, it ends with the right output and harms nothing else (seed %i)',
   { timeout: 300_000 },

@@ -39,14 +39,17 @@ function deletionOf(type: ResourceType, object: JsonRecord): Trigger {
 function mutationFor(
   { duty, hints, policy, revision, uid }: Scene,
   { trigger, isExisting, mayBeRepeat }: Occasion,
+  entry: Entry,
 ): Work {
-  const version = String(asRecord(trigger.object.metadata).resourceVersion);
+  // A creation that is found after a restart may be at a later version than when it was first seen.
+  const version = trigger.operation === 'CREATE' ? 'CREATE' : String(asRecord(trigger.object.metadata).resourceVersion);
   return {
     trigger: referenceOf(referenceTo(trigger.object)),
     hints: { ...hints, mayBeRepeat },
     operation: trigger.operation,
     event: isExisting && duty.requestType === 'mutate' ? undefined : trigger,
     occasion: `${uid} ${isExisting ? `${identityOf(policy).uid} ${revision.generation}` : version}`,
+    entry,
     isImpersonal: duty.listsTargets && !duty.reads.request,
   };
 }
@@ -78,9 +81,9 @@ async function decideWrite(scene: Scene, event: TriggerEvent, current: Snapshot)
     const isLast = task.events.length === 1;
     return decideOutput(scene, { type, current, object, occasion, next, kept, eventVersion: event.object, isLast });
   }
-  return occasion
-    ? { entry: { ...next, failed: undefined }, works: [mutationFor(scene, occasion)] }
-    : { entry: kept, works: [] };
+  if (!occasion) return { entry: kept, works: [] };
+  next = { ...next, failed: undefined };
+  return { entry: next, works: [mutationFor(scene, occasion, next)] };
 }
 
 /** `last` is the trigger as it was when it went, if that was seen. */
@@ -110,7 +113,10 @@ async function decideDeparture(
   const event = deletionOf(type, object);
   if (!(await applies(scene, event))) return forgotten;
   const trigger = referenceOf(referenceTo(object));
-  return { entry: undefined, works: [{ trigger, hints, operation: 'DELETE', event, occasion: `${uid} DELETE` }] };
+  return {
+    entry: undefined,
+    works: [{ trigger, hints, operation: 'DELETE', event, occasion: `${uid} DELETE`, entry: null }],
+  };
 }
 
 /** Decides on the first of a task's events or, if it has none, on how the trigger stands. */

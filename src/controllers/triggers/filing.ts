@@ -7,6 +7,7 @@ import { requestOf, type Trigger } from '../../engine/trigger.js';
 import { without } from '../../engine/values/record.js';
 import { hexDigest } from '../../engine/values/text.js';
 import { jsonSize, type JsonRecord } from '../../kube/json.js';
+import { type Entry, ENTRY_ANNOTATION } from './progress-format.js';
 
 export const MOST_TRIGGERS = 100;
 /** etcd takes 1.5 MiB, and the status needs room too. */
@@ -28,6 +29,8 @@ export interface Work {
   readonly deletes?: readonly GeneratedReference[];
   /** Tells the event from every other, so that filing it twice gives the same request. */
   readonly occasion?: string;
+  /** For work that must not be done twice: what is on record once it is filed, and null if nothing is. */
+  readonly entry?: Entry | null;
   /** It would do the same for any trigger, so one request serves them all. */
   readonly isImpersonal?: boolean;
 }
@@ -84,7 +87,7 @@ function labelsOf({ requestType, policyKey }: DutyName, trigger: TriggerReferenc
 
 /** An UpdateRequest in Kyverno's format, without its status. */
 export function requestFor(duty: DutyName, batch: Batch): JsonRecord {
-  const [{ trigger, hints, operation, event, occasion }] = batch;
+  const [{ trigger, hints, operation, event, occasion, entry }] = batch;
   const { requestType, policyKey } = duty;
   const suffix = hexDigest('sha256', occasion ? `${dutyKey(duty)} ${occasion}` : randomUUID()).slice(0, 16);
   const generates = requestType.endsWith('generate');
@@ -96,7 +99,10 @@ export function requestFor(duty: DutyName, batch: Batch): JsonRecord {
     metadata: {
       name: OWN_REQUEST_PREFIX + suffix,
       labels: labelsOf(duty, trigger),
-      annotations: annotationsFor(hints),
+      annotations: {
+        ...annotationsFor(hints),
+        ...(entry !== undefined && { [ENTRY_ANNOTATION]: JSON.stringify(entry) }),
+      },
     },
     spec: {
       requestType,

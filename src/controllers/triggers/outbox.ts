@@ -6,7 +6,7 @@ import type { KubeWriter } from '../../kube/client.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { Emitter } from '../../kube/emitter.js';
 import { hasStatus } from '../../kube/errors.js';
-import type { JsonRecord } from '../../kube/json.js';
+import { at, type JsonRecord } from '../../kube/json.js';
 import { identityOf } from '../../kube/object.js';
 import { attemptOn } from '../../kube/problem.js';
 import { pathOf } from '../../kube/resource-type.js';
@@ -15,6 +15,7 @@ import { trying } from '../update-request/failure.js';
 import { dutyKeysOf } from '../update-request/own-writes.js';
 import { UPDATE_REQUESTS, type UpdateRequest } from '../update-request/update-request.js';
 import { type Batch, requestFor } from './filing.js';
+import { decodeEntry, type Entry, ENTRY_ANNOTATION } from './progress-format.js';
 
 /** Kyverno discards new requests at this many. Here they wait. */
 export const BACKLOG_LIMIT = 1000;
@@ -34,6 +35,8 @@ interface Filed {
   isHeld: boolean;
   /** What it is to delete: `unknown` if it was filed before a crash, and that was never written. */
   readonly deletes: readonly GeneratedReference[] | 'unknown' | undefined;
+  /** For its first trigger, if an earlier leader filed it. */
+  readonly entry?: Entry | null | undefined;
 }
 
 export interface Ending {
@@ -98,6 +101,19 @@ export class Outbox {
 
   hasHeld(duty: string): boolean {
     return this.#of(duty).some(([, { isHeld }]) => isHeld);
+  }
+
+  /** What an earlier leader was about to record when it left requests held, by trigger. */
+  *unrecorded(duty: string): Iterable<[string, Entry | undefined]> {
+    for (const [
+      ,
+      {
+        isHeld,
+        entry,
+        triggers: [uid],
+      },
+    ] of this.#of(duty))
+      if (isHeld && uid && entry !== undefined) yield [uid, entry ?? undefined];
   }
 
   /** Creates a request, and holds it until `release`. */
@@ -173,7 +189,8 @@ export class Outbox {
     else {
       const triggers = request.triggers.map(({ resource }) => resource.uid ?? '');
       const deletes = asksToDelete ? 'unknown' : undefined;
-      this.#track(uid, { name, duty, triggers, isHeld: state === 'UNSET', deletes });
+      const entry = decodeEntry(at(request.object, 'metadata', 'annotations', ENTRY_ANNOTATION));
+      this.#track(uid, { name, duty, triggers, isHeld: state === 'UNSET', deletes, entry });
       this.changed.emit();
     }
   }

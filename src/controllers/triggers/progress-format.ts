@@ -111,6 +111,15 @@ function parse(text: unknown): unknown {
   }
 }
 
+/** On a request: its trigger's entry as JSON, or `null` for none. A crash may have kept it from reaching its page. */
+export const ENTRY_ANNOTATION = 'kygraph.dev/trigger-progress';
+
+/** Undefined if the text is not such an annotation's. */
+export function decodeEntry(text: unknown): Entry | null | undefined {
+  const value = parse(text);
+  return value === null || isEntry(value) ? value : undefined;
+}
+
 /** Reads a ConfigMap's `data`. Throws `ProgressFormatError`. */
 export function decodePage(data: JsonRecord): Page {
   const version = Number(data.version);

@@ -65,6 +65,7 @@ export class RuleRunner {
     const shared = { progress, agenda, rematches };
     const sources = { reader: cluster.reader, watches, assignment: () => this.assignment, statusChanged: wake };
     this.#key = dutyKey(duty);
+    this.#recordHeld();
     this.#intake = new Intake({ ...shared, ...sources }, arrival, signal);
     this.#rounds = new Rounds({ ...parts, ...shared, troubles, watched: this.#intake.watched }, signal);
     outbox.ended.on(this.#onEnding, signal);
@@ -189,7 +190,13 @@ export class RuleRunner {
     }
   };
 
+  /** Otherwise the event of a request that was filed just before a crash would be found again, and filed again. */
+  #recordHeld(): void {
+    for (const [uid, entry] of this.parts.outbox.unrecorded(this.#key)) this.progress.set(uid, entry);
+  }
+
   async #commit(writer: KubeWriter): Promise<void> {
+    this.#recordHeld();
     await this.progress.save(writer);
     await this.parts.outbox.release(writer, this.#key);
   }
