@@ -43,6 +43,14 @@ async function settled(name) {
   await eventually(async () => expect((await requests()).filter(({ spec }) => spec.policy === name)).toEqual([]));
 }
 
+/** Deletes the cluster-wide policies, and waits until their output has been dealt with. */
+async function retireAll() {
+  await cluster.admin.delete('/apis/kyverno.io/v1/clusterpolicies');
+  await cluster.admin.delete('/apis/policies.kyverno.io/v1/generatingpolicies');
+  await expect.poll(async () => JSON.stringify(await mapsIn('kyverno'))).not.toContain('kygraph-triggers');
+  await expect.poll(requests).toEqual([]);
+}
+
 /** Events of one type are handled in order, so once a later trigger has its output, the earlier ones have been seen. */
 let markers = 0;
 async function afterMarker(name, namespace) {
@@ -181,10 +189,11 @@ describe.concurrent('while it runs', () => {
   });
 });
 
-test('it stands down while Kyverno is alive', async () => {
-  await cluster.admin.delete('/apis/kyverno.io/v1/clusterpolicies');
+test('it stands down while Kyverno is alive', async ({ onTestFinished }) => {
+  await retireAll();
   await cluster.apply(copying('standby', 'standby'));
   const held = await cluster.apply(lease('kyverno-background-controller'));
+  onTestFinished(() => cluster.delete(held).catch(unlessMissing));
   await expect.poll(async () => (await loopOf('standby'))?.cache.state).toBe('IDLE');
   await cluster.apply(trigger('standby', 't'));
   expect((await kygraph.loop('controller/trigger')).writer).toBe('KYVERNO');
@@ -306,9 +315,7 @@ test.for((process.env.SEEDS ?? '1').split(',').map(Number))(
     const [born, unwanted] = [new Set(), new Set()];
     let source = 'a';
 
-    await cluster.admin.delete('/apis/kyverno.io/v1/clusterpolicies');
-    await cluster.admin.delete('/apis/policies.kyverno.io/v1/generatingpolicies');
-    await expect.poll(async () => JSON.stringify(await mapsIn('kyverno'))).not.toContain('kygraph-triggers');
+    await retireAll();
     // Two stand where output would go, and one wears a policy's labels.
     const lookalike = {
       'app.kubernetes.io/managed-by': 'kyverno',
