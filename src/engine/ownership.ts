@@ -28,7 +28,9 @@ export function labelValue(name: string): string {
 }
 
 function prefixed(values: Labels): Labels {
-  return Object.fromEntries(Object.entries(values).map(([key, value]) => [GENERATE_PREFIX + key, labelValue(value)]));
+  const labels: Record<string, string> = {};
+  for (const [key, value] of Object.entries(values)) labels[GENERATE_PREFIX + key] = labelValue(value);
+  return labels;
 }
 
 export function generateLabel(object: JsonRecord, name: string): string {

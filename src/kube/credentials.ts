@@ -24,6 +24,13 @@ const REREAD_MS = 60_000;
 const MIN_REREAD_MS = 1000;
 const PLUGIN_TIMEOUT_MS = 30_000;
 
+/** Node would name a pool by the whole text of its certificates, several times a request. Here they never differ. */
+class OneIdentityAgent extends https.Agent {
+  override getName({ host, port }: https.RequestOptions = {}): string {
+    return `${host ?? ''}:${port ?? ''}`;
+  }
+}
+
 /** A kubeconfig user's credentials, read again each minute and after a rejection, so that rotation is followed. */
 export class ConfigCredentials implements Credentials {
   #readOptions: OptionsReader;
@@ -103,7 +110,7 @@ export class ConfigCredentials implements Credentials {
       const verification = rejectUnauthorized === undefined ? {} : { rejectUnauthorized };
       const direct = server.startsWith('http:')
         ? new http.Agent(pooling)
-        : new https.Agent({ ...pooling, ...verification, ca, cert, key, ...(servername ? { servername } : {}) });
+        : new OneIdentityAgent({ ...pooling, ...verification, ca, cert, key, ...(servername ? { servername } : {}) });
       this.#pooled = { tls, agent: proxyUrl ? (agent as http.Agent) : direct };
     }
     return this.#pooled.agent;
