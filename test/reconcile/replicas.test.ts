@@ -46,6 +46,15 @@ const deletionsBy = ({ proxy }) =>
   proxy.requests
     .filter(({ method, status }) => method === 'DELETE' && status !== undefined)
     .map(({ path, at }) => ({ name: path.split('/').pop(), at }));
+/** Gives a way to list the deletions that arrive from now on. One that is already on its way may be answered later. */
+function watchDeletions({ proxy: { requests } }) {
+  const start = requests.length;
+  return () =>
+    requests
+      .slice(start)
+      .filter(({ method }) => method === 'DELETE')
+      .map(({ path }) => path);
+}
 const stopOn = async (replica, id) => (await replica.loop(id)).stop;
 
 beforeAll(async () => {
@@ -104,7 +113,6 @@ test('a leader that is paused past its term deletes nothing when it wakes', asyn
   leader.child.kill('SIGSTOP');
   // When it wakes, it will not have heard of the stop either.
   leader.proxy.watches().forEach((watch) => watch.mute());
-  const before = deletionsBy(leader).length;
   const { node } = await follower.mutate(ops.StopLoopsDocument, { ids: ['controller/ttl'], reason: 'hold' });
   await delay(3000);
   expect([node.stop.acknowledged, (await stopOn(follower, 'controller/ttl')).acknowledged]).toEqual([false, false]);
@@ -113,11 +121,12 @@ test('a leader that is paused past its term deletes nothing when it wakes', asyn
   const remaining = await left(objects);
   expect(remaining).toBeGreaterThan(0);
 
+  const deletionsSince = watchDeletions(leader);
   leader.child.kill('SIGCONT');
   await delay(4000);
-  expect([await left(objects), deletionsBy(leader).length, (await leader.field(ops.ServiceDocument)).leader]).toEqual([
+  expect([await left(objects), deletionsSince(), (await leader.field(ops.ServiceDocument)).leader]).toEqual([
     remaining,
-    before,
+    [],
     false,
   ]);
   leader.proxy.cut();
@@ -131,7 +140,7 @@ test('a leader that is cut off steps down, and does not write when it is back', 
   const objects = await schedule('cut', 20, 500);
   await expect.poll(() => left(objects)).toBeLessThan(18);
   leader.proxy.cut();
-  const before = deletionsBy(leader).length;
+  const deletionsSince = watchDeletions(leader);
   await expect.poll(async () => (await follower.field(ops.ServiceDocument)).leader, LONG).toBe(true);
   expect([(await leader.field(ops.ServiceDocument)).leader, (await leader.loop('controller/ttl')).writer]).toEqual([
     false,
@@ -140,7 +149,7 @@ test('a leader that is cut off steps down, and does not write when it is back', 
   leader.proxy.restore();
   await expect.poll(() => left(objects)).toBe(0);
   await expect.poll(async () => (await leader.loop('controller/ttl')).writer).toBe('THIS_SERVICE');
-  expect(deletionsBy(leader)).toHaveLength(before);
+  expect(deletionsSince()).toEqual([]);
 });
 
 test('a successor whose watch is down deletes nothing from its old cache', async () => {
