@@ -299,6 +299,23 @@ test('an event that was filed but not yet recorded at a crash is filed once, tho
   ).toEqual(['made', 'made', 'went', 'went']);
 });
 
+test('a policy that is made again answers for the output of the one before', async () => {
+  const at = 'heir';
+  const heir = () => copying('heir', at, { synchronize: true });
+  await cluster.apply(heir());
+  await cluster.applyAll([trigger(at, 'stays'), trigger(at, 'goes')]);
+  await afterMarker('heir', at);
+  await kill();
+  await cluster.delete(trigger(at, 'goes'));
+  await cluster.delete(heir());
+  await cluster.apply(heir());
+  await start();
+  await expect.poll(() => dataOf(at, 'heir-goes')).toBeUndefined();
+  expect(await dataOf(at, 'heir-stays')).toBeDefined();
+  await cluster.delete(heir());
+  await expect.poll(() => dataOf(at, 'heir-stays')).toBeUndefined();
+});
+
 test.for((process.env.SEEDS ?? '1').split(',').map(Number))(
   'killed at random moments, it ends with the right output and harms nothing else (seed %i)',
   { timeout: 300_000 },

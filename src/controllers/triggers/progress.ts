@@ -86,6 +86,14 @@ export class Progress {
     }
   }
 
+  /** Takes on a predecessor's triggers that have output, as not yet looked at. Their output goes when they or this rule do. */
+  inherit(predecessor: Progress): void {
+    this.amend({ outputTypes: [...new Set([...this.header.outputTypes, ...predecessor.header.outputTypes])] });
+    for (const [uid, entry] of predecessor.entries())
+      if (entry.outputs && !this.get(uid))
+        this.set(uid, { ...entry, generation: 0, stands: undefined, failed: undefined });
+  }
+
   /** Only the leader writes these, so a write carries no precondition. */
   async save(writer: KubeWriter): Promise<void> {
     for (const index of [...this.#unsaved].sort((a, b) => a - b)) {

@@ -1,6 +1,7 @@
 import { dutiesOf, type Duty, dutyKey, type Removal } from '../../engine/duty.js';
 import { NO_HINTS } from '../../engine/own-request.js';
 import { generateLabel, isMadeFor, type Maker, madeBySelector } from '../../engine/ownership.js';
+import type { PolicyDefinition } from '../../engine/policy.js';
 import { readPolicy } from '../../engine/read-policy.js';
 import { isAborted } from '../../kube/abort.js';
 import { backoffMs } from '../../kube/backoff.js';
@@ -48,6 +49,8 @@ export class Retirement {
     private readonly progress: Progress,
     /** The rule went while nobody was watching, so it may have been edited first. */
     private readonly wasMissed: boolean,
+    /** The progress of a rule that takes this one's output on. */
+    private readonly heirOf: (policy: PolicyDefinition, duty: Duty) => Progress,
     private readonly changed: () => void,
     private readonly signal: AbortSignal,
   ) {}
@@ -86,7 +89,7 @@ export class Retirement {
     const isAwaitingRequests = isPatient && header.removal !== 'nothing' && !outbox.isIdle(key);
     const isBacklogged = (): boolean => outbox.isBacklogged;
     if (!catalog || isAwaitingRequests || isBacklogged()) return false;
-    const removal = await this.#confirm(catalog);
+    const removal = await this.#confirm(catalog, writer);
     if (!removal) return false;
     for (const batch of removal === 'nothing' ? [] : intoBatches(header, await this.#works(catalog, removal))) {
       if (isBacklogged()) return false;
@@ -99,7 +102,7 @@ export class Retirement {
   }
 
   /** What goes, by a live read of the policy. Undefined if the rule is still there, or that cannot be told. */
-  async #confirm(catalog: Catalog): Promise<Removal | undefined> {
+  async #confirm(catalog: Catalog, writer: KubeWriter): Promise<Removal | undefined> {
     const { reader } = this.parts.cluster;
     const { header } = this.progress;
     const { kind, ...identity } = policyOfDuty(header);
@@ -117,7 +120,12 @@ export class Retirement {
     const successor = live && dutyIn(live);
     if (successor && identityOf(live).uid === header.policyUid) return undefined;
     // A policy that was deleted and made again takes its output on.
-    if (successor?.synchronizes) return 'nothing';
+    if (live && successor?.synchronizes) {
+      const heir = this.heirOf(readPolicy(kind, live), successor);
+      heir.inherit(this.progress);
+      await heir.save(writer);
+      return 'nothing';
+    }
     let { removal } = header;
     const visit = (policy: JsonRecord): void => {
       if (identityOf(policy).uid === header.policyUid) removal = dutyIn(policy)?.removal ?? removal;

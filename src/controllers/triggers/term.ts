@@ -30,6 +30,8 @@ export class Term {
   readonly #retiring = new Map<string, { readonly retirement: Retirement; readonly done: Promise<void> }>();
   /** The generation at which each policy was first seen in this term, by uid, and whether it came during it. */
   readonly #met = new Map<string, { readonly generation: number; readonly isLive: boolean }>();
+  /** By `progressId`: rules that have progress only because they inherited it. */
+  readonly #heirs = new Set<string>();
   #hasBegun = false;
 
   constructor(
@@ -106,6 +108,7 @@ export class Term {
         const { progress, arrival } = this.#progressOf(definition, duty, wasKnown);
         const runner = new RuleRunner(this.#parts, progress, assignment, arrival, this.changed, lifetime.signal);
         this.stored.set(id, progress);
+        this.#heirs.delete(id);
         running = { runner, lifetime, done: Promise.resolve().then(() => runner.run()) };
         this.#running.set(id, running);
       }
@@ -129,7 +132,8 @@ export class Term {
     const { authority, stateNamespace } = this.#parts;
     const name = { requestType, policyKey, rule, policyUid };
     const stored = this.stored.get(progressId(name));
-    if (stored) return { progress: stored, arrival: { isNew: false, isLive: false } };
+    if (stored && !this.#heirs.has(progressId(name)))
+      return { progress: stored, arrival: { isNew: false, isLive: false } };
     const { generation, created, edited } = revision;
     const met = this.#met.get(policyUid);
     const isLiveEdit = met?.generation !== generation;
@@ -138,8 +142,16 @@ export class Term {
     const since = isLiveEdit || wasKnown || wasKyvernos ? edited : created;
     const header = { ...name, generation, policyVersion: edited.version, since, removal, outputTypes: [] };
     const arrival = { isNew: !wasKyvernos, isLive: isLiveEdit || met.isLive };
-    return { progress: new Progress(stateNamespace, header), arrival };
+    return { progress: stored ?? new Progress(stateNamespace, header), arrival };
   }
+
+  readonly #heirOf = (definition: PolicyDefinition, duty: Duty): Progress => {
+    const id = progressId({ ...duty, policyUid: definition.uid });
+    const { progress } = this.#progressOf(definition, duty, false);
+    if (!this.stored.has(id)) this.#heirs.add(id);
+    this.stored.set(id, progress);
+    return progress;
+  };
 
   #isWanted({ header }: Progress): boolean {
     const { policyCache } = this.#parts;
@@ -155,11 +167,13 @@ export class Term {
       if (!running && !this.#parts.policyCache.isSynced([policyOfDuty(header).kind.kind])) continue;
       running?.lifetime.abort();
       this.#running.delete(id);
-      const retirement = new Retirement(this.#parts, progress, !running, this.changed, this.signal);
+      const retirement = new Retirement(this.#parts, progress, !running, this.#heirOf, this.changed, this.signal);
       const retire = async (): Promise<void> => {
         await running?.done;
         if (await retirement.run(() => this.#isWanted(progress))) this.stored.delete(id);
         this.#retiring.delete(id);
+        // Its heir may have gone already.
+        if (!isAborted(this.signal)) this.#retireUnwanted();
         this.#assignAll();
         this.changed();
       };
