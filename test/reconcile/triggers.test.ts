@@ -51,6 +51,22 @@ async function retireAll() {
   await expect.poll(requests).toEqual([]);
 }
 
+/** Once the policies have a trigger on record, keeps them from saving more, so that their requests stay held. */
+async function freezeProgress(names, triggerName) {
+  const pages = async () =>
+    (await mapsIn('kyverno')).filter(
+      ({ data }) => data?.triggers?.includes(`"${triggerName}"`) && names.includes(JSON.parse(data.rule).policyKey),
+    );
+  await expect.poll(pages).toHaveLength(names.length);
+  const saved = (await pages()).map(({ metadata: { name, labels }, data }) =>
+    configMap(name, { namespace: 'kyverno', labels, data }),
+  );
+  for (const page of saved) await cluster.patch(page, { immutable: true });
+  return async () => {
+    for (const page of saved) await cluster.delete(page).then(() => cluster.apply(page));
+  };
+}
+
 /** Events of one type are handled in order, so once a later trigger has its output, the earlier ones have been seen. */
 let markers = 0;
 async function afterMarker(name, namespace) {
@@ -261,22 +277,14 @@ test('an event that was filed but not yet recorded at a crash is filed once, tho
   await cluster.apply(configMap('log', { namespace: at, data: { made: 'log:', went: 'log:' } }));
   await cluster.applyAll([logging('made', at, ['CREATE']), logging('went', at, ['DELETE']), trigger(at, 'old')]);
   await expect.poll(() => dataOf(at, 'log')).toMatchObject({ made: 'log: old' });
-  const pages = async () =>
-    (await mapsIn('kyverno')).filter(
-      ({ data }) => data?.triggers?.includes('"old"') && names.includes(JSON.parse(data.rule).policyKey),
-    );
-  await expect.poll(pages).toHaveLength(2);
-  const saved = (await pages()).map(({ metadata: { name, labels }, data }) =>
-    configMap(name, { namespace: 'kyverno', labels, data }),
-  );
-  for (const page of saved) await cluster.patch(page, { immutable: true });
+  const thaw = await freezeProgress(names, 'old');
 
   await cluster.apply(trigger(at, 'new'));
   await cluster.delete(trigger(at, 'old'));
   await expect.poll(async () => (await requests()).filter(({ status }) => !status)).toHaveLength(2);
   await kill();
   await cluster.apply(trigger(at, 'new', 'edited'));
-  for (const page of saved) await cluster.delete(page).then(() => cluster.apply(page));
+  await thaw();
   await start();
   for (const name of names) await settled(name);
 
@@ -299,19 +307,25 @@ test('an event that was filed but not yet recorded at a crash is filed once, tho
   ).toEqual(['made', 'made', 'went', 'went']);
 });
 
-test('a policy that is made again answers for the output of the one before', async () => {
+test('a policy that is made again answers for the output of the one before, and not for its unrecorded work', async () => {
   const at = 'heir';
   const heir = () => copying('heir', at, { synchronize: true });
-  await cluster.apply(heir());
+  await cluster.applyAll([heir(), copying('steady', at, { synchronize: true })]);
   await cluster.applyAll([trigger(at, 'stays'), trigger(at, 'goes')]);
-  await afterMarker('heir', at);
+  for (const name of ['heir', 'steady']) await afterMarker(name, at);
+  const thaw = await freezeProgress(['heir', 'steady'], 'goes');
+  await cluster.apply(trigger(at, 'unrecorded'));
+  await expect.poll(async () => (await requests()).filter(({ status }) => !status)).toHaveLength(2);
   await kill();
+  await thaw();
   await cluster.delete(trigger(at, 'goes'));
   await cluster.delete(heir());
   await cluster.apply(heir());
   await start();
   await expect.poll(() => dataOf(at, 'heir-goes')).toBeUndefined();
+  await expect.poll(() => dataOf(at, 'steady-unrecorded')).toBeDefined();
   expect(await dataOf(at, 'heir-stays')).toBeDefined();
+  expect(await dataOf(at, 'heir-unrecorded')).toBeUndefined();
   await cluster.delete(heir());
   await expect.poll(() => dataOf(at, 'heir-stays')).toBeUndefined();
 });

@@ -16,6 +16,7 @@ import { dutyKeysOf } from '../update-request/own-writes.js';
 import { UPDATE_REQUESTS, type UpdateRequest } from '../update-request/update-request.js';
 import { type Batch, requestFor } from './filing.js';
 import { decodeEntry, type Entry, ENTRY_ANNOTATION } from './progress-format.js';
+import type { Progress } from './progress.js';
 
 /** Kyverno discards new requests at this many. Here they wait. */
 export const BACKLOG_LIMIT = 1000;
@@ -35,6 +36,8 @@ interface Filed {
   isHeld: boolean;
   /** What it is to delete: `unknown` if it was filed before a crash, and that was never written. */
   readonly deletes: readonly GeneratedReference[] | 'unknown' | undefined;
+  /** An earlier leader filed it. */
+  readonly isInherited?: boolean;
   /** For its first trigger, if an earlier leader filed it. */
   readonly entry?: Entry | null | undefined;
 }
@@ -148,14 +151,23 @@ export class Outbox {
       );
   }
 
-  /** Makes the duty's held requests Pending. One that does not know what to delete is withdrawn, and decided anew. */
-  async release(writer: KubeWriter, duty: string): Promise<void> {
+  /**
+   * Makes a rule's held requests Pending. One is withdrawn, and decided anew, if it does not know what to delete, or if
+   * it would make output that has to go with the rule for a trigger that a crash kept off the record.
+   */
+  async release(writer: KubeWriter, progress: Progress): Promise<void> {
+    const duty = dutyKey(progress.header);
+    const isOffRecord = ({ isInherited, entry, triggers }: Filed): boolean =>
+      isInherited === true &&
+      entry === undefined &&
+      progress.header.removal !== 'nothing' &&
+      triggers.some((trigger) => !progress.get(trigger)?.outputs);
     const { namespace } = this.requests;
     for (const [uid, filed] of this.#of(duty)) {
       const { name, deletes, isHeld } = filed;
       if (!isHeld) continue;
       const sending =
-        deletes === 'unknown'
+        deletes === 'unknown' || isOffRecord(filed)
           ? trying(
               attemptOn('delete', REQUESTS, namespace),
               writer.delete(pathOf(REQUESTS, { namespace, name }), { preconditions: { uid } }),
@@ -190,7 +202,7 @@ export class Outbox {
       const triggers = request.triggers.map(({ resource }) => resource.uid ?? '');
       const deletes = asksToDelete ? 'unknown' : undefined;
       const entry = decodeEntry(at(request.object, 'metadata', 'annotations', ENTRY_ANNOTATION));
-      this.#track(uid, { name, duty, triggers, isHeld: state === 'UNSET', deletes, entry });
+      this.#track(uid, { name, duty, triggers, isHeld: state === 'UNSET', deletes, entry, isInherited: true });
       this.changed.emit();
     }
   }

@@ -52,6 +52,11 @@ export class Progress {
     return this.#unsaved.size === 0;
   }
 
+  /** A later leader would find it. */
+  get isStored(): boolean {
+    return this.#stored.has(0);
+  }
+
   get size(): number {
     return this.#pageOf.size;
   }

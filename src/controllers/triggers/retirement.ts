@@ -85,7 +85,8 @@ export class Retirement {
     const { header } = this.progress;
     const key = dutyKey(header);
     const { catalog } = cluster.discovery;
-    await outbox.release(writer, key);
+    if (outbox.hasHeld(key)) await this.progress.save(writer);
+    await outbox.release(writer, this.progress);
     const isAwaitingRequests = isPatient && header.removal !== 'nothing' && !outbox.isIdle(key);
     const isBacklogged = (): boolean => outbox.isBacklogged;
     if (!catalog || isAwaitingRequests || isBacklogged()) return false;
@@ -94,7 +95,7 @@ export class Retirement {
     for (const batch of removal === 'nothing' ? [] : intoBatches(header, await this.#works(catalog, removal))) {
       if (isBacklogged()) return false;
       await outbox.file(writer, header, batch);
-      await outbox.release(writer, key);
+      await outbox.release(writer, this.progress);
       for (const { trigger } of batch) this.#filed.add(trigger?.uid ?? '');
     }
     await this.progress.erase(writer);

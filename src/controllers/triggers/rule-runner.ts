@@ -177,8 +177,9 @@ export class RuleRunner {
 
   readonly #work = async (writer: KubeWriter): Promise<void> => {
     const { outbox } = this.parts;
-    // What an earlier round left half done comes first, in case the rest fails again.
-    if (outbox.hasHeld(this.#key)) await this.#commit(writer);
+    // What an earlier round left half done comes first, in case the rest fails again. So does a new rule's progress: after
+    // a crash, nothing would release the held request of a rule that is gone and left none.
+    if (outbox.hasHeld(this.#key) || !this.progress.isStored) await this.#commit(writer);
     if (this.#isSweepDue()) await this.#sweep(writer);
     const tasks = this.#agenda.take(this.#room(), (uid) => outbox.isBusy(this.#key, uid));
     this.#taken = tasks.length;
@@ -198,7 +199,7 @@ export class RuleRunner {
   async #commit(writer: KubeWriter): Promise<void> {
     this.#recordHeld();
     await this.progress.save(writer);
-    await this.parts.outbox.release(writer, this.#key);
+    await this.parts.outbox.release(writer, this.progress);
   }
 
   async #sweep(writer: KubeWriter): Promise<void> {
