@@ -1,5 +1,6 @@
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { licensesOf } from './licenses.js';
 
 const OUT = 'dist/console';
 
@@ -16,18 +17,5 @@ export async function buildConsole() {
     logLevel: 'warning',
   });
   copyFileSync('src/console/icon.svg', `${OUT}/icon.svg`);
-  writeFileSync(`${OUT}/licenses.txt`, licensesOf(Object.keys(metafile.inputs)));
-}
-
-/** The bundled libraries are not installed with the package, so their notices travel with it. */
-function licensesOf(inputs) {
-  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
-  return [...folders]
-    .sort()
-    .map((folder) => {
-      const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
-      const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-      return `${name} ${version}\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : license}\n`;
-    })
-    .join('\n');
+  writeFileSync(`${OUT}/licenses.txt`, licensesOf(metafile));
 }

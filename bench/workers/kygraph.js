@@ -2,8 +2,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { createLogs } from '../../dist/cli/logging.js';
 import { startService } from '../../dist/cli/service.js';
-import { loadClusterConfig } from '../../dist/kube/kubeconfig.js';
-import { DEFAULT_LIMITS } from '../../dist/server/limits.js';
+import { loadClusterConfig } from '../../dist/cli/kubeconfig.js';
+import { DEFAULT_LIMITS } from '../../dist/cli/limits.js';
 import { answer, fingerprint, heldBytes, measure, tally } from './meter.js';
 
 const { context, url } = await startService({

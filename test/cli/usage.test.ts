@@ -90,8 +90,13 @@ test('asking a server loads neither the schema nor the Kubernetes client', async
   const url = await fake((_, response) => answerJson(response, 200, { data: { policies: page } }));
   const { code, stderr } = await run(`kygraph get policies --server ${url}`, { NODE_DEBUG: 'esm' });
   expect(code).toBe(0);
-  expect(stderr).toContain('/dist/cli/api/remote.js');
-  expect(stderr).not.toMatch(/client-node|node_modules\/graphql|\/dist\/(schema|resolvers|controllers)\//);
+  // A comment in the bundle names the file that each part came from.
+  const loaded = [...new Set(stderr.match(/file:\S+\/dist\/cli\/[\w-]+\.js/g))]
+    .flatMap((chunk) => readFileSync(new URL(chunk), 'utf8').match(/^\/\/ (src|node_modules)\/.*/gm) ?? [])
+    .join('\n');
+  expect(loaded).toContain('src/cli/api/remote.ts');
+  expect(loaded).not.toMatch(/node_modules\/graphql|src\/(schema|resolvers|controllers)\//);
+  expect(stderr).not.toContain('client-node');
 });
 
 test.each([

@@ -1,0 +1,40 @@
+import { chmodSync, writeFileSync } from 'node:fs';
+import { build } from 'esbuild';
+import { licensesOf } from './licenses.js';
+
+// As deep as the folders of `src`, so that a path from `import.meta.url` means the same in both.
+const OUT = 'dist/cli';
+
+/** Bundles the command, since loading its modules one by one is most of the time that it takes to start. */
+export async function buildCommand() {
+  const { metafile } = await build({
+    // The benchmarks start the service from the others, in a process that they measure.
+    entryPoints: ['cli/main', 'cli/logging', 'cli/service', 'kube/kubeconfig', 'server/limits'].map((module) => ({
+      in: `src/${module}.ts`,
+      out: module.split('/')[1],
+    })),
+    outdir: OUT,
+    bundle: true,
+    splitting: true,
+    metafile: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20.19',
+    // The first two are large and seldom loaded. pino finds its own files by path.
+    external: ['@kubernetes/client-node', '@graphql-yoga/render-graphiql', 'pino'],
+    // CommonJS libraries expect `require`.
+    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+    logLevel: 'warning',
+  });
+  refuseLazyCommonJs(metafile);
+  writeFileSync(`${OUT}/licenses.txt`, licensesOf(metafile));
+  chmodSync(`${OUT}/main.js`, 0o755);
+}
+
+/** In a bundle, `import()` of a CommonJS library gives none of its named exports, although the types promise them. */
+function refuseLazyCommonJs({ inputs }) {
+  for (const [file, { imports }] of Object.entries(inputs))
+    for (const { kind, path } of imports)
+      if (kind === 'dynamic-import' && inputs[path]?.format === 'cjs')
+        throw new Error(`${file} loads ${path} with import(). Load a module of ours that imports it instead.`);
+}
