@@ -14,6 +14,8 @@ export default defineConfig({
     setupFiles: ['test/support/seed.ts'],
     // Most files spend their time waiting on a cluster of their own.
     maxWorkers: 4,
+    // No test replaces a module, so a worker need load the source only once.
+    isolate: false,
     sequence: { sequencer: WaitingFirst },
     env: {
       // Several sandboxes share the cores. Their Go programs use less CPU on one thread, and with fewer collections.
