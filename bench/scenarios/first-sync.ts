@@ -15,7 +15,7 @@ export const syncOnce = (name, kubeconfig) =>
 export async function firstSync({ tiny, rounds, size }, keep) {
   const count = size ?? (tiny ? 600 : 30_000);
   const cluster = await keep(startCluster());
-  const clientGo = await buildClientGo(cluster);
+  const clientGo = await buildClientGo(cluster, tiny);
   await createPods(cluster, count);
   const { items } = await cluster.admin.get('/api/v1/pods');
   assert.equal(items.length, count);
