@@ -118,8 +118,15 @@ describe('a running demo', () => {
     const run = async (tab, expected) => {
       await page.getByRole('tab').filter({ hasText: tab }).locator('button').first().click();
       await expect.poll(() => page.locator('.graphiql-query-editor').innerText()).toContain(tab);
-      await page.locator('.graphiql-execute-button').click();
-      await expect.poll(() => page.locator('.result-window').innerText()).toContain(expected);
+      const execute = () => page.locator('.graphiql-execute-button').click();
+      await execute();
+      const result = async () => {
+        const text = await page.locator('.result-window').innerText();
+        // GraphiQL keeps the last tab's operation name for a moment after it shows the new tab's text.
+        if (/Cannot.infer.operation/s.test(text) && !(await page.getByLabel(/^Stop query/).count())) await execute();
+        return text;
+      };
+      await expect.poll(result).toContain(expected);
     };
     await run('Overview', 'controller/global-context');
     await run('Hashes', 'MODIFIED');
