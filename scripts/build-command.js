@@ -16,6 +16,8 @@ export async function buildCommand() {
     outdir: OUT,
     bundle: true,
     splitting: true,
+    // Bundling makes variables of a module's constants. This writes their values into the loops that use them.
+    minifySyntax: true,
     metafile: true,
     platform: 'node',
     format: 'esm',
