@@ -12,7 +12,7 @@ const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 
 /** The start of a frame that began in earlier chunks. */
-class Carry {
+export class Carry {
   #parts: Buffer[] = [];
   size = 0;
 
@@ -67,6 +67,10 @@ export class ListSplitter {
   #escaped = false;
   /** A list's only top-level array is `items`. */
   #inItems = false;
+
+  get isBetweenItems(): boolean {
+    return this.#inItems && this.#depth === 2 && !this.#inString;
+  }
 
   /** Gives the items that end in this chunk. */
   push(chunk: Buffer): Buffer[] {

@@ -4,6 +4,7 @@ import type { KubeReader, RequestOptions } from './client.js';
 import { MalformedResponseError } from './errors.js';
 import { ListSplitter } from './framing.js';
 import { type HttpResponse, parseJson } from './http.js';
+import { ItemGuesser, type ItemVisitor } from './item-guesser.js';
 import { asText, at, isRecord, type JsonRecord } from './json.js';
 import { type Identity, resourceVersionOf } from './object.js';
 import { apiVersionOf, pathOf, type ResourceType } from './resource-type.js';
@@ -42,7 +43,7 @@ export function collectionRequest(
 export async function listItems(
   reader: KubeReader,
   collection: Collection,
-  visit: (item: Buffer) => void,
+  visitor: ItemVisitor,
   signal?: AbortSignal,
 ): Promise<string | undefined> {
   const { query, headers } = collectionRequest(collection, 'PartialObjectMetadataList');
@@ -64,17 +65,18 @@ export async function listItems(
     let sliceEnd = performance.now() + SLICE_MS;
     for (let page = open(); ;) {
       const splitter = new ListSplitter();
+      const items = new ItemGuesser(splitter, visitor);
       let next: Promise<HttpResponse> | undefined;
       for await (const chunk of (await page).body) {
         const hadHead = splitter.head !== undefined;
-        const items = splitter.push(chunk);
+        items.push(chunk);
         if (splitter.head && !hadHead) next = openAfter(parseJson(splitter.head));
-        for (const item of items) visit(item);
         if (performance.now() < sliceEnd) continue;
         await nextTurn();
         signal?.throwIfAborted();
         sliceEnd = performance.now() + SLICE_MS;
       }
+      items.end();
       const envelope = parseJson(splitter.envelope());
       if (at(envelope, 'items') === undefined) throw new MalformedResponseError('the answer is not a list');
       // A list of custom resources has its metadata after its items.
@@ -102,7 +104,7 @@ export function listObjects(
   visit: (object: JsonRecord) => void,
   signal?: AbortSignal,
 ): Promise<string | undefined> {
-  return listItems(reader, collection, (item) => visit(parseItem(collection, item)), signal);
+  return listItems(reader, collection, { visit: (item) => visit(parseItem(collection, item)) }, signal);
 }
 
 /** The object as it is now. A list by name is used so that `list` is the only verb that a reader needs. */

@@ -23,7 +23,10 @@ export interface Decoded<T> {
 export interface WatchOptions<T> extends Collection {
   /** Trims an object to what is kept. It should describe a malformed object, not throw. */
   readonly decode: (object: JsonRecord) => T;
-  /** A short cut from an object's bytes to what parsing and `decode` would give. It may decline any object. */
+  /**
+   * A short cut from an object's bytes to what parsing and `decode` would give. It may decline any object, and must decline
+   * bytes that are not exactly one.
+   */
   readonly skim?: (bytes: Buffer) => Decoded<T> | undefined;
   /** Receives values by uid. */
   readonly writer: StoreWriter<T>;
@@ -109,11 +112,18 @@ class Watcher<T> {
     const { skim, writer, type } = this.options;
     const load = writer.beginLoad();
     try {
-      const visit = (item: Buffer): void => {
-        const { uid, value } = skim?.(item) ?? this.#decode(parseItem(this.options, item));
-        load.add(uid, value);
+      const trySkim = (bytes: Buffer): boolean => {
+        const skimmed = skim?.(bytes);
+        if (skimmed) load.add(skimmed.uid, skimmed.value);
+        return skimmed !== undefined;
       };
-      const version = await listItems(this.env.reader, this.options, visit, this.signal);
+      const visit = (item: Buffer): void => {
+        if (trySkim(item)) return;
+        const object = parseItem(this.options, item);
+        load.add(identityOf(object).uid, this.options.decode(object));
+      };
+      const visitor = { visit, tryGuess: skim && trySkim };
+      const version = await listItems(this.env.reader, this.options, visitor, this.signal);
       if (version === undefined) throw new MalformedResponseError('the list has no resource version');
       this.signal.throwIfAborted();
       load.commit();
@@ -198,10 +208,6 @@ class Watcher<T> {
     else if (type === 'ERROR') throw new ApiError(asNumber(object.code) ?? 500, object);
     else if (type !== 'BOOKMARK') throw new MalformedResponseError('a watch event has an unknown type');
     return resourceVersionOf(object);
-  }
-
-  #decode(object: JsonRecord): Omit<Decoded<T>, 'version'> {
-    return { uid: identityOf(object).uid, value: this.options.decode(object) };
   }
 
   #needsList(error: unknown, wasOpen: boolean): boolean {
