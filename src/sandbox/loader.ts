@@ -14,7 +14,8 @@ import type { Manifest } from './manifests.js';
 
 const CRD = 'CustomResourceDefinition';
 const SERVE_TIMEOUT_MS = 60_000;
-/** What an export from another cluster carries, and a new object must not. */
+const REPLACE_ATTEMPTS = 20;
+
 function toJson(value: unknown): string {
   const mark = randomUUID();
   const text = JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? `${mark}${item}` : item));
@@ -78,11 +79,9 @@ export class ManifestLoader {
     try {
       if (namespace) await this.#ensureNamespace(namespace);
       const stored = await this.#send(manifest, 'POST', pathOf(type, { namespace }), { ...object, metadata }).catch(
-        async (error: unknown) => {
+        (error: unknown) => {
           if (!hasStatus(error, 409)) throw error;
-          const path = pathOf(type, { namespace, name });
-          const resourceVersion = resourceVersionOf(await this.admin.get(path));
-          return this.#send(manifest, 'PUT', path, { ...object, metadata: { ...metadata, resourceVersion } });
+          return this.#replace(manifest, pathOf(type, { namespace, name }), metadata);
         },
       );
       const ownsStatus = type.subresources.includes('status') && kind !== CRD && kind !== 'Namespace';
@@ -94,6 +93,19 @@ export class ManifestLoader {
       throw new SetupError(
         `${origin}: ${kind} "${name}" was refused: ${error.detail().replace(/\s+/g, ' ') || error.message}`,
       );
+    }
+  }
+
+  /** A controller may write to the object between the read and the write. */
+  async #replace(manifest: Manifest, path: string, metadata: JsonRecord): Promise<JsonRecord> {
+    for (let attempt = 1; ; attempt++) {
+      const resourceVersion = resourceVersionOf(await this.admin.get(path));
+      const body = { ...manifest.object, metadata: { ...metadata, resourceVersion } };
+      try {
+        return await this.#send(manifest, 'PUT', path, body);
+      } catch (error) {
+        if (!hasStatus(error, 409) || attempt === REPLACE_ATTEMPTS) throw error;
+      }
     }
   }
 

@@ -116,3 +116,9 @@ test('a replica that starts late, or whose watch is silent, goes by what is stor
   expect((await other.mutate(ops.StopLoopsDocument, { ids, reason: 'second' })).outcome).toBe('ACCEPTED');
   await expect.poll(async () => (await kygraph.loop(ids[0])).stop?.reason).toBe('second');
 });
+
+test("the sandbox's loader replaces an object that others are writing too", async () => {
+  const write = (value) => world.cluster.apply(configMap('contended', { data: { value } }));
+  const values = ['a', 'b', 'c', 'd', 'e', 'f'];
+  expect((await Promise.all(values.map(write))).map(({ data }) => data.value)).toEqual(values);
+});
