@@ -1,13 +1,27 @@
 import { isUtf8 } from 'node:buffer';
 import { hash as digest } from 'node:crypto';
 import type { Identity } from '../../kube/object.js';
-import { ByteSorter, DECLINED, LONGEST_INPUT, type MemberReader, OPEN_OBJECT, QUOTE } from './byte-sorter.js';
+import { createMemory, LONGEST_INPUT, OUTPUT, SPARE } from './byte-memory.js';
+import {
+  CLOSE_ARRAY,
+  CLOSE_OBJECT,
+  COMMA,
+  createScanner,
+  DECLINED,
+  type MemberReader,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  QUOTE,
+} from './byte-scanner.js';
+import { createSorter, MOST_MEMBERS } from './byte-sorter.js';
 import { canonicalJson } from './canonical-json.js';
 
 export interface HashedObject extends Identity {
   readonly resourceVersion: string | undefined;
   readonly hash: string;
 }
+
+type Span = readonly [from: number, to: number];
 
 const key = (name: string): Buffer => Buffer.from(`"${name}":`);
 const METADATA = key('metadata');
@@ -19,22 +33,26 @@ const NODE_NAME = key('nodeName');
 const LABELS = key('labels');
 const ANNOTATIONS = key('annotations');
 const TEXT_FIELDS = ['namespace', 'name', 'uid', 'resourceVersion'].map(key);
-const OPEN = Buffer.from('[');
-const NEXT = Buffer.from(',');
-const CLOSE = Buffer.from(']');
 const NULL = Buffer.from('null');
 
-/** Hashing never yields, so one scratch space serves every watcher. */
-const sorter = new ByteSorter();
+const space = createMemory();
+const scanner = createScanner(space);
+const { copy, has, load, memory } = space;
+const { eachMember, endOfPlainString, endOfString, skipValue } = scanner;
+const { sortMembers, sortValue } = createSorter(space, scanner);
+/** Where each member of the object and of its `spec` begins in the output. */
+const starts = new Int32Array(MOST_MEMBERS);
 
 /** Gives what `hashObject` would, straight from an object's bytes. It never reads `status` or `managedFields`. */
 export class ByteHasher {
   readonly #typeMembers: readonly Buffer[];
   #texts: (string | undefined)[] = [];
-  #labels = DECLINED;
-  #annotations = DECLINED;
+  #labels: Span | undefined;
+  #annotations: Span | undefined;
   #hasKind = false;
   #hasMetadata = false;
+  #end = OUTPUT;
+  #open = 0;
 
   /** The type is given to an object that names no kind. */
   constructor(apiVersion: string, kind: string) {
@@ -46,71 +64,107 @@ export class ByteHasher {
   /** Undefined for anything unusual, such as a fraction, spacing or a rare escape: that must be parsed. */
   hash(bytes: Buffer): HashedObject | undefined {
     if (bytes.length > LONGEST_INPUT) return undefined;
-    sorter.reset(bytes);
+    load(bytes);
     this.#texts = [];
-    this.#labels = this.#annotations = DECLINED;
+    this.#labels = this.#annotations = undefined;
     this.#hasKind = this.#hasMetadata = false;
-    if (sorter.copyObject(0, this.#readTopMember, this.#addType) !== bytes.length) return undefined;
+    this.#end = OUTPUT;
+    this.#open = 0;
+    if (this.#writeObject(0, this.#readTopMember, this.#addType) !== bytes.length) return undefined;
 
     // The body is hashed last, but it had to be read before the labels were sure to have been found.
-    const body = sorter.length;
-    sorter.write(OPEN);
-    if (!copyStringMap(this.#labels) || !copyStringMap(this.#annotations)) return undefined;
-    sorter.output.copyWithin(sorter.length, 0, body);
-    sorter.length += body;
-    sorter.write(CLOSE);
-    const text = sorter.output.subarray(body, sorter.length);
+    const bodyEnd = this.#end;
+    this.#end = SPARE;
+    memory[this.#end++] = OPEN_ARRAY;
+    this.#writeMap(this.#labels);
+    this.#writeMap(this.#annotations);
+    this.#end = copy(this.#end, OUTPUT, bodyEnd);
+    memory[this.#end++] = CLOSE_ARRAY;
+    const text = new Uint8Array(memory.buffer, memory.byteOffset + SPARE, this.#end - SPARE);
     const [namespace = '', name, uid, resourceVersion] = this.#texts;
     if (!name || !uid || resourceVersion === '' || !isUtf8(text)) return undefined;
     return { namespace, name, uid, resourceVersion, hash: digest('md5', text) };
   }
 
   readonly #readTopMember: MemberReader = (at, value) => {
-    if (sorter.has(at, METADATA)) {
+    if (has(at, METADATA)) {
       if (this.#hasMetadata) return DECLINED;
       this.#hasMetadata = true;
-      return sorter.eachMember(value, this.#readMetadataMember);
+      return eachMember(value, this.#readMetadataMember);
     }
-    if (sorter.has(at, STATUS) || sorter.has(at, SCALE)) return sorter.skipValue(value);
-    this.#hasKind ||= sorter.has(at, KIND);
-    sorter.copyKey(at, value);
-    const isSpec = sorter.has(at, SPEC) && sorter.source[value] === OPEN_OBJECT;
-    return isSpec ? sorter.copyObject(value, readSpecMember) : sorter.copyValue(value);
+    if (has(at, STATUS) || has(at, SCALE)) return skipValue(value);
+    this.#hasKind ||= has(at, KIND);
+    if (!has(at, SPEC) || memory[value] !== OPEN_OBJECT) return this.#writeMember(at, sortValue(value));
+    this.#writeMember(at, value);
+    return this.#writeObject(value, this.#readSpecMember);
   };
 
+  readonly #readSpecMember: MemberReader = (at, value) =>
+    has(at, NODE_NAME) ? skipValue(value) : this.#writeMember(at, sortValue(value));
+
   readonly #readMetadataMember: MemberReader = (at, value) => {
-    if (sorter.has(at, LABELS)) this.#labels = value;
-    else if (sorter.has(at, ANNOTATIONS)) this.#annotations = value;
-    const field = TEXT_FIELDS.findIndex((name) => sorter.has(at, name));
-    if (field === -1) return sorter.skipValue(value);
-    const end = sorter.endOfPlainString(value);
-    if (end !== DECLINED) this.#texts[field] = sorter.source.toString('utf8', value + 1, end - 1);
+    const field = TEXT_FIELDS.findIndex((name) => has(at, name));
+    if (field !== -1) {
+      const end = endOfPlainString(value);
+      if (end !== DECLINED) this.#texts[field] = memory.toString('utf8', value + 1, end - 1);
+      return end;
+    }
+    const isLabels = has(at, LABELS);
+    if (!isLabels && !has(at, ANNOTATIONS)) return skipValue(value);
+    const end = sortStringMap(value);
+    if (isLabels) this.#labels = [value, end];
+    else this.#annotations = [value, end];
     return end;
   };
 
   readonly #addType = (): void => {
     if (this.#hasKind) return;
     for (const member of this.#typeMembers) {
-      sorter.beginMember();
-      sorter.write(member);
+      this.#beginMember();
+      this.#write(member);
     }
   };
+
+  /** `read` writes the members that are to be kept, and `finish` may add some. */
+  #writeObject(at: number, read: MemberReader, finish?: () => void): number {
+    const first = this.#open;
+    memory[this.#end++] = OPEN_OBJECT;
+    const end = eachMember(at, read);
+    if (end === DECLINED) return DECLINED;
+    finish?.();
+    memory[this.#end++] = CLOSE_OBJECT;
+    starts[this.#open] = this.#end;
+    const count = this.#open - first;
+    this.#open = first;
+    return sortMembers(starts, first, count) ? end : DECLINED;
+  }
+
+  #writeMember(from: number, to: number): number {
+    if (to === DECLINED) return DECLINED;
+    this.#beginMember();
+    this.#end = copy(this.#end, from, to);
+    return to;
+  }
+
+  #beginMember(): void {
+    if (memory[this.#end - 1] !== OPEN_OBJECT) memory[this.#end++] = COMMA;
+    starts[this.#open++] = this.#end;
+  }
+
+  #writeMap(span: Span | undefined): void {
+    if (span) this.#end = copy(this.#end, span[0], span[1]);
+    else this.#write(NULL);
+    memory[this.#end++] = COMMA;
+  }
+
+  #write(text: Uint8Array): void {
+    memory.set(text, this.#end);
+    this.#end += text.length;
+  }
 }
 
-const readSpecMember: MemberReader = (at, value) => {
-  if (sorter.has(at, NODE_NAME)) return sorter.skipValue(value);
-  sorter.copyKey(at, value);
-  return sorter.copyValue(value);
-};
+const endOfText: MemberReader = (_, value) => (memory[value] === QUOTE ? endOfString(value) : DECLINED);
 
-const readStringMember: MemberReader = (at, value) => {
-  sorter.copyKey(at, value);
-  return sorter.source[value] === QUOTE ? sorter.copyValue(value) : DECLINED;
-};
-
-function copyStringMap(at: number): boolean {
-  if (at === DECLINED) sorter.write(NULL);
-  else if (sorter.copyObject(at, readStringMember) === DECLINED) return false;
-  sorter.write(NEXT);
-  return true;
+function sortStringMap(at: number): number {
+  return eachMember(at, endOfText) === DECLINED ? DECLINED : sortValue(at);
 }
