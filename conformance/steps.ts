@@ -83,7 +83,7 @@ export async function runStep(cluster, { after, replace, ...step }, options) {
         .map((item) => ({ apiVersion: object.apiVersion, kind: object.kind, ...item }))
         .filter((item) => contains(item, pattern));
     };
-    const subject = `${verb}: ${object.kind} ${name ?? ''}`;
+    const subject = `${verb}: ${object.kind} ${name ?? ''}${typeof target === 'string' ? ` of ${target}` : ''}`;
 
     if (verb === 'apply') {
       await apply(cluster, type, object, replace);

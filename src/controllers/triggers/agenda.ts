@@ -45,9 +45,8 @@ function merge(earlier: Task, later: Task): Task {
   const events = [...earlier.events];
   for (const event of later.events) {
     const last = events.at(-1);
-    if (events.length < MOST_EVENTS || last?.operation !== 'UPDATE' || event.operation === 'DELETE') events.push(event);
-    else if (event.operation === 'UPDATE')
-      events[events.length - 1] = { ...event, old: last.old, isOwn: last.isOwn && event.isOwn };
+    if (events.length < MOST_EVENTS || last?.operation !== 'UPDATE' || event.operation !== 'UPDATE') events.push(event);
+    else events[events.length - 1] = { ...event, old: last.old, isOwn: last.isOwn && event.isOwn };
   }
   return {
     events,

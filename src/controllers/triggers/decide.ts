@@ -66,16 +66,19 @@ async function decideWrite(scene: Scene, event: TriggerEvent, current: Snapshot)
     if (!occasion && (await applies(scene, candidate.trigger))) occasion = candidate;
   }
 
+  // A write that is passed over is recorded all the same, so that it is not taken for news after a restart.
+  const isRecorded = entry !== undefined || occasion !== undefined;
+  if (event.operation !== 'FOUND' && event.isOwn && duty.skipsOwnWrites) occasion = undefined;
+
   const isStale = event.operation !== 'FOUND' && occasions.length === 0 && duty.followsEvents;
   let next = isStale && entry ? entry : entryFor(scene, type, event.object);
   // An event that comes to nothing must not use up the pass over existing triggers that waits behind it.
-  if (entry && !occasion && event.operation !== 'FOUND') next = { ...next, generation: entry.generation };
+  if (!occasion && event.operation !== 'FOUND' && (entry || task.events.some(({ operation }) => operation === 'FOUND')))
+    next = { ...next, generation: entry?.generation ?? 0 };
   // Without a record, a deletion during an outage could not be noticed.
   const awaitsDeletion = duty.actsOnDelete && (await applies(scene, deletionOf(type, object)).catch(() => true));
   if (duty.actsOnDelete) next = { ...next, metadata: awaitsDeletion ? metadataOf(type, object) : undefined };
-  const kept = entry || occasion || awaitsDeletion ? next : undefined;
-  // A write that is passed over is recorded all the same, so that it is not taken for news after a restart.
-  if (event.operation !== 'FOUND' && event.isOwn && duty.skipsOwnWrites) occasion = undefined;
+  const kept = isRecorded || awaitsDeletion ? next : undefined;
 
   if (duty.generates) {
     const isLast = task.events.length === 1;
