@@ -2,6 +2,7 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import type { Clock } from './clock.js';
 import { ConnectionError, errorCode, MalformedResponseError, ResponseTooLargeError } from './errors.js';
+import { noteSpent } from './spent-chunks.js';
 
 export interface Exchange {
   /** Only its scheme, host and port are used. */
@@ -46,19 +47,35 @@ function connectionError(error: unknown): ConnectionError {
 
 const silence = (ms: number): ConnectionError => new ConnectionError(`nothing arrived for ${ms / 1000} s`, true);
 
+/** Chunks that may wait for a busy reader before the socket is left unread. */
+const MOST_WAITING = 16;
+
+/** A stream's own iterator would join the chunks that wait, which copies every byte of a large list once more. */
 async function* readBody(message: IncomingMessage, clock: Clock, idleMs: number): AsyncIterable<Buffer> {
-  const arm = (): (() => void) => clock.after(idleMs, () => message.destroy(silence(idleMs)));
-  let cancel = arm();
+  const waiting: Buffer[] = [];
+  let wake = (): void => undefined;
+  message.on('close', () => wake());
+  message.on('data', (chunk: Buffer) => {
+    noteSpent(chunk.length);
+    if (waiting.push(chunk) >= MOST_WAITING) message.pause();
+    wake();
+  });
   try {
-    for await (const chunk of message) {
-      cancel();
-      yield chunk as Buffer;
-      cancel = arm();
+    for (;;) {
+      const chunk = waiting.shift();
+      if (message.errored) throw connectionError(message.errored);
+      if (chunk) yield chunk;
+      else if (message.readableEnded) return;
+      else if (message.destroyed) throw connectionError(undefined);
+      else {
+        const cancel = clock.after(idleMs, () => message.destroy(silence(idleMs)));
+        message.resume();
+        await new Promise<void>((resolve) => (wake = resolve));
+        cancel();
+      }
     }
-  } catch (error) {
-    throw connectionError(error);
   } finally {
-    cancel();
+    message.destroy();
   }
 }
 
