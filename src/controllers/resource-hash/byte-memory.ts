@@ -1,4 +1,4 @@
-/** The scratch space in which objects are hashed. Hashing never yields, so one serves every watcher. */
+/** The scratch space in which objects are hashed. Hashing is synchronous, so one serves every watcher. */
 
 export const LONGEST_INPUT = 2 ** 17;
 /** The input is at 0. Output has room for it and a little more, since a type can be added. */
