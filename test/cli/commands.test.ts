@@ -261,7 +261,6 @@ describe('how do I clear them?', () => {
   describe.skipIf(!isInstalled('script'))('on a terminal', () => {
     async function asked(line, question, env = {}) {
       const terminal = onTerminal(`kygraph ${line}`, { ...viaServer(), ...env });
-      onTestFinished(() => void terminal.child.kill('SIGKILL'));
       await expect.poll(() => terminal.output.stdout).toContain(question);
       return terminal;
     }
@@ -298,11 +297,7 @@ describe('how do I clear them?', () => {
 });
 
 describe('watch', () => {
-  function watching(line, env) {
-    const running = start('kygraph', line.split(' '), env);
-    onTestFinished(() => void running.child.kill('SIGKILL'));
-    return running;
-  }
+  const watching = (line, env) => start('kygraph', line.split(' '), env);
 
   test('prints each change without a server, until Ctrl-C', async () => {
     const { output, child, exited } = watching('watch expiries -o json', { KUBECONFIG: world.cluster.kubeconfig });

@@ -128,7 +128,6 @@ describe('completion', () => {
     test.skipIf(!isInstalled(name) || !isInstalled('script'))(`works in ${name}`, async () => {
       save('workload.yaml', '');
       const terminal = onTerminal(shell);
-      onTestFinished(() => void terminal.child.kill('SIGKILL'));
       terminal.type(`${setUp}; echo $((6 * 7))ready\n`);
       await expect.poll(() => terminal.output.stdout).toContain('42ready');
       // Ctrl-A goes back to the start, so that the shell itself says what the line became.
