@@ -94,6 +94,9 @@ describe.concurrent('while it runs', () => {
     await inParallel(130, (index) =>
       cluster.admin.create('/api/v1/namespaces/many/configmaps', trigger('many', `t${index}`)),
     );
+    // A trigger that the shared watch reports later than the policy goes into a later request.
+    await cluster.apply(copying('caught-up', 'caught-up'));
+    await afterMarker('caught-up', 'caught-up');
     await cluster.apply(copying('many', 'many', { generateExisting: true }));
     await expect.poll(async () => (await mapsIn('many')).length).toBe(2 * 130 + 1);
     await settled('many');
