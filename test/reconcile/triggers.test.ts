@@ -176,11 +176,15 @@ describe.concurrent('while it runs', () => {
     await cluster.applyAll([copying('tug', 'tug', { synchronize: true }), trigger('tug', 't')]);
     const restored = () => expect.poll(() => dataOf('tug', 'tug-t')).toEqual({ value: 'a', edition: '1' });
     await restored();
-    for (let round = 0; round < 10; round++) {
+    const reported = async () => (await loopOf('tug')).cache.problem?.message;
+    // Ten rounds are free. One is not counted if work that was already under way happens to undo it.
+    let rounds = 0;
+    for (; rounds < 14 && !(await reported()); rounds++) {
       await cluster.apply(configMap('tug-t', { namespace: 'tug', data: { value: 'mine' } }));
       await restored();
     }
-    await expect.poll(async () => (await loopOf('tug')).cache.problem?.message).toContain('slowed down');
+    expect(await reported()).toContain('slowed down');
+    expect(rounds).toBeGreaterThanOrEqual(10);
   });
 
   test('output that changes by itself, or is a trigger itself, sets off no more work', async ({ expect }) => {
