@@ -137,10 +137,18 @@ function serviceAccountConfig(env: NodeJS.ProcessEnv): ClusterConfig {
   const host = env.KUBERNETES_SERVICE_HOST ?? '';
   const folder = asText(env.KYGRAPH_SERVICE_ACCOUNT_DIR) ?? SERVICE_ACCOUNT;
   const server = `https://${host.includes(':') ? `[${host}]` : host}:${env.KUBERNETES_SERVICE_PORT ?? '443'}`;
+  return tokenConfig({ server, caFile: join(folder, 'ca.crt') }, { tokenFile: join(folder, 'token') });
+}
+
+/** A server and a bearer token, with no kubeconfig behind them. */
+export function tokenConfig(
+  cluster: { readonly server: string; readonly caFile: string },
+  { token, tokenFile }: { readonly token?: string; readonly tokenFile?: string },
+): ClusterConfig {
   return {
-    cluster: { name: 'cluster', server, skipTLSVerify: false, caFile: join(folder, 'ca.crt') },
-    user: { name: 'user' },
-    tokenFile: join(folder, 'token'),
+    cluster: { name: 'cluster', skipTLSVerify: false, ...cluster },
+    user: { name: 'user', token },
+    tokenFile,
     impersonateGroups: [],
     namespace: undefined,
   };

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { KubeClient } from '../kube/client.js';
@@ -12,7 +12,7 @@ import { systemClock } from '../kube/clock.js';
 import { ConfigCredentials } from '../kube/credentials.js';
 import { SetupError } from '../kube/errors.js';
 import { readAll } from '../kube/http.js';
-import { loadClusterConfig } from '../kube/kubeconfig.js';
+import { loadClusterConfig, tokenConfig } from '../kube/kubeconfig.js';
 import { type Binaries, findProgram } from './binaries.js';
 import { Daemon } from './daemon.js';
 
@@ -24,18 +24,27 @@ export interface ControlPlaneOptions {
 
 const START_TIMEOUT_MS = 120_000;
 
+/**
+ * etcd asks for no credentials, so it listens on no port, only on sockets in the sandbox's private folder. They are named
+ * from that folder, as a socket's path holds only about 100 bytes. etcd 3.4 wants the name to look like a host and port.
+ * Windows allows no colon in it, and its only build is of a later etcd.
+ */
+const socketUrl = (name: string): string => `unix://${name}${process.platform === 'win32' ? '' : ':0'}`;
+const ETCD_URL = socketUrl('etcd-client');
+const ETCD_PEER_URL = socketUrl('etcd-peer');
+
 /** A port below the range that the system hands to outgoing connections, so that it stays free across a restart. */
 async function freePort(): Promise<number> {
   for (;;) {
     const port = randomInt(12_000, 32_000);
     const probe = createServer().listen(port, '127.0.0.1');
     const isFree = await once(probe, 'listening').then(Boolean, () => false);
-    await new Promise((resolve) => probe.close(resolve));
+    await new Promise((closed) => probe.close(closed));
     if (isFree) return port;
   }
 }
 
-/** A real etcd and kube-apiserver on loopback, in a temporary folder. It has no nodes, so no Pod ever runs. */
+/** A real etcd and kube-apiserver in a folder that only this user may enter. It has no nodes, so no Pod ever runs. */
 export class ControlPlane {
   readonly token = randomBytes(24).toString('hex');
   readonly kubeconfig: string;
@@ -51,26 +60,19 @@ export class ControlPlane {
   private constructor(
     private readonly options: ControlPlaneOptions,
     readonly folder: string,
-    readonly ports: { readonly apiServer: number; readonly etcd: number; readonly etcdPeer: number },
+    readonly ports: { readonly apiServer: number },
   ) {
     this.kubeconfig = join(folder, 'kubeconfig');
     this.caFile = join(folder, 'apiserver.crt');
     this.server = `https://127.0.0.1:${ports.apiServer}`;
-    const cluster = { name: 'cluster', server: this.server, caFile: this.caFile, skipTLSVerify: false };
-    const config = {
-      cluster,
-      user: { name: 'user', token: this.token },
-      tokenFile: undefined,
-      impersonateGroups: [],
-      namespace: undefined,
-    };
+    const config = tokenConfig({ server: this.server, caFile: this.caFile }, { token: this.token });
     this.#credentials = new ConfigCredentials(config, systemClock);
     this.admin = new KubeClient(this.server, this.#credentials, systemClock);
   }
 
   static async start(options: ControlPlaneOptions): Promise<ControlPlane> {
-    const ports = { apiServer: await freePort(), etcd: await freePort(), etcdPeer: await freePort() };
-    const plane = new ControlPlane(options, await mkdtemp(join(tmpdir(), 'kygraph-sandbox-')), ports);
+    const ports = { apiServer: await freePort() };
+    const plane = new ControlPlane(options, await mkdtemp(resolve(tmpdir(), 'kygraph-sandbox-')), ports);
     try {
       await plane.#writeFiles();
       plane.#startEtcd();
@@ -92,7 +94,7 @@ export class ControlPlane {
     const { folder, ports, options } = this;
     const key = join(folder, 'service-account.key');
     const flags = {
-      'etcd-servers': `http://127.0.0.1:${ports.etcd}`,
+      'etcd-servers': ETCD_URL,
       'bind-address': '127.0.0.1',
       'advertise-address': '127.0.0.1',
       'secure-port': ports.apiServer,
@@ -162,15 +164,14 @@ export class ControlPlane {
   }
 
   #startEtcd(): void {
-    const client = `http://127.0.0.1:${this.ports.etcd}`;
-    const peer = `http://127.0.0.1:${this.ports.etcdPeer}`;
     this.#etcd = this.#spawn(this.options.binaries.etcd, {
       'data-dir': join(this.folder, 'etcd'),
-      'listen-client-urls': client,
-      'advertise-client-urls': client,
-      'listen-peer-urls': peer,
-      'initial-advertise-peer-urls': peer,
-      'initial-cluster': `default=${peer}`,
+      'listen-client-urls': ETCD_URL,
+      'listen-peer-urls': ETCD_PEER_URL,
+      // Required, and never dialled in a cluster of one.
+      'advertise-client-urls': 'unix://etcd-client:0',
+      'initial-advertise-peer-urls': 'unix://etcd-peer:0',
+      'initial-cluster': 'default=unix://etcd-peer:0',
       'unsafe-no-fsync': true,
       // On etcd 3.4 the API server's watch cache cannot tell that it is current without this. It waits up to 3 s.
       'experimental-watch-progress-notify-interval': '2s',
@@ -179,7 +180,7 @@ export class ControlPlane {
 
   #spawn(program: string, flags: Record<string, string | number | boolean>, more: readonly string[] = []): Daemon {
     const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
-    return new Daemon(program, [...args, ...more], join(this.folder, `${basename(program)}.log`));
+    return new Daemon(program, [...args, ...more], join(this.folder, `${basename(program)}.log`), this.folder);
   }
 
   async #isReady(): Promise<boolean> {

@@ -12,6 +12,7 @@ export class Daemon {
     program: string,
     args: readonly string[],
     private readonly logFile: string,
+    cwd?: string,
   ) {
     const log = openSync(logFile, 'a');
     // etcd refuses to start if a variable such as ETCD_DATA_DIR repeats one of its flags.
@@ -19,7 +20,12 @@ export class Daemon {
       Object.entries(process.env).filter(([name]) => !/^ETCD_(?!UNSUPPORTED_ARCH)/.test(name)),
     );
     // In a group of its own, so that Ctrl-C reaches only us and the shutdown has one order.
-    this.#child = spawn(program, args, { env, stdio: ['ignore', log, log], detached: process.platform !== 'win32' });
+    this.#child = spawn(program, args, {
+      cwd,
+      env,
+      stdio: ['ignore', log, log],
+      detached: process.platform !== 'win32',
+    });
     closeSync(log);
     const reaper = this.#child.pid === undefined ? undefined : startReaper(this.#child.pid);
     this.ended = new Promise((resolve) => {

@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
@@ -32,6 +32,13 @@ describe('a running demo', () => {
     const { controllers, ...lists } = await demo.query(ops.OverviewDocument);
     expect(controllers.map(({ cache }) => cache)).toEqual(Array(5).fill({ state: 'SYNCED', problem: null }));
     expect(Object.values(lists).map(({ totalCount, synced }) => totalCount > 0 && synced)).toEqual(Array(5).fill(true));
+  });
+
+  test("keeps etcd off the network, in a folder that is the user's alone", () => {
+    const etcd = processesMentioning(demo.folder).find((line) => line.includes('--data-dir'));
+    expect(etcd.match(/(?<=--listen-\S+=)\w+/g)).toEqual(['unix', 'unix']);
+    expect(readdirSync(demo.folder, { withFileTypes: true }).filter((entry) => entry.isSocket())).toHaveLength(2);
+    expect(statSync(demo.folder).mode & 0o077).toBe(0);
   });
 
   test('has the incidents that the runbook walks through', async () => {
