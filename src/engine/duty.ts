@@ -1,9 +1,12 @@
 import type { Catalog } from '../kube/catalog.js';
-import { asRecord, asRecords, asStrings, at, hasFields, isRecord, type JsonRecord } from '../kube/json.js';
+import { asRecord, asRecords, asStrings, at, hasFields, type JsonRecord } from '../kube/json.js';
 import { qualifiedName } from '../kube/object.js';
 import { resourceName, type ResourceType, supports } from '../kube/resource-type.js';
+import { readsOfSpec } from './cel/reads.js';
+import { readsOfRule } from './classic/reads.js';
 import { descriptionsOf, generates, kindsOf } from './classic-rule.js';
 import type { PolicyDefinition, Selector } from './policy.js';
+import { mayRead, mergeReads, type Reads, REQUESTER_PATHS } from './reads.js';
 import { resourceRulesOf, resourceSelectorsOf } from './resource-rule.js';
 import { resolveSelector } from './selector.js';
 import { textAt } from './values/record.js';
@@ -54,32 +57,27 @@ export function dutyKey({ requestType, policyKey, rule }: DutyName): string {
   return `${requestType} ${policyKey} ${requestType.startsWith('cel-') ? '' : rule}`;
 }
 
-/** Every string in a value, with the key that it stands under. */
-function textsOf(value: unknown, key = ''): { key: string; text: string }[] {
-  if (typeof value === 'string') return [{ key, text: value }];
-  if (Array.isArray(value)) return value.flatMap((item) => textsOf(item, key));
-  return isRecord(value) ? Object.entries(value).flatMap(([name, item]) => textsOf(item, name)) : [];
+/** Whether more of the trigger is read than what names it and its metadata. */
+function readsBody({ paths }: Reads): boolean {
+  return paths.some((path) => {
+    const [root, field = ''] = path[0] === 'request' ? path.slice(1) : path;
+    if (root === undefined || root === 'images') return true;
+    return ['object', 'oldObject'].includes(root) && !['metadata', 'kind', 'apiVersion'].includes(field);
+  });
 }
 
-/** The strings that are evaluated, as one text. */
-function expressionsOf(value: unknown): string {
-  return textsOf(value)
-    .filter(({ key, text }) => ['expression', 'jmesPath', 'list'].includes(key) || /\{\{|\(\(/.test(text))
-    .map(({ text }) => text)
-    .join('\n');
-}
-
-const BODY = /\b(object|oldObject)\b(?!\.\??(metadata|kind|apiVersion)\b)|(?<![.\w])images\b/;
-const REQUESTER = /\brequest\.\??(userInfo|roles|clusterRoles)\b|\bauthorizer\./;
-const REQUESTING_ACCOUNT = /(?<![\w."'/])serviceAccountName(space)?\b(?!\s*[:"])/;
-
-function readsOf(expressions: string, aboutTrigger = expressions): Duty['reads'] {
+function readsOf(reads: Reads, aboutTrigger = reads): Duty['reads'] {
   return {
-    request: /\brequest\b/.test(expressions),
-    operation: /\brequest\.\??operation\b/.test(expressions),
-    oldObject: /\boldObject\b/.test(expressions),
-    body: BODY.test(aboutTrigger),
+    request: mayRead(reads, ['request']),
+    operation: mayRead(reads, ['request', 'operation']),
+    oldObject: mayRead(reads, ['oldObject'], ['request', 'oldObject']),
+    body: readsBody(aboutTrigger),
   };
+}
+
+/** An expression of which nothing can be told in advance is left to its evaluation, which refuses to guess. */
+function readsRequester({ paths }: Reads): boolean {
+  return mayRead({ paths: paths.filter((path) => path.length > 0) }, ['authorizer'], ...REQUESTER_PATHS);
 }
 
 function namesRequester(block: unknown): boolean {
@@ -102,11 +100,10 @@ function removalOf(generate: JsonRecord): Removal {
 function classicDuty(policyKey: string, spec: JsonRecord, rule: JsonRecord): Duty {
   const generate = asRecord(rule.generate);
   const operations = descriptionsOf(rule.match).flatMap((description) => asStrings(description.operations));
-  const expressions = expressionsOf([rule, spec.webhookConfiguration]);
+  const reads = mergeReads([readsOfRule(rule), readsOfSpec(rule.celPreconditions, spec.webhookConfiguration)]);
   const existing = generates(rule)
     ? (generate.generateExisting ?? spec.generateExisting)
     : (at(rule, 'mutate', 'mutateExistingOnPolicyUpdate') ?? spec.mutateExistingOnPolicyUpdate);
-  const namesAccount = textsOf(rule).some(({ key, text }) => key === 'name' && text.startsWith('serviceAccountName'));
   return {
     requestType: generates(rule) ? 'generate' : 'mutate',
     policyKey,
@@ -121,27 +118,24 @@ function classicDuty(policyKey: string, spec: JsonRecord, rule: JsonRecord): Dut
     actsOnDelete: operations.includes('DELETE'),
     restingOperation: restingOperationOf(operations),
     skipsOwnWrites: rule.skipBackgroundRequests !== false,
-    reads: readsOf(expressions),
-    needsRequester:
-      [rule.match, rule.exclude].some(namesRequester) ||
-      REQUESTER.test(expressions) ||
-      (!namesAccount && REQUESTING_ACCOUNT.test(expressions)),
+    reads: readsOf(reads),
+    needsRequester: [rule.match, rule.exclude].some(namesRequester) || readsRequester(reads),
   };
 }
 
 function celDuty(policyKey: string, spec: JsonRecord, isGenerating: boolean): Duty {
   const isOn = (name: string): boolean => at(spec, 'evaluation', name, 'enabled') === true;
   const operations = resourceRulesOf(spec).flatMap((rule) => asStrings(rule.operations));
-  const expressions = expressionsOf(spec);
+  const reads = readsOfSpec(spec);
   const listsTargets = !isGenerating && textAt(spec, 'targetMatchConstraints', 'expression') === '';
   const synchronizes = isGenerating && isOn('synchronize');
   // In a mutation, a bare `object` is the target.
   const aboutTrigger = isGenerating
-    ? expressions
-    : [
-        expressionsOf([spec.matchConditions, spec.variables, spec.targetMatchConstraints]),
-        ...(expressions.match(/\brequest\.\S+/g) ?? []),
-      ].join('\n');
+    ? reads
+    : mergeReads([
+        readsOfSpec(spec.matchConditions, spec.variables, spec.targetMatchConstraints),
+        { paths: reads.paths.filter(([root]) => root === 'request') },
+      ]);
   return {
     requestType: isGenerating ? 'cel-generate' : 'cel-mutate',
     policyKey,
@@ -157,8 +151,8 @@ function celDuty(policyKey: string, spec: JsonRecord, isGenerating: boolean): Du
     actsOnDelete: operations.includes('DELETE') || (!isGenerating && operations.includes('*')),
     restingOperation: restingOperationOf(operations),
     skipsOwnWrites: at(spec, 'evaluation', 'skipBackgroundRequests') !== false,
-    reads: readsOf(expressions, aboutTrigger),
-    needsRequester: REQUESTER.test(expressions),
+    reads: readsOf(reads, aboutTrigger),
+    needsRequester: readsRequester(reads),
   };
 }
 

@@ -3,30 +3,33 @@ import { identityOf } from '../kube/object.js';
 import { readNamespace } from './lookup.js';
 import { UnsupportedError } from './plan.js';
 import type { EngineReader } from './reader.js';
+import { mayRead, type Reads } from './reads.js';
 import type { Trigger } from './trigger.js';
 import { textAt } from './values/record.js';
 import { textOf } from './values/text.js';
 import { listed, no, unknown, type Verdict, YES } from './verdict.js';
 
-/** For each part of a request that may not be known: how an expression names it, and what to call it. */
+const OBJECT = ['object', 'request.object', 'images'];
+const OLD_OBJECT = ['oldObject', 'request.oldObject'];
+
+/** For each part of a request that may not be known: where an expression finds it, and what to call it. */
 const PARTS = {
   username: [
-    /\buserInfo\b(?!\.\??groups)|(?<![\w."'])serviceAccountName(space)?\b(?!"?\s*:)/,
+    ['request.userInfo.username', 'serviceAccountName', 'serviceAccountNamespace'],
     'who makes the request, which was not given',
   ],
-  groups: [/\buserInfo\b(?!\.\??username)/, "the user's groups, which were not given"],
-  roles: [/\brequest\.roles\b/, "the user's roles, which were not given"],
-  clusterRoles: [/\brequest\.clusterRoles\b/, "the user's cluster roles, which were not given"],
-  details: [/\b(userInfo\.\??(uid|extra)|request\.\??(uid|options))\b/, 'details that only a real request has'],
-  oldObject: [/\boldObject\b/, 'what the update changes, which is not known'],
-  body: [/\b(object|oldObject|images)\b/, 'the body of the request to the subresource, which is not known'],
-  mutation: [/\b(object|images)\b/, 'what an earlier rule of the policy makes of the object, which is not known'],
-  namespace: [/\bnamespaceObject\b/, 'the Namespace, which is missing or could not be read'],
-  // Kyverno looks for variables again in a text that it has put a value into.
-  nestedVariables: [
-    /.\{\{|\}\}./s,
-    'a text that could take a {{ variable }} from your input, which is never evaluated',
+  groups: [['request.userInfo.groups'], "the user's groups, which were not given"],
+  roles: [['request.roles'], "the user's roles, which were not given"],
+  clusterRoles: [['request.clusterRoles'], "the user's cluster roles, which were not given"],
+  details: [
+    ['request.userInfo.uid', 'request.userInfo.extra', 'request.uid', 'request.options'],
+    'details that only a real request has',
   ],
+  oldObject: [OLD_OBJECT, 'what the update changes, which is not known'],
+  body: [[...OBJECT, ...OLD_OBJECT], 'the body of the request to the subresource, which is not known'],
+  mutation: [OBJECT, 'what an earlier rule of the policy makes of the object, which is not known'],
+  namespace: [['namespaceObject'], 'the Namespace, which is missing or could not be read'],
+  nestedVariables: [[], 'a text that could take a {{ variable }} from your input, which is never evaluated'],
 } as const;
 
 export type UnknownPart = keyof typeof PARTS;
@@ -40,21 +43,13 @@ export const lacks = ({ unknowns }: Question, part: UnknownPart): boolean => unk
 
 export const dependsOn = (part: UnknownPart): string => `depends on ${PARTS[part][1]}`;
 
-/**
- * The first unknown part that `texts` name, themselves or through `definitions`: a policy's variables or context, by
- * name. It goes by the text alone, so it may find a part that an evaluation would not have reached.
- */
-export function unknownIn(
-  { unknowns = [] }: Question,
-  texts: readonly string[],
-  definitions: ReadonlyMap<string, string>,
-): UnknownPart | undefined {
+/** The first unknown part that is among the reads. An evaluation might not have reached it. */
+export function unknownIn({ unknowns = [] }: Question, analyse: () => Reads): UnknownPart | undefined {
   if (unknowns.length === 0) return undefined;
-  const reached = new Set(texts);
-  for (const text of reached) {
-    for (const [word] of text.matchAll(/\w+/g)) reached.add(definitions.get(word) ?? '');
-  }
-  return unknowns.find((part) => [...reached].some((text) => PARTS[part][0].test(text)));
+  const reads = analyse();
+  return unknowns.find((part) =>
+    part === 'nestedVariables' ? reads.interpolates : mayRead(reads, ...PARTS[part][0].map((path) => path.split('.'))),
+  );
 }
 
 const NAME_LABEL = 'kubernetes.io/metadata.name';

@@ -1,5 +1,5 @@
 import type { Moment } from '../../engine/authorship.js';
-import { namedTypes } from '../../engine/cel/generate.js';
+import { namedTypes } from '../../engine/cel/named-types.js';
 import { findRule } from '../../engine/classic/applicability.js';
 import { outputTypes } from '../../engine/classic/generate.js';
 import { triggerTypesOf } from '../../engine/duty.js';

@@ -14,12 +14,14 @@ import { asArray, asRecords, at, hasFields, type JsonRecord } from '../../kube/j
 import type { Environment } from '../environment.js';
 import { LimitError } from '../limits.js';
 import { PolicyError, UnsupportedError } from '../plan.js';
+import { mayRead } from '../reads.js';
 import { unknownRequester } from '../trigger.js';
 import { textAt } from '../values/record.js';
 import { AbsentError, LOOKUPS, objectsIn } from './cluster-library.js';
 import { CORE_LIBRARY, LIST } from './core-library.js';
 import { KUBERNETES_LIBRARY } from './kubernetes-library.js';
 import { LIST_LIBRARY } from './list-library.js';
+import { readsOfCel } from './reads.js';
 import { rewrite } from './rewrite.js';
 import { toParsableSource } from './source.js';
 import { TEXT_LIBRARY } from './text-library.js';
@@ -177,7 +179,8 @@ export class Evaluator {
   }
 
   #run(source: string): CelValue {
-    if (!this.#knowsRequester && /\brequest\.\??userInfo\b/.test(source)) throw unknownRequester('an expression');
+    if (!this.#knowsRequester && mayRead(readsOfCel(source), ['request', 'userInfo']))
+      throw unknownRequester('an expression');
     const result = compile(source)(this.#bindings);
     if (host.halt) throw host.halt;
     if (isCelError(result)) throw new CelError(explain(result));

@@ -1,7 +1,5 @@
-import type { Catalog } from '../../kube/catalog.js';
 import { asRecord, asRecords, at, isRecord, type JsonRecord } from '../../kube/json.js';
 import { identityOf, resourceVersionOf } from '../../kube/object.js';
-import type { ResourceType } from '../../kube/resource-type.js';
 import type { Environment } from '../environment.js';
 import { departedTriggerUid, readRecorded, type Sweep, sweepDownstream } from '../downstream.js';
 import type { Draft } from '../draft.js';
@@ -12,6 +10,7 @@ import type { EngineReader } from '../reader.js';
 import { resolveTrigger, type Trigger } from '../trigger.js';
 import { textAt } from '../values/record.js';
 import { applyExceptions, conditionsFail, evaluatorFor, matchConstraints } from './match.js';
+import { namedTypes } from './named-types.js';
 import { renderTemplate } from './template.js';
 
 export type Generation =
@@ -53,20 +52,6 @@ export async function generateFor(environment: Environment, policy: JsonRecord, 
     );
   }
   return { result: 'generated', outputs: outputs.all };
-}
-
-/** The types that the policy's text names, as a `kind` or in a look-up: all that it can make unless it computes one. */
-export function namedTypes(catalog: Catalog, spec: JsonRecord): ResourceType[] {
-  const text = [...asRecords(spec.variables), ...asRecords(spec.generate)]
-    .map((entry) => textAt(entry, 'expression') + textAt(entry, 'template', 'value'))
-    .join('\n')
-    .replace(/\bdyn\(|["']/g, '')
-    .replace(/\s+/g, ' ');
-  const kinds = new Set(Array.from(text.matchAll(/\bkind ?: ?(\w+)/g), ([, kind]) => kind));
-  const fetched = new Set(
-    Array.from(text.matchAll(/resource\.(?:get|list)\( ?[-\w./]{1,300} ?, ?(\w+)/gi), ([, plural]) => plural),
-  );
-  return catalog.preferred().filter((type) => kinds.has(type.kind) || fetched.has(type.resource));
 }
 
 /** The labels hold no policy namespace, so a cluster policy and a namespaced one of the same name look alike. */

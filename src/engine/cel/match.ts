@@ -13,6 +13,7 @@ import {
   type Question,
   unknownIn,
 } from '../question.js';
+import { mayRead } from '../reads.js';
 import { requireResourceRules, resourceSelectorsOf } from '../resource-rule.js';
 import { requestOf } from '../trigger.js';
 import { textAt } from '../values/record.js';
@@ -30,6 +31,7 @@ import {
   YES,
 } from '../verdict.js';
 import { CelError, Evaluator } from './evaluator.js';
+import { readsOfCel, readsOfSpec } from './reads.js';
 
 const names = (pattern: string, value: string): boolean => pattern === '*' || pattern === value;
 
@@ -92,12 +94,9 @@ export interface Doubts {
 
 /** One that is false outweighs another's error. */
 export async function judgeConditions(evaluator: Evaluator, conditions: unknown, doubts?: Doubts): Promise<Verdict> {
-  const variables = new Map(
-    asRecords(doubts?.variables).map((entry) => [textAt(entry, 'name'), textAt(entry, 'expression')]),
-  );
   const judge = async (condition: JsonRecord): Promise<Verdict> => {
     const [source, label] = [textAt(condition, 'expression'), `the condition "${textAt(condition, 'name')}"`];
-    const part = doubts && unknownIn(withoutNesting(doubts.question), [source], variables);
+    const part = doubts && unknownIn(doubts.question, () => readsOfCel(source, doubts.variables));
     if (part) return unknown('CONDITION', `${label} ${dependsOn(part)}`);
     const result = await evaluator.evaluate(source, label);
     if (typeof result !== 'boolean') throw new CelError(`${label} is neither true nor false`);
@@ -113,11 +112,6 @@ export async function judgeConditions(evaluator: Evaluator, conditions: unknown,
     else open ??= verdict;
   }
   return open ?? failure ?? YES;
-}
-
-/** Braces mean nothing special to CEL. */
-function withoutNesting(question: Question): Question {
-  return { ...question, unknowns: question.unknowns?.filter((part) => part !== 'nestedVariables') };
 }
 
 const reasonOf = (verdict: Verdict): string | undefined => (verdict.result === 'matched' ? undefined : verdict.reason);
@@ -178,10 +172,13 @@ export async function evaluatorFor(
   const isUsed =
     identityOf(trigger.object).namespace !== '' &&
     (hasFields(at(policy, 'spec', 'matchConstraints', 'namespaceSelector')) ||
-      JSON.stringify([
-        policy.spec,
-        (await reader.exceptions()).filter((exception) => refersTo(exception, policy)),
-      ]).includes('namespaceObject'));
+      mayRead(
+        readsOfSpec(
+          policy.spec,
+          (await reader.exceptions()).filter((exception) => refersTo(exception, policy)).map(({ spec }) => spec),
+        ),
+        ['namespaceObject'],
+      ));
   const placed = isUsed ? await inNamespace(reader, trigger) : { question: trigger, namespace: undefined };
   const request = requestOf(trigger);
   const bindings = { request, object: request.object, oldObject: request.oldObject, namespaceObject: placed.namespace };

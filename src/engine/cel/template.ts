@@ -20,26 +20,61 @@ function endOfPlaceholder(text: string, start: number): number {
   throw new PolicyError('a placeholder in a template is not closed');
 }
 
-async function interpolateText(evaluator: Evaluator, text: string): Promise<unknown> {
-  let result = '';
+/** A text as its literal pieces and its placeholders. */
+function* piecesOf(text: string): Iterable<string | { source: string; isWhole: boolean }> {
   let position = 0;
   for (let start = text.indexOf('(('); start !== -1; start = text.indexOf('((', position)) {
     if (text[start - 1] === '\\') {
-      result += `${text.slice(position, start - 1)}((`;
+      yield `${text.slice(position, start - 1)}((`;
       position = start + 2;
       continue;
     }
-    const end = endOfPlaceholder(text, start + 2);
-    const source = text.slice(start + 2, end - 2).trim();
-    const label = `the placeholder "${source.slice(0, 200)}"`;
-    const value = await evaluator.evaluate(source, label);
-    if (end - start === text.length) return value;
+    yield text.slice(position, start);
+    position = endOfPlaceholder(text, start + 2);
+    yield { source: text.slice(start + 2, position - 2).trim(), isWhole: position - start === text.length };
+  }
+  yield text.slice(position);
+}
+
+async function interpolateText(evaluator: Evaluator, text: string): Promise<unknown> {
+  let result = '';
+  for (const piece of piecesOf(text)) {
+    if (typeof piece === 'string') {
+      result += piece;
+      continue;
+    }
+    const label = `the placeholder "${piece.source.slice(0, 200)}"`;
+    const value = await evaluator.evaluate(piece.source, label);
+    if (piece.isWhole) return value;
     if (typeof value === 'object') throw new PolicyError(`${label} stands inside a string, and is not a scalar`);
-    result += text.slice(position, start) + textOf(value);
-    position = end;
+    result += textOf(value);
     checkLength(result.length);
   }
-  return result + text.slice(position);
+  return result;
+}
+
+/** A template that is not valid makes nothing and reads nothing. Rendering it reports the fault. */
+function unlessInvalid<T>(read: () => T[]): T[] {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof PolicyError || error instanceof RangeError) return [];
+    throw error;
+  }
+}
+
+/** A template's documents, before any placeholder is filled in. */
+export function documentsOf(template: unknown): unknown[] {
+  return unlessInvalid(() => parseYaml(textAt(template, 'value')));
+}
+
+/** The expressions that rendering a template evaluates. */
+export function placeholdersOf(template: unknown): string[] {
+  const sourcesOf = (node: unknown): string[] => {
+    if (typeof node !== 'string') return typeof node === 'object' && node ? Object.values(node).flatMap(sourcesOf) : [];
+    return [...piecesOf(node)].flatMap((piece) => (typeof piece === 'string' ? [] : [piece.source]));
+  };
+  return textAt(template, 'interpolate') === 'cel' ? unlessInvalid(() => sourcesOf(documentsOf(template))) : [];
 }
 
 /** The objects of a YAML template. It is parsed first, so that no value can change its structure. */

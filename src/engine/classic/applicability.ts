@@ -14,6 +14,7 @@ import { attempt, hasFailed, inTurn, no, orThrow, some, type Step, unknown, type
 import { conditionsHold } from './conditions.js';
 import { withContext } from './context.js';
 import { matchBlock, type MatchInput, matchRule } from './match.js';
+import { readsOfVariables } from './reads.js';
 import { QueryError, type Scope, triggerScope } from './scope.js';
 
 function covers(exception: JsonRecord, policy: JsonRecord, rule: JsonRecord): boolean {
@@ -37,19 +38,10 @@ async function inputFor({ environment }: Scope, question: Question, blocks: read
 
 /** `conditionsHold` in three values, one condition at a time so that the reason can name it. */
 function judgePreconditions(scope: Scope, rule: JsonRecord, question: Question, conditions: unknown): Promise<Verdict> {
-  const context = new Map<string, string>();
-  for (const entry of question.unknowns ? asRecords(rule.context) : []) {
-    const [name = ''] = /\w+/.exec(textAt(entry, 'name')) ?? [];
-    context.set(name, (context.get(name) ?? '') + JSON.stringify(entry));
-  }
   const judge = async (condition: JsonRecord): Promise<Verdict> => {
     const [key, value] = [textOf(condition.key ?? ''), textOf(condition.value ?? '')];
     const label = `the condition "${`${key} ${textAt(condition, 'operator')} ${value || "''"}`.trim().slice(0, 300)}"`;
-    const part = unknownIn(
-      question,
-      [key, value].filter((text) => text.includes('{{')),
-      context,
-    );
+    const part = unknownIn(question, () => readsOfVariables([condition.key, condition.value], rule.context));
     if (part) return unknown('CONDITION', `${label} ${dependsOn(part)}`);
     return attempt('CONDITION', async () =>
       (await conditionsHold(scope, [condition])) ? YES : no('CONDITION', `${label} does not hold`),

@@ -13,6 +13,7 @@ import { attempt, every, listed, no, unknown, type Verdict, YES } from '../verdi
 import { judgeRule } from './applicability.js';
 import { withContext } from './context.js';
 import { mutateObject } from './mutate.js';
+import { readsOfRule } from './reads.js';
 import { type Scope, triggerScope } from './scope.js';
 
 type Work = 'validate' | 'mutate' | 'mutate-existing' | 'generate' | 'verifyImages';
@@ -83,7 +84,8 @@ async function actionsOf(
 async function afterMutation(scope: Scope, rule: JsonRecord, question: Question, verdict: Verdict): Promise<Question> {
   let { object } = question;
   const isSure =
-    verdict.result === 'matched' && !unknownIn(question, [JSON.stringify([rule.mutate, rule.context])], new Map());
+    verdict.result === 'matched' &&
+    !unknownIn(question, () => readsOfRule({ mutate: rule.mutate, context: rule.context }));
   const outcome = await attempt('CONDITION', async () => {
     if (isSure) object = await mutateObject(scope, asRecord(rule.mutate), question.type, object);
     return YES;

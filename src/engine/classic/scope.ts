@@ -4,6 +4,7 @@ import { type Expression, JmesPathError, parseJmesPath } from '../jmespath/expre
 import { evaluate, MissingKeyError } from '../jmespath/interpreter.js';
 import { checkSize, LimitError, LIMITS } from '../limits.js';
 import { PolicyError, UnsupportedError } from '../plan.js';
+import { mayRead, type Path, REQUESTER_PATHS } from '../reads.js';
 import { requestOf, type Trigger, unknownRequester } from '../trigger.js';
 import { describeImage } from '../values/image-reference.js';
 import { textAt, withValueAt } from '../values/record.js';
@@ -49,7 +50,7 @@ export class Scope {
   /** `written` is the policy's own text. Errors quote only that, as `text` may hold data from an object. */
   async query(text: string, written = text): Promise<unknown> {
     const expression = this.#parse(text, written);
-    if (this.#lacksRequester() && ASKS_WHO.test(text)) throw unknownRequester('a variable');
+    if (mayRead(expression, ...this.#unknownPaths())) throw unknownRequester('a variable');
     let data = this.data;
     for (const { path, load } of this.deferred) {
       if (expression.keys.has(path[0] ?? '')) data = withValueAt(data, path, await load());
@@ -57,11 +58,10 @@ export class Scope {
     return this.#evaluate(expression, data, written);
   }
 
-  #lacksRequester(): boolean {
-    return (
-      !Object.hasOwn(this.data, 'serviceAccountName') &&
-      !this.deferred.some(({ path }) => path[0]?.startsWith('serviceAccountName'))
-    );
+  /** Where the requester would be, if it is not known. A context entry may stand in for a part of it. */
+  #unknownPaths(): readonly Path[] {
+    if (Object.hasOwn(this.data, 'serviceAccountName')) return [];
+    return REQUESTER_PATHS.filter((wanted) => !this.deferred.some(({ path }) => path.join('.') === wanted.join('.')));
   }
 
   /** Evaluates against other data than the scope's. */
@@ -92,8 +92,6 @@ export class Scope {
     }
   }
 }
-
-const ASKS_WHO = /(?<![\w."'])(request\.(userInfo|roles|clusterRoles)|serviceAccountName(space)?)\b(?!\s*:)/;
 
 const quote = (written: string): string => `"${written.trim().slice(0, 200)}"`;
 

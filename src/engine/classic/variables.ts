@@ -4,12 +4,12 @@ import { PolicyError, UnsupportedError } from '../plan.js';
 import { textOf } from '../values/text.js';
 import type { Scope } from './scope.js';
 
-const MOST_PASSES = 32;
+export const MAX_PASSES = 32;
 
 type Path = readonly (string | number)[];
 
 /** The innermost `{{ }}` that are not escaped. One level of single braces may stand inside. */
-function findVariables(text: string): { start: number; end: number }[] {
+export function findVariables(text: string): { start: number; end: number }[] {
   const found = [];
   const brace = /[{}]/g;
   for (let start = text.indexOf('{{'); start !== -1; start = text.indexOf('{{', start + 1)) {
@@ -37,7 +37,7 @@ async function substituteText(scope: Scope, written: string, path: Path): Promis
     const source = text;
     const variables = scope.environment.budget.run(() => findVariables(source));
     if (variables.length === 0) break;
-    if (pass === MOST_PASSES) throw new LimitError('variables are nested too deeply');
+    if (pass === MAX_PASSES) throw new LimitError('variables are nested too deeply');
     let position = 0;
     text = '';
     for (const { start, end } of variables) {

@@ -3,8 +3,10 @@ import { LRUCache } from 'lru-cache';
 import { errorMessage } from '../../kube/errors.js';
 import { isRecord, type JsonRecord } from '../../kube/json.js';
 import { LIMITS } from '../limits.js';
+import type { Path } from '../reads.js';
 import { KYVERNO_FUNCTIONS } from './functions.js';
 import type { Node } from './interpreter.js';
+import { pathsOf } from './paths.js';
 
 export class JmesPathError extends Error {
   constructor(
@@ -19,6 +21,7 @@ export interface Expression {
   readonly tree: Node;
   /** Every key that it names, at any depth. */
   readonly keys: ReadonlySet<string>;
+  readonly paths: readonly Path[];
 }
 
 // `group_by` is not in Kyverno's dialect, and the library's looks its keys up on a prototype.
@@ -52,16 +55,18 @@ export function parseJmesPath(text: string): Expression {
   if (text.length > LIMITS.objectSize) throw new JmesPathError('syntax', 'the expression is too long');
   let tree: Node;
   let nodes: JsonRecord[];
+  let paths: Path[];
   try {
     tree = compile(keepBackslashes(text), { enable_legacy_literals: true });
     nodes = collect(tree);
+    paths = pathsOf(tree);
   } catch (error) {
     throw new JmesPathError('syntax', errorMessage(error));
   }
   const named = (type: string): string[] => nodes.filter((node) => node.type === type).map(({ name }) => String(name));
   const unknown = named('Function').find((name) => !KYVERNO_FUNCTIONS.has(name) && !LIBRARY_FUNCTIONS.has(name));
   if (unknown) throw new JmesPathError('unknown-function', `the function ${unknown}() is not supported`);
-  const expression = { tree, keys: new Set(named('Field')) };
+  const expression = { tree, keys: new Set(named('Field')), paths };
   parsed.set(text, expression);
   return expression;
 }

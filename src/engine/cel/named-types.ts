@@ -1,0 +1,47 @@
+import type { Catalog } from '../../kube/catalog.js';
+import { asRecords, at, type JsonRecord } from '../../kube/json.js';
+import type { ResourceType } from '../../kube/resource-type.js';
+import { textAt } from '../values/record.js';
+import type { Expr } from './rewrite.js';
+import { childrenOf, expressionsIn, stringOf, treeOf } from './syntax.js';
+import { documentsOf, placeholdersOf } from './template.js';
+
+const functionOf = ({ exprKind }: Expr): string => (exprKind.case === 'callExpr' ? exprKind.value.function : '');
+
+/** The types that a GeneratingPolicy names, as a `kind` or in a look-up: all that it can make unless it computes one. */
+export function namedTypes(catalog: Catalog, spec: JsonRecord): ResourceType[] {
+  const templates = asRecords(spec.generate).map(({ template }) => template);
+  const variables = new Map(
+    asRecords(spec.variables).map((entry) => [textAt(entry, 'name'), treeOf(textAt(entry, 'expression'))]),
+  );
+  const others = [...expressionsIn(spec.generate), ...templates.flatMap(placeholdersOf)].map(treeOf);
+  const nodes = [...variables.values(), ...others].filter((tree) => tree !== undefined);
+  const [kinds, plurals] = [new Set<Expr | undefined>(), new Set<Expr | undefined>()];
+  for (const node of nodes) {
+    const children = childrenOf(node);
+    for (const child of children) nodes.push(child);
+    const [first, second, third] = children;
+    // A map's entry has become a list of its key, its value and whether it is optional.
+    if (node.exprKind.case === 'listExpr' && stringOf(first) === 'kind') kinds.add(second);
+    if (first?.exprKind.case === 'identExpr' && first.exprKind.value.name === 'resource') {
+      if (['get', 'list'].includes(functionOf(node).toLowerCase())) plurals.add(third);
+      if (functionOf(node).toLowerCase() === 'togvr') kinds.add(third);
+    }
+  }
+
+  /** The constants that the expressions can give. */
+  const textsOf = (expressions: Set<Expr | undefined>): Set<string | undefined> => {
+    for (const expr of expressions) {
+      if (!expr) continue;
+      const [name, children] = [functionOf(expr), childrenOf(expr)];
+      if (name === '@variable') expressions.add(variables.get(stringOf(children[0]) ?? ''));
+      if (['@checked', 'dyn', 'string', '_?_:_'].includes(name)) for (const child of children) expressions.add(child);
+    }
+    return new Set(Array.from(expressions, stringOf));
+  };
+  const [namedKinds, namedPlurals] = [textsOf(kinds), textsOf(plurals)];
+  for (const document of templates.flatMap(documentsOf).flat()) {
+    for (const object of [document, ...asRecords(at(document, 'items'))]) namedKinds.add(textAt(object, 'kind'));
+  }
+  return catalog.preferred().filter((type) => namedKinds.has(type.kind) || namedPlurals.has(type.resource));
+}
