@@ -10,6 +10,8 @@ export default defineConfig({
     // Import CommonJS packages exactly as Node does.
     deps: { interopDefault: false },
     include: ['test/**/*.test.ts'],
+    // These need Kyverno's programs: `npm run test:kyverno`.
+    exclude: ['test/kyverno/**'],
     globalSetup: ['test/support/global-setup.ts'],
     setupFiles: ['test/support/seed.ts'],
     // Most files spend their time waiting on a cluster of their own.

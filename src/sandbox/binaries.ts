@@ -1,11 +1,9 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { accessSync, constants, statSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, delimiter, join, resolve } from 'node:path';
-import { errorCode, SetupError } from '../kube/errors.js';
+import { delimiter, join, resolve } from 'node:path';
+import { SetupError } from '../kube/errors.js';
 import { type Archive, ENVTEST_VERSION, envtestArchive, installArchive } from './envtest.js';
+import { installFromConda, installOnce } from './install.js';
 
 export interface Binaries {
   readonly etcd: string;
@@ -39,6 +37,10 @@ export function findProgram(name: string, folders: readonly string[]): string | 
     });
 }
 
+export function findConda(folders: readonly string[]): string | undefined {
+  return ['micromamba', 'mamba', 'conda'].map((name) => findProgram(name, folders)).find(Boolean);
+}
+
 function findIn(folders: readonly string[]): Binaries | undefined {
   const etcd = findProgram('etcd', folders);
   const apiServer = findProgram('kube-apiserver', folders);
@@ -67,11 +69,13 @@ export async function ensureBinaries({
     findIn([join(cache, ENVTEST_FOLDER)]);
   if (present) return present;
 
-  const conda = ['micromamba', 'mamba', 'conda'].map((name) => findProgram(name, path)).find(Boolean);
+  const conda = findConda(path);
   if (conda) {
     progress(`Installing ${CONDA_PACKAGES.join(' and ')} from conda-forge into ${cache} (once) ...`);
     try {
-      return await install(cache, CONDA_FOLDER, 'bin', (folder) => runConda(conda, folder, env, progress, signal));
+      return await install(cache, CONDA_FOLDER, 'bin', (folder) =>
+        installFromConda(conda, CONDA_PACKAGES, folder, { env, progress, signal }),
+      );
     } catch (error) {
       signal?.throwIfAborted();
       // conda-forge has no such builds for some platforms.
@@ -84,65 +88,13 @@ export async function ensureBinaries({
   );
 }
 
-/** Fills a scratch folder and renames it, so that an interrupted or a concurrent install leaves nothing half done. */
 async function install(
   cache: string,
   name: string,
   bin: string,
   fill: (folder: string) => Promise<void>,
 ): Promise<Binaries> {
-  const scratch = await mkdir(cache, { recursive: true })
-    .then(() => mkdtemp(join(cache, '.installing-')))
-    .catch((error: unknown) => {
-      throw new SetupError(
-        `cannot write to ${cache} (${errorCode(error) ?? 'unknown error'}); set XDG_CACHE_HOME to a folder of yours`,
-      );
-    });
-  const target = join(cache, name);
-  try {
-    await fill(join(scratch, name));
-    if (!findIn([join(target, bin)])) {
-      await rm(target, { recursive: true, force: true });
-      // This fails only if another install has just finished, which serves as well.
-      await rename(join(scratch, name), target).catch(() => undefined);
-    }
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
-  const binaries = findIn([join(target, bin)]);
-  if (!binaries) throw new SetupError(`the install into ${target} did not give etcd and kube-apiserver`);
+  const binaries = await installOnce(cache, name, (folder) => findIn([join(folder, bin)]), fill);
+  if (!binaries) throw new SetupError(`the install into ${join(cache, name)} did not give etcd and kube-apiserver`);
   return binaries;
-}
-
-async function runConda(
-  conda: string,
-  folder: string,
-  env: NodeJS.ProcessEnv,
-  progress: (line: string) => void,
-  signal?: AbortSignal,
-): Promise<void> {
-  const args = [
-    'create',
-    '--yes',
-    '--prefix',
-    folder,
-    '--override-channels',
-    '--channel',
-    'conda-forge',
-    ...CONDA_PACKAGES,
-  ];
-  const child = spawn(conda, args, { env, signal, stdio: ['ignore', 'ignore', 'pipe'] });
-  let complaint = '';
-  child.stderr.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(-1000)));
-  let seconds = 0;
-  const ticker = setInterval(() => {
-    progress(`  ${basename(conda)} has been at work for ${(seconds += 5)} s`);
-  }, 5000);
-  try {
-    const [code] = (await once(child, 'close')) as [number | null];
-    if (code !== 0)
-      throw new SetupError(`${basename(conda)} failed (${complaint.trim().split('\n').at(-1) ?? 'no message'})`);
-  } finally {
-    clearInterval(ticker);
-  }
 }

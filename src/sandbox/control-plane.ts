@@ -34,7 +34,7 @@ const ETCD_URL = socketUrl('etcd-client');
 const ETCD_PEER_URL = socketUrl('etcd-peer');
 
 /** A port below the range that the system hands to outgoing connections, so that it stays free across a restart. */
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   for (;;) {
     const port = randomInt(12_000, 32_000);
     const probe = createServer().listen(port, '127.0.0.1');

@@ -13,11 +13,12 @@ export class Daemon {
     args: readonly string[],
     private readonly logFile: string,
     cwd?: string,
+    moreEnv: NodeJS.ProcessEnv = {},
   ) {
     const log = openSync(logFile, 'a');
     // etcd refuses to start if a variable such as ETCD_DATA_DIR repeats one of its flags.
     const env = Object.fromEntries(
-      Object.entries(process.env).filter(([name]) => !/^ETCD_(?!UNSUPPORTED_ARCH)/.test(name)),
+      Object.entries({ ...process.env, ...moreEnv }).filter(([name]) => !/^ETCD_(?!UNSUPPORTED_ARCH)/.test(name)),
     );
     // In a group of its own, so that Ctrl-C reaches only us and the shutdown has one order.
     this.#child = spawn(program, args, {
@@ -40,6 +41,14 @@ export class Daemon {
 
   get running(): boolean {
     return this.#running;
+  }
+
+  get pid(): number | undefined {
+    return this.#child.pid;
+  }
+
+  signal(name: NodeJS.Signals): void {
+    this.#child.kill(name);
   }
 
   lastWords(): string {

@@ -1,0 +1,59 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { SetupError } from '../../kube/errors.js';
+import { asArray, at } from '../../kube/json.js';
+import { identityOf } from '../../kube/object.js';
+import type { ControlPlane } from '../control-plane.js';
+import type { ManifestLoader } from '../loader.js';
+import type { Manifest } from '../manifests.js';
+import { type ControllerName, KyvernoController } from './controller.js';
+import type { KyvernoPrograms } from './programs.js';
+
+export const CONTROLLER_NAMES: readonly ControllerName[] = ['admission', 'background', 'reports', 'cleanup'];
+
+export type KyvernoRelease = Readonly<Record<ControllerName, KyvernoController>>;
+
+export interface ReleaseOptions {
+  readonly plane: ControlPlane;
+  readonly loader: ManifestLoader;
+  readonly programs: KyvernoPrograms;
+  readonly chart: readonly Manifest[];
+  readonly signal?: AbortSignal;
+}
+
+const AGGREGATION_TIMEOUT_MS = 120_000;
+
+/**
+ * Applies Kyverno's chart with every controller scaled to zero, and gives the controllers to start. The control plane
+ * must be running `clusterrole-aggregation`, through which they get their rights.
+ */
+export async function installRelease(options: ReleaseOptions): Promise<KyvernoRelease> {
+  const { plane, loader, programs, chart, signal } = options;
+  const controller = (name: ControllerName): KyvernoController => {
+    const deployment = chart.find(
+      ({ kind, object }) =>
+        kind === 'Deployment' &&
+        at(object, 'metadata', 'labels', 'app.kubernetes.io/component') === `${name}-controller`,
+    );
+    if (!deployment) throw new SetupError(`${programs.chart} has no Deployment of Kyverno's ${name} controller`);
+    return new KyvernoController(name, programs[name], deployment.object, plane, signal);
+  };
+  const release = {
+    admission: controller('admission'),
+    background: controller('background'),
+    reports: controller('reports'),
+    cleanup: controller('cleanup'),
+  };
+  await loader.load(chart);
+  for (const name of CONTROLLER_NAMES) await release[name].scale(0);
+  for (const { object } of chart.filter(({ object }) => object.aggregationRule))
+    await untilAggregated(plane, identityOf(object).name, signal);
+  return release;
+}
+
+async function untilAggregated({ admin }: ControlPlane, role: string, signal?: AbortSignal): Promise<void> {
+  const deadline = Date.now() + AGGREGATION_TIMEOUT_MS;
+  while (asArray((await admin.get(`/apis/rbac.authorization.k8s.io/v1/clusterroles/${role}`)).rules).length === 0) {
+    if (Date.now() > deadline) throw new SetupError(`kube-controller-manager gave the ClusterRole ${role} no rules`);
+    await delay(100, undefined, { signal });
+  }
+}
