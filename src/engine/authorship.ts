@@ -20,6 +20,10 @@ export interface Authorship {
 
 const BACKGROUND_MANAGERS = ['kygraph', 'kyverno-generate', 'background-controller'];
 
+/** Whether an entry of `managedFields` is that of kygraph or of Kyverno's background controller. */
+export const isBackgroundManager = (entry: JsonRecord): boolean =>
+  BACKGROUND_MANAGERS.includes(textAt(entry, 'manager'));
+
 export function authorshipOf(object: JsonRecord): Authorship {
   const createdAt = asTime(at(object, 'metadata', 'creationTimestamp')) ?? 0;
   let changedAt = generateLabel(object, 'policy-name') === '' ? createdAt : 0;
@@ -27,7 +31,7 @@ export function authorshipOf(object: JsonRecord): Authorship {
   for (const entry of asRecords(at(object, 'metadata', 'managedFields'))) {
     if (entry.subresource) continue;
     const time = asTime(entry.time) ?? 0;
-    if (BACKGROUND_MANAGERS.includes(textAt(entry, 'manager'))) processedAt = Math.max(processedAt, time);
+    if (isBackgroundManager(entry)) processedAt = Math.max(processedAt, time);
     else changedAt = Math.max(changedAt, time);
   }
   return { createdAt, changedAt, processedAt };

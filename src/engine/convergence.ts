@@ -1,15 +1,19 @@
-import { asRecord, asRecords, at, hasFields, isRecord, type JsonRecord } from '../kube/json.js';
+import { asArray, asRecord, at, isRecord, type JsonRecord } from '../kube/json.js';
+import { labelsOf, SERVER_METADATA } from '../kube/object.js';
 import type { ResourceType } from '../kube/resource-type.js';
+import { isBackgroundManager } from './authorship.js';
+import { ANY_VALUE, builtInDefaults, isBuiltIn } from './built-in-defaults.js';
+import { FieldOwners } from './field-owners.js';
 import { Schema, schemaOf } from './open-api.js';
 import { CLONE_SOURCE, GENERATE_PREFIX } from './ownership.js';
 import type { EngineReader } from './reader.js';
 import { compareQuantities } from './values/quantity.js';
-import { textAt, without, withValueAt } from './values/record.js';
+import { without } from './values/record.js';
 import { textOf } from './values/text.js';
 
 /*
- * The API server does not store what it is sent: it fills in defaults, drops empty values and respells quantities.
- * This tells those differences, which no write would remove, from real ones.
+ * The API server does not store what it is sent: it fills in defaults, drops empty values and respells quantities, and
+ * admission and the control plane add to it. This tells those differences, which no write would remove, from real ones.
  */
 
 const OPEN_MAPS = new Set(['data', 'binaryData', 'labels', 'annotations', 'matchLabels', 'nodeSelector', 'hard']);
@@ -17,71 +21,87 @@ const QUANTITY_MAPS = new Set(['hard', 'limits', 'requests', 'max', 'min', 'defa
 /** Flags and counts of built-in types that are not stored when false or zero. */
 const DROPPED_WHEN_ZERO =
   /^(host(Network|PID|IPC|Port)|readOnly|stdin(Once)?|tty|paused|(minReady|initialDelay)Seconds|nodePort|publishNotReadyAddresses|globalDefault|unschedulable)$/;
-/** The built-in kinds that get few defaults, and those defaults. Any other extra field of theirs is drift. */
-const ALL_DEFAULTS = new Map([
-  ['ConfigMap', []],
-  ['Secret', ['type']],
-  ['NetworkPolicy', ['policyTypes', 'protocol']],
-  ['ResourceQuota', []],
-  ['PodDisruptionBudget', []],
-  ['Ingress', ['ingressClassName']],
-  ['Role', []],
-  ['ClusterRole', []],
-  ['RoleBinding', ['apiGroup']],
-  ['ClusterRoleBinding', ['apiGroup']],
-]);
 
 interface Place {
+  /** The kind, then each field's name. */
+  readonly path: string;
   readonly key: string;
+  /** The key of the object that holds this field. */
+  readonly parent: string;
   readonly schema: Schema;
-  /** What the field managers that matter own here, in the form of `fieldsV1`. */
-  readonly owned: readonly unknown[];
+  /** A field that is stored and not wanted has to go only if these wrote it. */
+  readonly owners: FieldOwners;
+  /** What the server puts here if nothing is given. */
+  readonly fallback: unknown;
 }
 
-interface Rules {
+interface Subject {
   readonly builtIn: boolean;
-  /** Whether a field that is stored, and not wanted, has to go. */
-  isDrift(parent: Place, field: Place): boolean;
+  /** The whole wanted object. */
+  readonly root: JsonRecord;
 }
-
-const isBuiltIn = ({ group }: ResourceType): boolean =>
-  !group.includes('.') || (group.endsWith('.k8s.io') && !/^(gateway|snapshot|autoscaling)\./.test(group));
 
 const isEmpty = (value: unknown): boolean =>
   value === null || value === '' || (typeof value === 'object' && Object.keys(value).length === 0);
 
-function enter({ schema, owned }: Place, key: string): Place {
-  return { key, schema: schema.field(key), owned: owned.map((fields) => at(fields, `f:${key}`)).filter(Boolean) };
-}
-
-function isDropped(parent: Place, key: string, value: unknown, { builtIn }: Rules): boolean {
+function isDropped({ parent, key }: Place, value: unknown, { builtIn }: Subject): boolean {
   if (value === null) return true;
-  if (OPEN_MAPS.has(parent.key) || !(builtIn || parent.key === 'metadata')) return false;
+  if (OPEN_MAPS.has(parent) || !(builtIn || parent === 'metadata')) return false;
   if (value === false || value === 0) return DROPPED_WHEN_ZERO.test(key);
   return isEmpty(value) && (!isRecord(value) || OPEN_MAPS.has(key) || QUANTITY_MAPS.has(key));
 }
 
-/** `stored` itself if nothing has to change, or else the wanted value with whatever the server added kept. */
-function converge(wanted: unknown, stored: unknown, place: Place, rules: Rules): unknown {
-  if (Array.isArray(wanted) && Array.isArray(stored)) {
-    const item = { key: '', schema: place.schema.items(), owned: [] };
-    const same =
-      wanted.length === stored.length &&
-      wanted.every((value, i) => converge(value, stored[i], item, rules) === stored[i]);
-    return same ? stored : wanted;
+/** What may stay of a stored field that is not wanted, or undefined if nothing may. */
+function remainder(stored: unknown, place: Place, subject: Subject): unknown {
+  const { owners, fallback, key } = place;
+  if (stored === undefined || !owners.isWritten || fallback === ANY_VALUE) return stored;
+  // Go writes null for some fields that are not set.
+  if (stored === null) return subject.builtIn || place.parent === 'metadata' ? null : undefined;
+  if (isRecord(stored) && (isRecord(fallback) || OPEN_MAPS.has(key))) {
+    const rest = converge({}, stored, place, subject);
+    return isEmpty(rest) && (rest !== stored || fallback === undefined) ? undefined : rest;
   }
-  if (!isRecord(wanted) || !isRecord(stored)) return wanted;
+  // Without a default, only a list whose items are all someone else's stays.
+  if (fallback === undefined && isEmpty(stored)) return undefined;
+  return converge(fallback ?? [], stored, place, subject) === stored ? stored : undefined;
+}
+
+/** The wanted items must be stored in their order, among none but those that may stay. */
+function convergeList(wanted: readonly unknown[], stored: readonly unknown[], place: Place, subject: Subject): unknown {
+  const schema = place.schema.items();
+  let found = 0;
+  for (const value of stored) {
+    const item = { ...place, key: '', parent: '', schema, owners: place.owners.item(value), fallback: undefined };
+    if (found < wanted.length && converge(wanted[found], value, item, subject) === value) found++;
+    else if (item.owners.isWritten) return wanted;
+  }
+  return found === wanted.length ? stored : wanted;
+}
+
+function convergeRecord(wanted: JsonRecord, stored: JsonRecord, place: Place, subject: Subject): JsonRecord {
+  const defaults = {
+    ...asRecord(place.fallback),
+    ...(subject.builtIn && builtInDefaults(place.path, wanted, subject.root)),
+  };
   const result = new Map(Object.entries(stored));
   let changed = false;
   for (const key of new Set([...Object.keys(wanted), ...result.keys()])) {
-    const field = enter(place, key);
     const old = result.get(key);
-    let value: unknown = at(wanted, key) ?? (OPEN_MAPS.has(key) && hasFields(old) ? {} : null);
-    if (value === null || (value === '' && isDropped(place, key, value, rules))) {
-      value = old !== undefined && !isEmpty(old) && rules.isDrift(place, field) ? undefined : old;
-    } else if ((old ?? null) === null && isDropped(place, key, value, rules)) value = old;
-    else if (QUANTITY_MAPS.has(place.key) && compareQuantities(textOf(value), old) === 0) value = old;
-    else value = converge(value, old, field, rules);
+    if (at(wanted, key) === old) continue;
+    const given = at(wanted, key) ?? null;
+    const schema = place.schema.field(key);
+    const field = {
+      path: `${place.path}.${key}`,
+      key,
+      parent: place.key,
+      schema,
+      owners: place.owners.field(key),
+      fallback: at(defaults, key) ?? (given === null ? schema.default : undefined),
+    };
+    const isUnsaid =
+      isDropped(field, given, subject) &&
+      (given === null || given === '' || (old ?? null) === null || (isEmpty(given) && field.fallback !== undefined));
+    const value = isUnsaid ? remainder(old, field, subject) : converge(given, old, field, subject);
     if (value === old) continue;
     changed = true;
     if (value === undefined) result.delete(key);
@@ -90,8 +110,25 @@ function converge(wanted: unknown, stored: unknown, place: Place, rules: Rules):
   return changed ? Object.fromEntries(result) : stored;
 }
 
+/** `stored` itself if nothing has to change, or else the wanted value with whatever may stay. */
+function converge(wanted: unknown, stored: unknown, place: Place, subject: Subject): unknown {
+  if (Array.isArray(wanted) && Array.isArray(stored)) return convergeList(wanted, stored, place, subject);
+  if (isRecord(wanted) && isRecord(stored)) return convergeRecord(wanted, stored, place, subject);
+  return QUANTITY_MAPS.has(place.parent) && compareQuantities(textOf(wanted), stored) === 0 ? stored : wanted;
+}
+
+function convergeObject(
+  type: ResourceType,
+  wanted: JsonRecord,
+  stored: JsonRecord,
+  { schema, owners }: Pick<Place, 'schema' | 'owners'>,
+): JsonRecord {
+  const root = { path: type.kind, key: '', parent: '', schema, owners, fallback: undefined };
+  return convergeRecord(wanted, stored, root, { builtIn: isBuiltIn(type), root: wanted });
+}
+
 /** A Secret's `stringData` is stored as `data`. */
-function asStored(type: ResourceType, object: JsonRecord): JsonRecord {
+export function asStored(type: ResourceType, object: JsonRecord): JsonRecord {
   if (type.group !== '' || type.kind !== 'Secret' || !isRecord(object.stringData)) return object;
   const encoded = Object.entries(object.stringData).map(
     ([key, value]) => [key, Buffer.from(textOf(value)).toString('base64')] as const,
@@ -101,58 +138,50 @@ function asStored(type: ResourceType, object: JsonRecord): JsonRecord {
 
 /** Whether writing a mutated copy would leave the stored object as it is. */
 export function isSameWhenStored(type: ResourceType, mutated: JsonRecord, stored: JsonRecord): boolean {
-  const root = { key: '', schema: Schema.UNKNOWN, owned: [] };
-  const emptied = (a: unknown, b: unknown): boolean =>
-    isRecord(a) && isRecord(b) && Object.keys(b).some((key) => !Object.hasOwn(a, key) || emptied(a[key], b[key]));
-  const wanted = asStored(type, mutated);
-  // Removing an empty field is a change too.
-  return (
-    !emptied(wanted, stored) &&
-    converge(wanted, stored, root, { builtIn: isBuiltIn(type), isDrift: () => true }) === stored
-  );
+  const everything = { schema: Schema.UNKNOWN, owners: FieldOwners.ALL };
+  return convergeObject(type, asStored(type, mutated), stored, everything) === stored;
 }
 
-const isClusterMaintained = (key: string): boolean =>
-  key === CLONE_SOURCE ||
-  key === 'controller-uid' ||
-  key === 'job-name' ||
-  (/(^|\.)(kubernetes|k8s)\.io\//.test(key) && !key.startsWith('app.'));
+/** The output with those parts of the stored object that are not the rule's to say. */
+function withStoredParts(output: JsonRecord, stored: JsonRecord, rule: FieldOwners): JsonRecord {
+  const [metadata, old] = [asRecord(output.metadata), asRecord(stored.metadata)];
+  const asked = asArray(metadata.finalizers);
+  const finalizers = rule.field('metadata').field('finalizers');
+  // Taking a controller's finalizer away would let the object go before that controller has cleaned up.
+  const held = asArray(old.finalizers).filter((name) => asked.includes(name) || !finalizers.item(name).isWritten);
+  const isSource = at(labelsOf(stored), CLONE_SOURCE) !== undefined;
+  return {
+    ...output,
+    status: stored.status,
+    metadata: {
+      ...metadata,
+      ...Object.fromEntries(SERVER_METADATA.map((key) => [key, old[key]])),
+      labels: { ...labelsOf(output), ...(isSource && { [CLONE_SOURCE]: '' }) },
+      finalizers: [...new Set([...held, ...asked])],
+    },
+  };
+}
 
-/** The stored object brought in line with a policy's output, or undefined if it is in line already. */
+const isRulesApply = (entry: JsonRecord): boolean =>
+  entry.operation === 'Apply' &&
+  at(entry, 'fieldsV1', 'f:metadata', 'f:labels', `f:${GENERATE_PREFIX}policy-name`) !== undefined;
+
+/**
+ * The stored object brought in line with a policy's output, or undefined if it is in line already. As in Kyverno, an
+ * apply removes only what the rule applied before, and an update also undoes what others added.
+ */
 export async function convergeOutput(
   reader: EngineReader,
   type: ResourceType,
-  wanted: JsonRecord,
+  output: JsonRecord,
   stored: JsonRecord,
   serverSideApply: boolean,
 ): Promise<JsonRecord | undefined> {
-  const builtIn = isBuiltIn(type);
-  const schema = builtIn || serverSideApply ? Schema.UNKNOWN : await schemaOf(reader, type);
-  const defaults: string[] | undefined = builtIn && !stored.aggregationRule ? ALL_DEFAULTS.get(type.kind) : undefined;
-  const isOurs = (entry: JsonRecord): boolean =>
-    at(entry, 'fieldsV1', 'f:metadata', 'f:labels', `f:${GENERATE_PREFIX}policy-name`) !== undefined;
-  // An apply removes only what it set before. An update undoes what others added, except the control plane.
-  const managers = asRecords(at(stored, 'metadata', 'managedFields')).filter((entry) =>
-    serverSideApply
-      ? isOurs(entry) && entry.operation === 'Apply'
-      : !isOurs(entry) && !entry.subresource && !textAt(entry, 'manager').startsWith('kube-'),
-  );
-  const isDrift = (parent: Place, field: Place): boolean => {
-    if (parent.key === 'metadata' || (parent === root && field.key === 'status')) return false;
-    if (serverSideApply) return field.owned.length > 0;
-    if (OPEN_MAPS.has(parent.key)) return !isClusterMaintained(field.key);
-    if (defaults) return !defaults.includes(field.key);
-    return schema.isKnown ? field.schema.default === undefined : field.owned.length > 0;
-  };
-  const root: Place = { key: '', schema, owned: managers.map((entry) => entry.fieldsV1) };
-  // Controllers add finalizers of their own.
-  const finalizers = [wanted, stored].flatMap((object) => at(object, 'metadata', 'finalizers') ?? []);
-  const held = at(stored, 'metadata', 'finalizers') ?? [];
-  const target = withValueAt(
-    asStored(type, wanted),
-    ['metadata', 'finalizers'],
-    [...new Set([held, finalizers].flat())],
-  );
-  const result = converge(target, stored, root, { builtIn, isDrift });
-  return result === stored ? undefined : asRecord(result);
+  const schema = isBuiltIn(type) ? Schema.UNKNOWN : await schemaOf(reader, type);
+  const rule = FieldOwners.of(stored, serverSideApply ? isRulesApply : isBackgroundManager);
+  const isTracked = asArray(at(stored, 'metadata', 'managedFields')).length > 0;
+  const anyone = isTracked ? FieldOwners.of(stored, () => true) : FieldOwners.ALL;
+  const wanted = withStoredParts(asStored(type, output), stored, rule);
+  const result = convergeObject(type, wanted, stored, { schema, owners: serverSideApply ? rule : anyone });
+  return result === stored ? undefined : result;
 }

@@ -2,16 +2,16 @@ import { asRecord, at, type JsonRecord, jsonSize } from '../kube/json.js';
 import { identityOf, labelsOf, SERVER_METADATA } from '../kube/object.js';
 import { apiVersionOf, type ResourceType } from '../kube/resource-type.js';
 import { checkReach, isPathSegment } from './confined-reader.js';
-import { convergeOutput } from './convergence.js';
+import { asStored, convergeOutput } from './convergence.js';
 import type { Draft } from './draft.js';
 import { checkLength, checkSize, LimitError, LIMITS } from './limits.js';
 import { describeObject } from './lookup.js';
 import {
   CLONE_SOURCE,
-  GENERATE_PREFIX,
   generateLabel,
   isMadeByPolicy,
   isMadeFor,
+  isOriginLabel,
   type Maker,
   outputLabels,
   sourceLabels,
@@ -25,7 +25,9 @@ export interface Output {
   readonly type: ResourceType;
   readonly object: JsonRecord;
   /** The object that it is a clone of. */
-  readonly source?: JsonRecord;
+  readonly source?: JsonRecord | undefined;
+  /** The rule gives it no content, so it is made if it is missing and never updated. */
+  readonly isBare?: boolean;
 }
 
 /** The outputs of one trigger, bounded in number and size. */
@@ -34,7 +36,12 @@ export class Outputs {
   #size = 0;
 
   /** Makes `content` fit to be created under this name. */
-  add(type: ResourceType, place: { namespace: string; name: string }, content: JsonRecord, source?: JsonRecord): void {
+  add(
+    type: ResourceType,
+    place: { namespace: string; name: string },
+    content: JsonRecord,
+    traits: Pick<Output, 'source' | 'isBare'>,
+  ): void {
     if (this.all.length >= LIMITS.outputs) throw new LimitError(`a trigger has more than ${LIMITS.outputs} outputs`);
     checkLength((this.#size += jsonSize(checkSize(content), LIMITS.objectSize)), LIMITS.valueSize);
     const { name } = place;
@@ -50,7 +57,7 @@ export class Outputs {
       ...(namespace ? { namespace } : {}),
     };
     const object = { ...without(content, 'status'), apiVersion: apiVersionOf(type), kind: type.kind, metadata };
-    this.all.push({ type, object, source });
+    this.all.push({ type, object, ...traits });
   }
 }
 
@@ -66,7 +73,7 @@ export interface Staging {
 
 function labelled({ type, object, source }: Output, { maker, trigger }: Staging): JsonRecord {
   // A clone of generated output must not inherit its source's owner.
-  const inherited = Object.entries(labelsOf(object)).filter(([key]) => !key.startsWith(GENERATE_PREFIX));
+  const inherited = Object.entries(labelsOf(object)).filter(([key]) => !isOriginLabel(key));
   // A variable keeps its type, and the API server refuses a label that is not text.
   const asLabel = (value: unknown): unknown =>
     typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
@@ -88,7 +95,9 @@ async function stage(draft: Draft, output: Output, staging: Staging): Promise<vo
   const { type, source } = output;
   const { maker, trigger, readOnly } = staging;
   const apply = staging.serverSideApply ? { serverSideApply: true } : {};
-  const object = labelled(output, staging);
+  const updates = staging.updates && !output.isBare;
+  // An apply of `stringData` would not own the keys that it stores, and so could never remove one.
+  const object = staging.serverSideApply ? asStored(type, labelled(output, staging)) : labelled(output, staging);
   const { namespace, name } = identityOf(object);
   // Only a plain create fails on an object that exists. An apply would write over it.
   const isPresumedNew =
@@ -102,22 +111,23 @@ async function stage(draft: Draft, output: Output, staging: Staging): Promise<vo
 
   if (!before) {
     if (readOnly) return;
-    if (staging.updates || !draft.pending(type, object)) draft.write({ action: 'create', type, object, ...apply });
+    if (updates || !draft.pending(type, object)) draft.write({ action: 'create', type, object, ...apply });
     return void draft.recordOutput(type, object);
   }
   const isOwn = isMadeFor(before, maker, textAt(trigger.object, 'metadata', 'uid'));
   // Like Kyverno, a synchronised classic rule takes over an object that no other policy has made.
   const isUnlabelled = generateLabel(before, 'policy-name') === '';
   const isFree = isUnlabelled ? (draft.hints?.takesOver ?? true) : isMadeByPolicy(before, maker);
-  const adopts = maker.rule !== undefined && staging.updates && !readOnly && isFree;
+  const adopts = maker.rule !== undefined && updates && !readOnly && isFree;
   if (!isOwn && !adopts) {
-    if (!isMadeByPolicy(before, maker)) draft.recordObstacle(before);
+    // All that bare output asks is that the object exists.
+    if (!isMadeByPolicy(before, maker) && !output.isBare) draft.recordObstacle(before);
     return void leave('was not made by this policy for this trigger');
   }
   draft.recordOutput(type, object);
   if (readOnly) return;
   if (draft.pending(type, object)?.action === 'delete') draft.withdraw(type, object);
-  if (!staging.updates) return;
+  if (!updates) return;
   if (at(before, 'metadata', 'deletionTimestamp')) return void leave('is being deleted');
   const converged = await convergeOutput(draft.reader, type, object, before, staging.serverSideApply);
   if (!converged) return void draft.withdraw(type, object);

@@ -60,10 +60,16 @@ export function outputLabels({ name, namespace, rule }: Maker, type: ResourceTyp
   };
 }
 
+/** Whether a label says what made an object, or from what. */
+export function isOriginLabel(key: string): boolean {
+  return key.startsWith(GENERATE_PREFIX) && /^(policy|rule|trigger|source)-/.test(key.slice(GENERATE_PREFIX.length));
+}
+
+/** A classic rule labels the source first, so its clones carry that label too. */
 export function sourceLabels({ rule }: Maker, type: ResourceType, source: JsonRecord): Labels {
   return rule === undefined
     ? prefixed({ 'source-uid': textAt(source, 'metadata', 'uid') })
-    : identityLabels('source', type, source);
+    : { ...identityLabels('source', type, source), [CLONE_SOURCE]: '' };
 }
 
 export function isMadeByPolicy(object: JsonRecord, { name, namespace, rule }: Maker): boolean {

@@ -129,13 +129,13 @@ function problemOf({ failures, obstacles: [obstacle] }: Plan): Problem | undefin
 }
 
 /** The writes that are worth a request. */
-function neededWrites({ watched, uid }: Scene, plan: Plan, isEvent: boolean): Write[] {
+function neededWrites({ duty, watched, uid }: Scene, plan: Plan, isEvent: boolean): Write[] {
   const wanted = new Set(plan.generated.map(placeOf));
   return plan.writes.filter((write) => {
     const object = write.action === 'create' ? write.object : write.before;
     const { namespace, name } = identityOf(object);
-    // The label on a clone's source can wait for a write that matters.
-    if (!wanted.has(placeOf({ kind: write.type.kind, namespace, name }))) return false;
+    // After a hand-back, Kyverno keeps a clone in sync only if its source has been labelled.
+    if (!wanted.has(placeOf({ kind: write.type.kind, namespace, name }))) return duty.synchronizes;
     if (write.action === 'create') return watched.admitsInto(uid, namespace, isEvent);
     // Of two triggers that ask for the same object, the later keeps it.
     const holder = generateLabel(object, 'trigger-uid');

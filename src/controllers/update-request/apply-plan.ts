@@ -1,4 +1,6 @@
+import { LRUCache } from 'lru-cache';
 import type { Write } from '../../engine/plan.js';
+import { hexDigest } from '../../engine/values/text.js';
 import type { KubeWriter } from '../../kube/client.js';
 import { hasStatus } from '../../kube/errors.js';
 import { asRecord, type JsonRecord } from '../../kube/json.js';
@@ -36,6 +38,24 @@ function send(writer: KubeWriter, write: Write): Promise<JsonRecord> {
     : as('update', writer.update(path, object));
 }
 
+/**
+ * Digests of the updates that the server answered without storing anything, because admission or pruning undid them.
+ * Admission still saw them, so repeating one could have a webhook file the next request for it, without end.
+ */
+const ineffective = new LRUCache<string, true>({ max: 20_000, ttl: 600_000 });
+
+function digestOf({ before, object, subresource }: Write & { action: 'update' }): string {
+  const version = [identityOf(before).uid, resourceVersionOf(before), subresource];
+  return hexDigest('sha256', JSON.stringify([version, object]));
+}
+
+async function sendAndLearn(writer: KubeWriter, write: Write): Promise<JsonRecord> {
+  const answer = await send(writer, write);
+  if (write.action === 'update' && resourceVersionOf(answer) === resourceVersionOf(write.before))
+    ineffective.set(digestOf(write), true);
+  return answer;
+}
+
 export interface Applied {
   readonly failures: readonly unknown[];
   /** An object changed, came or went after it was read, so the plan is out of date. */
@@ -51,8 +71,9 @@ export async function applyWrites(
   const failures: unknown[] = [];
   let outdated = false;
   for (const write of writes) {
+    if (write.action === 'update' && ineffective.size > 0 && ineffective.has(digestOf(write))) continue;
     try {
-      await track(write, () => send(writer, write));
+      await track(write, () => sendAndLearn(writer, write));
     } catch (error) {
       if (isTransient(error)) throw error;
       if (write.action === 'delete' && hasStatus(error, 404)) continue;

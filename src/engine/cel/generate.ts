@@ -44,12 +44,9 @@ export async function generateFor(environment: Environment, policy: JsonRecord, 
   const outputs = new Outputs();
   for (const { namespace: into, object } of evaluator.applications) {
     const type = requireType(reader.catalog, textAt(object, 'apiVersion'), textAt(object, 'kind'));
-    outputs.add(
-      type,
-      { namespace: into, name: identityOf(object).name },
-      object,
-      resourceVersionOf(object) ? object : undefined,
-    );
+    outputs.add(type, { namespace: into, name: identityOf(object).name }, object, {
+      source: resourceVersionOf(object) ? object : undefined,
+    });
   }
   return { result: 'generated', outputs: outputs.all };
 }

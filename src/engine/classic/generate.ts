@@ -28,7 +28,7 @@ async function addOutputs(outputs: Outputs, scope: Scope, written: JsonRecord): 
   const clone = (type: ResourceType, name: string, source: JsonRecord): void => {
     const origin = identityOf(source);
     const isItself = origin.name === name && (!type.namespaced || origin.namespace === namespace);
-    if (!isItself) outputs.add(type, { namespace, name }, source, source);
+    if (!isItself) outputs.add(type, { namespace, name }, source, { source });
   };
 
   const listed = asStrings(at(pattern, 'cloneList', 'kinds'));
@@ -57,7 +57,7 @@ async function addOutputs(outputs: Outputs, scope: Scope, written: JsonRecord): 
   }
   const data = pattern.data ?? {};
   if (!isRecord(data)) throw new PolicyError(`the data of the ${type.kind} to generate is not an object`);
-  outputs.add(type, { namespace, name }, data);
+  outputs.add(type, { namespace, name }, data, { isBare: data !== pattern.data });
 }
 
 /** The objects that a rule's `generate` block asks for. */
