@@ -73,7 +73,8 @@ async function runMutatingPolicy(testCase, policy, trigger) {
   const matches = (resourceRules) =>
     matchConstraints({ ...spec.matchConstraints, resourceRules }, trigger, namespace).result === 'matched';
   const direct = matches(spec.matchConstraints.resourceRules);
-  if (!direct && !matches(generateResourceRules(spec).map(({ rule }) => rule))) return { status: 'skip' };
+  if (!direct && !matches(generateResourceRules(spec).flatMap(({ rule, isCustom }) => (isCustom ? [] : [rule]))))
+    return { status: 'skip' };
   if (spec.targetMatchConstraints) return mutateTargets(testCase, policy, trigger, { requestType: 'cel-mutate' });
   const object = direct ? trigger.object : podView(trigger.object);
   evaluator.bind({ object });

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { asArray, asStrings, at, hasFields, type JsonRecord } from '../kube/json.js';
-import { resourceRulesOf } from './resource-rule.js';
+import { resourceRulesOf, type ResourceSelector, resourceSelectorsOf } from './resource-rule.js';
 
 const CONTROLLERS = [
   { name: 'autogen-apps', group: 'apps', resources: ['daemonsets', 'deployments', 'replicasets', 'statefulsets'] },
@@ -11,6 +11,18 @@ const CONTROLLERS = [
 export interface GeneratedResourceRule {
   readonly name: string;
   readonly rule: JsonRecord;
+  readonly selectors: readonly ResourceSelector[];
+  /** It is for a custom workload, whose Pod templates are found by their shape. */
+  readonly isCustom: boolean;
+}
+
+/** `resource.version.group`, or a plural alone, whose group discovery has to tell. */
+function customRule(entry: string, operations: unknown): GeneratedResourceRule[] {
+  const [, resource, version = '*', group = '*'] = /^([a-z][-a-z\d]*)(?:\.(\w+)\.([-.\w]+))?$/.exec(entry) ?? [];
+  if (!resource || entry === 'none' || CONTROLLERS.some(({ resources }) => resources.includes(entry))) return [];
+  const rule = { apiGroups: [group], apiVersions: [version], resources: [resource], operations };
+  const selectors = [{ group, version, resource, scope: '*', isBareName: resource === entry }];
+  return [{ name: `autogen-${entry}`, rule, selectors, isCustom: true }];
 }
 
 /** The resource rules that carry a CEL policy about Pods over to Pod controllers. */
@@ -28,9 +40,11 @@ export function generateResourceRules(spec: JsonRecord): GeneratedResourceRule[]
   if (!isAboutAllPods) return [];
 
   const chosen = at(spec, 'autogen', 'podControllers', 'controllers');
-  return CONTROLLERS.flatMap(({ name, group, resources: all }) => {
+  const builtIn = CONTROLLERS.flatMap(({ name, group, resources: all }) => {
     const resources = Array.isArray(chosen) ? all.filter((resource) => asStrings(chosen).includes(resource)) : all;
     if (resources.length === 0) return [];
-    return [{ name, rule: { apiGroups: [group], apiVersions: ['v1'], resources, operations: rule.operations } }];
+    const carried = { apiGroups: [group], apiVersions: ['v1'], resources, operations: rule.operations };
+    return [{ name, rule: carried, selectors: resourceSelectorsOf(carried), isCustom: false }];
   });
+  return [...builtIn, ...[...new Set(asStrings(chosen))].flatMap((entry) => customRule(entry, rule.operations))];
 }

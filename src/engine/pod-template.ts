@@ -1,4 +1,5 @@
-import { asRecord, at, type JsonRecord } from '../kube/json.js';
+import { asArray, asRecord, asText, at, isRecord, type JsonRecord } from '../kube/json.js';
+import { identityOf } from '../kube/object.js';
 import { without, withValueAt } from './values/record.js';
 
 export const POD_TEMPLATE_PATHS = {
@@ -25,5 +26,35 @@ export function withPodView(controller: JsonRecord, view: JsonRecord): JsonRecor
   return [['spec'], ['metadata', 'labels'], ['metadata', 'annotations']].reduce(
     (result, field) => (at(view, ...field) ? withValueAt(result, [...path, ...field], at(view, ...field)) : result),
     controller,
+  );
+}
+
+function isPodTemplate(value: JsonRecord): boolean {
+  const containers = asArray(at(value, 'spec', 'containers'));
+  return (
+    (value.metadata === undefined || isRecord(value.metadata)) &&
+    containers.length > 0 &&
+    containers.every((container) => asText(at(container, 'name')) && typeof at(container, 'image') === 'string')
+  );
+}
+
+function templatesIn(value: unknown, path: string): [string, JsonRecord][] {
+  if (isRecord(value) && isPodTemplate(value)) return [[path, value]];
+  const parts: [string, unknown][] = Array.isArray(value) || isRecord(value) ? Object.entries(value) : [];
+  return parts.flatMap(([key, part]) => templatesIn(part, `${path}.${key}`));
+}
+
+/** A Pod for each part of a custom workload's spec that has the shape of a Pod template, by that part's path. */
+export function podsOf(workload: JsonRecord): Map<string, JsonRecord> {
+  const { name, namespace } = identityOf(workload);
+  return new Map(
+    templatesIn(workload.spec, 'spec').map(([path, { metadata: given, spec }]) => {
+      const metadata = {
+        ...asRecord(given),
+        name: asText(at(given, 'name')) ?? name,
+        namespace: asText(at(given, 'namespace')) ?? namespace,
+      };
+      return [path, { apiVersion: 'v1', kind: 'Pod', metadata, spec }];
+    }),
   );
 }

@@ -11,6 +11,8 @@ export interface ResourceSelector {
   /** Plural, with a subresource if any: `pods`, `pods/exec`, `*`. */
   readonly resource: string;
   readonly scope: string;
+  /** Only the plural was given. It names the preferred version, and nothing if several groups have it. */
+  readonly isBareName?: boolean;
 }
 
 /** Three short lists multiply to millions, so the product is bounded before it is made. */
@@ -50,6 +52,10 @@ const names = (pattern: string, value: string): boolean => pattern === '*' || pa
 export function resolveResourceSelector(selector: ResourceSelector, catalog: Catalog): Target[] {
   const { group, version, scope } = selector;
   const [resource = '', subresource = ''] = selector.resource.split('/');
+  if (selector.isBareName) {
+    const named = catalog.preferred().filter((type) => type.resource === resource);
+    return named.length === 1 ? named.map((type) => ({ type, subresource })) : [];
+  }
   return (group === '*' || resource === '*' ? catalog.types : catalog.versionsOf({ group, resource }))
     .filter((type) => names(group, type.group) && names(version, type.version) && names(resource, type.resource))
     .filter((type) => names(scope, type.namespaced ? 'Namespaced' : 'Cluster'))
@@ -64,5 +70,6 @@ export function resolveResourceSelector(selector: ResourceSelector, catalog: Cat
 export function describeResourceSelector(selector: ResourceSelector, targets: readonly Target[]): string {
   const [resource = '', ...subresource] = selector.resource.split('/');
   const kind = resource === '*' ? undefined : targets[0]?.type.kind;
-  return [apiVersionOf(selector), kind ?? resource, ...subresource].join('/');
+  const named = (selector.isBareName ? targets[0]?.type : undefined) ?? selector;
+  return [apiVersionOf(named), kind ?? resource, ...subresource].join('/');
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { memoryReader } from '../../conformance/memory-reader.js';
+import { cachePolicy } from '../../src/controllers/policy-cache/cached-policy.js';
 import { questionOf } from '../../src/engine/admission-question.js';
 import { matchPolicy } from '../../src/engine/match-policy.js';
 import { POLICY_KINDS } from '../../src/engine/policy.js';
@@ -9,7 +10,9 @@ import { catalog as core, celPolicy, classicPolicy, object, resourceRules } from
 
 const pods = core.findKind('v1', 'Pod');
 const deployments = { ...pods, group: 'apps', kind: 'Deployment', resource: 'deployments' };
-const catalog = new Catalog([...core.types, deployments]);
+const jobSets = { ...pods, group: 'jobset.x-k8s.io', kind: 'JobSet', resource: 'jobsets' };
+const twins = ['a.example', 'b.example'].map((group) => ({ ...pods, group, kind: 'Twin', resource: 'twins' }));
+const catalog = new Catalog([...core.types, deployments, jobSets, ...twins]);
 const pod = object('Pod', 'shop/web', {
   labels: { app: 'web' },
   spec: { containers: [{ name: 'main', image: 'registry.example/main:1' }] },
@@ -266,6 +269,38 @@ describe('a CEL policy', () => {
       { rule: 'autogen-apps', result: 'matched' },
     ]);
     expect(await summary(celPolicy('Generating', spec), admission)).toBe('unmatched KIND');
+  });
+
+  describe.each(['jobsets', 'jobsets.v1.jobset.x-k8s.io'])('with autogen for the custom workload %s', (name) => {
+    const template = (app) => ({ template: { metadata: { labels: { app } }, spec: pod.spec } });
+    const holding = (...apps) => ({
+      type: jobSets,
+      object: { ...object('JobSet', 'shop/set'), apiVersion: 'jobset.x-k8s.io/v1', spec: { jobs: apps.map(template) } },
+    });
+    const spec = {
+      ...aboutPods(),
+      autogen: { podControllers: { controllers: [name, 'twins'] } },
+      matchConditions: conditions("request.kind.kind == 'Pod' && object.metadata.labels.app == 'web'"),
+    };
+
+    test.each([
+      ['Validating', ['db', 'web'], 'matched'],
+      ['ImageValidating', ['db'], 'unmatched CONDITION'],
+      ['Validating', [], 'unknown CONDITION'],
+      ['Mutating', ['web'], 'unmatched KIND'],
+    ])('of the family %s, for templates %j, is %s', async (family, apps, expected) => {
+      const policy = celPolicy(family, { ...spec, matchImageReferences: [{ glob: '*' }] });
+      expect(await summary(policy, holding(...apps))).toBe(expected);
+    });
+
+    test('reaches and reports on that type, and on none whose plural is ambiguous', () => {
+      const kind = POLICY_KINDS.find(({ kind }) => kind === 'ImageValidatingPolicy');
+      const definition = readPolicy(kind, celPolicy('ImageValidating', spec));
+      expect(definition.rules.every(({ reported }) => reported)).toBe(true);
+      const { reach, rules } = cachePolicy(definition, catalog);
+      expect([...reach.keys()]).toEqual(['pods/', 'jobsets.jobset.x-k8s.io/']);
+      expect(rules[1].kindSelectors).toEqual(['jobset.x-k8s.io/v1/JobSet']);
+    });
   });
 
   test.each([

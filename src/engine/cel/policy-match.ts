@@ -1,13 +1,22 @@
+import type { Catalog } from '../../kube/catalog.js';
 import { asRecord, asStrings, at, hasFields, isRecord, type JsonRecord } from '../../kube/json.js';
 import { identityOf } from '../../kube/object.js';
+import type { ResourceType } from '../../kube/resource-type.js';
 import { generateResourceRules } from '../cel-autogen.js';
 import type { Environment } from '../environment.js';
-import { podView } from '../pod-template.js';
+import { requireType } from '../lookup.js';
+import { podsOf, podView } from '../pod-template.js';
 import type { CelFamily } from '../policy.js';
 import { inUnknownNamespace, type Question } from '../question.js';
-import { resourceRulesOf, resourceSelectorsOf } from '../resource-rule.js';
+import {
+  resolveResourceSelector,
+  resourceRulesOf,
+  type ResourceSelector,
+  resourceSelectorsOf,
+} from '../resource-rule.js';
 import type { RuleAction, RuleMatch } from '../rule-match.js';
-import { attempt, inTurn, no, type Verdict } from '../verdict.js';
+import { without } from '../values/record.js';
+import { attempt, inTurn, no, some, type Step, unknown, type Verdict } from '../verdict.js';
 import { evaluatorFor, judgeConditions, judgeExceptions, matchConstraints } from './match.js';
 
 const ON_FAILURE = new Map<string, RuleAction>([
@@ -44,6 +53,38 @@ function templateOf(controller: unknown): JsonRecord | null {
   return { ...view, metadata: Object.fromEntries(kept) };
 }
 
+/** In any version. */
+function namesType(selector: ResourceSelector, type: ResourceType, catalog: Catalog): boolean {
+  const named = selector.isBareName ? resolveResourceSelector(selector, catalog)[0]?.type : selector;
+  return named?.group === type.group && named.resource === type.resource;
+}
+
+/** A policy applies to a custom workload if it does to any of its Pod templates, each taken for a Pod. */
+async function judgeWorkload(environment: Environment, policy: JsonRecord, event: Question): Promise<Verdict> {
+  const spec = asRecord(policy.spec);
+  const type = requireType(environment.reader.catalog, 'v1', 'Pod');
+  const oldPods = podsOf(event.oldObject ?? {});
+  // What the real request says of the workload must not hide the Pod.
+  const admissionRequest = without(
+    event.admissionRequest ?? {},
+    ...['kind', 'resource', 'requestKind', 'requestResource', 'name', 'object', 'oldObject'],
+  );
+  const verdicts: Verdict[] = [];
+  for (const [path, object] of podsOf(event.object)) {
+    const pod = { ...event, type, object, oldObject: oldPods.get(path), admissionRequest };
+    const { evaluator, question } = await evaluatorFor(environment, policy, pod);
+    evaluator.declare(spec.variables);
+    const doubts = { question, variables: spec.variables };
+    const verdict = await inTurn([
+      () => judgeExceptions(evaluator, policy, doubts),
+      () => judgeConditions(evaluator, spec.matchConditions, doubts),
+    ]);
+    if (verdict.result === 'matched') return verdict;
+    verdicts.push(verdict);
+  }
+  return some(verdicts) ?? unknown('CONDITION', 'the workload has no Pod template, which is an error to Kyverno');
+}
+
 /** A deleting policy lists each resource as it is spelt, so a wildcard finds nothing. */
 function listsType(spec: JsonRecord, { type }: Question): boolean {
   return resourceRulesOf(spec)
@@ -58,14 +99,13 @@ export async function matchCelPolicy(
   policy: JsonRecord,
   asked: Question,
 ): Promise<RuleMatch> {
-  const { budget, home } = environment;
+  const { budget, home, reader } = environment;
   const spec = asRecord(policy.spec);
   const deletes = family === 'Deleting';
   const event = deletes ? { ...asked, operation: 'CREATE', oldObject: undefined } : asked;
   const hasAutogen = !deletes && family !== 'Generating';
-  const generated = (hasAutogen ? generateResourceRules(spec) : []).find(
-    ({ rule }) =>
-      asStrings(rule.apiGroups).includes(event.type.group) && asStrings(rule.resources).includes(event.type.resource),
+  const generated = (hasAutogen ? generateResourceRules(spec) : []).find(({ selectors }) =>
+    selectors.some((selector) => namesType(selector, event.type, reader.catalog)),
   );
   const authored = resourceRulesOf(spec).map((rule) => (deletes ? { ...rule, operations: ['*'] } : rule));
   const constraints = { ...asRecord(spec.matchConstraints), resourceRules: generated ? [generated.rule] : authored };
@@ -76,6 +116,7 @@ export async function matchCelPolicy(
     const rough = budget.run(() => matchConstraints(constraints, unplaced.question, unplaced.namespace));
     if (rough.result === 'unmatched' && rough.cause === 'KIND') return rough;
     if (deletes && !listsType(spec, event)) return no('KIND', 'a deleting policy finds nothing through a wildcard');
+    if (generated?.isCustom && family === 'Mutating') return no('KIND', 'Kyverno does not mutate custom workloads');
     if (home && identityOf(event.object).namespace !== home)
       return no('NAMESPACE', "the object is outside the policy's namespace");
     return rough.result === 'unmatched' ? rough : attempt('EXCEPTION', judgeClosely);
@@ -86,8 +127,11 @@ export async function matchCelPolicy(
       evaluator.bind({ namespaceObject: event.object });
     if (family !== 'Generating') evaluator.declare(spec.variables);
     const doubts = { question, variables: spec.variables };
+    const isSelected: Step = () =>
+      attempt('INVALID_POLICY', () => budget.run(() => matchConstraints(constraints, question, namespace)));
+    if (generated?.isCustom) return inTurn([isSelected, () => judgeWorkload(environment, policy, event)]);
     return inTurn([
-      () => attempt('INVALID_POLICY', () => budget.run(() => matchConstraints(constraints, question, namespace))),
+      isSelected,
       () => judgeExceptions(evaluator, policy, doubts),
       () => {
         if (generated) {
