@@ -207,6 +207,24 @@ describe('a GeneratingPolicy', () => {
     expect(summary(await cluster.plan(asking({ synchronize: true }), unmatched))).toEqual(['delete b']);
   });
 
+  test('is edited in place by the request that an edit of the policy sets off', async () => {
+    const cluster = world([trigger]);
+    await cluster.process(asking(), making('a'));
+    const { uid } = cluster.find('a').metadata;
+    const expression = making('a').spec.generate[0].expression.replace('"metadata"', '"data": {"k": "v"}, "metadata"');
+    const edited = making('a', { generate: [{ expression }] });
+    expect(summary(await cluster.process(asking({ synchronize: true }), edited))).toEqual(['update a']);
+    expect(cluster.find('a')).toMatchObject({ metadata: { uid }, data: { k: 'v' } });
+    expect(summary(await cluster.plan(asking({ synchronize: true, cacheRestore: true }), making('b')))).toEqual([]);
+  });
+
+  test('keeps the output of a trigger that only an update sets off, when the policy is edited', async () => {
+    const cluster = world([trigger]);
+    await cluster.process(asking(), making('a'));
+    const matchConstraints = { resourceRules: [{ ...resourceRules('pods')[0], operations: ['UPDATE'] }] };
+    expect(summary(await cluster.plan(asking({ synchronize: true }), making('a', { matchConstraints })))).toEqual([]);
+  });
+
   test('deletes nothing when its evaluation fails', async () => {
     const cluster = world([trigger]);
     await cluster.process(asking(), making('a'));
@@ -277,6 +295,106 @@ describe('mutating existing objects', () => {
     });
     const plan = await world(targets()).plan(request('mutate', team), policy);
     expect([plan.writes, messages(plan)]).toEqual([[], expect.stringContaining('changes the identity')]);
+  });
+});
+
+describe('a policy whose targets are its triggers', () => {
+  const namespace = object('Namespace', 'team', { labels: { env: 'dev' } });
+  const [a, b] = [object('Secret', 'team/a', { labels: { in: 'yes' } }), object('Secret', 'team/b')];
+  const touch = '[JSONPatch{op: "add", path: "/type", value: "touched"}]';
+  const mutating = (spec, constraints = {}, home?) =>
+    celPolicy(
+      'Mutating',
+      {
+        matchConstraints: { resourceRules: resourceRules('secrets'), ...constraints },
+        mutations: [{ patchType: 'JSONPatch', jsonPatch: { expression: touch } }],
+        ...spec,
+      },
+      home,
+    );
+  const when = (expression) => ({ matchConditions: [{ name: 'c', expression }] });
+  const notB = { excludeResourceRules: [{ ...resourceRules('secrets')[0], resourceNames: ['b'] }] };
+  const update = { operation: 'UPDATE', name: 'a', namespace: 'team', userInfo: { username: 'ada' } };
+  const fromWebhook = admission({ ...update, object: a, oldObject: { ...a, type: 'old' } });
+  const written = async (spec, policy, ...more) => {
+    const plan = await world([namespace, a, b, ...more]).plan(request('cel-mutate', a, spec), policy);
+    expect(plan.failures).toEqual([]);
+    return summary(plan);
+  };
+
+  describe.each([
+    ["the webhook's request", fromWebhook],
+    ["the policy's own request", {}],
+  ])('on %s', (_, spec) => {
+    test.each([
+      ['a condition on the object', mutating(when("object.metadata.name == 'a'"))],
+      ['a condition on the request', mutating(when("request.name == 'a' && request.object.metadata.name == 'a'"))],
+      ['a condition that fails for the other', mutating(when("object.metadata.labels['in'] == 'yes'"))],
+      [
+        'a condition on a variable and the Namespace',
+        mutating({
+          variables: [{ name: 'v', expression: 'object.metadata.name' }],
+          ...when("variables.v == 'a' && namespaceObject.metadata.labels.env == 'dev'"),
+        }),
+      ],
+      ['an exclusion', mutating({}, notB)],
+      [
+        "its targets' exclusion",
+        mutating({ targetMatchConstraints: { resourceRules: resourceRules('secrets'), ...notB } }),
+      ],
+      ['an object selector', mutating({}, { objectSelector: { matchLabels: { in: 'yes' } } })],
+    ])('mutates only what passes %s', async (_, policy) => {
+      expect(await written(spec, policy)).toEqual(['update a']);
+    });
+
+    test('leaves what an exception covers', async () => {
+      const exception = {
+        ...object('PolicyException', 'team/e'),
+        spec: { policyRefs: [{ name: 'p', kind: 'MutatingPolicy' }], ...when("request.name == 'b'") },
+      };
+      expect(await written(spec, mutating({}), exception)).toEqual(['update a']);
+    });
+
+    test("heeds a namespaced policy's namespace selector", async () => {
+      const inEnv = (env) => mutating({}, { namespaceSelector: { matchLabels: { env } } }, 'team');
+      expect([await written(spec, inEnv('prod')), await written(spec, inEnv('dev'))]).toEqual([
+        [],
+        ['update a', 'update b'],
+      ]);
+    });
+
+    test('judges only the trigger by its conditions once it has targets of its own', async () => {
+      const targetMatchConstraints = { resourceRules: resourceRules('secrets') };
+      const policy = mutating({ targetMatchConstraints, ...when("object.metadata.name == 'a'") });
+      expect(await written(spec, policy)).toEqual(['update a', 'update b']);
+    });
+  });
+
+  test('shows the change and its author to a condition, but the change only of the admitted object', async () => {
+    const changed = "request.userInfo.username == 'ada' && has(oldObject.type) != has(object.type)";
+    expect(await written(fromWebhook, mutating(when(changed)))).toEqual(['update a']);
+  });
+
+  test.each([
+    [
+      'preconditions',
+      { preconditions: [{ key: '{{ request.object.metadata.name }}', operator: 'Equals', value: 'a' }] },
+    ],
+    ['exclude', { exclude: { any: [{ resources: { names: ['b'] } }] } }],
+  ])("a classic rule's %s hold for an object that targets itself", async (_, selection) => {
+    const targets = [{ kind: 'Secret', namespace: 'team', name: '{{ request.object.metadata.name }}' }];
+    const policy = classicPolicy({ ...selection, mutate: { targets, patchStrategicMerge: { type: 'touched' } } });
+    const cluster = world([a, b]);
+    const plans = [a, b].flatMap((trigger) => [
+      request('mutate', trigger),
+      request('mutate', trigger, admission({ operation: 'CREATE', object: trigger })),
+    ]);
+    expect(await Promise.all(plans.map(async (next) => summary(await cluster.plan(next, policy))))).toEqual([
+      ['update a'],
+      ['update a'],
+      [],
+      [],
+    ]);
   });
 });
 

@@ -50,7 +50,7 @@ function mutationFor(
     event: isExisting && duty.requestType === 'mutate' ? undefined : trigger,
     occasion: `${uid} ${isExisting ? `${identityOf(policy).uid} ${revision.generation}` : version}`,
     entry,
-    isImpersonal: duty.listsTargets && !duty.reads.request,
+    isImpersonal: duty.listsTargets && !duty.reads.request && !duty.reads.oldObject,
   };
 }
 

@@ -115,16 +115,21 @@ export async function planCelGeneration(
         draft.note(`The policy does not apply to ${describeObject(trigger.type, trigger.object)}: ${why}.`);
       if (reader.isFiltered(trigger.type.kind, namespace, name))
         return void skip("Kyverno's resourceFilters leave it out");
-      const generation = await generateFor({ reader, home, budget: draft.budget() }, policy, trigger);
+      const generate = (event: Trigger): Promise<Generation> =>
+        generateFor({ reader, home, budget: draft.budget() }, policy, event);
+      const generation = await generate(trigger);
       const outputs = generation.result === 'generated' ? generation.outputs : [];
       const readOnly = entry.cacheRestore === true;
       if (generation.result !== 'generated') skip(generation.reason);
       const serverSideApply = at(policy, 'spec', 'useServerSideApply') === true;
       await stageOutputs(draft, outputs, { maker, trigger, updates: true, serverSideApply, readOnly });
       const synchronizes = at(policy, 'spec', 'evaluation', 'synchronize', 'enabled') === true;
-      if (synchronizes && entry.synchronize === true && !readOnly && generation.result !== 'excepted') {
-        await sweep(textAt(trigger.object, 'metadata', 'uid'), outputs);
-      }
+      if (!synchronizes || entry.synchronize !== true || readOnly || generation.result === 'excepted') return;
+      // An edit of the policy replays each trigger as a creation. One that only an update sets off has not lapsed.
+      const mayStand = generation.result === 'unmatched' && !trigger.admissionRequest && trigger.operation === 'CREATE';
+      const asUpdate = { ...trigger, operation: 'UPDATE', oldObject: trigger.object };
+      if (mayStand && (await generate(asUpdate)).result !== 'unmatched') return;
+      await sweep(textAt(trigger.object, 'metadata', 'uid'), outputs);
     });
   }
 }

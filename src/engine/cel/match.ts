@@ -61,6 +61,14 @@ function matchResourceRule(rule: JsonRecord, question: Question, anyVersion: boo
     : no('NAME', `it is for objects named ${listed(resourceNames)}`);
 }
 
+/** It matches unless one of the constraints' `excludeResourceRules` does. */
+export function matchExclusions(constraints: JsonRecord, question: Question): Verdict {
+  const exclusion = requireResourceRules(constraints.excludeResourceRules).findIndex(
+    (rule) => matchResourceRule(rule, question, constraints.matchPolicy !== 'Exact').result === 'matched',
+  );
+  return exclusion === -1 ? YES : no('EXCLUDED', `excludeResourceRules[${exclusion}] excludes it`);
+}
+
 /** `matchConstraints`, as the API server reads them. `namespace` is the object's Namespace, if it has one. */
 export function matchConstraints(
   constraints: JsonRecord,
@@ -68,14 +76,15 @@ export function matchConstraints(
   namespace: JsonRecord | undefined,
 ): Verdict {
   const { type, object, oldObject } = question;
-  const judged = (rules: unknown): Verdict[] =>
-    requireResourceRules(rules).map((rule) => matchResourceRule(rule, question, constraints.matchPolicy !== 'Exact'));
+  const judged = requireResourceRules(constraints.resourceRules).map((rule) =>
+    matchResourceRule(rule, question, constraints.matchPolicy !== 'Exact'),
+  );
   const selected = (selector: JsonRecord, subject: JsonRecord): boolean =>
     matchesLabels(selectorOf(selector), labelsOf(subject));
-  const named = some(judged(constraints.resourceRules)) ?? no('KIND', 'it has no resource rules');
+  const named = some(judged) ?? no('KIND', 'it has no resource rules');
   if (named.result !== 'matched') return named;
-  const exclusion = judged(constraints.excludeResourceRules).findIndex(({ result }) => result === 'matched');
-  if (exclusion !== -1) return no('EXCLUDED', `excludeResourceRules[${exclusion}] excludes it`);
+  const included = matchExclusions(constraints, question);
+  if (included.result !== 'matched') return included;
   const holder = type.kind === 'Namespace' ? object : type.namespaced ? (namespace ?? {}) : undefined;
   const objectSelector = asRecord(constraints.objectSelector);
   return every([

@@ -1,11 +1,12 @@
 import { asRecord, asRecords, asStrings, at, isRecord, type JsonRecord } from '../../kube/json.js';
-import { identityOf } from '../../kube/object.js';
+import { matchesLabels } from '../../kube/label-selector.js';
+import { identityOf, labelsOf } from '../../kube/object.js';
 import { resourceName, type ResourceType, supports } from '../../kube/resource-type.js';
 import { checkReach } from '../confined-reader.js';
 import type { Draft } from '../draft.js';
 import { applyJsonPatch, FailedTestError } from '../json-patch.js';
 import { checkSize } from '../limits.js';
-import { requireType, selectorText } from '../lookup.js';
+import { readNamespace, requireType, selectorOf, selectorText } from '../lookup.js';
 import { type Schema, schemaOf } from '../open-api.js';
 import { PolicyError } from '../plan.js';
 import { requireResourceRules, resolveResourceSelector, resourceSelectorsOf } from '../resource-rule.js';
@@ -16,6 +17,7 @@ import { applyConfiguration } from './apply-configuration.js';
 import { objectsIn } from './cluster-library.js';
 import { Evaluator } from './evaluator.js';
 import { applyExceptions, conditionsFail } from './match.js';
+import { eventOf, isExcluded, isSelected } from './target-selection.js';
 
 /** Runs a MutatingPolicy's mutations in order, each on the result of the one before. */
 export async function applyMutations(
@@ -54,13 +56,22 @@ export async function applyMutations(
   return object;
 }
 
-async function listTargets({ reader, home }: Draft, constraints: JsonRecord): Promise<TargetObject[]> {
+/** Undefined if the selector takes all. */
+async function selectedNamespaces({ reader, home }: Draft, selector: JsonRecord): Promise<Set<string> | undefined> {
+  const labelSelector = selectorText(selector);
+  if (!labelSelector) return undefined;
+  if (home) {
+    const labels = labelsOf((await readNamespace(reader, home)) ?? {});
+    return new Set(matchesLabels(selectorOf(selector), labels) ? [home] : []);
+  }
+  const namespaces = await reader.list(requireType(reader.catalog, 'v1', 'Namespace'), { labelSelector });
+  return new Set(namespaces.map((namespace) => identityOf(namespace).name));
+}
+
+async function listTargets(draft: Draft, constraints: JsonRecord): Promise<TargetObject[]> {
+  const { reader, home } = draft;
   const labelSelector = selectorText(asRecord(constraints.objectSelector));
-  const namespaceSelector = home ? undefined : selectorText(asRecord(constraints.namespaceSelector));
-  const namespaces =
-    namespaceSelector &&
-    (await reader.list(requireType(reader.catalog, 'v1', 'Namespace'), { labelSelector: namespaceSelector }));
-  const selected = namespaces ? new Set(namespaces.map((namespace) => identityOf(namespace).name)) : undefined;
+  const selected = await selectedNamespaces(draft, asRecord(constraints.namespaceSelector));
   const found = new Map<string, TargetObject>();
   for (const rule of requireResourceRules(constraints.resourceRules)) {
     const names = asStrings(rule.resourceNames);
@@ -115,19 +126,23 @@ export async function planCelMutation(draft: Draft, request: JsonRecord, policy:
   const spec = asRecord(policy.spec);
   const constraints = asRecord(spec.targetMatchConstraints);
   const admission = admissionRequestOf(asRecord(request.spec));
-  const targets = textAt(constraints, 'expression')
+  const computes = textAt(constraints, 'expression') !== '';
+  // Without targets of its own, the policy mutates the objects that would set it off.
+  const targetsTriggers = !computes && requireResourceRules(constraints.resourceRules).length === 0;
+  const selection = targetsTriggers ? asRecord(spec.matchConstraints) : constraints;
+  const targets = computes
     ? await computeTargets(draft, asRecord(request.spec), spec)
-    : await listTargets(
-        draft,
-        requireResourceRules(constraints.resourceRules).length > 0 ? constraints : asRecord(spec.matchConstraints),
-      );
+    : await listTargets(draft, selection);
   for (const listed of targets) {
     const { namespace, name } = identityOf(listed.object);
     if (draft.reader.isFiltered(listed.type.kind, namespace, name)) continue;
     await draft.attempt(async () => {
+      if (isExcluded(selection, eventOf(selection, listed, admission))) return;
       const target = await readTarget(draft.reader, listed);
       if (!target) return;
       await stageMutation(draft, request, target, async (object, reader) => {
+        const event = eventOf(selection, { ...target, object }, admission);
+        if (targetsTriggers && !(await isSelected(draft, reader, policy, event))) return object;
         const seen = admission.operation ? admission : requestOf({ ...target, object, operation: 'UPDATE' });
         const bindings = {
           request: { object: null, oldObject: null, ...seen },
