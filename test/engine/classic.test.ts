@@ -9,7 +9,7 @@ import { substitute } from '../../src/engine/classic/variables.js';
 import { compileJmesPath } from '../../src/engine/jmespath.js';
 import { applyJsonPatch } from '../../src/engine/json-patch.js';
 import { Schema } from '../../src/engine/open-api.js';
-import { UnsupportedError } from '../../src/engine/plan.js';
+import { PolicyError, UnsupportedError } from '../../src/engine/plan.js';
 import { ApiError } from '../../src/kube/errors.js';
 import { catalog, object, scopeOf } from './support.js';
 
@@ -134,13 +134,20 @@ describe('context', () => {
     expect(await withContext(scope, entries).query('g')).toBe('entry+part');
   });
 
-  test("a call's default stands in for a 404 and for no other failure", async () => {
+  test("a call's default stands in for a 404 and for no other failure of the API server", async () => {
     const answering = (status) =>
       withContext(scopeOf({}, [], { call: () => Promise.reject(new ApiError(status, {})) }), [
         { name: 'a', apiCall: { urlPath: '/api/v1/x', default: 'none' } },
       ]).query('a');
     expect(await answering(404)).toBe('none');
     await expect(answering(500)).rejects.toThrow(ApiError);
+  });
+
+  test("a call's default stands in for a service that fails", async () => {
+    const scope = scopeOf({}, [], { call: () => Promise.reject(new PolicyError('the service answered 503')) });
+    const apiCall = { service: { url: 'https://tiers.example' } };
+    expect(await withContext(scope, [{ name: 'a', apiCall: { ...apiCall, default: 'low' } }]).query('a')).toBe('low');
+    await expect(withContext(scope, [{ name: 'a', apiCall }]).query('a')).rejects.toThrow('503');
   });
 });
 

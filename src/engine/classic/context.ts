@@ -44,8 +44,9 @@ async function loadApiCall(scope: Scope, apiCall: JsonRecord): Promise<unknown> 
   try {
     answer = await scope.environment.reader.call(call);
   } catch (error) {
-    // A default stands in for something absent. It never hides an outage or a refusal.
-    if ((apiCall.default ?? null) === null || !hasStatus(error, 404)) throw error;
+    // The API server's outage is waited out and its refusal reported, so a default hides neither.
+    const serviceFailed = isRecord(call.service) && error instanceof PolicyError && !scope.environment.home;
+    if ((apiCall.default ?? null) === null || !(serviceFailed || hasStatus(error, 404))) throw error;
     answer = await substitute(scope, apiCall.default);
     return narrowed(scope, apiCall, answer).then(
       (value) => value ?? answer,
