@@ -69,7 +69,7 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
       controllers,
       liveReads: new LiveReads(client),
       bulkRuns: new BulkRuns(clock, lifetime.signal),
-      reports: new ReportReader(cluster, controllers.resourceHash, lifetime.signal),
+      reports: new ReportReader(cluster, controllers.resourceHash, controllers.policyCache, lifetime.signal),
       version: VERSION,
       replica: hostname(),
       audit: logs.audit,

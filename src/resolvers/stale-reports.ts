@@ -1,6 +1,7 @@
 import type { ReportSnapshot } from '../controllers/reports/reader.js';
 import { type Claim, type Report, REPORT_TYPES } from '../controllers/reports/report.js';
 import {
+  allowedAgeMs,
   type Evidence,
   judge,
   type Judgement,
@@ -134,7 +135,7 @@ export async function listStaleReports(
   const reports = await context.viewer.visible(wanted, (report) => report);
   const evidence = await gather(context, snapshot, reports);
 
-  const overdueBefore = context.service.controllers.cluster.clock.now() - scanIntervalSeconds * 1000;
+  const overdueBefore = context.service.controllers.cluster.clock.now() - allowedAgeMs(scanIntervalSeconds * 1000);
   const isWanted = oneOf(filter?.reasons);
   const stale = reports.flatMap((report): StaleReport[] => {
     const judged = report.claims

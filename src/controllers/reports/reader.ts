@@ -5,8 +5,10 @@ import { type Collection, listObjects } from '../../kube/list.js';
 import { identityOf } from '../../kube/object.js';
 import { attemptOn, notServed, type Problem, problemOf } from '../../kube/problem.js';
 import { resourceName, type ResourceType } from '../../kube/resource-type.js';
+import type { PolicyCacheController } from '../policy-cache/controller.js';
 import type { ResourceHashController } from '../resource-hash/controller.js';
 import { ChangeObserver, recordedChange } from './last-change.js';
+import { renewalsBy } from './renewal.js';
 import { readReport, type Report, REPORT_TYPES } from './report.js';
 
 export interface LiveSubject {
@@ -39,6 +41,7 @@ export class ReportReader {
   constructor(
     private readonly cluster: Cluster,
     hashes: ResourceHashController,
+    private readonly policies: PolicyCacheController,
     private readonly lifetime: AbortSignal,
   ) {
     this.changes = new ChangeObserver(hashes, cluster.clock, lifetime);
@@ -60,10 +63,13 @@ export class ReportReader {
     const { catalog } = this.cluster.discovery;
     const served = REPORT_TYPES.flatMap((resource) => catalog?.find(resource) ?? []);
     const reports: Report[] = [];
+    const renewalOf = renewalsBy(this.policies);
     const failures = await Promise.all(
       served
         .filter(({ namespaced }) => namespaced || scope === undefined)
-        .map((type) => this.#list({ type, namespace: scope }, (object) => reports.push(readReport(type, object)))),
+        .map((type) =>
+          this.#list({ type, namespace: scope }, (object) => reports.push(readReport(type, object, renewalOf))),
+        ),
     );
     const unknown = [...new Set(REPORT_TYPES.map(({ group }) => group))]
       .filter((group) => !catalog || catalog.isUnavailable(group))

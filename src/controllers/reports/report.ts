@@ -2,6 +2,7 @@ import { asNumber, asRecord, asRecords, asText, asTime, at, hasFields, type Json
 import { type Identity, identityOf } from '../../kube/object.js';
 import { apiVersionOf, type GroupResource, type ResourceType } from '../../kube/resource-type.js';
 import { readReference, type ResourceReference } from '../update-request/update-request.js';
+import type { Renewal, RenewalOf } from './renewal.js';
 
 const EPHEMERAL_GROUP = 'reports.kyverno.io';
 const YEAR_10000 = Date.UTC(10_000, 0);
@@ -18,8 +19,12 @@ export const REPORT_TYPES: readonly GroupResource[] = [
 /** What a report says about one resource. */
 export interface Claim {
   readonly subject: ResourceReference | undefined;
-  /** Of the oldest result, since results are renewed one by one. */
+  /** Of the oldest result, since results are renewed one by one. One that never is counts only if all are such. */
   readonly reportedAt: number | undefined;
+  /** Of the oldest result that a change of the resource should renew. */
+  readonly judgedAt: number | undefined;
+  /** Of the oldest result that each scan should renew. */
+  readonly scannedAt: number | undefined;
   /** The resource's hash at the time. Only a background scan's ephemeral report has one. */
   readonly hash?: string | undefined;
 }
@@ -39,18 +44,31 @@ function earlier(a: number | undefined, b: number | undefined): number | undefin
   return a === undefined || b === undefined ? (a ?? b) : Math.min(a, b);
 }
 
+function timesOf(results: readonly JsonRecord[], renewalOf: RenewalOf): Omit<Claim, 'subject'> {
+  const oldest = (...renewals: Renewal[]): number | undefined =>
+    results
+      .filter((result) => renewals.includes(renewalOf(result)))
+      .map(timeOf)
+      .reduce(earlier, undefined);
+  const judgedAt = oldest('scan', 'admission');
+  return { reportedAt: judgedAt ?? oldest('never'), judgedAt, scannedAt: oldest('scan') };
+}
+
 /** Kyverno gives each report one `scope`. Other engines, and Kyverno before 1.11, name resources in each result. */
-function readClaims(object: JsonRecord): Claim[] {
+function readClaims(object: JsonRecord, renewalOf: RenewalOf): Claim[] {
   const scope = hasFields(object.scope) ? readReference(object.scope) : undefined;
-  const claims = new Map<string, Claim>();
+  const claims = new Map<string, { subject: Claim['subject']; results: JsonRecord[] }>();
   for (const result of asRecords(object.results)) {
     const named = asRecords(result.resources).map(readReference);
     for (const subject of named.length > 0 ? named : [scope]) {
       const key = JSON.stringify(subject ?? null);
-      claims.set(key, { subject, reportedAt: earlier(claims.get(key)?.reportedAt, timeOf(result)) });
+      const claim = claims.get(key) ?? { subject, results: [] };
+      claim.results.push(result);
+      claims.set(key, claim);
     }
   }
-  return claims.size === 0 && scope ? [{ subject: scope, reportedAt: undefined }] : [...claims.values()];
+  const found = claims.size === 0 && scope ? [{ subject: scope, results: [] }] : [...claims.values()];
+  return found.map(({ subject, results }) => ({ subject, ...timesOf(results, renewalOf) }));
 }
 
 function readEphemeralClaim(object: JsonRecord): Claim {
@@ -68,11 +86,12 @@ function readEphemeralClaim(object: JsonRecord): Claim {
   };
   const results = asRecords(at(object, 'spec', 'results'));
   const reportedAt = results.map(timeOf).reduce(earlier, asTime(metadata.creationTimestamp));
-  return { subject, reportedAt, hash: text('labels', 'hash') };
+  // It is due to be merged and deleted at once, whatever its results are of.
+  return { subject, reportedAt, judgedAt: reportedAt, scannedAt: reportedAt, hash: text('labels', 'hash') };
 }
 
-export function readReport(type: ResourceType, object: JsonRecord): Report {
+export function readReport(type: ResourceType, object: JsonRecord, renewalOf: RenewalOf): Report {
   const { namespace, name, uid } = identityOf(object);
-  const claims = type.group === EPHEMERAL_GROUP ? [readEphemeralClaim(object)] : readClaims(object);
+  const claims = type.group === EPHEMERAL_GROUP ? [readEphemeralClaim(object)] : readClaims(object, renewalOf);
   return { type, namespace, name, uid, claims };
 }

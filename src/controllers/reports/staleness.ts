@@ -29,6 +29,12 @@ export interface Judgement {
 /** A result from admission is stamped before the change that it judges is stored, by up to a webhook's timeout. */
 const ADMISSION_MS = 10_000;
 
+/** Kyverno starts a rescan only once the interval is over, and its queues then hold the result back for a while. */
+const RESCAN_MS = 60_000;
+
+/** How old a result may get before its scan is overdue. */
+export const allowedAgeMs = (intervalMs: number): number => intervalMs + Math.min(RESCAN_MS, intervalMs / 10);
+
 /** A watch that covers the whole time since the report is exact. Otherwise the object's own record has to serve. */
 function lastChange({ live, observed }: Evidence & { is: 'present' }, reportedAt = -Infinity): number | undefined {
   const { createdAt, recordedChange = createdAt } = live;
@@ -38,13 +44,18 @@ function lastChange({ live, observed }: Evidence & { is: 'present' }, reportedAt
   return Math.max(observed.changedAt, live.recordedChange ?? 0);
 }
 
-export function judge({ reportedAt, hash }: Claim, evidence: Evidence, overdueBefore: number): Judgement {
+export function judge(
+  { reportedAt, judgedAt, scannedAt, hash }: Claim,
+  evidence: Evidence,
+  overdueBefore: number,
+): Judgement {
   const findings = new Map<StaleReason, string>();
   const doubts: string[] = [];
   let changedAt: number | undefined;
   if (evidence.is === 'gone') findings.set('RESOURCE_GONE', evidence.why);
   else if (evidence.is === 'unknown') doubts.push(evidence.why);
-  else {
+  // A record of a mutation or a generation stays true whatever becomes of the resource.
+  else if (judgedAt !== undefined || reportedAt === undefined) {
     const ours = evidence.observed.hash;
     changedAt = lastChange(evidence, reportedAt);
     if (hash && ours) {
@@ -55,7 +66,7 @@ export function judge({ reportedAt, hash }: Claim, evidence: Evidence, overdueBe
     else if (hash) doubts.push('The resource is not being hashed, so the hashes cannot be compared.');
   }
   if (reportedAt === undefined) doubts.push('It has no result with a time.');
-  else if (reportedAt < overdueBefore)
+  else if (scannedAt !== undefined && scannedAt < overdueBefore)
     findings.set('SCAN_OVERDUE', 'Its oldest result is older than the scan interval.');
   return {
     reasons: findings.size === 0 && doubts.length > 0 ? ['CANNOT_TELL'] : [...findings.keys()],
