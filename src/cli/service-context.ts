@@ -9,7 +9,7 @@ import { KubeClient } from '../kube/client.js';
 import { systemClock } from '../kube/clock.js';
 import { type Cluster, observeCluster } from '../kube/cluster.js';
 import { anonymousConfig, bearerCredentials, ConfigCredentials } from '../kube/credentials.js';
-import { ApiError, errorMessage, hasStatus, SetupError } from '../kube/errors.js';
+import { ApiError, errorMessage, hasStatus, SetupError, UntrustedServerError } from '../kube/errors.js';
 import type { ClusterConfig } from '../kube/kubeconfig.js';
 import { BulkRuns } from '../resolvers/bulk-runs.js';
 import type { ServiceContext } from '../resolvers/context.js';
@@ -46,7 +46,7 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
   const { config, logs } = options;
   const clock = systemClock;
   const lifetime = childController();
-  const own = new ConfigCredentials(config, clock);
+  const own = new ConfigCredentials(config, clock, (message) => logs.log.error({}, message));
   const nobody = new ConfigCredentials(anonymousConfig(config), clock);
   onAbort(lifetime.signal, () => {
     own.close();
@@ -57,7 +57,11 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
   const cluster = observeCluster(client, clock, logs.log);
   try {
     const allowList = new AllowList(options.allowService, client.server);
-    await reach(cluster, client.server.origin, interrupted ?? lifetime.signal);
+    // A credential plugin may be waiting for its user, who must be able to give up.
+    const abandon = (): void => lifetime.abort();
+    interrupted?.addEventListener('abort', abandon);
+    await reach(cluster, config, interrupted ?? lifetime.signal);
+    interrupted?.removeEventListener('abort', abandon);
 
     const apiCaller = new ApiCaller(client, new KubeClient(address, nobody, clock), allowList, clock);
     // Stops that lived in one process would be lost on the others, and at a restart, while deletions went on.
@@ -85,16 +89,24 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
 }
 
 /** A wrong address or wrong credentials should stop the start, not be retried in silence. */
-async function reach({ discovery }: Cluster, origin: string, signal: AbortSignal): Promise<void> {
+async function reach({ discovery }: Cluster, config: ClusterConfig, signal: AbortSignal): Promise<void> {
   try {
     await discovery.refresh(signal);
   } catch (error) {
     signal.throwIfAborted();
     // The server is there and is struggling, which is when kygraph is wanted most.
     if (error instanceof ApiError && (error.status === 429 || error.status >= 500)) return;
-    const why = hasStatus(error, 401, 403)
-      ? `it does not accept these credentials (${error.status})`
-      : errorMessage(error);
-    throw new SetupError(`cannot use the API server at ${origin}: ${why}`);
+    throw new SetupError(
+      `cannot use the API server at ${new URL(config.cluster.server).origin}: ${whyNot(error, config)}`,
+    );
   }
+}
+
+function whyNot(error: unknown, { cluster, source }: ClusterConfig): string {
+  if (hasStatus(error, 401, 403)) return `it does not accept these credentials (${error.status})`;
+  if (!(error instanceof UntrustedServerError)) return errorMessage(error);
+  const field = cluster.caData ? 'certificate-authority-data' : cluster.caFile && 'certificate-authority';
+  return field
+    ? `${error.message}, since its certificate is not signed by the ${field} of ${source.cluster}`
+    : `${error.message}, and ${source.cluster} has no certificate-authority`;
 }

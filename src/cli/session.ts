@@ -1,6 +1,6 @@
 import { childController } from '../kube/abort.js';
 import { SetupError } from '../kube/errors.js';
-import { readFileOrExplain, readTextFile } from '../kube/text-file.js';
+import { readTextFile } from '../kube/text-file.js';
 import { isLoopback } from '../server/origins.js';
 import { Api, ApiFailure } from './api/api.js';
 import { doubtsAbout } from './api/loops.js';
@@ -110,7 +110,11 @@ export class Session {
     if (token !== undefined && !/^[!-~]+$/.test(token)) throw new SetupError('the token must be one word of ASCII');
     if (token && url.protocol === 'http:' && !isLoopback(url.hostname))
       this.warn(`your token goes to ${url.host} unencrypted.`);
-    const ca = certificateAuthority ? readFileOrExplain(certificateAuthority, 'certificate authority') : undefined;
+    const { certificatesIn } = await import('../kube/certificates.js');
+    const ca = certificateAuthority
+      ? certificatesIn(readTextFile(certificateAuthority, 'certificate authority'))
+      : undefined;
+    if (ca?.length === 0) throw new SetupError('--certificate-authority holds no PEM certificate that can be read');
     const { RemoteTransport } = await import('./api/remote.js');
     const transport = new RemoteTransport({ url, token, ca, timeoutMs: requestTimeout * 1000 });
     return new Api(transport, namespace, this.interrupted);
@@ -120,7 +124,8 @@ export class Session {
     const { flags, interrupted } = this;
     const config = (await import('../kube/kubeconfig.js')).loadClusterConfig(flags);
     const readsPolicies = needs.includes('RESOURCE_HASH') || needs.includes('UPDATE_REQUEST');
-    this.err.transient(`Reading the cluster at ${new URL(config.cluster.server).host} ...`);
+    // A credential plugin may write a prompt to the same line.
+    if (!config.exec) this.err.transient(`Reading the cluster at ${new URL(config.cluster.server).host} ...`);
     try {
       const { LocalTransport } = await import('./api/local.js');
       const { hashSecrets = false, allowService = [], requestTimeout } = flags;

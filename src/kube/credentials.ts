@@ -1,11 +1,19 @@
-import { readFile } from 'node:fs/promises';
-import http from 'node:http';
-import https from 'node:https';
+import type http from 'node:http';
+import { agentFor } from './agent.js';
 import type { Clock } from './clock.js';
-import { CredentialsError, errorCode } from './errors.js';
-import { asRecord, asText } from './json.js';
+import { type CredentialIssuer, issuerOf } from './credential-issuer.js';
+import type { IssuedCredential } from './exec-plugin.js';
 import type { ClusterConfig } from './kubeconfig.js';
-import { type OptionsReader, optionsReader } from './request-options.js';
+import {
+  bearer,
+  checkKeyPair,
+  impersonationHeaders,
+  type KeyPair,
+  type Named,
+  readAuthorization,
+  readClientKeyPair,
+  readClusterAuthorities,
+} from './request-options.js';
 
 /** Everything that identifies a request: a client certificate lives in the agent. */
 export interface Grant {
@@ -22,41 +30,41 @@ export interface Credentials {
 const REREAD_MS = 60_000;
 /** However many loops fail at once, a credential plugin is run no more often than this. */
 const MIN_REREAD_MS = 1000;
-const PLUGIN_TIMEOUT_MS = 30_000;
-
-/** Node would name a pool by the whole text of its certificates, several times a request. Here they never differ. */
-class OneIdentityAgent extends https.Agent {
-  override getName({ host, port }: https.RequestOptions = {}): string {
-    return `${host ?? ''}:${port ?? ''}`;
-  }
-}
 
 /** A kubeconfig user's credentials, read again each minute and after a rejection, so that rotation is followed. */
 export class ConfigCredentials implements Credentials {
-  #readOptions: OptionsReader;
+  readonly #issuer: CredentialIssuer | undefined;
+  readonly #open = new AbortController();
+  #issued: IssuedCredential | undefined;
   #cached: { readonly grant: Promise<Grant>; readonly at: number; value?: Grant; expiresAt: number } | undefined;
   #pooled: { readonly tls: string; readonly agent: http.Agent } | undefined;
 
   constructor(
     private readonly config: ClusterConfig,
     private readonly clock: Clock,
+    warn: (message: string) => void = () => undefined,
   ) {
-    this.#readOptions = optionsReader(config);
+    this.#issuer = issuerOf(config, clock, warn);
   }
 
   grant(): Promise<Grant> {
-    const now = this.clock.now();
-    if (this.#cached && now < this.#cached.expiresAt) return this.#cached.grant;
+    const { clock } = this;
+    if (this.#cached && clock.now() < this.#cached.expiresAt) return this.#cached.grant;
     const grant = this.#read();
+    // However long a plugin waits for its user, no second one is started beside it.
     const cached = (this.#cached = {
       grant,
-      at: now,
-      expiresAt: now + REREAD_MS,
+      at: clock.now(),
+      expiresAt: Infinity,
       value: undefined as Grant | undefined,
     });
     grant.then(
-      (value) => (cached.value = value),
-      () => (cached.expiresAt = this.clock.now() + MIN_REREAD_MS),
+      (value) => {
+        const left = Math.min(REREAD_MS, (this.#issued?.expiresAt ?? Infinity) - clock.now());
+        cached.value = value;
+        cached.expiresAt = clock.now() + Math.max(MIN_REREAD_MS, left);
+      },
+      () => (cached.expiresAt = clock.now() + MIN_REREAD_MS),
     );
     return grant;
   }
@@ -64,54 +72,53 @@ export class ConfigCredentials implements Credentials {
   reject(grant: Grant): boolean {
     if (this.#cached?.value !== grant) return true;
     if (this.clock.now() < this.#cached.at + MIN_REREAD_MS) return false;
-    this.#cached = undefined;
-    // client-node remembers a plugin's token until it expires, even one that has been revoked.
-    this.#readOptions = optionsReader(this.config);
+    this.#cached = this.#issued = undefined;
     return true;
   }
 
+  /** Also ends a plugin that is running. */
   close(): void {
+    this.#open.abort();
     this.#pooled?.agent.destroy();
   }
 
   async #read(): Promise<Grant> {
-    const { tokenFile, impersonateGroups, user } = this.config;
-    let options: https.RequestOptions;
-    const headers: http.OutgoingHttpHeaders = {};
-    let cancel = (): void => undefined;
-    try {
-      options = await new Promise((resolve, reject) => {
-        cancel = this.clock.after(PLUGIN_TIMEOUT_MS, () => {
-          reject(new Error('timed out'));
-        });
-        this.#readOptions().then(resolve, reject);
-      });
-      if (options.auth) headers.Authorization = `Basic ${Buffer.from(options.auth).toString('base64')}`;
-      Object.assign(headers, options.headers);
-      if (tokenFile) headers.Authorization = `Bearer ${(await readFile(tokenFile, 'utf8')).trim()}`;
-    } catch (error) {
-      // A plugin's output may hold secrets, so only the path and the error's code are kept.
-      const path = asText(asRecord(error).path);
-      if (path) throw new CredentialsError(`${path} could not be opened (${errorCode(error) ?? 'unknown error'})`);
-      throw new CredentialsError(`the credential plugin ${asText(asRecord(user.exec).command) ?? 'in use'} failed`);
-    } finally {
-      cancel();
-    }
-    if (impersonateGroups.length > 0) headers['Impersonate-Group'] = [...impersonateGroups];
-    return { agent: this.#agentFor(options), headers };
+    const { config } = this;
+    const ca = readClusterAuthorities(config);
+    const issued = this.#issuer && (await this.#issue(this.#issuer));
+    const authorization = issued?.authorization ?? readAuthorization(config);
+    return {
+      agent: this.#agentFor(ca, issued?.keyPair ?? readClientKeyPair(config)),
+      headers: { ...impersonationHeaders(config), ...(authorization && { Authorization: authorization }) },
+    };
   }
 
-  /** client-node makes an agent without keep-alive each time. One is kept for as long as the certificates hold. */
-  #agentFor({ agent, ca, cert, key, servername, rejectUnauthorized }: https.RequestOptions): http.Agent {
-    const tls = JSON.stringify([ca, cert, key]);
+  async #issue(issuer: CredentialIssuer): Promise<{ authorization: string | undefined; keyPair: KeyPair | undefined }> {
+    const isCurrent = this.clock.now() < (this.#issued?.expiresAt ?? 0);
+    const issued = (isCurrent ? this.#issued : undefined) ?? (await issuer.issue(this.#open.signal));
+    const { token, cert, key } = issued;
+    const named = (what: string, content: string): Named => ({ content, name: `the ${what} from ${issuer.name}` });
+    const authorization = token && bearer(named('token', token));
+    const keyPair = cert && key ? checkKeyPair(named('certificate', cert), named('key', key)) : undefined;
+    this.#issued = issued;
+    return { authorization, keyPair };
+  }
+
+  /** One agent is kept for as long as the certificates hold. */
+  #agentFor(ca: string[] | undefined, keyPair: KeyPair | undefined): http.Agent {
+    const tls = JSON.stringify([ca, keyPair]);
     if (this.#pooled?.tls !== tls) {
-      const { proxyUrl, server } = this.config.cluster;
-      const pooling = { keepAlive: true, maxFreeSockets: 32, timeout: 60_000 };
-      const verification = rejectUnauthorized === undefined ? {} : { rejectUnauthorized };
-      const direct = server.startsWith('http:')
-        ? new http.Agent(pooling)
-        : new OneIdentityAgent({ ...pooling, ...verification, ca, cert, key, ...(servername ? { servername } : {}) });
-      this.#pooled = { tls, agent: proxyUrl ? (agent as http.Agent) : direct };
+      const { proxyUrl, server, skipTLSVerify, tlsServerName } = this.config.cluster;
+      const options = {
+        keepAlive: true,
+        maxFreeSockets: 32,
+        timeout: 60_000,
+        ca,
+        ...keyPair,
+        ...(skipTLSVerify && { rejectUnauthorized: false }),
+        ...(tlsServerName && { servername: tlsServerName }),
+      };
+      this.#pooled = { tls, agent: agentFor(new URL(server), options, proxyUrl ? new URL(proxyUrl) : undefined) };
     }
     return this.#pooled.agent;
   }
@@ -119,7 +126,7 @@ export class ConfigCredentials implements Credentials {
 
 /** The same cluster with no identity at all: no token, client certificate or impersonation. */
 export function anonymousConfig(config: ClusterConfig): ClusterConfig {
-  return { ...config, user: { name: 'user' }, tokenFile: undefined, impersonateGroups: [] };
+  return { ...config, user: { name: 'user' }, exec: undefined, tokenFile: undefined, impersonation: undefined };
 }
 
 export function bearerCredentials(anonymous: Credentials, token: string): Credentials {

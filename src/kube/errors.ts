@@ -45,6 +45,29 @@ export class ConnectionError extends Error {
   }
 }
 
+/** No trusted authority signed the server's certificate. */
+export class UntrustedServerError extends ConnectionError {}
+
+const NEVER_CONNECTED: Readonly<Record<string, string>> = {
+  ECONNREFUSED: 'the connection was refused',
+  ENOTFOUND: 'the host name is not known',
+  EAI_AGAIN: 'the host name could not be looked up',
+  EHOSTUNREACH: 'there is no route to the host',
+  ENETUNREACH: 'there is no route to the host',
+};
+
+/** Puts a socket's error into our own words. */
+export function connectionError(error: unknown): ConnectionError {
+  if (error instanceof ConnectionError) return error;
+  const code = errorCode(error) ?? 'unknown';
+  const refusal = NEVER_CONNECTED[code];
+  if (refusal) return new ConnectionError(refusal, false);
+  if (/SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|CERT_SIGNATURE|CERT_UNTRUSTED/.test(code))
+    return new UntrustedServerError(`TLS failed (${code})`, false);
+  if (/CERT|SIGNATURE|TLS|SSL|EPROTO/.test(code)) return new ConnectionError(`TLS failed (${code})`, false);
+  return new ConnectionError('the connection was lost', true);
+}
+
 /** No credentials could be obtained, so nothing was sent. */
 export class CredentialsError extends Error {}
 

@@ -1,7 +1,14 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { ForwardingAgent } from './agent.js';
 import type { Clock } from './clock.js';
-import { ConnectionError, errorCode, MalformedResponseError, ResponseTooLargeError } from './errors.js';
+import {
+  ConnectionError,
+  connectionError,
+  errorCode,
+  MalformedResponseError,
+  ResponseTooLargeError,
+} from './errors.js';
 import { noteSpent } from './spent-chunks.js';
 
 export interface Exchange {
@@ -26,23 +33,6 @@ export interface HttpResponse {
   readonly headers: http.IncomingHttpHeaders;
   /** Must be iterated. It throws `ConnectionError` if the body is cut short; leaving early closes the socket. */
   readonly body: AsyncIterable<Buffer>;
-}
-
-const NEVER_CONNECTED: Readonly<Record<string, string>> = {
-  ECONNREFUSED: 'the connection was refused',
-  ENOTFOUND: 'the host name is not known',
-  EAI_AGAIN: 'the host name could not be looked up',
-  EHOSTUNREACH: 'there is no route to the host',
-  ENETUNREACH: 'there is no route to the host',
-};
-
-function connectionError(error: unknown): ConnectionError {
-  if (error instanceof ConnectionError) return error;
-  const code = errorCode(error) ?? 'unknown';
-  const refusal = NEVER_CONNECTED[code];
-  if (refusal) return new ConnectionError(refusal, false);
-  if (/CERT|SIGNATURE|TLS|SSL|EPROTO/.test(code)) return new ConnectionError(`TLS failed (${code})`, false);
-  return new ConnectionError('the connection was lost', true);
 }
 
 const silence = (ms: number): ConnectionError => new ConnectionError(`nothing arrived for ${ms / 1000} s`, true);
@@ -84,17 +74,30 @@ export function exchange(options: Exchange, clock: Clock): Promise<HttpResponse>
   const { origin, path, method, headers, body, agent, signal, answerTimeoutMs, idleTimeoutMs } = options;
   return new Promise((resolve, reject) => {
     if (signal?.aborted) throw new ConnectionError('the request was cancelled', false);
+    // With a body of text, Node would write the headers in that text's encoding.
+    const bytes = body === undefined ? undefined : Buffer.from(body);
+    const isForwarded = agent instanceof ForwardingAgent;
     const request = (origin.protocol === 'https:' ? https : http).request(origin, {
-      path,
+      path: isForwarded ? origin.origin + path : path,
       method,
       agent,
-      headers: body === undefined ? headers : { ...headers, 'content-length': Buffer.byteLength(body) },
+      headers: { ...headers, ...(isForwarded && agent.headers), ...(bytes && { 'content-length': bytes.length }) },
     });
-    const cancel = clock.after(answerTimeoutMs, () => request.destroy(silence(answerTimeoutMs)));
+    // A request that still waits for a proxy to give it a socket would report nothing until it has one.
+    const giveUp = (error: ConnectionError): void => {
+      cancel();
+      request.destroy(error);
+      reject(error);
+    };
+    const cancel = clock.after(answerTimeoutMs, () => giveUp(silence(answerTimeoutMs)));
     let answer: IncomingMessage | undefined;
     // Destroying the request, as Node's own `signal` option does, hits even a socket that is on its way back to the pool.
     // Nothing listens for errors there, so the process would end. The answer knows whether the socket is still its own.
-    const abort = (): void => void (answer ?? request).destroy(new ConnectionError('the request was cancelled', true));
+    const abort = (): void => {
+      const error = new ConnectionError('the request was cancelled', true);
+      if (answer) answer.destroy(error);
+      else giveUp(error);
+    };
     signal?.addEventListener('abort', abort);
     request.once('close', () => signal?.removeEventListener('abort', abort));
     request.on('error', (error) => {
@@ -117,7 +120,7 @@ export function exchange(options: Exchange, clock: Clock): Promise<HttpResponse>
     const send = (): void => {
       try {
         options.guard?.();
-        request.end(body);
+        request.end(bytes);
       } catch (error) {
         reject(error instanceof Error ? error : new Error(String(error)));
         request.destroy();

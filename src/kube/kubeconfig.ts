@@ -1,22 +1,46 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { delimiter, join } from 'node:path';
 import type { Cluster, User } from '@kubernetes/client-node';
-import { parseDocument } from 'yaml';
+import { type Document, parseDocument } from 'yaml';
 import { SetupError } from './errors.js';
-import { asRecord, asRecords, asStrings, asText, isRecord, type JsonRecord } from './json.js';
+import { type ExecConfig, INTERACTIVE_MODES } from './exec-plugin.js';
+import { asRecord, asRecords, asText, isRecord, type JsonRecord } from './json.js';
+import { Fields } from './kubeconfig-fields.js';
+import { isLoopbackUrl, parseProxy, PROXY_FORM } from './proxy.js';
 import { readTextFile } from './text-file.js';
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+const EXEC_EXTENSION = 'client.authentication.k8s.io/exec';
 
-/** One context of a kubeconfig, with every path made absolute. */
+/** One context of a kubeconfig, with every path made absolute. Beside `cluster` and `user` is what client-node drops. */
 export interface ClusterConfig {
   readonly cluster: Cluster;
   readonly user: User;
-  /** client-node ignores these two fields of a kubeconfig. */
-  readonly tokenFile: string | undefined;
-  readonly impersonateGroups: readonly string[];
-  readonly namespace: string | undefined;
+  readonly tokenFile?: string | undefined;
+  readonly impersonation?: Impersonation | undefined;
+  readonly exec?: ExecConfig | undefined;
+  /** These two are only passed on to a plugin: kygraph never asks for compression. */
+  readonly execExtension?: unknown;
+  readonly disableCompression?: boolean;
+  readonly namespace?: string | undefined;
+  readonly source: ConfigSource;
+}
+
+export interface Impersonation {
+  readonly user: string;
+  readonly uid: string | undefined;
+  readonly groups: readonly string[];
+  readonly extra: Readonly<Record<string, readonly string[]>>;
+}
+
+export interface ConfigSource {
+  /** How a message names the cluster and the user. */
+  readonly cluster: string;
+  readonly user: string;
+  /** Where refreshed tokens are saved. */
+  readonly userFile?: string | undefined;
+  readonly userName?: string | undefined;
 }
 
 export interface ConfigChoice {
@@ -26,6 +50,7 @@ export interface ConfigChoice {
 
 interface ConfigFile {
   readonly path: string;
+  readonly document: Document;
   readonly content: JsonRecord;
 }
 
@@ -44,7 +69,7 @@ export function loadClusterConfig(choice: ConfigChoice, env: NodeJS.ProcessEnv =
   );
 }
 
-function readConfigFile(path: string): ConfigFile {
+export function readConfigFile(path: string): ConfigFile {
   const document = parseDocument(readTextFile(path, 'kubeconfig'), { merge: true, uniqueKeys: false });
   // The parser's message quotes the line, which may hold a token.
   const error = document.errors.find(({ code }) => code !== 'MULTIPLE_DOCS');
@@ -56,88 +81,132 @@ function readConfigFile(path: string): ConfigFile {
     throw new SetupError(`${path}: the kubeconfig has a YAML alias that cannot be resolved`);
   }
   if (!isRecord(content)) throw new SetupError(`${path} is not a kubeconfig`);
-  return { path, content };
+  return { path, document, content };
 }
 
 /** As with kubectl, the first file to define a name wins. */
 function selectContext(files: readonly ConfigFile[], chosen: string | undefined): ClusterConfig {
   const where = files.map(({ path }) => path).join(', ');
-  const entries = (
-    kind: string,
-  ): { name: unknown; fields: JsonRecord; path: (value: unknown) => string | undefined }[] =>
-    files.flatMap((file) =>
-      asRecords(file.content[`${kind}s`]).map((entry) => ({
-        name: entry.name,
-        fields: asRecord(entry[kind]),
-        path: (value) => (asText(value) ? resolve(dirname(file.path), value as string) : undefined),
-      })),
-    );
-  const find = (kind: string, name: unknown): ReturnType<typeof entries>[number] => {
-    const all = entries(kind);
-    const found = all.find((entry) => String(entry.name) === String(name));
-    if (found) return found;
-    const known = all.map((entry) => String(entry.name)).join(', ') || 'none';
+  const find = (kind: string, name: unknown): Fields => {
+    const all = files.flatMap(({ path, content }) => asRecords(content[`${kind}s`]).map((entry) => ({ path, entry })));
+    const found = all.find(({ entry }) => String(entry.name) === String(name));
+    if (found) return new Fields(asRecord(found.entry[kind]), `${kind} "${String(name)}" in ${found.path}`, found.path);
+    const known = all.map(({ entry }) => String(entry.name)).join(', ') || 'none';
     throw new SetupError(`no ${kind} named "${String(name)}" in ${where} (it has: ${known})`);
   };
 
   const name = chosen ?? files.map(({ content }) => content['current-context']).find(Boolean);
   if (!name) throw new SetupError(`${where} sets no current context; choose one with --context`);
-  const context = find('context', name).fields;
-  const cluster = find('cluster', context.cluster);
-  const user = context.user ? find('user', context.user) : undefined;
-  const credentials = user?.fields ?? {};
-  const exec = asRecord(credentials.exec);
-
-  const written = asText(cluster.fields.server)?.trim() ?? '';
-  const server = written.includes('://') ? written : `https://${written}`;
-  if (!/^https?:\/\//.test(server) || !URL.canParse(server)) {
-    throw new SetupError(`cluster "${String(cluster.name)}" in ${where} has no valid server URL`);
-  }
+  const context = find('context', name);
+  const clusterFields = find('cluster', context.values.cluster);
+  const cluster = readCluster(clusterFields);
+  const user = context.values.user ? find('user', context.values.user) : new Fields({}, 'the user', '');
+  const server = new URL(cluster.server);
+  // kubectl sends no credentials over plain HTTP. On loopback they cross no network.
+  const isPrivate = server.protocol === 'https:' || (isLoopbackUrl(server) && !cluster.proxyUrl);
+  const extension = clusterFields.children('extensions').find(({ values }) => values.name === EXEC_EXTENSION);
   return {
-    cluster: {
-      name: 'cluster',
-      server,
-      // client-node refuses plain HTTP, which `kubectl proxy` speaks, unless this is set.
-      skipTLSVerify: cluster.fields['insecure-skip-tls-verify'] === true || server.startsWith('http:'),
-      caData: asText(cluster.fields['certificate-authority-data']),
-      caFile: cluster.path(cluster.fields['certificate-authority']),
-      tlsServerName: asText(cluster.fields['tls-server-name']),
-      proxyUrl: asText(cluster.fields['proxy-url']),
+    cluster,
+    ...(isPrivate ? readCredentials(user) : { user: { name: 'user' } }),
+    impersonation: readImpersonation(user),
+    execExtension: extension?.values.extension,
+    disableCompression: clusterFields.flag('disable-compression'),
+    namespace: context.text('namespace'),
+    source: {
+      cluster: clusterFields.owner,
+      user: user.owner,
+      userFile: user.file,
+      userName: String(context.values.user),
     },
-    user: {
-      name: 'user',
-      token: asText(credentials.token)?.trim(),
-      username: asText(credentials.username),
-      password: asText(credentials.password),
-      certData: asText(credentials['client-certificate-data']),
-      certFile: user?.path(credentials['client-certificate']),
-      keyData: asText(credentials['client-key-data']),
-      keyFile: user?.path(credentials['client-key']),
-      authProvider: credentials['auth-provider'],
-      impersonateUser: asText(credentials.as),
-      exec: asText(exec.command) && {
-        ...exec,
-        command: /[/\\]/.test(exec.command as string) ? user?.path(exec.command) : exec.command,
-        env: [...asRecords(exec.env), { name: 'KUBERNETES_EXEC_INFO', value: execInfo(exec, server) }],
-      },
-    },
-    tokenFile: user?.path(credentials.tokenFile),
-    impersonateGroups: asStrings(credentials['as-groups']),
-    namespace: asText(context.namespace),
   };
 }
 
-/** Plugins read the protocol version from this, and that they must not prompt. */
-function execInfo(exec: JsonRecord, server: string): string {
-  const cluster = exec.provideClusterInfo === true ? { server } : undefined;
-  return JSON.stringify({ apiVersion: exec.apiVersion, kind: 'ExecCredential', spec: { interactive: false, cluster } });
+function readCluster(fields: Fields): Cluster {
+  const written = fields.text('server')?.trim() ?? '';
+  const server = written.includes('://') ? written : `https://${written}`;
+  if (!/^https?:\/\//i.test(server) || !URL.canParse(server))
+    throw new SetupError(`${fields.owner} has no valid server URL`);
+  const cluster = {
+    name: 'cluster',
+    server,
+    skipTLSVerify: fields.flag('insecure-skip-tls-verify'),
+    caData: fields.text('certificate-authority-data'),
+    caFile: fields.path('certificate-authority'),
+    tlsServerName: fields.text('tls-server-name'),
+    proxyUrl: fields.text('proxy-url'),
+  };
+  if (cluster.proxyUrl && !parseProxy(cluster.proxyUrl)) throw fields.fault('proxy-url', `is not ${PROXY_FORM}`);
+  if (cluster.skipTLSVerify && (cluster.caData ?? cluster.caFile))
+    throw fields.fault('insecure-skip-tls-verify', 'cannot go with a certificate authority; remove one of them');
+  return cluster;
+}
+
+function readCredentials(fields: Fields): Pick<ClusterConfig, 'user' | 'tokenFile' | 'exec'> {
+  const [exec, authProvider] = [fields.child('exec'), fields.child('auth-provider')];
+  if (exec && authProvider) throw fields.fault('exec', 'cannot go with an auth-provider; remove one of them');
+  return {
+    user: {
+      name: 'user',
+      token: fields.text('token'),
+      username: fields.text('username'),
+      password: fields.text('password'),
+      certData: fields.text('client-certificate-data'),
+      certFile: fields.path('client-certificate'),
+      keyData: fields.text('client-key-data'),
+      keyFile: fields.path('client-key'),
+      authProvider: authProvider?.values,
+    },
+    tokenFile: fields.path('tokenFile'),
+    exec: exec && readExec(exec),
+  };
+}
+
+function readExec(fields: Fields): ExecConfig {
+  const written = fields.text('command');
+  const command = written && /[/\\]/.test(written) ? fields.path('command') : written;
+  if (!command) throw fields.fault('command', 'is missing');
+  const mode = fields.text('interactiveMode') ?? 'IfAvailable';
+  const interactiveMode = INTERACTIVE_MODES.find((known) => known === mode);
+  if (!interactiveMode) throw fields.fault('interactiveMode', `must be one of ${INTERACTIVE_MODES.join(', ')}`);
+  const env = fields.children('env').map((variable): [string, string] => {
+    const name = variable.text('name');
+    if (!name) throw variable.fault('name', 'is missing');
+    return [name, variable.text('value') ?? ''];
+  });
+  return {
+    apiVersion: fields.text('apiVersion'),
+    command,
+    args: fields.texts('args'),
+    env: Object.fromEntries(env),
+    installHint: fields.text('installHint'),
+    provideClusterInfo: fields.flag('provideClusterInfo'),
+    interactiveMode,
+  };
+}
+
+function readImpersonation(fields: Fields): Impersonation | undefined {
+  const [user, uid, groups] = [fields.text('as'), fields.text('as-uid'), fields.texts('as-groups')];
+  const extras = fields.child('as-user-extra');
+  const extra = Object.fromEntries(Object.keys(extras?.values ?? {}).map((key) => [key, extras?.texts(key) ?? []]));
+  const given = { as: [user], 'as-uid': [uid], 'as-groups': groups, 'as-user-extra': Object.values(extra).flat() };
+  for (const [name, values] of Object.entries(given)) {
+    if (/\p{Cc}/u.test(values.join())) throw fields.fault(name, 'holds a line break or another control character');
+    // To go on would be to act with the user's own, wider rights.
+    if (!user && values.some(Boolean)) throw fields.fault(name, 'needs "as", the user to impersonate');
+  }
+  return user ? { user, uid, groups, extra } : undefined;
 }
 
 function serviceAccountConfig(env: NodeJS.ProcessEnv): ClusterConfig {
   const host = env.KUBERNETES_SERVICE_HOST ?? '';
   const folder = asText(env.KYGRAPH_SERVICE_ACCOUNT_DIR) ?? SERVICE_ACCOUNT;
   const server = `https://${host.includes(':') ? `[${host}]` : host}:${env.KUBERNETES_SERVICE_PORT ?? '443'}`;
-  return tokenConfig({ server, caFile: join(folder, 'ca.crt') }, { tokenFile: join(folder, 'token') });
+  const namespaceFile = join(folder, 'namespace');
+  const mounted = existsSync(namespaceFile) ? readTextFile(namespaceFile, 'namespace file').trim() : undefined;
+  return {
+    ...tokenConfig({ server, caFile: join(folder, 'ca.crt') }, { tokenFile: join(folder, 'token') }),
+    namespace: asText(env.POD_NAMESPACE) ?? asText(mounted),
+  };
 }
 
 /** A server and a bearer token, with no kubeconfig behind them. */
@@ -149,7 +218,6 @@ export function tokenConfig(
     cluster: { name: 'cluster', skipTLSVerify: false, ...cluster },
     user: { name: 'user', token },
     tokenFile,
-    impersonateGroups: [],
-    namespace: undefined,
+    source: { cluster: 'the cluster', user: 'the service account' },
   };
 }

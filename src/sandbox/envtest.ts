@@ -4,7 +4,9 @@ import { mkdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { extract } from 'tar';
-import { errorCode, SetupError } from '../kube/errors.js';
+import { systemClock } from '../kube/clock.js';
+import { errorMessage, SetupError } from '../kube/errors.js';
+import { download } from '../kube/url-request.js';
 
 export const ENVTEST_VERSION = 'v1.34.1';
 
@@ -54,9 +56,9 @@ export async function installArchive(
   const file = join(folder, 'archive.tar.gz');
   const digest = createHash('sha512');
   try {
-    const response = await fetch(url, { signal });
-    if (!response.ok || !response.body) throw new SetupError(`the server answered ${response.status}`);
-    const total = Number(response.headers.get('content-length'));
+    const response = await download(new URL(url), { signal }, systemClock);
+    if (response.status !== 200) throw new SetupError(`the server answered ${response.status}`);
+    const total = Number(response.headers['content-length']);
     const measured = async function* (chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
       let received = 0;
       let shown = 0;
@@ -73,9 +75,8 @@ export async function installArchive(
     await pipeline(measured(response.body), createWriteStream(file));
   } catch (error) {
     signal?.throwIfAborted();
-    const why = errorCode((error as Error).cause) ?? (error as Error).message;
     throw new SetupError(
-      `cannot download ${url} (${why}); install micromamba, or set KUBEBUILDER_ASSETS to a folder with etcd and kube-apiserver`,
+      `cannot download ${url} (${errorMessage(error)}); install micromamba, or set KUBEBUILDER_ASSETS to a folder with etcd and kube-apiserver`,
     );
   }
   if (digest.digest('hex') !== sha512)

@@ -1,7 +1,7 @@
-import http from 'node:http';
-import https from 'node:https';
+import type http from 'node:http';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
+import { agentFor } from '../../kube/agent.js';
 import { systemClock } from '../../kube/clock.js';
 import { ConnectionError, errorMessage, MalformedResponseError, ResponseTooLargeError } from '../../kube/errors.js';
 import { exchange, type HttpResponse, parseJson, readAll } from '../../kube/http.js';
@@ -12,7 +12,7 @@ export interface RemoteOptions {
   /** Of `/graphql`. */
   readonly url: URL;
   readonly token: string | undefined;
-  readonly ca: Buffer | undefined;
+  readonly ca: string[] | undefined;
   readonly timeoutMs: number;
 }
 
@@ -33,13 +33,9 @@ function resultOf(bytes: Buffer): Result {
 
 /** A running kygraph, over HTTP and server-sent events. It follows no redirect, so the token goes nowhere else. */
 export class RemoteTransport implements Transport {
-  readonly #agent: http.Agent;
+  #agent: http.Agent | undefined;
 
-  constructor(private readonly options: RemoteOptions) {
-    // A bulk run lives in one replica, and a connection that is kept stays with that one.
-    const kept = { keepAlive: true, ca: options.ca };
-    this.#agent = options.url.protocol === 'https:' ? new https.Agent(kept) : new http.Agent(kept);
-  }
+  constructor(private readonly options: RemoteOptions) {}
 
   async execute(request: Request, signal?: AbortSignal): Promise<Result> {
     let response: HttpResponse | undefined;
@@ -70,13 +66,15 @@ export class RemoteTransport implements Transport {
   }
 
   close(): void {
-    this.#agent.destroy();
+    this.#agent?.destroy();
   }
 
   #post(request: Request, accept: string, idleTimeoutMs: number, signal?: AbortSignal): Promise<HttpResponse> {
     const { url, token, timeoutMs: answerTimeoutMs } = this.options;
     const headers = { accept, 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
     const message = { method: 'POST', path: url.pathname, headers, body: JSON.stringify(request) };
+    // A bulk run lives in one replica, and a connection that is kept stays with that one.
+    this.#agent ??= agentFor(url, { keepAlive: true, ca: this.options.ca });
     return exchange(
       { ...message, origin: url, agent: this.#agent, signal, answerTimeoutMs, idleTimeoutMs },
       systemClock,

@@ -1,11 +1,11 @@
-import http from 'node:http';
-import https from 'node:https';
 import { childController } from '../../kube/abort.js';
+import { certificatesIn } from '../../kube/certificates.js';
 import type { KubeClient, KubeReader } from '../../kube/client.js';
 import type { Clock } from '../../kube/clock.js';
 import { ApiError, ConnectionError } from '../../kube/errors.js';
-import { exchange, type HttpResponse, parseJson, readAll } from '../../kube/http.js';
+import { type HttpResponse, parseJson, readAll } from '../../kube/http.js';
 import { type Problem, problemOf } from '../../kube/problem.js';
+import { requestUrl } from '../../kube/url-request.js';
 import type { AllowList } from './allow-list.js';
 import { type ApiCallSource, apiPathOf, type ServiceTarget, targetOf } from './definition.js';
 
@@ -84,25 +84,14 @@ export class ApiCaller {
     service: ServiceTarget,
     signal: AbortSignal,
   ): Promise<HttpResponse> {
-    const url = new URL(service.url);
-    const response = await exchange(
-      {
-        origin: url,
-        path: url.pathname + url.search,
-        method,
-        body,
-        headers: {
-          accept: 'application/json',
-          ...(body ? { 'content-type': 'application/json' } : {}),
-          ...service.headers,
-        },
-        agent: url.protocol === 'https:' ? new https.Agent({ ca: service.caBundle }) : new http.Agent(),
-        signal,
-        answerTimeoutMs: DEADLINE_MS,
-        idleTimeoutMs: DEADLINE_MS,
-      },
-      this.clock,
-    );
+    const ca = service.caBundle ? certificatesIn(service.caBundle) : undefined;
+    if (ca?.length === 0) throw new ConnectionError('its caBundle holds no PEM certificate that can be read', false);
+    const headers = {
+      accept: 'application/json',
+      ...(body ? { 'content-type': 'application/json' } : {}),
+      ...service.headers,
+    };
+    const response = await requestUrl(new URL(service.url), { method, headers, body, ca, signal }, this.clock);
     if (response.status >= 300) throw new ServiceStatusError(response.status);
     return response;
   }
