@@ -1,6 +1,6 @@
-import { isDeepStrictEqual } from 'node:util';
 import { asRecord, asRecords, at, hasFields, type JsonRecord } from '../kube/json.js';
 import { textAt } from './values/record.js';
+import { textOf } from './values/text.js';
 
 /** Kubernetes' own controllers, which put back whatever is taken from them. k3s and MicroK8s run them as one program. */
 const CONTROL_PLANE =
@@ -16,13 +16,27 @@ interface Claim {
   readonly isChosen: boolean;
 }
 
-/** Whether a key of `fieldsV1` names this list item: by its value, or by the values of its merge keys. */
-function namesItem(key: string, item: unknown): boolean {
-  if (!/^[kv]:/.test(key)) return false;
-  const named: unknown = JSON.parse(key.slice(2));
-  return key.startsWith('v:')
-    ? isDeepStrictEqual(named, item)
-    : Object.entries(asRecord(named)).every(([name, value]) => at(item, name) === value);
+type ItemLookup = (item: unknown) => unknown;
+
+const lookups = new WeakMap<JsonRecord, ItemLookup>();
+
+/** `fieldsV1` names a list's item by its value, or by the values of its merge keys. A list can be long, so it is indexed. */
+function indexItems(fields: JsonRecord): ItemLookup {
+  const mergeKeys = new Set<string>();
+  const entries = Object.entries(fields)
+    .filter(([key]) => /^[kv]:/.test(key))
+    .map(([key, below]): [unknown, unknown] => [JSON.parse(key.slice(2)), below]);
+  for (const [named] of entries) for (const key of Object.keys(asRecord(named))) mergeKeys.add(key);
+  const nameOf = (item: unknown): string =>
+    textOf(mergeKeys.size > 0 ? [...mergeKeys].map((key) => at(item, key) ?? null) : item);
+  const byName = new Map(entries.map(([named, below]) => [nameOf(named), below]));
+  return (item) => byName.get(nameOf(item));
+}
+
+function findItem(fields: JsonRecord, item: unknown): unknown {
+  const lookup = lookups.get(fields) ?? indexItems(fields);
+  lookups.set(fields, lookup);
+  return lookup(item);
 }
 
 /**
@@ -33,10 +47,16 @@ export class FieldOwners {
   /** Everything counts as written by a chosen manager. */
   static readonly ALL = new FieldOwners([], '');
 
+  /** It is atomic, so a write replaces all of it, whoever wrote it last. */
+  readonly #isReplacedWhole: boolean;
+
   private constructor(
     private readonly claims: readonly Claim[],
-    private readonly key: string,
-  ) {}
+    key: string,
+  ) {
+    const isAtomic = !GRANULAR.test(key) && !claims.some(({ fields }) => hasFields(fields));
+    this.#isReplacedWhole = isAtomic && claims.some(({ isControlPlane }) => !isControlPlane);
+  }
 
   /** `choose` picks the managers to ask about. The control plane, and writes to a subresource, are never among them. */
   static of(object: JsonRecord, choose: (entry: JsonRecord) => boolean): FieldOwners {
@@ -57,16 +77,12 @@ export class FieldOwners {
   }
 
   item(value: unknown): FieldOwners {
-    return this.#below('', (fields) => Object.entries(fields).find(([key]) => namesItem(key, value))?.[1]);
+    return this.#below('', (fields) => findItem(fields, value));
   }
 
   #below(key: string, find: (fields: JsonRecord) => unknown): FieldOwners {
-    const { claims } = this;
-    // An atomic field is replaced whole, whoever wrote it last.
-    const isAtomic = !GRANULAR.test(this.key) && !claims.some(({ fields }) => hasFields(fields));
-    if (this === FieldOwners.ALL || (isAtomic && claims.some(({ isControlPlane }) => !isControlPlane)))
-      return FieldOwners.ALL;
-    const found = claims.flatMap((claim) => {
+    if (this === FieldOwners.ALL || this.#isReplacedWhole) return FieldOwners.ALL;
+    const found = this.claims.flatMap((claim) => {
       const fields = find(claim.fields);
       return fields === undefined ? [] : [{ ...claim, fields: asRecord(fields) }];
     });

@@ -73,6 +73,9 @@ test("after a hand-back, Kyverno keeps kygraph's clones in sync", async () => {
   await applyPolicy(cluster, cloning('later'));
   await cluster.apply(namespace('team-c'));
   await made(copy('later', 'team-c'));
+  const label = 'generate.kyverno.io/clone-source';
+  await cluster.patch(source('later'), { metadata: { labels: { [label]: null } } });
+  await expect.poll(() => labelsOf(source('later')), PATIENCE).toEqual({ [label]: '' });
   await kygraph.stop();
   await cluster.kyverno.background.scale(1);
   await cluster.patch(source('later'), { data: { version: '2' } });
