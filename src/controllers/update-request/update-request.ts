@@ -1,5 +1,5 @@
-import { admissionRequestOf } from '../../engine/trigger.js';
-import { asNumber, asRecord, asRecords, asText, asTime, at, type JsonRecord } from '../../kube/json.js';
+import { admissionRequestOf, admittedObject, referenceTo } from '../../engine/trigger.js';
+import { asNumber, asRecord, asRecords, asText, asTime, at, hasFields, type JsonRecord } from '../../kube/json.js';
 import { type Identity, identityOf } from '../../kube/object.js';
 import { compareText } from '../../kube/sorted-set.js';
 import { type Cause, causeOfFailure, FINISHED, NO_STATUS, otherFailure, unknownValue, WAITING } from './cause.js';
@@ -90,7 +90,9 @@ function readTriggers(spec: JsonRecord, type: UpdateRequestType): Trigger[] {
     rule: asText(rule),
     resource: readReference(trigger),
   }));
-  const resource = readReference(spec.resource);
+  // The webhook names a cel-mutate request's trigger only in its record of the admission.
+  const isAdmitted = type === 'CEL_MUTATE' && !hasFields(spec.resource);
+  const resource = readReference(isAdmitted ? referenceTo(admittedObject(admissionRequestOf(spec))) : spec.resource);
   const single = Object.values(resource).some(Boolean) ? [{ rule: asText(spec.rule), resource }] : [];
   // The CRD demands the single form even where it is not read.
   const [read, fallback] = type === 'MUTATE' ? [single, batch] : [batch, single];
