@@ -1,16 +1,13 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { untilAborted } from '../kube/abort.js';
-import { SetupError } from '../kube/errors.js';
+import { childController, untilAborted } from '../kube/abort.js';
 import { loadClusterConfig } from '../kube/kubeconfig.js';
-import { identityOf } from '../kube/object.js';
-import { keepBusy } from '../sandbox/activity.js';
 import { ensureBinaries } from '../sandbox/binaries.js';
 import { ControlPlane } from '../sandbox/control-plane.js';
-import { EXAMPLE_CRDS, EXAMPLE_INCIDENTS, EXAMPLE_OBJECTS } from '../sandbox/examples.js';
+import { PlainDemo } from '../sandbox/demo.js';
+import { KyvernoDemo } from '../sandbox/kyverno/demo.js';
 import { ManifestLoader } from '../sandbox/loader.js';
-import { type Manifest, readManifests } from '../sandbox/manifests.js';
-import { fileStuckBacklog } from '../sandbox/stuck-backlog.js';
+import { readManifests } from '../sandbox/manifests.js';
 import { explainListenFailure } from '../server/server.js';
 import type { DemoFlags } from './flags.js';
 import { serviceOptionsOf } from './serve.js';
@@ -20,31 +17,20 @@ const HOST = '127.0.0.1';
 
 const progress = (line: string): void => void process.stderr.write(`${line}\n`);
 
-const isCrd = ({ kind }: Manifest): boolean => kind === 'CustomResourceDefinition';
-
 export async function demo(flags: DemoFlags, signal: AbortSignal): Promise<void> {
   // Whatever can be checked without a cluster is checked before one is installed and started.
-  const crds = readManifests([flags.crds ?? EXAMPLE_CRDS]).filter(isCrd);
-  if (crds.length === 0) throw new SetupError(`${flags.crds ?? EXAMPLE_CRDS} holds no CustomResourceDefinition`);
   const manifests = readManifests(flags.load ?? []);
   await checkPort(flags.port);
+  const contents = flags.kyverno ? await KyvernoDemo.prepare(progress, signal) : new PlainDemo(flags.crds, progress);
 
   const binaries = await ensureBinaries({ progress, signal });
   progress('Starting etcd and kube-apiserver ...');
   const plane = await ControlPlane.start({ binaries, signal });
+  const running = childController(signal);
   let service: RunningService | undefined;
   try {
-    progress('Loading the examples ...');
     const loader = new ManifestLoader(plane.admin, { warn: progress, signal });
-    const examples = readManifests([EXAMPLE_OBJECTS, EXAMPLE_INCIDENTS]);
-    const given = new Set(crds.map(({ object }) => identityOf(object).name));
-    await loader.load([...crds, ...examples.filter((crd) => isCrd(crd) && !given.has(identityOf(crd.object).name))]);
-    const served = await servedOf(
-      examples.filter((example) => !isCrd(example)),
-      loader,
-    );
-    await loader.load(served);
-    if (served.some(({ kind }) => kind === 'UpdateRequest')) await fileStuckBacklog(plane.admin);
+    await contents.load(plane, loader, running.signal);
     await loader.load(manifests);
 
     const config = loadClusterConfig({ kubeconfig: plane.kubeconfig });
@@ -54,21 +40,16 @@ export async function demo(flags: DemoFlags, signal: AbortSignal): Promise<void>
     );
     const ended = Promise.race([untilAborted(signal), plane.failure()]);
     await Promise.race([service.context.controllers.ready, ended]);
-    if (!signal.aborted) process.stdout.write(welcome(service.url, plane.kubeconfig));
-    void keepBusy(plane.admin, signal);
+    if (!signal.aborted) process.stdout.write(welcome(service.url, plane.kubeconfig, contents.tour(service.url)));
+    void contents.keepBusy(plane.admin, running.signal);
     const failure = await ended;
     if (failure) throw failure;
   } finally {
+    running.abort();
     await service?.close();
+    await contents.close();
     await plane.stop();
   }
-}
-
-/** The user's own CRDs may be only some of Kyverno's. */
-async function servedOf(examples: readonly Manifest[], loader: ManifestLoader): Promise<Manifest[]> {
-  const served: Manifest[] = [];
-  for (const example of examples) if (await loader.typeOf(example.apiVersion, example.kind)) served.push(example);
-  return served;
 }
 
 async function checkPort(port: number): Promise<void> {
@@ -79,13 +60,12 @@ async function checkPort(port: number): Promise<void> {
   await once(probe.close(), 'close');
 }
 
-function welcome(url: string, kubeconfig: string): string {
+function welcome(url: string, kubeconfig: string, tour: string): string {
   return `
 kygraph is serving ${url}/graphql
 Open ${url}/ for the console; GraphiQL is at /graphql, with examples.
 
-A stuck backlog, a failing entry and a doubtful TTL label are there to find (see docs/runbook.md):
-  kygraph status --server ${url}
+${tour}
 
 To change the cluster behind it:
   export KUBECONFIG=${kubeconfig}

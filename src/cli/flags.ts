@@ -31,6 +31,7 @@ export interface ServeFlags extends ServiceFlags {
 export interface DemoFlags extends ServiceFlags {
   readonly load?: readonly string[];
   readonly crds?: string;
+  readonly kyverno?: boolean;
 }
 
 export function integer(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {

@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import {
   addServiceFlags,
   applyEnvironment,
@@ -82,7 +82,10 @@ export function createProgram(interrupted: AbortSignal): Command {
     .command('demo')
     .description('start a throw-away cluster with examples, and serve that')
     .addOption(listOption('--load <path>', 'also load these manifests: a file or a folder, YAML or JSON'))
-    .option('--crds <folder>', "load these CRDs, such as Kyverno's own, in place of the schemaless ones");
+    .option('--crds <folder>', "load these CRDs, such as Kyverno's own, in place of the schemaless ones")
+    .addOption(
+      new Option('--kyverno', 'run a real Kyverno too; the first time, this builds it with Go').conflicts('crds'),
+    );
   addServiceFlags(demo, 'error')
     .addHelpText('after', VARIABLES)
     .hook('preAction', readVariables)

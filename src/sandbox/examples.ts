@@ -7,3 +7,5 @@ export const EXAMPLE_CRDS = folder('crds');
 export const EXAMPLE_OBJECTS = folder('cluster');
 /** Faults for the runbook to find, and the report CRDs that some of them need. */
 export const EXAMPLE_INCIDENTS = folder('incidents');
+/** The rights that a real Kyverno needs for the examples. */
+export const EXAMPLE_KYVERNO_RIGHTS = folder('kyverno');

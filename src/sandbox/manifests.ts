@@ -14,6 +14,8 @@ export interface Manifest {
   readonly object: JsonRecord;
 }
 
+export const isCrd = ({ kind }: Manifest): boolean => kind === 'CustomResourceDefinition';
+
 /** kubectl reads YAML 1.1 (`yes`, `0644`), but leaves dates, base-60 numbers and a lone `.` or `e3` as text. */
 function kubectlTags(tags: Tags): Tags {
   return tags.flatMap((tag) => {

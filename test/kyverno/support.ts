@@ -16,10 +16,10 @@
  *   readFileSync(background.logFile, 'utf8');
  *   await cluster.stop();
  */
-import { until } from '../../conformance/steps.js';
 import { EXAMPLE_CRDS } from '../../src/sandbox/examples.js';
 import { readChart } from '../../src/sandbox/kyverno/chart.js';
 import { ensureKyverno } from '../../src/sandbox/kyverno/programs.js';
+import { untilInForce } from '../../src/sandbox/kyverno/readiness.js';
 import { CONTROLLER_NAMES, installRelease } from '../../src/sandbox/kyverno/release.js';
 import { startCluster } from '../support/cluster.js';
 import { hasShared, shared } from '../support/shared.js';
@@ -62,13 +62,7 @@ export async function startKyvernoCluster({ controllers = CONTROLLER_NAMES, flag
   return { ...cluster, kyverno, programs, stop };
 }
 
-/** Whether the admission controller has said that it acts on this policy. */
-export const isReady = ({ status }) =>
-  status?.conditionStatus?.conditions?.some(({ type, status }) => type === 'WebhookConfigured' && status === 'True') ??
-  status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ??
-  false;
-
 export async function applyPolicy(cluster, policy) {
   await cluster.apply(policy);
-  await until(async () => isReady(await cluster.get(policy)), `${policy.metadata.name} did not become ready`);
+  await untilInForce(cluster.admin, cluster.loader, policy);
 }

@@ -1,7 +1,5 @@
 import { identityOf } from '../../kube/object.js';
-import { type Manifest, readManifests } from '../manifests.js';
-
-export const isCrd = ({ kind }: Manifest): boolean => kind === 'CustomResourceDefinition';
+import { isCrd, type Manifest, readManifests } from '../manifests.js';
 
 const nameOf = ({ object }: Manifest): string => identityOf(object).name;
 

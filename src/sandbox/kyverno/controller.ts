@@ -4,7 +4,7 @@ import { get } from 'node:https';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { hasStatus, SetupError } from '../../kube/errors.js';
-import { asRecord, asRecords, asStrings, asText, asTime, at, type JsonRecord } from '../../kube/json.js';
+import { asNumber, asRecord, asRecords, asStrings, asText, asTime, at, type JsonRecord } from '../../kube/json.js';
 import { identityOf } from '../../kube/object.js';
 import { type ControlPlane, freePort } from '../control-plane.js';
 import { Daemon } from '../daemon.js';
@@ -120,10 +120,9 @@ export class KyvernoController {
     return this.#daemon?.pid;
   }
 
-  /** Resolves with the reason once the present process ends. */
-  async failure(): Promise<SetupError> {
-    await this.#daemon?.ended;
-    return this.#whyEnded();
+  /** What its Deployment asks for. */
+  async replicas(): Promise<number> {
+    return asNumber(at(await this.plane.admin.get(this.#deploymentPath), 'spec', 'replicas')) ?? 1;
   }
 
   /** Resolves once it leads and has registered its webhooks. After `kill` it is the same Pod, so it leads at once. */
@@ -146,12 +145,14 @@ export class KyvernoController {
       TUF_ROOT: join(this.plane.folder, 'sigstore'),
       HOME: this.plane.folder,
     } as NodeJS.ProcessEnv;
+    this.signal?.throwIfAborted();
     const startedAt = Date.now();
     this.#daemon = new Daemon(this.program, args, this.logFile, this.plane.folder, env);
     await this.#setStatus(1, 0);
     while (!(await this.#isReady(startedAt, ports.webhook))) {
       await delay(200, undefined, { signal: this.signal });
-      if (!this.#daemon.running) throw this.#whyEnded();
+      if (!this.#daemon.running)
+        throw new SetupError(`Kyverno's ${this.name} controller has ended: ${this.#daemon.lastWords()}`);
       if (Date.now() > startedAt + START_TIMEOUT_MS)
         throw new SetupError(`Kyverno's ${this.name} controller did not become ready: ${this.#daemon.lastWords()}`);
     }
@@ -255,9 +256,5 @@ export class KyvernoController {
       if (hasStatus(error, 404)) return {};
       throw error;
     });
-  }
-
-  #whyEnded(): SetupError {
-    return new SetupError(`Kyverno's ${this.name} controller has ended: ${this.#daemon?.lastWords() ?? ''}`);
   }
 }

@@ -1,12 +1,11 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { SetupError } from '../../kube/errors.js';
-import { asArray, at } from '../../kube/json.js';
-import { identityOf } from '../../kube/object.js';
+import { at } from '../../kube/json.js';
 import type { ControlPlane } from '../control-plane.js';
 import type { ManifestLoader } from '../loader.js';
 import type { Manifest } from '../manifests.js';
 import { type ControllerName, KyvernoController } from './controller.js';
 import type { KyvernoPrograms } from './programs.js';
+import { untilAggregated } from './readiness.js';
 
 export const CONTROLLER_NAMES: readonly ControllerName[] = ['admission', 'background', 'reports', 'cleanup'];
 
@@ -19,8 +18,6 @@ export interface ReleaseOptions {
   readonly chart: readonly Manifest[];
   readonly signal?: AbortSignal;
 }
-
-const AGGREGATION_TIMEOUT_MS = 120_000;
 
 /**
  * Applies Kyverno's chart with every controller scaled to zero, and gives the controllers to start. The control plane
@@ -45,15 +42,6 @@ export async function installRelease(options: ReleaseOptions): Promise<KyvernoRe
   };
   await loader.load(chart);
   for (const name of CONTROLLER_NAMES) await release[name].scale(0);
-  for (const { object } of chart.filter(({ object }) => object.aggregationRule))
-    await untilAggregated(plane, identityOf(object).name, signal);
+  await untilAggregated(plane.admin, signal);
   return release;
-}
-
-async function untilAggregated({ admin }: ControlPlane, role: string, signal?: AbortSignal): Promise<void> {
-  const deadline = Date.now() + AGGREGATION_TIMEOUT_MS;
-  while (asArray((await admin.get(`/apis/rbac.authorization.k8s.io/v1/clusterroles/${role}`)).rules).length === 0) {
-    if (Date.now() > deadline) throw new SetupError(`kube-controller-manager gave the ClusterRole ${role} no rules`);
-    await delay(100, undefined, { signal });
-  }
 }
