@@ -2,36 +2,59 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { EXAMPLE_CRDS } from '../src/sandbox/examples.js';
+import { installChart } from '../test/support/chart.js';
 import { startCluster } from '../test/support/cluster.js';
 import { startKygraph } from '../test/support/kygraph.js';
-import { namespace, rule } from '../test/support/objects.js';
+import { namespace } from '../test/support/objects.js';
 import * as ops from '../test/support/operations.generated.js';
 import { KNOWN_FAILURES } from './known-failures.js';
-import { startLane } from './lane.js';
+import { KUBE_CONTROLLERS, openLane } from './lane.js';
 import { runStep, until } from './steps.js';
 
-const TRIGGERED = ['generate', 'mutate-existing', 'cel-generate', 'cel-mutate-existing'];
+/** The chart's values for doing all of the background controller's work. The cases count on exceptions being on. */
+export const TAKEOVER = { reconcile: ['update-requests', 'triggers'], exceptionNamespace: '*' };
+export const TRIGGERED = ['generate', 'mutate-existing', 'cel-generate', 'cel-mutate-existing'];
 /** A case that is known to fail is given only long enough to show that it no longer does. */
 const KNOWN_PATIENCE_MS = 3000;
 
-/** A case that needs `rbac` gets a kygraph that can see everything and change nothing but its own state. */
-async function kubeconfigFor(cluster, restricted) {
-  if (!restricted) return cluster.kubeconfig;
-  const user = await cluster.user('kygraph', 'kyverno');
-  await cluster.grant(user, [rule(['get', 'list', 'watch'], ['*'], '*')]);
-  await cluster.grant(user, [rule(['create', 'update'], ['leases', 'configmaps'], '*')], 'kyverno');
-  return cluster.kubeconfigFor({ user: { token: user.token } });
-}
-
-/** TTL cases name no policy, so they cannot get in each other's way. */
-async function runTogether(cases, crds, restricted) {
-  if (cases.length === 0) return [];
+/** A cluster with no Kyverno, and a kygraph that has the rights which its chart gives it for these values. */
+async function startWithChart(crds, values, kubeControllers) {
   const cluster = await startCluster({ crds: [crds] });
-  let kygraph;
   try {
     await cluster.apply(namespace('kyverno'));
-    kygraph = await startKygraph(await kubeconfigFor(cluster, restricted), ['--reconcile', 'ttl']);
+    cluster.plane.startControllers(kubeControllers);
+    const kygraph = await startWriter(await installChart(cluster, values));
+    return { cluster, kygraph, stop: () => kygraph.stop().then(cluster.stop) };
+  } catch (error) {
+    await cluster.stop();
+    throw error;
+  }
+}
+
+/** Starts the kygraph that `installChart` has described, and resolves once it writes. */
+export async function startWriter({ kubeconfig, flags }) {
+  const kygraph = await startKygraph(kubeconfig, flags);
+  try {
     await until(async () => (await kygraph.field(ops.ServiceDocument)).leader, 'kygraph did not become the writer');
+    return kygraph;
+  } catch (error) {
+    await kygraph.stop();
+    throw error;
+  }
+}
+
+async function startLane(crds, { quick }) {
+  const { cluster, kygraph, stop } = await startWithChart(crds, TAKEOVER, KUBE_CONTROLLERS);
+  const lane = await openLane(cluster, { quick }).catch((error) => stop().then(() => Promise.reject(error)));
+  return { ...lane, stop, logs: kygraph.logs };
+}
+
+/** TTL cases name no policy, so they cannot get in each other's way. Those that need `rbac` may delete nothing. */
+async function runTogether(cases, crds, restricted) {
+  if (cases.length === 0) return [];
+  const values = { reconcile: ['ttl'], ...(restricted && { rbac: { ttl: [] } }) };
+  const { cluster, stop } = await startWithChart(crds, values, ['clusterrole-aggregation']);
+  try {
     return await Promise.all(
       cases.map(async ({ area, name, folder, steps, weak }, index) => {
         try {
@@ -44,8 +67,7 @@ async function runTogether(cases, crds, restricted) {
       }),
     );
   } finally {
-    await kygraph?.stop();
-    await cluster.stop();
+    await stop();
   }
 }
 
@@ -84,16 +106,19 @@ async function runInLanes(cases, crds, { lanes, quick, onResult }) {
   return results;
 }
 
+export function readCases(dir) {
+  const root = join(dir, 'cluster');
+  return (existsSync(root) ? readdirSync(root) : [])
+    .filter((name) => existsSync(join(root, name, 'case.yaml')))
+    .map((name) => ({ ...parse(readFileSync(join(root, name, 'case.yaml'), 'utf8')), name, folder: join(root, name) }));
+}
+
 /**
  * Runs the `cluster` cases of the corpus in `dir` against real kygraph processes. The runner files no request.
  * `wanted` picks cases by area and name, and `every` takes every nth of those in each area.
  */
 export async function runCluster(dir, { wanted = () => true, every = 1, lanes = 1, ...options } = {}) {
-  const root = join(dir, 'cluster');
-  const all = (existsSync(root) ? readdirSync(root) : [])
-    .filter((name) => existsSync(join(root, name, 'case.yaml')))
-    .map((name) => ({ ...parse(readFileSync(join(root, name, 'case.yaml'), 'utf8')), name, folder: join(root, name) }))
-    .filter(({ area, name }) => wanted(`cluster/${area}`, name));
+  const all = readCases(dir).filter(({ area, name }) => wanted(`cluster/${area}`, name));
   const cases = all.filter((item) => all.filter(({ area }) => area === item.area).indexOf(item) % every === 0);
   const crds = existsSync(join(dir, 'crds')) ? join(dir, 'crds') : EXAMPLE_CRDS;
   const expiring = (restricted) =>

@@ -1,5 +1,3 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { Discovery } from '../src/kube/discovery.js';
@@ -7,33 +5,39 @@ import { systemClock } from '../src/kube/clock.js';
 import { hasStatus } from '../src/kube/errors.js';
 import { pathOf, supports } from '../src/kube/resource-type.js';
 import { RetryBudget } from '../src/kube/retry-budget.js';
-import { startCluster } from '../test/support/cluster.js';
-import { startKygraph } from '../test/support/kygraph.js';
+import { aggregate } from '../test/support/chart.js';
 import { namespace } from '../test/support/objects.js';
-import * as ops from '../test/support/operations.generated.js';
-import { runStep, unlessMissing, until } from './steps.js';
+import { isKyvernos, namedIn, rightsFor } from './kinds.js';
+import { objectsOfCase, runStep, unlessMissing, until } from './steps.js';
 
-const CONTROLLERS = ['namespace', 'garbagecollector', 'serviceaccount', 'root-ca-cert-publisher'];
+/** What a lane's kube-controller-manager must run. */
+export const KUBE_CONTROLLERS = [
+  'namespace',
+  'garbagecollector',
+  'serviceaccount',
+  'root-ca-cert-publisher',
+  'clusterrole-aggregation',
+];
 const REQUESTS = '/apis/kyverno.io/v2/namespaces/kyverno/updaterequests';
-const BUILT_IN_NAMESPACES = ['default', 'kube-node-lease', 'kube-public', 'kube-system', 'kyverno'];
+const BUILT_IN_NAMESPACES = ['default', 'kube-node-lease', 'kube-public', 'kube-system', 'kyverno', 'kygraph'];
 /** What the controllers put in every namespace. */
 const FURNITURE = ['configmaps/kube-root-ca.crt', 'serviceaccounts/default'];
 const ALWAYS_SWEPT = ['Namespace', 'ConfigMap', 'Secret', 'ServiceAccount'];
 const CALM_MS = 300;
 
+export const isPolicy = (object) => isKyvernos(object) && object.kind.endsWith('Policy');
+export const isBookkeeping = ({ metadata }) => metadata.namespace === 'kygraph' && metadata.name.startsWith('kygraph-');
+
 /**
- * A cluster and a kygraph that run one case after another. A policy reaches the whole cluster, so cases cannot share one
- * at the same time. Between them the cluster is put back as it was.
+ * Runs one case after another on a cluster that has kygraph's chart. A policy reaches the whole cluster, so cases cannot
+ * share one at the same time. Between them the cluster is put back as it was.
+ *
+ * `untilInForce` waits for a policy that a step has written, and `untilNoPolicies` for the last to be out of force.
  */
-export async function startLane(crds, { quick }) {
-  const cluster = await startCluster({ crds: [crds] });
+export async function openLane(cluster, { quick = false, untilInForce, untilNoPolicies } = {}) {
   const { admin } = cluster;
   const discovery = new Discovery(admin, systemClock, new RetryBudget(systemClock));
-  let kygraph;
-  const stop = async () => {
-    await kygraph?.stop();
-    await cluster.stop();
-  };
+  const refresh = () => discovery.refresh(new AbortController().signal);
 
   /** They are triggers too, and must not race with the case's own. */
   async function furnished(name) {
@@ -47,33 +51,32 @@ export async function startLane(crds, { quick }) {
       .delete(pathOf(type, metadata), { gracePeriodSeconds: 0, propagationPolicy: 'Background' })
       .catch(unlessMissing);
 
-  /** The kinds that a case's files name anywhere: all that it or its policies can make. */
-  async function typesOf(folder) {
-    await discovery.refresh(new AbortController().signal);
-    const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-    const text = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8')).join('\n');
-    const words = new Set([...text.match(/\w+/g), ...ALWAYS_SWEPT]);
+  /** The kinds that a case's objects name anywhere: all that it or its policies can make. */
+  function typesOf(objects) {
+    const isNamed = namedIn([objects, ALWAYS_SWEPT]);
     return discovery.catalog
       .preferred()
-      .filter((type) => supports(type, 'list', 'delete') && (words.has(type.kind) || words.has(type.resource)))
+      .filter((type) => supports(type, 'list', 'delete') && isNamed(type))
       .filter(({ kind }) => !['CustomResourceDefinition', 'Lease', 'UpdateRequest'].includes(kind));
   }
 
-  const isBookkeeping = ({ metadata }) => metadata.namespace === 'kyverno' && metadata.name.startsWith('kygraph-');
   const progressLeft = async () =>
-    (await admin.get('/api/v1/namespaces/kyverno/configmaps')).items.filter(isBookkeeping).length;
+    (await admin.get('/api/v1/namespaces/kygraph/configmaps')).items.filter(({ metadata }) =>
+      metadata.name.startsWith('kygraph-triggers-'),
+    ).length;
   const requests = async () => (await admin.get(REQUESTS)).items;
 
   async function reset(before) {
-    const isPolicy = ({ group, kind }) => group.endsWith('kyverno.io') && kind.endsWith('Policy');
-    for (const type of [...before.keys()].filter(isPolicy))
+    const isPolicyType = ({ group, kind }) => isPolicy({ apiVersion: `${group}/`, kind });
+    for (const type of [...before.keys()].filter(isPolicyType))
       for (const item of await list(type)) await remove(type, item);
+    await untilNoPolicies?.();
     await until(async () => {
       // One that is failing would take a quarter of a minute to be given up on.
       for (const { metadata, status } of await requests())
         if (status?.retryCount) await admin.delete(`${REQUESTS}/${metadata.name}`).catch(unlessMissing);
       return (await progressLeft()) + (await requests()).length === 0;
-    }, 'kygraph did not finish with the policies');
+    }, 'the work of the policies was not finished');
 
     const [namespaces] = [...before.keys()].filter(({ kind }) => kind === 'Namespace');
     const added = (await list(namespaces)).filter(({ metadata }) => !before.get(namespaces).has(metadata.uid));
@@ -90,6 +93,7 @@ export async function startLane(crds, { quick }) {
     for (const [type, originals] of before) {
       for (const item of await list(type)) {
         const original = originals.get(item.metadata.uid);
+        if (isBookkeeping(item)) continue;
         if (original) await restore(type, item, original);
         else if (type !== namespaces) {
           if (item.metadata.finalizers)
@@ -111,44 +115,57 @@ export async function startLane(crds, { quick }) {
   }
 
   /** Ends a wait early, once there has been no request for a moment. */
-  async function untilCalm(ms) {
+  async function untilCalm(ms, calmMs = CALM_MS) {
     const deadline = Date.now() + ms;
-    for (let since = Date.now(); Date.now() < Math.min(deadline, since + CALM_MS); await delay(CALM_MS / 3)) {
+    for (let since = Date.now(); Date.now() < Math.min(deadline, since + calmMs); await delay(CALM_MS / 3)) {
       const isBusy = ({ status }) => !status?.retryCount;
       if ((await requests()).some(isBusy)) since = Date.now();
     }
   }
 
   let cases = 0;
-  /** Resolves to why the case failed, if it did. It throws if the lane can no longer be used. */
-  async function run({ name, folder, steps }, patienceMs) {
+  /** Grants the case's rights and makes its namespace. `finish` throws if the lane can no longer be used. */
+  async function begin(item, home = `case-${cases++}`) {
+    const objects = objectsOfCase(item);
+    await aggregate(cluster, 'conformance:case', rightsFor(objects, discovery.catalog));
     const before = new Map();
-    for (const type of await typesOf(folder))
-      before.set(type, new Map((await list(type)).map((item) => [item.metadata.uid, item])));
-    const options = { folder, name, namespace: `case-${cases++}`, prepare: furnished, patienceMs };
+    for (const type of typesOf(objects))
+      before.set(type, new Map((await list(type)).map((found) => [found.metadata.uid, found])));
+    /** What the steps wrote, as it was stored. */
+    const written = [];
+    async function changed(object) {
+      written.push(object);
+      if (object.kind === 'Namespace') await furnished(object.metadata.name);
+      if (isPolicy(object)) await untilInForce?.(object);
+      if (object.kind !== 'CustomResourceDefinition') return;
+      await refresh();
+      const known = new Set([...before.keys()].map((type) => pathOf(type)));
+      for (const type of typesOf(objects)) if (!known.has(pathOf(type))) before.set(type, new Map());
+    }
+    const options = { folder: item.folder, name: item.name, namespace: home, changed };
+    await changed(await admin.create('/api/v1/namespaces', namespace(home)));
+    return {
+      before,
+      written,
+      step: (step, patienceMs) => runStep(cluster, step, { ...options, patienceMs, ...(quick && { wait: untilCalm }) }),
+      finish: () => reset(before),
+    };
+  }
+
+  /** Resolves to why the case failed, if it did. It throws if the lane can no longer be used. */
+  async function run(item, patienceMs) {
+    const running = await begin(item);
     let failure;
     try {
-      await admin.create('/api/v1/namespaces', namespace(options.namespace));
-      await furnished(options.namespace);
-      for (const step of steps) await runStep(cluster, step, { ...options, ...(quick && { wait: untilCalm }) });
+      for (const step of item.steps) await running.step(step, patienceMs);
     } catch (error) {
       failure = error.detail?.() ?? error.message;
     }
-    // A case may have brought a CRD.
-    for (const type of await typesOf(folder)) if (!before.has(type)) before.set(type, new Map());
-    await reset(before);
+    await running.finish();
     return failure;
   }
 
-  try {
-    await cluster.apply(namespace('kyverno'));
-    cluster.plane.startControllers(CONTROLLERS);
-    kygraph = await startKygraph(cluster.kubeconfig, ['--reconcile', 'update-requests,triggers']);
-    await until(async () => (await kygraph.field(ops.ServiceDocument)).leader, 'kygraph did not become the writer');
-    for (const name of BUILT_IN_NAMESPACES) await furnished(name);
-  } catch (error) {
-    await stop();
-    throw error;
-  }
-  return { run, stop, logs: () => kygraph.logs() };
+  await refresh();
+  for (const name of BUILT_IN_NAMESPACES) await furnished(name);
+  return { begin, run, untilCalm, list };
 }

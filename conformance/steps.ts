@@ -33,7 +33,9 @@ export async function until(holds, failure, patienceMs = PATIENCE_MS) {
 
 export const unlessMissing = (error) => (hasStatus(error, 404) ? undefined : Promise.reject(error));
 
+/** A step names a file, or an object by its kind and name, or holds a list of whole objects. */
 function objectsOf(target, folder, name) {
+  if (Array.isArray(target)) return target;
   if (typeof target !== 'string') {
     const { apiVersion, kind, ...metadata } = target;
     return [{ apiVersion, kind, metadata }];
@@ -42,6 +44,14 @@ function objectsOf(target, folder, name) {
     .map((document) => document.toJS())
     .filter(Boolean);
 }
+
+export function verbOf(step) {
+  return Object.keys(step).find((key) => key !== 'after' && key !== 'replace');
+}
+
+/** Every object that a case's steps name. */
+export const objectsOfCase = ({ steps, folder, name }) =>
+  steps.flatMap((step) => objectsOf(step[verbOf(step)], folder, name));
 
 async function apply(cluster, type, object, replace) {
   const { admin } = cluster;
@@ -63,10 +73,10 @@ async function apply(cluster, type, object, replace) {
 
 /**
  * Carries out one step of a `case.yaml`. An object without a namespace goes in `namespace`.
- * `wait` stands in for a step's `after`, and `prepare` is told of each Namespace that is applied.
+ * `wait` stands in for a step's `after`, and `changed` is told of each object that is applied or patched, as stored.
  */
 export async function runStep(cluster, { after, replace, ...step }, options) {
-  const { folder, namespace, name: caseName, wait = delay, prepare, patienceMs } = options;
+  const { folder, namespace, name: caseName, wait = delay, changed, patienceMs } = options;
   if (after) await wait(Number(parseGoDuration(after) / 1_000_000n));
   const [[verb, target]] = Object.entries(step);
   for (const written of objectsOf(target, folder, caseName)) {
@@ -84,11 +94,11 @@ export async function runStep(cluster, { after, replace, ...step }, options) {
         .filter((item) => contains(item, pattern));
     };
     const subject = `${verb}: ${object.kind} ${name ?? ''}${typeof target === 'string' ? ` of ${target}` : ''}`;
+    const report = (stored) => changed?.({ ...stored, apiVersion: object.apiVersion, kind: object.kind });
 
-    if (verb === 'apply') {
-      await apply(cluster, type, object, replace);
-      if (type.kind === 'Namespace') await prepare?.(name);
-    } else if (verb === 'patch') await cluster.patch(object, object);
+    if (verb === 'apply') await report(await apply(cluster, type, object, replace));
+    else if (verb === 'patch') await report(await cluster.patch(object, object));
+    else if (verb === 'status') await report(await cluster.patch(object, { status: object.status }, 'status'));
     else if (verb === 'delete') {
       for (const found of await matching(name ? {} : object)) {
         await cluster.delete(found).catch(unlessMissing);
