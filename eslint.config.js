@@ -42,6 +42,15 @@ export default defineConfig(
   layer('kube', noGraphql),
   layer('sandbox'),
   {
+    files: ['src/formats/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^\\.\\./', message: 'formats/ imports no other folder.' }] },
+      ],
+    },
+  },
+  {
     files: ['src/console/**'],
     languageOptions: { globals: globals.browser },
     rules: {

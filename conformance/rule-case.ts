@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
+import { KUBERNETES_YAML } from '../src/formats/go-yaml.js';
 import { Catalog } from '../src/kube/catalog.js';
 import { apiVersionOf } from '../src/kube/resource-type.js';
 import { readManifests } from '../src/sandbox/manifests.js';
@@ -25,9 +26,19 @@ function assumedType({ apiVersion, kind }) {
   return { group, version, kind, resource, namespaced: true, verbs: VERBS, subresources: [] };
 }
 
+/** The older form of an expectation has one `resource`, with its `namespace` apart, and says `status` for `result`. */
+function withResources({ resource, namespace, status, ...wanted }) {
+  const resources = [...(wanted.resources ?? []), ...(resource ? [resource] : [])];
+  return {
+    ...wanted,
+    result: wanted.result ?? status,
+    resources: resources.map((name) => (namespace && !name.includes('/') ? `${namespace}/${name}` : name)),
+  };
+}
+
 /** Reads a folder in the format of `kyverno test`. `server` gives the built-in types and their schemas. */
 export function loadCase(folder, server) {
-  const read = (file) => parse(readFileSync(join(folder, file), 'utf8'));
+  const read = (file) => parse(readFileSync(join(folder, file), 'utf8'), KUBERNETES_YAML);
   const manifests = (files) =>
     readManifests([files ?? []].flat().map((file) => join(folder, file))).map(({ object }) => object);
   const test = read('kyverno-test.yaml');
@@ -61,7 +72,7 @@ export function loadCase(folder, server) {
   const readerOver = (objects) => memoryReader(new Catalog(types), [...others, ...objects].map(placed), { openApi });
   const { userInfo = {}, roles = [], clusterRoles = [] } = test.userinfo ? read(test.userinfo) : {};
   return {
-    results: test.results,
+    results: test.results.map(withResources),
     policies: manifests(test.policies),
     resources: resources.map(placed),
     targets: manifests(test.targetResources).map(placed),

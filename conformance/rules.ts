@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { UnsupportedError } from '../src/engine/plan.js';
+import { writeJson } from '../src/formats/json-text.js';
 import { readDiscovery } from '../src/kube/discovery-documents.js';
 import { pathOf } from '../src/kube/resource-type.js';
 import { startCluster } from '../test/support/cluster.js';
@@ -21,7 +22,7 @@ function tidy(value) {
 
 function difference(actual, expected, path = '') {
   if (typeof actual !== 'object' || typeof expected !== 'object') {
-    return actual === expected ? undefined : `${path} is ${JSON.stringify(actual)}, not ${JSON.stringify(expected)}`;
+    return actual === expected ? undefined : `${path} is ${writeJson(actual)}, not ${writeJson(expected)}`;
   }
   return Object.keys({ ...actual, ...expected })
     .map((key) => difference(actual[key], expected[key], `${path}/${key}`))
@@ -29,6 +30,8 @@ function difference(actual, expected, path = '') {
 }
 
 const isCalled = ({ metadata }, name) => [metadata.name, `${metadata.namespace}/${metadata.name}`].includes(name);
+const namesOf = (objects, kind) =>
+  objects.filter((object) => !kind || object.kind === kind.split('/').at(-1)).map(({ metadata }) => metadata.name);
 const isSame = (a, b) =>
   a.kind === b.kind && a.metadata.name === b.metadata.name && a.metadata.namespace === b.metadata.namespace;
 
@@ -72,7 +75,10 @@ async function findFault(testCase) {
   const admissions = [];
   for (const resource of testCase.resources) admissions.push(await admit(testCase, resource));
   for (const wanted of testCase.results) {
-    for (const name of wanted.resources) {
+    // An expectation that names no resource is about all of them.
+    const names = wanted.resources.length > 0 ? wanted.resources : namesOf(testCase.resources, wanted.kind);
+    if (names.length === 0) return `${wanted.policy}: an expectation is about no resource`;
+    for (const name of names) {
       const isMeant = (object) =>
         isCalled(object, name) && (!wanted.kind || object.kind === wanted.kind.split('/').at(-1));
       const asTarget = admissions.flatMap((admission) =>

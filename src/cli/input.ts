@@ -33,7 +33,5 @@ export function manifestVariable({ object }: Manifest, flagged: string | undefin
   const metadata = asRecord(object.metadata);
   const own = asText(metadata.namespace);
   if (own && flagged && own !== flagged) throw new SetupError(`its namespace is ${own}, and -n says ${flagged}`);
-  const placed = home && !own ? { ...object, metadata: { ...metadata, namespace: home } } : object;
-  // JSON has no place for a bigint.
-  return JSON.parse(JSON.stringify(placed, (_, value: unknown) => (typeof value === 'bigint' ? Number(value) : value)));
+  return home && !own ? { ...object, metadata: { ...metadata, namespace: home } } : object;
 }

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { type Authorship, authorshipOf } from '../engine/authorship.js';
 import { generateLabel } from '../engine/ownership.js';
 import { without } from '../engine/values/record.js';
+import { readJson, writeJson } from '../formats/json-text.js';
 import { childController, isAborted } from '../kube/abort.js';
 import type { StatusReader } from '../kube/cache-status.js';
 import type { Cluster } from '../kube/cluster.js';
@@ -45,7 +46,7 @@ export function snapshotOf(object: JsonRecord, detail: Detail): Snapshot {
     isTerminating: Boolean(metadata.deletionTimestamp),
     // Synchronising goes by who set each field.
     text: isKept
-      ? JSON.stringify(isOutput ? object : { ...object, metadata: without(metadata, 'managedFields') })
+      ? writeJson(isOutput ? object : { ...object, metadata: without(metadata, 'managedFields') })
       : undefined,
   };
 }
@@ -53,11 +54,11 @@ export function snapshotOf(object: JsonRecord, detail: Detail): Snapshot {
 /** Keys are sorted, because a list and a watch put them in different orders. */
 function digestOf({ apiVersion, kind, ...rest }: JsonRecord): string {
   const fields = Object.entries(rest).sort(([a], [b]) => (a < b ? -1 : 1));
-  return hash('sha256', JSON.stringify([apiVersion, kind, fields]), 'base64url').slice(0, 16);
+  return hash('sha256', writeJson([apiVersion, kind, fields]), 'base64url').slice(0, 16);
 }
 
 export function objectOf({ text }: Snapshot): JsonRecord | undefined {
-  return text === undefined ? undefined : asRecord(JSON.parse(text));
+  return text === undefined ? undefined : asRecord(readJson(text));
 }
 
 type Versioned = Pick<Snapshot, 'version'> & { readonly digest?: string | undefined };

@@ -1,3 +1,4 @@
+import { writeJson } from '../formats/json-text.js';
 import { at, type JsonRecord } from '../kube/json.js';
 import { identityOf } from '../kube/object.js';
 import type { ResourceType } from '../kube/resource-type.js';
@@ -74,7 +75,7 @@ export function questionOf({ type, object, oldObject, operation, subresource, us
   else if (operation === 'UPDATE' && !oldObject) unknowns.push('oldObject');
   // Such a body has none of the object's labels or annotations, and that of a connection has no name either.
   const metadata = { namespace, ...(usualOperation(subresource) === 'CONNECT' ? {} : { name }) };
-  if (JSON.stringify([object, user]).includes('{{')) unknowns.push('nestedVariables');
+  if (writeJson([object, user]).includes('{{')) unknowns.push('nestedVariables');
   return {
     type,
     subresource,

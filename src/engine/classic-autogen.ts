@@ -1,3 +1,4 @@
+import { readJson, writeJson } from '../formats/json-text.js';
 import { asArray, asRecord, asRecords, asStrings, asText, at, hasFields, type JsonRecord } from '../kube/json.js';
 import { descriptionsOf, generates, kindsOf } from './classic-rule.js';
 import { parseKindSelector } from './kind-selector.js';
@@ -118,7 +119,7 @@ function copy(
 export function runnableRule({ rule, generatedFor }: ExpandedRule): JsonRecord {
   if (!generatedFor) return rule;
   const path = POD_TEMPLATE_PATHS[generatedFor];
-  const text = JSON.stringify(rule).replace(
+  const text = writeJson(rule).replace(
     /request\.(object|oldObject)\.(spec|metadata)/g,
     `request.$1.${path.join('.')}.$2`,
   );
@@ -127,6 +128,6 @@ export function runnableRule({ rule, generatedFor }: ExpandedRule): JsonRecord {
     ...(step.patchStrategicMerge ? { patchStrategicMerge: withValueAt({}, path, step.patchStrategicMerge) } : {}),
     ...(step.foreach ? { foreach: asRecords(step.foreach).map(shift) } : {}),
   });
-  const shifted = asRecord(JSON.parse(text));
+  const shifted = asRecord(readJson(text));
   return shifted.mutate ? { ...shifted, mutate: shift(asRecord(shifted.mutate)) } : shifted;
 }

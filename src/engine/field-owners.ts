@@ -1,3 +1,4 @@
+import { readJson } from '../formats/json-text.js';
 import { asRecord, asRecords, at, hasFields, type JsonRecord } from '../kube/json.js';
 import { textAt } from './values/record.js';
 import { textOf } from './values/text.js';
@@ -25,7 +26,7 @@ function indexItems(fields: JsonRecord): ItemLookup {
   const mergeKeys = new Set<string>();
   const entries = Object.entries(fields)
     .filter(([key]) => /^[kv]:/.test(key))
-    .map(([key, below]): [unknown, unknown] => [JSON.parse(key.slice(2)), below]);
+    .map(([key, below]): [unknown, unknown] => [readJson(key.slice(2)), below]);
   for (const [named] of entries) for (const key of Object.keys(asRecord(named))) mergeKeys.add(key);
   const nameOf = (item: unknown): string =>
     textOf(mergeKeys.size > 0 ? [...mergeKeys].map((key) => at(item, key) ?? null) : item);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import jsonPatch from 'fast-json-patch';
+import { readJson, writeJson } from '../formats/json-text.js';
 import { asRecord, at, isRecord, type JsonRecord, jsonSize } from '../kube/json.js';
 import { checkLength, checkSize, LIMITS, spend } from './limits.js';
 import { PolicyError } from './plan.js';
@@ -7,7 +8,7 @@ import { PolicyError } from './plan.js';
 export class FailedTestError extends PolicyError {}
 
 /** Unlike `structuredClone`, this leaves no two places sharing a value that a later operation might change. */
-const copyOf = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
+const copyOf = (value: unknown): unknown => readJson(writeJson(value));
 
 const isIndex = (key: string): boolean => /^-?\d+$/.test(key);
 

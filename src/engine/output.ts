@@ -76,7 +76,7 @@ function labelled({ type, object, source }: Output, { maker, trigger }: Staging)
   const inherited = Object.entries(labelsOf(object)).filter(([key]) => !isOriginLabel(key));
   // A variable keeps its type, and the API server refuses a label that is not text.
   const asLabel = (value: unknown): unknown =>
-    typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+    ['number', 'bigint', 'boolean'].includes(typeof value) ? String(value) : value;
   return withValueAt(object, ['metadata', 'labels'], {
     ...Object.fromEntries(inherited.map(([key, value]) => [key, asLabel(value)])),
     ...outputLabels(maker, trigger.type, trigger.object),

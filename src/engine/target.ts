@@ -1,3 +1,4 @@
+import { writeJson } from '../formats/json-text.js';
 import type { JsonRecord } from '../kube/json.js';
 import { annotationsOf, identityOf } from '../kube/object.js';
 import { isSameWhenStored } from './convergence.js';
@@ -22,7 +23,7 @@ export interface TargetObject extends Target {
 /** `reader` tells the time. */
 export type Mutation = (object: JsonRecord, reader: EngineReader) => Promise<JsonRecord>;
 
-const identify = (object: JsonRecord): string => JSON.stringify([object.apiVersion, object.kind, identityOf(object)]);
+const identify = (object: JsonRecord): string => writeJson([object.apiVersion, object.kind, identityOf(object)]);
 
 /** A subresource such as `scale` is an object of its own. `status` is the whole object, which is at hand. */
 export async function readTarget(reader: EngineReader, target: TargetObject): Promise<TargetObject | undefined> {

@@ -1,3 +1,4 @@
+import { writeJson } from '../formats/json-text.js';
 import type { Clock } from './clock.js';
 import type { Credentials } from './credentials.js';
 import { ApiError } from './errors.js';
@@ -128,7 +129,7 @@ export class KubeClient implements KubeReader, KubeWriter {
   }
 
   async #json(method: string, path: string, body: unknown, options: WriteOptions): Promise<JsonRecord> {
-    const response = await this.send(method, path, body === undefined ? undefined : JSON.stringify(body), options);
+    const response = await this.send(method, path, body === undefined ? undefined : writeJson(body), options);
     return asRecord(parseJson(await readAll(response.body, MAX_RESPONSE_BYTES)));
   }
 }

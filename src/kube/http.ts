@@ -1,5 +1,6 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { readJson } from '../formats/json-text.js';
 import { ForwardingAgent } from './agent.js';
 import type { Clock } from './clock.js';
 import {
@@ -148,7 +149,7 @@ export async function readAll(body: AsyncIterable<Buffer>, limitBytes: number): 
 }
 
 /** The parser's own message quotes its input, so it is replaced. */
-export function parseJson(bytes: Buffer, parse: (text: string) => unknown = JSON.parse): unknown {
+export function parseJson(bytes: Buffer, parse: (text: string) => unknown = readJson): unknown {
   try {
     return parse(bytes.toString());
   } catch {

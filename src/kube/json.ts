@@ -31,8 +31,14 @@ export function asText(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
+/** An integer that a double cannot hold is a bigint. */
+export function isNumeric(value: unknown): value is number | bigint {
+  return typeof value === 'number' || typeof value === 'bigint';
+}
+
+/** For counts and times, where rounding a huge one does no harm. */
 export function asNumber(value: unknown): number | undefined {
-  return typeof value === 'number' ? value : undefined;
+  return isNumeric(value) ? Number(value) : undefined;
 }
 
 /** An RFC 3339 timestamp as milliseconds since the epoch. */

@@ -17,7 +17,7 @@ export interface Collection {
   readonly fieldSelector?: string | undefined;
   /** Ask for `PartialObjectMetadata`, so that no object's body is sent. */
   readonly metadataOnly?: boolean;
-  /** Replaces `JSON.parse`, for a consumer that cannot have numbers rounded. */
+  /** Replaces `readJson`. */
   readonly parse?: (text: string) => unknown;
 }
 

@@ -3,6 +3,7 @@ import { NotCurrentError } from '../controllers/update-request/settings.js';
 import { PolicyError, UnsupportedError } from '../engine/plan.js';
 import type { EngineReader } from '../engine/reader.js';
 import { textAt } from '../engine/values/record.js';
+import { writeJson } from '../formats/json-text.js';
 import { ConnectionError, CredentialsError, hasStatus } from '../kube/errors.js';
 import type { JsonRecord } from '../kube/json.js';
 import { identityOf } from '../kube/object.js';
@@ -79,7 +80,7 @@ export async function readerForCaller(context: Context): Promise<CallerReader> {
   const isLate = (): boolean => cluster.clock.monotonic() > deadline;
   const answers = new Map<string, Promise<unknown>>();
   const once = <T>(question: unknown[], attempt: Attempt, read: () => Promise<T>): Promise<T> => {
-    const key = JSON.stringify(question);
+    const key = writeJson(question);
     const known = answers.get(key) as Promise<T> | undefined;
     if (known) return known;
     if (isLate()) return Promise.reject(new UnsupportedError('the time for look-ups ran out'));

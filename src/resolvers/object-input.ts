@@ -1,8 +1,8 @@
 import { isPathSegment } from '../engine/confined-reader.js';
-import { without } from '../engine/values/record.js';
+import { without, withValueAt } from '../engine/values/record.js';
 import type { Catalog } from '../kube/catalog.js';
 import { hasStatus } from '../kube/errors.js';
-import { asRecord, asText, isRecord, type JsonRecord, jsonSize } from '../kube/json.js';
+import { asRecord, asText, at, isRecord, type JsonRecord, jsonSize } from '../kube/json.js';
 import { findLive } from '../kube/list.js';
 import { isNamespaceName } from '../kube/object.js';
 import { type Attempt, attemptOn, forbidden, problemOf } from '../kube/problem.js';
@@ -90,6 +90,28 @@ export async function readObject(context: Context, input: ObjectInput): Promise<
   return object && { type, object };
 }
 
+/** Where built-in workloads keep the metadata of the objects that they make. */
+const TEMPLATES = [
+  ['spec', 'template'],
+  ['spec', 'jobTemplate'],
+  ['spec', 'jobTemplate', 'spec', 'template'],
+];
+
+/** The API server reads a label or an annotation that has no value as the empty string. */
+function withEmptyValues(type: ResourceType, manifest: JsonRecord): JsonRecord {
+  let result = manifest;
+  for (const holder of [[], ...(['', 'apps', 'batch'].includes(type.group) ? TEMPLATES : [])]) {
+    for (const field of ['labels', 'annotations']) {
+      const path = [...holder, 'metadata', field];
+      const map = at(manifest, ...path);
+      if (!isRecord(map)) continue;
+      const entries = Object.entries(map).map(([key, value]) => [key, value ?? ''] as const);
+      result = withValueAt(result, path, Object.fromEntries(entries));
+    }
+  }
+  return result;
+}
+
 /** Checks what matching relies on, and puts the object in its namespace as the API server would. */
 export function readManifest(context: Context, manifest: unknown, defaultNamespace?: Maybe<string>): TypedObject {
   if (!isRecord(manifest)) throw badInput('A manifest is one object, given as JSON and not as text.');
@@ -101,7 +123,8 @@ export function readManifest(context: Context, manifest: unknown, defaultNamespa
   if (!type && Array.isArray(manifest.items)) throw badInput('The manifest is a list. Ask about each of its items.');
   if (!type) throw notServed(context, `the kind ${quoted(kind)} in ${quoted(apiVersion)}`);
   if (!isRecord(manifest.metadata ?? {})) throw badInput("The manifest's metadata must be an object.");
-  const metadata = asRecord(manifest.metadata);
+  const object = withEmptyValues(type, manifest);
+  const metadata = asRecord(object.metadata);
   for (const field of ['name', 'generateName', 'namespace']) {
     if (typeof (metadata[field] ?? '') !== 'string')
       throw badInput(`The manifest's metadata.${field} must be a string.`);
@@ -118,5 +141,5 @@ export function readManifest(context: Context, manifest: unknown, defaultNamespa
     ...(namespace ? { namespace } : {}),
     ...(isNamespace ? { labels: { ...asRecord(metadata.labels), 'kubernetes.io/metadata.name': metadata.name } } : {}),
   };
-  return { type, object: { ...manifest, metadata: placed } };
+  return { type, object: { ...object, metadata: placed } };
 }

@@ -1,5 +1,5 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
+import { writeJson } from '../formats/json-text.js';
 import { childController } from '../kube/abort.js';
 import type { KubeClient } from '../kube/client.js';
 import { systemClock } from '../kube/clock.js';
@@ -15,12 +15,6 @@ import type { Manifest } from './manifests.js';
 const CRD = 'CustomResourceDefinition';
 const SERVE_TIMEOUT_MS = 60_000;
 const REPLACE_ATTEMPTS = 20;
-
-function toJson(value: unknown): string {
-  const mark = randomUUID();
-  const text = JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? `${mark}${item}` : item));
-  return text.replace(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
-}
 
 /** Puts manifests into a sandbox. It also writes their `status`, and makes the namespaces that they name. */
 export class ManifestLoader {
@@ -112,7 +106,7 @@ export class ManifestLoader {
   async #send({ origin }: Manifest, method: string, path: string, body: unknown): Promise<JsonRecord> {
     const headers: Record<string, string> =
       method === 'PATCH' ? { 'content-type': 'application/merge-patch+json' } : {};
-    const response = await this.admin.send(method, path, toJson(body), { headers, signal: this.#signal });
+    const response = await this.admin.send(method, path, writeJson(body), { headers, signal: this.#signal });
     // The API server drops a field that it does not know, and says so only here.
     for (const [, field = ''] of (response.headers.warning ?? '').matchAll(/unknown field \\"(.*?)\\"/g)) {
       this.options.warn?.(`${origin}: the unknown field ${field} was dropped`);

@@ -1,6 +1,8 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Document, isMap, isNode, isSeq, LineCounter, parseAllDocuments, type Tags } from 'yaml';
+import { type Document, isMap, isNode, isSeq, LineCounter, parseAllDocuments } from 'yaml';
+import { KUBERNETES_YAML } from '../formats/go-yaml.js';
+import { indentContinuations } from '../formats/yaml-continuations.js';
 import { errorMessage, SetupError } from '../kube/errors.js';
 import { asText, at, isRecord, type JsonRecord } from '../kube/json.js';
 import { readTextFile } from '../kube/text-file.js';
@@ -15,16 +17,6 @@ export interface Manifest {
 }
 
 export const isCrd = ({ kind }: Manifest): boolean => kind === 'CustomResourceDefinition';
-
-/** kubectl reads YAML 1.1 (`yes`, `0644`), but leaves dates, base-60 numbers and a lone `.` or `e3` as text. */
-function kubectlTags(tags: Tags): Tags {
-  return tags.flatMap((tag) => {
-    if (typeof tag === 'string' || !('test' in tag) || !tag.test) return [tag];
-    if (tag.tag.endsWith(':timestamp') || tag.format === 'TIME') return [];
-    const isFloat = tag.tag.endsWith(':float') && !tag.test.source.includes('inf');
-    return [isFloat ? { ...tag, test: new RegExp(`(?=^[-+]?\\.?\\d)${tag.test.source}`) } : tag];
-  });
-}
 
 /** The files under `path`, in order of name. Within a folder, only YAML and JSON files count. */
 function filesUnder(path: string, seen = new Set<string>()): string[] {
@@ -53,29 +45,27 @@ function separateJsonValues(text: string): string {
   return text.replace(/(?<=\}[ \t]*\n\s*)^\{/gm, '--- {');
 }
 
+/** Deeper down the last value counts, as for kubectl. At the top, that would silently lose a whole object. */
+function repeatedKey(root: unknown): unknown {
+  const seen = new Set<string>();
+  return isMap(root) ? root.items.find(({ key }) => seen.size === seen.add(String(key)).size)?.key : undefined;
+}
+
 export function parseManifests(text: string, file: string): Manifest[] {
   const lineCounter = new LineCounter();
   const originAt = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   // Joining files that each begin with a byte order mark leaves marks in the middle.
-  const source = separateJsonValues(text.replace(/^\ufeff/gm, ''));
-  const options = {
-    lineCounter,
-    version: '1.1',
-    customTags: kubectlTags,
-    intAsBigInt: true,
-    prettyErrors: false,
-  } as const;
+  const source = indentContinuations(separateJsonValues(text.replace(/^\ufeff/gm, '')));
+  const options = { ...KUBERNETES_YAML, lineCounter, prettyErrors: false };
   return Array.from<Document.Parsed>(parseAllDocuments(source, options)).flatMap((document) => {
     const [error] = document.errors;
     if (error) throw new SetupError(`${originAt(error.pos[0])}: ${error.message.split('\n', 1)[0] ?? ''}`);
     const originOf = (node: unknown): string => originAt((isNode(node) ? node.range : document.range)?.[0] ?? 0);
+    const repeated = repeatedKey(document.contents);
+    if (repeated) throw new SetupError(`${originOf(repeated)}: this key is repeated. Is a --- missing above it?`);
     let content: unknown;
     try {
-      content = document.toJS({
-        maxAliasCount: 10_000,
-        reviver: (_, value) =>
-          typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value,
-      });
+      content = document.toJS({ maxAliasCount: 10_000 });
     } catch (failure) {
       throw new SetupError(`${originOf(document.contents)}: ${errorMessage(failure)}`);
     }

@@ -1,3 +1,5 @@
+import { Kind, valueFromASTUntyped, type ValueNode } from 'graphql';
+import { readJson } from '../formats/json-text.js';
 import { codedError } from '../resolvers/errors.js';
 import { builder } from './builder.js';
 
@@ -19,4 +21,16 @@ builder.scalarType('DateTime', {
   parseValue: parseDateTime,
 });
 
-builder.scalarType('JSON', { description: 'JSON of any shape.', serialize: (value) => value });
+function parseJsonLiteral(node: ValueNode, variables?: Record<string, unknown> | null): unknown {
+  if (node.kind === Kind.INT) return readJson(node.value);
+  if (node.kind === Kind.LIST) return node.values.map((item) => parseJsonLiteral(item, variables));
+  if (node.kind !== Kind.OBJECT) return valueFromASTUntyped(node, variables);
+  return Object.fromEntries(node.fields.map(({ name, value }) => [name.value, parseJsonLiteral(value, variables)]));
+}
+
+builder.scalarType('JSON', {
+  description: 'JSON of any shape. An integer keeps all of its 64 bits, which is more than a double holds.',
+  serialize: (value) => value,
+  parseValue: (value) => value,
+  parseLiteral: parseJsonLiteral,
+});

@@ -18,6 +18,7 @@ import {
 } from 'graphql-ws';
 import { isAsyncIterable } from 'graphql-yoga';
 import { type WebSocket, WebSocketServer } from 'ws';
+import { unwrapIntegers, unwrapText, wrapBigInt, wrapIntegers, writeJson } from '../formats/json-text.js';
 import { childController } from '../kube/abort.js';
 import { asText } from '../kube/json.js';
 import type { Logger } from '../kube/logger.js';
@@ -60,8 +61,9 @@ export class GraphqlSockets {
     this.#sockets = new WebSocketServer({ noServer: true, handleProtocols, maxPayload: admission.limits.maxBodyBytes });
     this.#protocol = makeServer<Record<string, unknown> | undefined, Peer>({
       connectionInitWaitTimeout: 10_000,
+      jsonMessageReplacer: wrapBigInt,
       onConnect: (connection) => this.#greet(connection),
-      onSubscribe: (connection, _id, payload) => this.#prepare(connection, payload),
+      onSubscribe: (connection, _id, payload) => this.#prepare(connection, unwrapIntegers(payload)),
       execute: (args) => (args.rootValue as Enveloped).execute(args) as ExecutionResult,
       subscribe: subscriptions.subscribe,
       onOperation: ({ extra }, id, _payload, _args, result) =>
@@ -102,13 +104,13 @@ export class GraphqlSockets {
     const finish = this.#protocol.opened(
       {
         protocol: socket.protocol,
-        send: (data) => send(socket, data),
+        send: (data) => send(socket, unwrapText(data)),
         close: (code, reason) => {
           socket.close(code, reason?.slice(0, 30));
         },
         onMessage: (handle) =>
           socket.on('message', (data: Buffer) => {
-            handle(data.toString()).catch((error: unknown) => {
+            handle(wrapIntegers(data.toString())).catch((error: unknown) => {
               this.log.error({ error }, 'a WebSocket message could not be handled');
               socket.close(CloseCode.InternalServerError, 'Unexpected error.');
             });
@@ -194,7 +196,7 @@ export class GraphqlSockets {
 
   #textOf(result: ExecutionResult): string {
     let text = this.#texts.get(result);
-    if (text === undefined) this.#texts.set(result, (text = JSON.stringify(this.#payloadOf(result))));
+    if (text === undefined) this.#texts.set(result, (text = writeJson(this.#payloadOf(result))));
     return text;
   }
 

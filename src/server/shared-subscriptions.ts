@@ -1,5 +1,6 @@
 import { createSourceEventStream, execute, type ExecutionArgs, type ExecutionResult, print } from 'graphql';
 import { isAsyncIterable, type Plugin } from 'graphql-yoga';
+import { writeJson } from '../formats/json-text.js';
 import type { Cancel, Clock } from '../kube/clock.js';
 import type { Context } from '../resolvers/context.js';
 import { type EventBatch, Feed, isSameBatch } from '../resolvers/feed.js';
@@ -46,7 +47,7 @@ export class SharedSubscriptions {
     if (!isAsyncIterable(stream)) return stream;
     const source = stream[Symbol.asyncIterator]();
     const { caller } = (args.contextValue as Context).viewer;
-    const key = JSON.stringify([caller.access, args.operationName, args.variableValues, print(args.document)]);
+    const key = writeJson([caller.access, args.operationName, args.variableValues, print(args.document)]);
     const audience = this.#audiences.get(key) ?? { size: 0, recent: new Map<unknown, Rendering>() };
     this.#audiences.set(key, audience);
     audience.size++;

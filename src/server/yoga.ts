@@ -4,6 +4,7 @@ import type { Context } from '../resolvers/context.js';
 import { schema } from '../schema/schema.js';
 import { useCompiledQueries } from './compiled-queries.js';
 import { maskError } from './error-masking.js';
+import { useExactNumbers } from './exact-numbers.js';
 import type { Limits } from './limits.js';
 import { useQueryLimits } from './query-limits.js';
 
@@ -29,7 +30,7 @@ function useCodedValidation(log: Logger): Plugin {
 export function createPipeline(limits: Limits, log: Logger, plugins: readonly Plugin[]): Yoga {
   return createYoga<Context>({
     schema,
-    plugins: [useQueryLimits(limits), useCodedValidation(log), useCompiledQueries(), ...plugins],
+    plugins: [useQueryLimits(limits), useCodedValidation(log), useCompiledQueries(), useExactNumbers(), ...plugins],
     maskedErrors: { maskError: (error) => maskError(error, log) },
     graphiql: false,
     cors: false,

@@ -191,6 +191,18 @@ test('manifests from Windows are matched one by one, and an unknown kind is name
   ]);
 });
 
+test("a manifest's numbers and empty labels are read as the API server reads them", async () => {
+  const equals = (key, value) => ({ key: `{{ to_string(request.object.${key}) }}`, operator: 'AnyIn', value: [value] });
+  const preconditions = {
+    all: [equals('serial', '1234567890123456789'), equals('mode', '288'), equals('metadata.labels', '{"team":""}')],
+  };
+  const exact = await world.cluster.apply(policy('exact', [{ ...validateRule('exact', ['Secret']), preconditions }]));
+  onTestFinished(() => world.cluster.delete(exact));
+  const head = 'apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\n  labels:\n    team:\n';
+  save('exact.yaml', `${head}serial: 1234567890123456789\nmode: 0440\n`);
+  await expect.poll(async () => (await ask('match -f exact.yaml')).stdout).toMatch(/1 rule applies/);
+});
+
 test('a report is found by its resource even if that is gone, and a mistyped name is not called current', async () => {
   expect(await ask('get reports pod/departed -n shop')).toMatchObject({
     code: 0,

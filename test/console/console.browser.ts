@@ -234,6 +234,31 @@ test('"What applies to this?" answers for an object and for manifests', async ()
   expect(page.url()).not.toContain('pasted');
 });
 
+test('a pasted manifest is read as kubectl reads it, and long integers are exact both ways', async () => {
+  const key = '{{ to_string(request.object.spec) }}';
+  const preconditions = { all: [{ key, operator: 'Equals', value: '[288,true,1234567890123456789]' }] };
+  const match = { any: [{ resources: { kinds: ['Secret'] } }] };
+  const made = await world.cluster.applyAll([
+    policy('exact', [{ name: 'exact', match, preconditions, validate: { deny: {} } }]),
+    entry('exact', {
+      apiCall: { urlPath: '/version' },
+      projections: [{ name: 'p', jmesPath: '`1234567890123456789`' }],
+    }),
+  ]);
+  onTestFinished(() => Promise.all(made.map((object) => world.cluster.delete(object))));
+  const page = await asAdmin('policies');
+  await page.getByRole('link', { name: 'A manifest' }).click();
+  await page
+    .getByLabel('Manifest')
+    .fill(
+      'apiVersion: v1\nkind: Secret\nmetadata: {name: a, labels: {team: }}\nspec: [0440, yes, 1234567890123456789]',
+    );
+  await button(page, 'Check').click();
+  await shows(page, 'Create Secret default/a: 1 rule applies');
+  await page.goto(`${world.kygraph.url}/#/context?entry=exact&projection=p`);
+  await shows(page.getByLabel('Data'), '1234567890123456789');
+});
+
 test('a tenant sees only their own, is offered only what they may do, and is signed out with their token', async () => {
   const tenant = await world.cluster.user('tenant', 'tenant');
   await world.cluster.grant(tenant, [rule(['get', 'list', 'watch'], ['configmaps'])], 'tenant');

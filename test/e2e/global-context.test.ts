@@ -1,4 +1,6 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { once } from 'node:events';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import WebSocket from 'ws';
 import { inParallel } from '../support/cluster.js';
 import { useKygraph } from '../support/fixture.js';
 import { answerJson, listen } from '../support/loopback.js';
@@ -58,6 +60,32 @@ test('an entry added while kygraph runs loads, follows its namespace, and projec
   expect(await world.kygraph.errorCode(ops.EntryDocument, { name: 'maps', projection: 'other' })).toBe(
     'BAD_USER_INPUT',
   );
+});
+
+test('a 64-bit integer is exact in an entry and its projections, over every transport', async () => {
+  const { cluster, kygraph } = world;
+  const projections = [{ name: 'p', jmesPath: 'ids[?@ > `9007199254740992`]' }];
+  routes.set('/allowed/exact', (response) => response.end('{"ids": [9007199254740992, 9007199254740993]}'));
+  await cluster.apply(entry('exact', { apiCall: { service: { url: `${service.url}/allowed/exact` } }, projections }));
+  await expect.poll(async () => (await read('exact'))?.data).toBeTruthy();
+  const query = '{ globalContextEntry(name: "exact") { data { all: value, some: value(projection: "p") } } }';
+  const expected = '{"all":{"ids":[9007199254740992,9007199254740993]},"some":[9007199254740993]}';
+  for (const accept of ['application/json', 'text/event-stream']) {
+    const headers = { accept, 'content-type': 'application/json' };
+    const response = await fetch(`${kygraph.url}/graphql`, {
+      method: 'POST',
+      headers,
+      body: JSON.stringify({ query }),
+    });
+    expect(await response.text()).toContain(expected);
+  }
+  const socket = new WebSocket(`${kygraph.url.replace('http', 'ws')}/graphql`, 'graphql-transport-ws');
+  onTestFinished(() => socket.close());
+  await once(socket, 'open');
+  socket.send('{"type":"connection_init"}');
+  await once(socket, 'message');
+  socket.send(JSON.stringify({ id: '1', type: 'subscribe', payload: { query } }));
+  expect(String((await once(socket, 'message'))[0])).toContain(expected);
 });
 
 test('not loaded differs from empty', async () => {
@@ -284,7 +312,7 @@ test('a value that is too large fails instead of being cut short', async () => {
 
 test.each([
   ['doubles its input again and again', `[0].kind${'|[@,@]'.repeat(28)}|to_string(@)|length(@)`],
-  ['pads without end', "pad_left('a', `400000000`)"],
+  ['doubles a string without end', `'a'${"|join('',[@,@])".repeat(40)}`],
 ])('a projection that %s fails, and the process lives', async (_, jmesPath) => {
   const name = `greedy-${crypto.randomUUID()}`;
   await world.cluster.apply(entry(name, { ...watching('shop'), projections: [{ name: 'p', jmesPath }] }));

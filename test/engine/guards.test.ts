@@ -27,7 +27,7 @@ describe('limits', () => {
     ['doubling shared structure', `'a'${' | [@, @]'.repeat(60)}`],
     ['printing shared structure', `'a'${' | [@, @]'.repeat(60)} | length(to_string(@))`],
     ['doubling a string', `'a'${" | join('', [@, @])".repeat(40)}`],
-    ['padding', "pad_left('a', `400000000`)"],
+    ['a long separator', `'a'${" | join('', [@, @])".repeat(20)} | join(@, split(@, ''))`],
     ['work inside map()', `map(&(@${' | [@, @][]'.repeat(40)}), ['a'])`],
   ])('JMESPath stops %s', async (_, expression) => {
     await expect(scopeOf({}).query(expression)).rejects.toThrow(LimitError);
@@ -100,7 +100,7 @@ describe('prototypes', () => {
     'a.__proto__',
     "lookup(a, 'toString')",
     '{"__proto__": {x: a}}.x',
-    'from_items(`[["__proto__", {"x": 1}]]`).x',
+    'object_from_lists(`["__proto__"]`, `[{"x": 1}]`).x',
     'merge(a, `{"__proto__": {"x": 1}}`).x',
   ])('the JMESPath %s finds nothing', async (expression) => {
     expect(await scopeOf({ a: {} }).query(`(${expression}) || 'nothing'`)).toBe('nothing');

@@ -4,7 +4,7 @@ import { inParallel } from '../support/cluster.js';
 import { eventually } from '../support/eventually.js';
 import { useKygraph } from '../support/fixture.js';
 import { answerJson } from '../support/loopback.js';
-import { configMap, entry, lease, namespace, request } from '../support/objects.js';
+import { configMap, crd, custom, entry, lease, namespace, policy, request } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
 import { status } from '../support/proxy.js';
 import { hasShared, shared } from '../support/shared.js';
@@ -50,6 +50,42 @@ test("a batch of 100 triggers gives each its output with Kyverno's labels, and t
     data: { for: 'batch-7' },
     metadata: { labels },
   });
+});
+
+test('a 64-bit integer stays exact when its object is mutated, cloned and read into output', async () => {
+  const { cluster, kygraph } = world;
+  const serial = 1234567890123456789n;
+  const meter = (name, spec?) => ({ ...custom('Meter', name, spec), metadata: { name, namespace: 'exact' } });
+  const match = { any: [{ resources: { kinds: ['Namespace'] } }] };
+  const kind = { apiVersion: 'test.example/v1', kind: 'Meter', namespace: 'exact' };
+  const context = [{ name: 'source', apiCall: { urlPath: '/apis/test.example/v1/namespaces/exact/meters/source' } }];
+  const patchesJson6902 = '- {op: add, path: /spec/next, value: {{ add(target.spec.serial, `1`) }} }';
+  const data = { spec: { serial: '{{ source.spec.serial }}', text: 'n{{ source.spec.serial }}', fixed: -serial } };
+  await cluster.applyAll([crd('Meter'), meter('source', { serial })]);
+  await cluster.apply(
+    entry('meters', { kubernetesResource: { group: 'test.example', version: 'v1', resource: 'meters' } }),
+  );
+  await expect.poll(async () => (await kygraph.field(ops.EntryDocument, { name: 'meters' }))?.data).toBeTruthy();
+  const trigger = await setUp(
+    policy('exact', [
+      { name: 'r', match, mutate: { targets: [{ ...kind, name: 'source' }], patchesJson6902 } },
+      { name: 'clone', match, generate: { ...kind, name: 'clone', clone: { namespace: 'exact', name: 'source' } } },
+      { name: 'data', match, context, generate: { ...kind, name: 'data', data } },
+    ]),
+  );
+  await processed(filed('ur-exact', 'mutate', 'exact', [trigger]));
+  const ruleContext = ['clone', 'data'].map((rule) => ({ rule, trigger: reference(trigger), deleteDownstream: false }));
+  await processed(
+    request('ur-exact-output', { requestType: 'generate', policy: 'exact', ruleContext }, { state: 'Pending' }),
+  );
+  const specs = await Promise.all(
+    ['source', 'clone', 'data'].map(async (name) => (await cluster.get(meter(name))).spec),
+  );
+  expect(specs).toEqual([
+    { serial, next: 1234567890123456790n },
+    { serial, next: 1234567890123456790n },
+    { serial, text: 'n1234567890123456789', fixed: -serial },
+  ]);
 });
 
 test('many requests for the same output make it once, and none fails', async () => {

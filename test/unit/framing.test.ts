@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ByteHasher } from '../../src/controllers/resource-hash/byte-hasher.js';
-import { canonicalJson } from '../../src/controllers/resource-hash/canonical-json.js';
+import { canonicalJson } from '../../src/formats/canonical-json.js';
 import { parseExactJson } from '../../src/controllers/resource-hash/exact-json.js';
 import { ConnectionError } from '../../src/kube/errors.js';
 import { LineSplitter, ListSplitter } from '../../src/kube/framing.js';

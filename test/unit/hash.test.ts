@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { canonicalJson } from '../../src/controllers/resource-hash/canonical-json.js';
+import { canonicalJson } from '../../src/formats/canonical-json.js';
 import { parseExactJson } from '../../src/controllers/resource-hash/exact-json.js';
 import { hashObject } from '../../src/controllers/resource-hash/hash.js';
 import vectors from '../fixtures/hash-vectors.json' with { type: 'json' };

@@ -44,6 +44,11 @@ test('scalars are read as kubectl reads them', () => {
   expect(object.spec).toEqual(['2026-12-25', 420, true, '1:30', '.', 'e3', 1.5, 9007199254740993n, { a: 1 }]);
 });
 
+test('of a label that Helm has printed twice, the last counts', () => {
+  const [{ object }] = read('apiVersion: v1\nkind: Pod\nmetadata: {name: a, labels: {app: one, app: two}}');
+  expect(object.metadata.labels).toEqual({ app: 'two' });
+});
+
 test.each([
   ['broken YAML', `${yaml('a')}---\nkind: ConfigMap\n\tapiVersion: v1\n`, /in.yaml:11: /],
   ['a repeated key', `${yaml('a')}kind: Secret\n`, /in.yaml:9: /],

@@ -1,4 +1,5 @@
 import { execute, type ExecutionArgs, type ExecutionResult, parse, subscribe, validate } from 'graphql';
+import { readJson, writeJson } from '../../formats/json-text.js';
 import { childController, untilAborted } from '../../kube/abort.js';
 import { sleep, systemClock } from '../../kube/clock.js';
 import { Viewer } from '../../resolvers/viewer.js';
@@ -64,6 +65,6 @@ export class LocalTransport implements Transport {
   /** By way of JSON, so that a command gets just what a server would have sent. */
   #format({ data, errors }: ExecutionResult): Result {
     const { log } = this.running.context.controllers.cluster;
-    return JSON.parse(JSON.stringify({ errors: errors?.map((error) => maskError(error, log)), data })) as Result;
+    return readJson(writeJson({ errors: errors?.map((error) => maskError(error, log)), data })) as Result;
   }
 }

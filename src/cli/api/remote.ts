@@ -1,6 +1,7 @@
 import type http from 'node:http';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
+import { writeJson } from '../../formats/json-text.js';
 import { agentFor } from '../../kube/agent.js';
 import { systemClock } from '../../kube/clock.js';
 import { ConnectionError, errorMessage, MalformedResponseError, ResponseTooLargeError } from '../../kube/errors.js';
@@ -72,7 +73,7 @@ export class RemoteTransport implements Transport {
   #post(request: Request, accept: string, idleTimeoutMs: number, signal?: AbortSignal): Promise<HttpResponse> {
     const { url, token, timeoutMs: answerTimeoutMs } = this.options;
     const headers = { accept, 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
-    const message = { method: 'POST', path: url.pathname, headers, body: JSON.stringify(request) };
+    const message = { method: 'POST', path: url.pathname, headers, body: writeJson(request) };
     // A bulk run lives in one replica, and a connection that is kept stays with that one.
     this.#agent ??= agentFor(url, { keepAlive: true, ca: this.options.ca });
     return exchange(

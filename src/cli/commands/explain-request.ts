@@ -1,3 +1,4 @@
+import { writeJson } from '../../formats/json-text.js';
 import { SetupError } from '../../kube/errors.js';
 import * as ops from '../api/operations.generated.js';
 import { EXIT, type Exit } from '../exit.js';
@@ -26,7 +27,7 @@ function describePlan(out: Printer, { writes, problems, notes }: NonNullable<Req
   for (const { action, resource, subresource, changes } of writes) {
     out.paragraph(`${word(action)} ${subresource ? `${subresource} of ` : ''}${placed(resource)}`, true);
     for (const { path, before, after } of out.wide ? changes : []) {
-      const change = before === null ? JSON.stringify(after) : `${JSON.stringify(before)} -> ${JSON.stringify(after)}`;
+      const change = before === null ? writeJson(after) : `${writeJson(before)} -> ${writeJson(after)}`;
       out.line(`      ${path}: ${change}`);
     }
   }

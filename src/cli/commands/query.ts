@@ -10,6 +10,7 @@ import {
   print,
   visit,
 } from 'graphql';
+import { readJson } from '../../formats/json-text.js';
 import { SetupError } from '../../kube/errors.js';
 import { failureOf } from '../api/api.js';
 import { ALL_CONTROLLERS } from '../api/loops.js';
@@ -67,7 +68,7 @@ function variablesOf(
     if (!declared) throw new UsageError(name ? `the operation declares no $${name}` : '--var takes name=value');
     if (/^(String|ID)!?$/.test(print(declared.type))) return [name, text];
     try {
-      return [name, JSON.parse(text)];
+      return [name, readJson(text)];
     } catch {
       if (/^\s*[[{]/.test(text)) throw new UsageError(`--var ${name} is not valid JSON`);
       return [name, text];

@@ -1,5 +1,6 @@
 import { type Client as Socket, createClient as createSocket } from 'graphql-ws/client';
 import { Client, fetchExchange, subscriptionExchange } from 'urql';
+import { unwrapText, wrapIntegers } from '../../formats/json-text.js';
 
 /** `polling`: requests get through but the WebSocket does not, as behind a proxy that will not upgrade. */
 export type LinkStatus = 'connecting' | 'live' | 'polling' | 'lost';
@@ -130,6 +131,7 @@ export class Link {
     try {
       response = await fetch(input, {
         ...init,
+        body: typeof init?.body === 'string' ? unwrapText(init.body) : init?.body,
         signal: init?.signal ? AbortSignal.any([init.signal, deadline]) : deadline,
       });
     } catch (error) {
@@ -141,6 +143,8 @@ export class Link {
     else if (response.status === 401 && !this.#closed) this.onRefused('The cluster does not accept this token.');
     else if (this.#socketUp) this.#become('live');
     else this.#become(Date.now() - (this.#answeredSince ??= Date.now()) > SOCKET_GRACE_MS ? 'polling' : 'connecting');
-    return response;
+    // urql reads the answer with `JSON.parse`, which would round a long integer.
+    const text = response.text.bind(response);
+    return Object.assign(response, { text: async () => wrapIntegers(await text()) });
   };
 }

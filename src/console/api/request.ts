@@ -1,4 +1,5 @@
 import type { AnyVariables, CombinedError, OperationResult } from 'urql';
+import { unwrapIntegers, wrapBigInt } from '../../formats/json-text.js';
 import type { TypedDocumentString } from '../operations.generated.js';
 import type { Link } from './link.js';
 
@@ -17,7 +18,12 @@ function dataOf<D>({ data, error }: OperationResult<D>): D {
     !error?.networkError &&
     error?.graphQLErrors.every(({ extensions, path = [] }) => extensions.code === 'FORBIDDEN' && path.length > 1);
   if (error && !(onlyHidden && data)) throw new Error(describeFailure(error));
-  return present(data);
+  return unwrapIntegers(present(data));
+}
+
+/** urql cannot write a bigint. The link unwraps it on the way out. */
+function wrapped<V>(variables: V): V {
+  return variables && (JSON.parse(JSON.stringify(variables, wrapBigInt)) as V);
 }
 
 export async function ask<D, V extends AnyVariables>(
@@ -26,7 +32,7 @@ export async function ask<D, V extends AnyVariables>(
   variables: NoInfer<V>,
   options: RequestOptions = {},
 ): Promise<D> {
-  return dataOf(await client.query<D, V>(String(document), variables, { ...options }).toPromise());
+  return dataOf(await client.query<D, V>(String(document), wrapped(variables), { ...options }).toPromise());
 }
 
 export async function mutate<D, V extends AnyVariables>(

@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import type { AnyVariables } from 'urql';
+import { writeJson } from '../../formats/json-text.js';
 import type { TypedDocumentString } from '../operations.generated.js';
 import type { Link } from './link.js';
 import { Refresher } from './refresher.js';
@@ -36,7 +37,7 @@ export function useLoaded<T>(
 ): Loaded<T> {
   const link = useLink();
   const { epoch } = useLinkState();
-  const id = JSON.stringify(key);
+  const id = writeJson(key);
   const [state, setState] = useState<Omit<Loaded<T>, 'refresh'> & { id: string }>({ id });
   const refresher = useRef<Refresher>(undefined);
   const attempt = useEffectEvent((previous: T | undefined) => load(link, previous));

@@ -1,4 +1,5 @@
 import { type ReactNode, useMemo } from 'react';
+import { writeJson } from '../../formats/json-text.js';
 import { numberOf } from './words.js';
 
 const MOST_CHARACTERS = 100_000;
@@ -11,7 +12,7 @@ function download(name: string, text: string): void {
 
 /** Megabytes of text would freeze the page, so the rest is a download away. */
 export function JsonView({ name, value }: { name: string; value: unknown }): ReactNode {
-  const text = useMemo(() => JSON.stringify(value ?? null, null, 2), [value]);
+  const text = useMemo(() => writeJson(value ?? null, 2), [value]);
   return (
     <>
       <pre tabIndex={0} aria-label="Data">

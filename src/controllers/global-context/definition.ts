@@ -1,4 +1,5 @@
 import { NANOS, parseGoDuration } from '../../engine/duration.js';
+import { writeJson } from '../../formats/json-text.js';
 import { asNumber, asRecord, asRecords, asText, isRecord, type JsonRecord } from '../../kube/json.js';
 import { identityOf, isNamespaceName } from '../../kube/object.js';
 import type { GroupVersionResource } from '../../kube/resource-type.js';
@@ -102,7 +103,7 @@ export function readApiCall(call: JsonRecord): ApiCallSource {
           caBundle: asText(service.caBundle),
         }
       : undefined,
-    body: method === 'POST' ? JSON.stringify(Object.fromEntries(pairs(call.data))) : undefined,
+    body: method === 'POST' ? writeJson(Object.fromEntries(pairs(call.data))) : undefined,
     refreshMs: Math.max(0, Number(interval) / Number(NANOS.millisecond)),
     attempts: asNumber(call.retryLimit) ?? DEFAULT_ATTEMPTS,
   };

@@ -1,3 +1,4 @@
+import { writeJson } from '../../formats/json-text.js';
 import { asNumber, asRecord, asRecords, asText, asTime, at, hasFields, type JsonRecord } from '../../kube/json.js';
 import { type Identity, identityOf } from '../../kube/object.js';
 import { apiVersionOf, type GroupResource, type ResourceType } from '../../kube/resource-type.js';
@@ -61,7 +62,7 @@ function readClaims(object: JsonRecord, renewalOf: RenewalOf): Claim[] {
   for (const result of asRecords(object.results)) {
     const named = asRecords(result.resources).map(readReference);
     for (const subject of named.length > 0 ? named : [scope]) {
-      const key = JSON.stringify(subject ?? null);
+      const key = writeJson(subject ?? null);
       const claim = claims.get(key) ?? { subject, results: [] };
       claim.results.push(result);
       claims.set(key, claim);

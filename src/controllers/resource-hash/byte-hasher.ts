@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { hash as digest } from 'node:crypto';
+import { canonicalJson } from '../../formats/canonical-json.js';
 import type { Identity } from '../../kube/object.js';
 import { createMemory, LONGEST_INPUT, OUTPUT, SPARE } from './byte-memory.js';
 import {
@@ -14,7 +15,6 @@ import {
   QUOTE,
 } from './byte-scanner.js';
 import { createSorter, MOST_MEMBERS } from './byte-sorter.js';
-import { canonicalJson } from './canonical-json.js';
 
 export interface HashedObject extends Identity {
   readonly resourceVersion: string | undefined;

@@ -1,4 +1,5 @@
 import type { EngineReader } from '../../engine/reader.js';
+import { writeJson } from '../../formats/json-text.js';
 import { resourceName, type ResourceType, versionedName } from '../../kube/resource-type.js';
 import { objectOf } from '../mirror.js';
 import type { Dependencies } from './dependencies.js';
@@ -44,7 +45,7 @@ export class RoundReader {
   }
 
   #once<T>(question: readonly unknown[], read: () => Promise<T>): Promise<T> {
-    const key = JSON.stringify(question);
+    const key = writeJson(question);
     const answer = (this.#answers.get(key) as Promise<T> | undefined) ?? read();
     this.#answers.set(key, answer);
     return answer;

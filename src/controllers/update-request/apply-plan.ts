@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Write } from '../../engine/plan.js';
 import { hexDigest } from '../../engine/values/text.js';
+import { writeJson } from '../../formats/json-text.js';
 import type { KubeWriter } from '../../kube/client.js';
 import { hasStatus } from '../../kube/errors.js';
 import { asRecord, type JsonRecord } from '../../kube/json.js';
@@ -46,7 +47,7 @@ const ineffective = new LRUCache<string, true>({ max: 20_000, ttl: 600_000 });
 
 function digestOf({ before, object, subresource }: Write & { action: 'update' }): string {
   const version = [identityOf(before).uid, resourceVersionOf(before), subresource];
-  return hexDigest('sha256', JSON.stringify([version, object]));
+  return hexDigest('sha256', writeJson([version, object]));
 }
 
 async function sendAndLearn(writer: KubeWriter, write: Write): Promise<JsonRecord> {

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { writeJson } from '../../formats/json-text.js';
 import type { Clock } from '../../kube/clock.js';
 import { type Cause, createDeleteLoop } from './cause.js';
 import type { UpdateRequest } from './update-request.js';
@@ -21,7 +22,7 @@ export interface SeenLoop {
 function triggerKeys({ policyKey, triggers }: UpdateRequest): Set<string> {
   return new Set(
     triggers.map(({ rule, resource: { uid, kind, namespace, name } }) =>
-      JSON.stringify([policyKey, rule, uid ?? [kind, namespace, name]]),
+      writeJson([policyKey, rule, uid ?? [kind, namespace, name]]),
     ),
   );
 }

@@ -1,3 +1,4 @@
+import { writeJson } from '../../formats/json-text.js';
 import { asArray, asRecord, asStrings, at, isRecord } from '../../kube/json.js';
 import { spend } from '../limits.js';
 import type { Schema } from '../open-api.js';
@@ -12,7 +13,7 @@ function mergeItems(
 ): unknown[] {
   const keys = asStrings(schema.extension('list-map-keys'));
   const keyOf = (item: unknown): string =>
-    JSON.stringify(keys.length === 0 ? item : keys.map((key) => at(item, key) ?? schema.items().field(key).default));
+    writeJson(keys.length === 0 ? item : keys.map((key) => at(item, key) ?? schema.items().field(key).default));
   const changes = new Map(patch.map((item) => [keyOf(item), item]));
   if (changes.size < patch.length) throw new PolicyError('a list in an apply configuration has two items with one key');
   const stored = list.map((item) => ({ key: keyOf(item), item }));

@@ -1,6 +1,7 @@
 import {
   type CelFunc,
   celFunc,
+  type CelList,
   celMap,
   celMethod,
   CelScalar,
@@ -46,6 +47,8 @@ function check(value: CelValue): CelValue {
 
 const isZero = (value: CelValue): boolean => (isCelList(value) || isCelMap(value) ? value.size === 0 : !value);
 
+const unwrapAll = (list: CelList): CelValue[] => Array.from(list, contentOf).filter((item) => item !== undefined);
+
 /** Optionals, and the helpers that `rewrite` calls. */
 export const CORE_LIBRARY: CelFunc[] = [
   celFunc('@checked', [DYN], DYN, check),
@@ -73,7 +76,10 @@ export const CORE_LIBRARY: CelFunc[] = [
   celFunc('optional.of', [DYN], DYN, optionalOf),
   celFunc('optional.none', [], DYN, () => optionalOf(undefined)),
   celFunc('optional.ofNonZeroValue', [DYN], DYN, (value) => optionalOf(isZero(value) ? undefined : value)),
-  celFunc('optional.unwrap', [LIST], LIST, (list) => Array.from(list, contentOf).filter((item) => item !== undefined)),
+  celFunc('optional.unwrap', [LIST], LIST, unwrapAll),
+  celMethod('unwrapOpt', LIST, [], LIST, function () {
+    return unwrapAll(this);
+  }),
   celMethod('hasValue', DYN, [], BOOL, function () {
     return contentOf(this) !== undefined;
   }),

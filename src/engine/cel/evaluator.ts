@@ -10,21 +10,27 @@ import {
   plan,
 } from '@bufbuild/cel';
 import { LRUCache } from 'lru-cache';
+import { writeJson } from '../../formats/json-text.js';
 import { asArray, asRecords, at, hasFields, type JsonRecord } from '../../kube/json.js';
 import type { Environment } from '../environment.js';
 import { LimitError } from '../limits.js';
 import { PolicyError, UnsupportedError } from '../plan.js';
 import { mayRead } from '../reads.js';
 import { unknownRequester } from '../trigger.js';
+import { epochNanos } from '../values/go-time.js';
 import { textAt } from '../values/record.js';
 import { AbsentError, LOOKUPS, objectsIn } from './cluster-library.js';
+import { CONVERSIONS } from './conversions.js';
 import { CORE_LIBRARY, LIST } from './core-library.js';
 import { KUBERNETES_LIBRARY } from './kubernetes-library.js';
 import { LIST_LIBRARY } from './list-library.js';
+import { MATH_LIBRARY } from './math-library.js';
+import { NETWORK_LIBRARY } from './network-library.js';
 import { readsOfCel } from './reads.js';
 import { rewrite } from './rewrite.js';
 import { toParsableSource } from './source.js';
 import { TEXT_LIBRARY } from './text-library.js';
+import { TIME_LIBRARY, timestampAt } from './time-library.js';
 import { fromJson, toJson } from './values.js';
 
 const { BOOL, DYN, STRING } = CelScalar;
@@ -72,14 +78,7 @@ const HOST_LIBRARY = [
   celFunc('@variable', [STRING], DYN, (name) => host.variable(name)),
   celFunc('generator.apply', [STRING, LIST], BOOL, (namespace, objects) => host.generate(namespace, toJson(objects))),
   celFunc('generator.apply', [LIST], BOOL, (objects) => host.generate(undefined, toJson(objects))),
-  celFunc('time.now', [], DYN, () => {
-    const now = host.now();
-    return {
-      $typeName: 'google.protobuf.Timestamp',
-      seconds: BigInt(Math.floor(now / 1000)),
-      nanos: (now % 1000) * 1e6,
-    };
-  }),
+  celFunc('time.now', [], DYN, () => timestampAt(epochNanos({ milliseconds: host.now(), offsetMinutes: 0 }))),
   ...Object.keys(LOOKUPS).flatMap((name) =>
     [1, 2, 3, 4].map((count) =>
       celFunc(name, Array<typeof DYN>(count).fill(DYN), DYN, (...args) => host.lookUp(name, args.map(toJson))),
@@ -88,7 +87,17 @@ const HOST_LIBRARY = [
 ];
 
 const ENVIRONMENT = celEnv({
-  funcs: [...CORE_LIBRARY, ...TEXT_LIBRARY, ...LIST_LIBRARY, ...KUBERNETES_LIBRARY, ...HOST_LIBRARY].map(halting),
+  funcs: [
+    ...CORE_LIBRARY,
+    ...CONVERSIONS,
+    ...TEXT_LIBRARY,
+    ...LIST_LIBRARY,
+    ...MATH_LIBRARY,
+    ...TIME_LIBRARY,
+    ...NETWORK_LIBRARY,
+    ...KUBERNETES_LIBRARY,
+    ...HOST_LIBRARY,
+  ].map(halting),
 });
 
 type Program = (bindings: Record<string, CelValue>) => CelResult;
@@ -210,7 +219,7 @@ export class Evaluator {
         }
       },
       lookUp: (name, args) => {
-        const key = JSON.stringify([name, args]);
+        const key = writeJson([name, args]);
         const answer = this.#answers.get(key);
         if (answer instanceof AbsentError) throw answer;
         if (answer !== undefined) return answer;

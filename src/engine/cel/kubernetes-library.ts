@@ -1,27 +1,22 @@
-import { BlockList, isIP } from 'node:net';
-import { type CelFunc, celFunc, type CelInput, CelScalar, type CelValue } from '@bufbuild/cel';
-import { type ImageReference, parseImageReference } from '../values/image-reference.js';
-import { compare, ONE, parseQuantity } from '../values/quantity.js';
-import { compareVersions, parseVersion, type Version } from '../values/semver.js';
+import { type CelFunc, celFunc, type CelInput, type CelList, CelScalar, type CelValue, isCelMap } from '@bufbuild/cel';
+import { spend } from '../limits.js';
+import type { ImageReference } from '../values/image-reference.js';
+import { compare, ONE, parseQuantity, type Quantity } from '../values/quantity.js';
+import { compareVersions, normalizeVersion, parseVersion, type Version } from '../values/semver.js';
+import { LIST } from './core-library.js';
 import { method } from './method.js';
 import { mismatch, Opaque } from './values.js';
 
 const { BOOL, DYN, STRING } = CelScalar;
 
-interface Network {
-  readonly address: string;
-  readonly prefix: number;
-}
+type Amount = Pick<Quantity, 'nanos' | 'decimals'>;
 
-const QUANTITY = new Opaque<bigint>('a quantity', String);
+const QUANTITY = new Opaque<Amount>('a quantity', ({ nanos }) => String(nanos));
 const VERSION = new Opaque<Version>('a version', (version) => JSON.stringify(version));
 const IMAGE = new Opaque<ImageReference>('an image', (image) => JSON.stringify(image));
-const LINK = new Opaque<URL>('a URL', (url) => url.href);
-const ADDRESS = new Opaque<string>('an IP address', String);
-const NETWORK = new Opaque<Network>('a CIDR', (network) => JSON.stringify(network));
 
 /** The constructor and the test of a type that is read from text, and its methods that take no argument. */
-function declare<T>(
+export function declare<T>(
   type: Opaque<T>,
   [make, test]: readonly [string, string],
   read: (text: string) => T | undefined,
@@ -37,57 +32,85 @@ function declare<T>(
 function order(a: CelValue, b: CelValue): number {
   return VERSION.is(a)
     ? compareVersions(VERSION.unwrap(a), VERSION.unwrap(b))
-    : compare(QUANTITY.unwrap(a), QUANTITY.unwrap(b));
+    : compare(QUANTITY.unwrap(a).nanos, QUANTITY.unwrap(b).nanos);
 }
 
-const nanosOf = (value: CelValue): bigint => (typeof value === 'bigint' ? value * ONE : QUANTITY.unwrap(value));
-const addressOf = (text: string): string | undefined => (text.length < 46 && isIP(text) ? text : undefined);
-const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 4 ? 'ipv4' : 'ipv6');
-
-function networkOf(text: string): Network | undefined {
-  const [, address = '', prefix] = /^([^/]+)\/(\d{1,3})$/.exec(text) ?? [];
-  return addressOf(address) && Number(prefix) <= (isIP(address) === 4 ? 32 : 128)
-    ? { address, prefix: Number(prefix) }
-    : undefined;
+function sum(quantity: CelValue, other: CelValue, sign: bigint): CelInput {
+  const [a, b] = [
+    QUANTITY.unwrap(quantity),
+    typeof other === 'bigint' ? { nanos: other * ONE, decimals: 0 } : QUANTITY.unwrap(other),
+  ];
+  return QUANTITY.wrap({ nanos: a.nanos + sign * b.nanos, decimals: Math.max(a.decimals ?? 0, b.decimals ?? 0) });
 }
 
-function contains({ address, prefix }: Network, other: string): boolean {
-  const list = new BlockList();
-  list.addSubnet(address, prefix, familyOf(address));
-  return isIP(address) === isIP(other) && list.check(other, familyOf(other));
-}
+/** It goes by how the quantity is written, so `1000m` is not one. */
+const isInteger = ({ nanos, decimals = 0 }: Amount): boolean =>
+  decimals <= 0 && BigInt.asIntN(64, nanos / ONE) === nanos / ONE;
 
-/** With Docker Hub's names filled in, as a registry client does. */
+const signOf = ({ nanos }: Amount): bigint => BigInt(compare(nanos, 0n));
+
+/** As a registry client reads it, which is laxer than a container runtime, with Docker Hub's names filled in. */
 function imageOf(text: string): ImageReference | undefined {
-  const image = parseImageReference(text);
-  if (!image) return undefined;
-  const isHub = ['', 'docker.io', 'index.docker.io'].includes(image.registry);
+  const [, registry = '', path, tag, digest = ''] =
+    (text.length <= 1024 &&
+      /^(?:(localhost|(?=[^/]*[.:])[-\w.[\]:]+)\/)?([-a-z\d_./]{2,255})(?::([-\w.]{1,128}))?(?:@(sha256:[\da-f]{64}))?$/.exec(
+        text,
+      )) ||
+    [];
+  if (!path) return undefined;
+  const isHub = ['', 'docker.io', 'index.docker.io'].includes(registry);
   return {
-    registry: isHub ? 'index.docker.io' : image.registry,
-    path: isHub && !image.path.includes('/') ? `library/${image.path}` : image.path,
-    tag: image.digest ? '' : image.tag || 'latest',
-    digest: image.digest,
+    registry: isHub ? 'index.docker.io' : registry,
+    path: isHub && !path.includes('/') ? `library/${path}` : path,
+    tag: tag ?? (digest ? '' : 'latest'),
+    digest,
   };
 }
 
-/** Quantities, versions, URLs, addresses and image references. */
+const versionOf = (text: string, normalizes: boolean): Version | undefined =>
+  parseVersion(normalizes ? normalizeVersion(text) : text);
+
+function accountOf(username: string): CelInput {
+  const [, namespace = '', name = ''] = /^system:serviceaccount:([^:]*):(.*)$/s.exec(username) ?? [];
+  return new Map([
+    ['Namespace', namespace],
+    ['Name', name],
+  ]);
+}
+
+function zipToMap(keys: CelList, values: CelList, keyName: string, valueName: string): CelInput {
+  if (keys.size !== values.size) throw mismatch('a list as long as the other');
+  spend(keys.size);
+  return new Map(
+    Array.from(keys, (holder, index) => {
+      const [key, other] = [isCelMap(holder) ? holder.get(keyName) : undefined, values.get(index)];
+      if (typeof key !== 'string' || !isCelMap(other)) throw mismatch('a map with that key');
+      return [key, other.get(valueName) ?? null];
+    }),
+  );
+}
+
+/** Quantities, versions, image references and service accounts. */
 export const KUBERNETES_LIBRARY: CelFunc[] = [
-  ...declare(QUANTITY, ['quantity', 'isQuantity'], (text) => parseQuantity(text)?.nanos, {
-    sign: (nanos) => BigInt(compare(nanos, 0n)),
-    isInteger: (nanos) => nanos % ONE === 0n,
-    asApproximateFloat: (nanos) => Number(nanos) / Number(ONE),
-    asInteger(nanos) {
-      if (nanos % ONE !== 0n) throw mismatch('a whole quantity');
-      return nanos / ONE;
+  ...declare(QUANTITY, ['quantity', 'isQuantity'], parseQuantity, {
+    sign: signOf,
+    isInteger,
+    asApproximateFloat: ({ nanos }) => Number(`${nanos.toString()}e-9`),
+    asInteger(amount) {
+      if (!isInteger(amount)) throw mismatch('a whole quantity');
+      return amount.nanos / ONE;
     },
   }),
-  method('add', DYN, [DYN], (a, b) => QUANTITY.wrap(QUANTITY.unwrap(a) + nanosOf(b))),
-  method('sub', DYN, [DYN], (a, b) => QUANTITY.wrap(QUANTITY.unwrap(a) - nanosOf(b))),
+  celFunc('sign', [DYN], DYN, (quantity) => signOf(QUANTITY.unwrap(quantity))),
+  method('add', DYN, [DYN], (a, b) => sum(a, b, 1n)),
+  method('sub', DYN, [DYN], (a, b) => sum(a, b, -1n)),
   ...declare(VERSION, ['semver', 'isSemver'], parseVersion, {
     major: ({ numbers }) => BigInt(numbers[0] ?? 0),
     minor: ({ numbers }) => BigInt(numbers[1] ?? 0),
     patch: ({ numbers }) => BigInt(numbers[2] ?? 0),
   }),
+  celFunc('semver', [STRING, BOOL], DYN, (text, normalizes) => VERSION.wrap(versionOf(text, normalizes))),
+  celFunc('isSemver', [STRING, BOOL], BOOL, (text, normalizes) => versionOf(text, normalizes) !== undefined),
   method('compareTo', DYN, [DYN], (a, b) => BigInt(order(a, b))),
   method('isGreaterThan', DYN, [DYN], (a, b) => order(a, b) > 0),
   method('isLessThan', DYN, [DYN], (a, b) => order(a, b) < 0),
@@ -96,29 +119,13 @@ export const KUBERNETES_LIBRARY: CelFunc[] = [
     repository: (image) => image.path,
     tag: (image) => image.tag,
     digest: (image) => image.digest,
-    identifier: (image) => image.digest || image.tag,
+    identifier: ({ tag, digest }) => [tag, digest].filter(Boolean).join('@'),
+    identifierWithSeparator: ({ tag, digest }) => (digest ? `@${digest}` : `:${tag}`),
     containsDigest: (image) => image.digest !== '',
   }),
-  ...declare(LINK, ['url', 'isURL'], (text) => (URL.canParse(text) ? new URL(text) : undefined), {
-    getScheme: (url) => url.protocol.slice(0, -1),
-    getHost: (url) => url.host,
-    getHostname: (url) => url.hostname.replace(/^\[|\]$/g, ''),
-    getPort: (url) => url.port,
-    getEscapedPath: (url) => url.pathname,
-    getQuery: ({ searchParams }) =>
-      new Map(Array.from(new Set(searchParams.keys()), (key) => [key, searchParams.getAll(key)])),
-  }),
-  ...declare(ADDRESS, ['ip', 'isIP'], addressOf, { family: (address) => BigInt(isIP(address)) }),
-  ...declare(NETWORK, ['cidr', 'isCIDR'], networkOf, { prefixLength: ({ prefix }) => BigInt(prefix) }),
-  method('containsIP', DYN, [DYN], (network, address) =>
-    contains(
-      NETWORK.unwrap(network),
-      ADDRESS.unwrap(typeof address === 'string' ? ADDRESS.wrap(addressOf(address)) : address),
-    ),
+  celFunc('parseImageReference', [STRING], DYN, (text) => IMAGE.wrap(imageOf(text))),
+  ...['parseServiceAccount', 'user.parseServiceAccount'].map((name) => celFunc(name, [STRING], DYN, accountOf)),
+  ...['listObjToMap', 'transform.listObjToMap'].map((name) =>
+    celFunc(name, [LIST, LIST, STRING, STRING], DYN, zipToMap),
   ),
-  method('containsCIDR', DYN, [DYN], (network, other) => {
-    const outer = NETWORK.unwrap(network);
-    const inner = NETWORK.unwrap(typeof other === 'string' ? NETWORK.wrap(networkOf(other)) : other);
-    return inner.prefix >= outer.prefix && contains(outer, inner.address);
-  }),
 ];

@@ -5,10 +5,13 @@ import {
   type CelList,
   CelScalar,
   type CelValue,
+  isCelError,
   isCelList,
   parse,
   plan,
 } from '@bufbuild/cel';
+import { compareText } from '../../formats/canonical-json.js';
+import { isNumeric } from '../../kube/json.js';
 import { spend } from '../limits.js';
 import { PolicyError } from '../plan.js';
 import { compare } from '../values/quantity.js';
@@ -16,22 +19,30 @@ import { LIST } from './core-library.js';
 import { method } from './method.js';
 import { mismatch, optionalOf, weightOf } from './values.js';
 
-const { BOOL, DOUBLE, DYN, INT } = CelScalar;
+const { BOOL, DYN, INT } = CelScalar;
 const equality = plan(celEnv(), parse('a == b'));
+const less = plan(celEnv(), parse('a < b'));
+const addition = plan(celEnv(), parse('a + b'));
 
 function equal(a: CelValue, b: CelValue): boolean {
   spend(1 + Math.min(weightOf(a), weightOf(b)) / 100);
   return typeof a === 'string' ? a === b : equality({ a, b }) === true;
 }
 
-function numeric(value: CelValue): bigint | number {
-  if (typeof value === 'bigint' || typeof value === 'number') return value;
-  throw mismatch('a number');
-}
-
 function order(a: CelValue, b: CelValue): number {
   spend(0.1);
-  return typeof a === 'string' && typeof b === 'string' ? compare(a, b) : compare(numeric(a), numeric(b));
+  if (typeof a === 'string' && typeof b === 'string') return compareText(a, b);
+  if (isNumeric(a) && isNumeric(b)) return compare(a, b);
+  const isLess = less({ a, b });
+  if (typeof isLess !== 'boolean') throw mismatch('one that has an order');
+  return isLess ? -1 : less({ a: b, b: a }) === true ? 1 : 0;
+}
+
+function add(a: CelValue, b: CelValue): CelValue {
+  spend(0.1);
+  const sum = typeof a === 'string' || isCelList(a) ? undefined : addition({ a, b });
+  if (sum === undefined || isCelError(sum)) throw mismatch('one that can be added to the sum');
+  return sum;
 }
 
 function extreme(values: Iterable<CelValue>, index: 0 | -1): CelValue {
@@ -41,6 +52,7 @@ function extreme(values: Iterable<CelValue>, index: 0 | -1): CelValue {
 }
 
 function flatten(list: CelList, depth: bigint): CelValue[] {
+  if (depth < 0n) throw new PolicyError('a depth is negative');
   spend(list.size / 10);
   return [...list].flatMap((item) => (isCelList(item) && depth > 0n ? flatten(item, depth - 1n) : [item]));
 }
@@ -48,18 +60,13 @@ function flatten(list: CelList, depth: bigint): CelValue[] {
 const has = (list: CelList, wanted: CelValue): boolean => [...list].some((item) => equal(item, wanted));
 const includes = (list: CelList, others: CelList): boolean => [...others].every((item) => has(list, item));
 
-/** Kubernetes' list library, and cel-go's for lists, sets and mathematics. */
+/** Kubernetes' list library, and cel-go's for lists and sets. */
 export const LIST_LIBRARY: CelFunc[] = [
   method('indexOf', LIST, [DYN], (list, wanted) => BigInt([...list].findIndex((item) => equal(item, wanted)))),
   method('lastIndexOf', LIST, [DYN], (list, wanted) => BigInt([...list].findLastIndex((item) => equal(item, wanted)))),
   method('min', LIST, [], (list) => extreme(list, 0)),
   method('max', LIST, [], (list) => extreme(list, -1)),
-  method('sum', LIST, [], (list) =>
-    Array.from(list, numeric).reduce(
-      (a, b) => (typeof a === 'bigint' && typeof b === 'bigint' ? a + b : Number(a) + Number(b)),
-      0n,
-    ),
-  ),
+  method('sum', LIST, [], (list) => (list.size === 0 ? 0n : [...list].reduce(add))),
   method('isSorted', LIST, [], (list) => [...list].every((item, i) => order(list.get(i - 1) ?? item, item) <= 0)),
   method('sort', LIST, [], (list) => [...list].sort(order)),
   method('reverse', LIST, [], (list) => [...list].reverse()),
@@ -80,7 +87,8 @@ export const LIST_LIBRARY: CelFunc[] = [
       .map(({ item }) => item),
   ),
   celFunc('lists.range', [INT], LIST, (count) => {
-    spend(Math.max(Number(count), 0) * 5);
+    if (count < 0n) throw new PolicyError('a range is negative');
+    spend(Number(count) * 5);
     return Array.from({ length: Number(count) }, (_, index) => BigInt(index));
   }),
   celFunc('sets.contains', [LIST, LIST], BOOL, includes),
@@ -91,15 +99,7 @@ export const LIST_LIBRARY: CelFunc[] = [
       ['least', 0],
       ['greatest', -1],
     ] as const
-  ).flatMap(([name, index]) => [
-    celFunc(`math.${name}`, [LIST], DYN, (list) => extreme(list, index)),
-    ...[2, 3, 4].map((count) =>
-      celFunc(`math.${name}`, Array<typeof DYN>(count).fill(DYN), DYN, (...values) => extreme(values, index)),
-    ),
-  ]),
-  ...(['ceil', 'floor', 'trunc', 'abs'] as const).map((name) =>
-    celFunc(`math.${name}`, [DOUBLE], DOUBLE, (value) => Math[name](value)),
+  ).map(([name, index]) =>
+    celFunc(`math.${name}`, [DYN], DYN, (given) => extreme(isCelList(given) ? given : [given], index)),
   ),
-  celFunc('math.round', [DOUBLE], DOUBLE, (value) => Math.sign(value) * Math.round(Math.abs(value))),
-  celFunc('math.abs', [INT], INT, (value) => (value < 0n ? -value : value)),
 ];

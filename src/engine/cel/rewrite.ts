@@ -125,6 +125,8 @@ export function rewrite(root: Expr, isFunction: (name: string) => boolean): Expr
       const mapped = bind(variableName(first), content, visit(second));
       return ifPresent(name === 'optMap' ? call('optional.of', [mapped]) : mapped, held);
     }
+    if ((name === 'least' || name === 'greatest') && nameOf(target) === 'math' && args.length > 1)
+      return checked(call(`math.${name}`, [list(args.map(visit))]));
     if (name === 'bind' && nameOf(target) === 'cel') return bind(variableName(first), visit(second), visit(third));
     if (name === 'sortBy' && args.length === 2) {
       return bind('@held', visit(target), call('@sortBy', [held, collect(variableName(first), held, visit(second))]));

@@ -1,6 +1,8 @@
+import { TEMPLATE_YAML } from '../../formats/go-yaml.js';
 import { isRecord, type JsonRecord, jsonSize } from '../../kube/json.js';
 import { checkLength, LIMITS } from '../limits.js';
 import { PolicyError } from '../plan.js';
+import { formatDouble } from '../values/number.js';
 import { textAt } from '../values/record.js';
 import { parseYaml, textOf } from '../values/text.js';
 import { objectsIn } from './cluster-library.js';
@@ -47,7 +49,7 @@ async function interpolateText(evaluator: Evaluator, text: string): Promise<unkn
     const value = await evaluator.evaluate(piece.source, label);
     if (piece.isWhole) return value;
     if (typeof value === 'object') throw new PolicyError(`${label} stands inside a string, and is not a scalar`);
-    result += textOf(value);
+    result += typeof value === 'number' && !Number.isInteger(value) ? formatDouble(value) : textOf(value);
     checkLength(result.length);
   }
   return result;
@@ -65,7 +67,7 @@ function unlessInvalid<T>(read: () => T[]): T[] {
 
 /** A template's documents, before any placeholder is filled in. */
 export function documentsOf(template: unknown): unknown[] {
-  return unlessInvalid(() => parseYaml(textAt(template, 'value')));
+  return unlessInvalid(() => parseYaml(textAt(template, 'value'), TEMPLATE_YAML));
 }
 
 /** The expressions that rendering a template evaluates. */
@@ -94,7 +96,7 @@ export async function renderTemplate(evaluator: Evaluator, template: JsonRecord)
     }
     return isRecord(node) ? Object.fromEntries(entries) : entries.map(([, value]) => value);
   };
-  const documents = evaluator.environment.budget.run(() => parseYaml(textAt(template, 'value')));
+  const documents = evaluator.environment.budget.run(() => parseYaml(textAt(template, 'value'), TEMPLATE_YAML));
   const rendered = template.interpolate === 'cel' ? await interpolate(documents) : documents;
   return [rendered].flat(2).flatMap((document) => (document === null ? [] : objectsIn(document)));
 }

@@ -9,7 +9,8 @@ import {
   isCelUint,
   run,
 } from '@bufbuild/cel';
-import { isRecord } from '../../kube/json.js';
+import { exactNumber } from '../../formats/json-text.js';
+import { isNumeric, isRecord } from '../../kube/json.js';
 import { checkLength, LIMITS, spend } from '../limits.js';
 import { PolicyError } from '../plan.js';
 
@@ -33,18 +34,31 @@ export function fromJson(value: unknown): CelValue {
   return result;
 }
 
+/** As Go decodes text of no known type: every number is a double, but for an integer that a double would round. */
+export function fromDecoded(value: unknown): CelValue {
+  if (Array.isArray(value)) return celList(value.map(fromDecoded));
+  if (isRecord(value)) return celMap(new Map(Object.entries(value).map(([key, item]) => [key, fromDecoded(item)])));
+  return typeof value === 'number' ? value : fromJson(value);
+}
+
 export function toJson(value: CelValue): unknown {
   spend(0.1);
-  if (value === null || typeof value !== 'object') return typeof value === 'bigint' ? Number(value) : value;
-  if (isCelUint(value)) return Number(value.value);
+  if (typeof value === 'number' && !Number.isFinite(value)) throw mismatch('one that JSON can hold');
+  if (value === null || typeof value !== 'object') return isNumeric(value) ? exactNumber(value) : value;
+  if (isCelUint(value)) return exactNumber(value.value);
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
   if (isCelList(value)) return Array.from(value, toJson);
   if (OPTIONAL.is(value)) return toJson(OPTIONAL.unwrap(value)[0] ?? null);
   if (isCelMap(value))
     return Object.fromEntries(Array.from(value, ([key, item]) => [String(toJson(key)), toJson(item)]));
+  return textOfTime(value);
+}
+
+/** A timestamp or a duration, with no zeros at the end of its fraction. */
+export function textOfTime(value: CelValue): string {
   const text = run('string(value)', { value });
   if (typeof text !== 'string') throw mismatch('one that JSON can hold');
-  return text;
+  return text.replace(/(\.\d*[1-9])0+(?=[sZ]$)/, '$1');
 }
 
 /** The size that a value would have with nothing shared. Each part is measured once. */

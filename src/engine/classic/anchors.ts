@@ -1,7 +1,8 @@
+import { sortedKeys } from '../../formats/canonical-json.js';
 import { asArray, asRecord, at, isRecord, type JsonRecord } from '../../kube/json.js';
 import { spend } from '../limits.js';
 import { textOf } from '../values/text.js';
-import { judge, parseAnchor } from './pattern.js';
+import { hasAnchor, judge, parseAnchor } from './pattern.js';
 
 /** A condition rules out the list item that it stands in, or else the whole patch. A global one, always the patch. */
 class Unmet {
@@ -11,21 +12,14 @@ class Unmet {
 /** Marks a part of the patch that has nothing left to write. */
 const NOTHING = Symbol('nothing');
 
-function hasAnchor(pattern: unknown, signs: readonly string[]): boolean {
-  spend();
-  if (Array.isArray(pattern)) return pattern.some((item) => hasAnchor(item, signs));
-  return Object.entries(asRecord(pattern)).some(
-    ([key, value]) => signs.includes(parseAnchor(key)?.sign ?? 'none') || hasAnchor(value, signs),
-  );
-}
-
 /** Kyverno compares a scalar condition as text, so `true` fits `"true"`. */
 const asCompared = (value: unknown): unknown => (typeof value === 'object' && value !== null ? value : textOf(value));
 
 function resolveRecord(pattern: JsonRecord, object: unknown): unknown {
   const entries: [string, unknown][] = [];
-  const fields = Object.entries(pattern).map(([written, value]) => ({
-    value,
+  // The first unmet condition decides how much is ruled out, and Kyverno meets them in the order of their keys.
+  const fields = sortedKeys(pattern).map((written) => ({
+    value: pattern[written],
     ...(parseAnchor(written) ?? { sign: 'none', key: written }),
     written,
   }));

@@ -1,3 +1,4 @@
+import { writeJson } from '../../formats/json-text.js';
 import { asRecord, asRecords, at, hasFields, type JsonRecord } from '../../kube/json.js';
 import { identityOf, labelsOf } from '../../kube/object.js';
 import { resourceName } from '../../kube/resource-type.js';
@@ -47,8 +48,7 @@ async function findTargets(draft: Draft, scope: Scope, entry: JsonRecord): Promi
       if (!object) draft.note(`The target ${type.kind} ${name} does not exist.`);
       objects = object ? [object] : [];
     } else {
-      const labelSelector =
-        hasFields(selector) && !isGlob(JSON.stringify(selector)) ? selectorText(selector) : undefined;
+      const labelSelector = hasFields(selector) && !isGlob(writeJson(selector)) ? selectorText(selector) : undefined;
       objects = await reader.list(type, { namespace: isExact(namespace) ? namespace : undefined, labelSelector });
     }
     const fits = (object: JsonRecord): boolean =>

@@ -1,25 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
+import { readJson } from '../../formats/json-text.js';
+import { isNumeric } from '../../kube/json.js';
 import { matchesWildcard } from '../limits.js';
 import { PolicyError } from '../plan.js';
-import { compare, compareQuantities, parseQuantity } from '../values/quantity.js';
+import { type Numeric, parseNumber } from '../values/number.js';
+import { compare, compareQuantities, ONE, parseQuantity } from '../values/quantity.js';
 import { compareVersions, parseVersion, satisfiesSign } from '../values/semver.js';
 import { textOf } from '../values/text.js';
 import { durationOf, parseRange, satisfiesScalar } from './pattern.js';
 
 type Operator = (key: unknown, value: unknown) => boolean;
 
-function numberOf(value: unknown): number | undefined {
-  if (typeof value === 'number') return value;
-  return typeof value === 'string' && value.trim() !== '' && Number.isFinite(Number(value)) ? Number(value) : undefined;
+function numberOf(value: unknown): Numeric | undefined {
+  return isNumeric(value) ? value : typeof value === 'string' ? parseNumber(value) : undefined;
 }
 
-const nanosOf = (value: unknown): number | undefined => {
-  if (typeof value === 'number') return value * 1e9;
+const nanosOf = (value: unknown): Numeric | undefined => {
+  if (isNumeric(value)) return typeof value === 'bigint' ? value * ONE : value * 1e9;
   const nanos = value === '0' ? undefined : durationOf(value);
   return nanos === undefined ? undefined : Number(nanos);
 };
 
-function compareBy(read: (value: unknown) => number | undefined, key: unknown, value: unknown): number | undefined {
+function compareBy(read: (value: unknown) => Numeric | undefined, key: unknown, value: unknown): number | undefined {
   const [a, b] = [read(key), read(value)];
   return a === undefined || b === undefined ? undefined : compare(a, b);
 }
@@ -30,7 +32,7 @@ const compareDurations = (key: unknown, value: unknown): number | undefined => c
 /** Undefined where Kyverno finds the two neither equal nor unequal. */
 function equals(key: unknown, value: unknown): boolean | undefined {
   if (key === null) return undefined;
-  if (typeof key === 'number') return numberOf(value) === key;
+  if (isNumeric(key)) return numberOf(value) === key;
   if (typeof key !== 'string') return isDeepStrictEqual(key, value);
   const order = compareDurations(key, value) ?? compareQuantities(key, value);
   if (order !== undefined) return order === 0;
@@ -61,7 +63,7 @@ function membership(value: unknown): ((key: string) => boolean) | undefined {
   if (typeof value === 'string') {
     if (parseRange(value)) return (key) => key === value || satisfiesScalar(key, value);
     try {
-      members = value.trimStart().startsWith('[') ? JSON.parse(value) : [value];
+      members = value.trimStart().startsWith('[') ? readJson(value) : [value];
     } catch {
       members = [value];
     }

@@ -1,8 +1,11 @@
-import { at, isRecord, type JsonRecord } from '../../kube/json.js';
+import { sortedKeys } from '../../formats/canonical-json.js';
+import { asRecord, at, isNumeric, isRecord, type JsonRecord } from '../../kube/json.js';
 import { parseGoDuration } from '../duration.js';
 import { isGlob } from '../glob.js';
 import { matchesWildcard, spend } from '../limits.js';
+import { parseNumber } from '../values/number.js';
 import { compare, compareQuantities } from '../values/quantity.js';
+import { withValueAt } from '../values/record.js';
 import { satisfiesSign } from '../values/semver.js';
 import { textOf } from '../values/text.js';
 
@@ -46,7 +49,7 @@ function satisfiesTerm(value: unknown, term: string): boolean {
 export function satisfiesScalar(value: unknown, pattern: unknown): boolean {
   if (value === pattern) return true;
   if (pattern === null) return !value;
-  if (typeof pattern === 'number') return typeof value === 'string' && value !== '' && Number(value) === pattern;
+  if (isNumeric(pattern)) return typeof value === 'string' && parseNumber(value) === pattern;
   if (typeof pattern !== 'string') return false;
   return pattern.split('|').some((terms) => terms.split('&').every((term) => satisfiesTerm(value, term.trim())));
 }
@@ -54,49 +57,108 @@ export function satisfiesScalar(value: unknown, pattern: unknown): boolean {
 /** `skip` means that a condition in the pattern does not hold, so the pattern does not apply. */
 export type Verdict = 'pass' | 'fail' | 'skip';
 
-function judgeAnchor(object: JsonRecord, { sign, key }: Anchor, pattern: unknown): Verdict {
+/**
+ * Kyverno tells two skips apart. `unmet` comes straight from a condition, and skips the map that holds it whatever its
+ * other anchors say. `skip` sums up a nested map or list, and gives way to a sibling anchor that applies.
+ */
+type Outcome = Verdict | 'unmet';
+
+/** The anchors that are judged before a map's other keys. A global one goes with those. */
+const LEADING_SIGNS = ['', '=', 'X', '^'];
+
+export function hasAnchor(pattern: unknown, signs: readonly string[]): boolean {
+  spend();
+  if (Array.isArray(pattern)) return pattern.some((item) => hasAnchor(item, signs));
+  return Object.entries(asRecord(pattern)).some(
+    ([key, value]) => signs.includes(parseAnchor(key)?.sign ?? 'none') || hasAnchor(value, signs),
+  );
+}
+
+/** Only the keys of labels and annotations may have wildcards. Each stands for the first key that fits it. */
+function withActualKeys(object: JsonRecord, pattern: JsonRecord): JsonRecord {
+  const writtenAs = (holder: unknown, name: string): string =>
+    sortedKeys(asRecord(holder)).find((key) => (parseAnchor(key)?.key ?? key) === name) ?? name;
+  if (!isRecord(object.metadata)) return pattern;
+  const metadata = writtenAs(pattern, 'metadata');
+  let result = pattern;
+  for (const field of ['labels', 'annotations']) {
+    const path = [metadata, writtenAs(at(pattern, metadata), field)];
+    const [wanted, actual] = [at(pattern, ...path), object.metadata[field]];
+    if (!isRecord(wanted) || !isRecord(actual)) continue;
+    const entries = sortedKeys(wanted).map((written) => {
+      const anchor = parseAnchor(written);
+      const key = anchor?.key ?? written;
+      const found = isGlob(key) ? sortedKeys(actual).find((name) => matchesWildcard(key, name)) : undefined;
+      return [found === undefined ? written : anchor ? `${anchor.sign}(${found})` : found, wanted[written]] as const;
+    });
+    result = withValueAt(result, path, Object.fromEntries(entries));
+  }
+  return result;
+}
+
+function judgeField(object: JsonRecord, written: string, pattern: unknown): Outcome {
+  const anchor = parseAnchor(written);
+  if (!anchor || anchor.sign === '+') {
+    const value = at(object, written) ?? null;
+    return pattern === '*' ? (value === null ? 'fail' : 'pass') : judgeValue(value, pattern);
+  }
+  const { sign, key } = anchor;
   const value = at(object, key);
-  if (value === undefined) return sign === '' ? 'skip' : 'pass';
+  if (value === undefined) return sign === '' ? 'unmet' : 'pass';
   if (sign === 'X') return 'fail';
   if (sign === '^') {
     const found =
       Array.isArray(value) &&
       Array.isArray(pattern) &&
-      pattern.every((wanted) => value.some((item) => judge(item, wanted) === 'pass'));
+      pattern.every((wanted) => isRecord(wanted) && value.some((item) => judgeValue(item, wanted) === 'pass'));
     return found ? 'pass' : 'fail';
   }
-  const verdict = judge(value, pattern);
-  return sign === '=' || verdict === 'pass' ? verdict : 'skip';
+  const outcome = judgeValue(value, pattern);
+  return sign === '=' || outcome === 'pass' ? outcome : 'unmet';
 }
 
-function judgeRecord(object: JsonRecord, pattern: JsonRecord): Verdict {
-  const actualKey = (key: string): string =>
-    (isGlob(key) ? Object.keys(object).find((name) => matchesWildcard(key, name)) : undefined) ?? key;
-  const anchored: Verdict[] = [];
-  const plain: Verdict[] = [];
-  for (const [written, wanted] of Object.entries(pattern)) {
-    const anchor = parseAnchor(written);
-    if (anchor) anchored.push(judgeAnchor(object, { ...anchor, key: actualKey(anchor.key) }, wanted));
-    else {
-      const value = at(object, actualKey(written)) ?? null;
-      plain.push(wanted === '*' ? (value === null ? 'fail' : 'pass') : judge(value, wanted));
-    }
+/** The first key that does not pass decides, so the keys are taken in Kyverno's order and never as they are written. */
+function judgeRecord(object: JsonRecord, written: JsonRecord): Outcome {
+  const pattern = withActualKeys(object, written);
+  const keys = sortedKeys(pattern);
+  const isLeading = (key: string): boolean => LEADING_SIGNS.includes(parseAnchor(key)?.sign ?? 'none');
+  const anchored = new Set<Outcome>();
+  for (const key of keys.filter(isLeading)) {
+    const outcome = judgeField(object, key, pattern[key]);
+    if (outcome === 'unmet') return 'skip';
+    if (outcome === 'fail') return 'fail';
+    anchored.add(outcome);
   }
-  if (anchored.includes('skip')) return 'skip';
-  return [...anchored, ...plain].find((verdict) => verdict !== 'pass') ?? 'pass';
+  if (anchored.has('skip') && !anchored.has('pass')) return 'skip';
+  const [early, late]: [string[], string[]] = [[], []];
+  for (const key of keys.filter((name) => !isLeading(name)))
+    (parseAnchor(key)?.sign === '<' || hasAnchor(pattern[key], [...LEADING_SIGNS, '<']) ? early : late).push(key);
+  for (const key of [...early.reverse(), ...late]) {
+    const outcome = judgeField(object, key, pattern[key]);
+    if (outcome !== 'pass') return outcome;
+  }
+  return 'pass';
 }
 
-/** Compares a value with one of Kyverno's patterns. */
-export function judge(value: unknown, pattern: unknown): Verdict {
+function judgeValue(value: unknown, pattern: unknown): Outcome {
   spend();
   if (isRecord(pattern)) return isRecord(value) ? judgeRecord(value, pattern) : 'fail';
   if (!Array.isArray(pattern)) {
     return (Array.isArray(value) ? value : [value]).every((item) => satisfiesScalar(item, pattern)) ? 'pass' : 'fail';
   }
   if (!Array.isArray(value) || pattern.length === 0) return 'fail';
-  const verdicts = Array.isArray(pattern[0])
-    ? pattern.map((wanted, index) => judge(value[index], wanted))
-    : value.map((item) => judge(item, pattern[0]));
-  if (verdicts.includes('fail')) return 'fail';
-  return verdicts.length > 0 && !verdicts.includes('pass') ? 'skip' : 'pass';
+  const first: unknown = pattern[0];
+  if (typeof first !== 'object' || first === null) return judgeValue(value, first);
+  if (Array.isArray(first) && value.length < pattern.length) return 'fail';
+  const outcomes = Array.isArray(first)
+    ? pattern.map((wanted, index) => judgeValue(value[index], wanted))
+    : value.map((item) => judgeValue(item, first));
+  if (outcomes.includes('fail')) return 'fail';
+  return outcomes.length > 0 && !outcomes.includes('pass') ? 'skip' : 'pass';
+}
+
+/** Compares a value with one of Kyverno's patterns. */
+export function judge(value: unknown, pattern: unknown): Verdict {
+  const outcome = judgeValue(value, pattern);
+  return outcome === 'unmet' ? 'skip' : outcome;
 }

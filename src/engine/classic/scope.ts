@@ -97,9 +97,7 @@ const quote = (written: string): string => `"${written.trim().slice(0, 200)}"`;
 
 function explain(error: unknown, written: string): string {
   if (error instanceof MissingKeyError && written.includes(error.key)) return `Unknown key "${error.key}" in path`;
-  const isSafe =
-    error instanceof PolicyError || (error instanceof Error && /^Invalid (type|arity)/.test(error.message));
-  return isSafe ? error.message : 'a value is not valid';
+  return error instanceof PolicyError ? error.message : 'a value is not valid';
 }
 
 function imagesOf(object: JsonRecord): JsonRecord {

@@ -1,5 +1,6 @@
-import { compile, getRegisteredFunctions } from '@jmespath-community/jmespath';
+import { compile } from '@jmespath-community/jmespath';
 import { LRUCache } from 'lru-cache';
+import { unwrapIntegers, wrapIntegers } from '../../formats/json-text.js';
 import { errorMessage } from '../../kube/errors.js';
 import { isRecord, type JsonRecord } from '../../kube/json.js';
 import { LIMITS } from '../limits.js';
@@ -24,13 +25,12 @@ export interface Expression {
   readonly paths: readonly Path[];
 }
 
-// `group_by` is not in Kyverno's dialect, and the library's looks its keys up on a prototype.
-const LIBRARY_FUNCTIONS = new Set(getRegisteredFunctions().filter((name) => name !== 'group_by'));
 const parsed = new LRUCache<string, Expression>({ maxSize: 2 ** 20, sizeCalculation: (_, text) => text.length + 100 });
 
 function collect(node: unknown, nodes: JsonRecord[] = []): JsonRecord[] {
-  if (typeof node !== 'object' || node === null || (isRecord(node) && node.type === 'Literal')) return nodes;
+  if (typeof node !== 'object' || node === null) return nodes;
   if (isRecord(node)) nodes.push(node);
+  if (isRecord(node) && node.type === 'Literal') return nodes;
   for (const child of Object.values(node)) collect(child, nodes);
   return nodes;
 }
@@ -48,6 +48,11 @@ function keepBackslashes(text: string): string {
   });
 }
 
+/** The library would round a long integer in a JSON literal. */
+function keepIntegers(text: string): string {
+  return text.replace(QUOTED, (token) => (token.startsWith('`') ? `\`${wrapIntegers(token.slice(1))}` : token));
+}
+
 /** Throws `JmesPathError`. */
 export function parseJmesPath(text: string): Expression {
   const known = parsed.get(text);
@@ -57,14 +62,15 @@ export function parseJmesPath(text: string): Expression {
   let nodes: JsonRecord[];
   let paths: Path[];
   try {
-    tree = compile(keepBackslashes(text), { enable_legacy_literals: true });
+    tree = compile(keepIntegers(keepBackslashes(text)), { enable_legacy_literals: true });
     nodes = collect(tree);
+    for (const node of nodes) if (node.type === 'Literal') unwrapIntegers(node);
     paths = pathsOf(tree);
   } catch (error) {
     throw new JmesPathError('syntax', errorMessage(error));
   }
   const named = (type: string): string[] => nodes.filter((node) => node.type === type).map(({ name }) => String(name));
-  const unknown = named('Function').find((name) => !KYVERNO_FUNCTIONS.has(name) && !LIBRARY_FUNCTIONS.has(name));
+  const unknown = named('Function').find((name) => !KYVERNO_FUNCTIONS.has(name));
   if (unknown) throw new JmesPathError('unknown-function', `the function ${unknown}() is not supported`);
   const expression = { tree, keys: new Set(named('Field')), paths };
   parsed.set(text, expression);

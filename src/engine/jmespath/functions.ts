@@ -1,21 +1,27 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { compareText } from '../../formats/canonical-json.js';
 import { at, isRecord } from '../../kube/json.js';
 import { matchesWildcard } from '../limits.js';
-import { PolicyError } from '../plan.js';
 import { describeImage } from '../values/image-reference.js';
-import { compare } from '../values/quantity.js';
 import { randomText } from '../values/random-text.js';
 import { expandGroups, matchesRegex, replaceMatches } from '../values/regex.js';
 import { isInVersionRange, parseVersion } from '../values/semver.js';
 import { decodeBase64, hexDigest, parseJsonText, parseYaml, replaceText, textOf } from '../values/text.js';
 import { ARITHMETIC_FUNCTIONS } from './arithmetic.js';
-import { type JmesPathFunction, typed } from './signature.js';
+import { type JmesPathFunction, refuse, typed } from './signature.js';
+import { STANDARD_FUNCTIONS } from './standard-functions.js';
 import { TIME_FUNCTIONS } from './time-functions.js';
 
-function refuse(why: string): never {
-  throw new PolicyError(why);
+/** Go maps each character by itself, so `ß` has no upper case and `Σ` no final form. */
+function recase(text: string, method: 'toUpperCase' | 'toLowerCase'): string {
+  return text.replace(/[\0-\x7f]+|[^]/gu, (piece) => {
+    const mapped = piece[method]();
+    return mapped.length === piece.length ? mapped : piece === 'İ' ? 'i' : piece;
+  });
 }
+
+const folded = (text: string): string => recase(recase(text, 'toUpperCase'), 'toLowerCase');
 
 function trim(text: string, cutset: string): string {
   const cut = new Set(cutset);
@@ -24,23 +30,28 @@ function trim(text: string, cutset: string): string {
   return characters.slice(characters.findIndex(kept), characters.findLastIndex(kept) + 1).join('');
 }
 
-/** Kyverno's functions. They take the place of any of the library's with the same name. */
+/** All the functions that Kyverno has. The library's are of another dialect, and none of them is used. */
 export const KYVERNO_FUNCTIONS: ReadonlyMap<string, JmesPathFunction> = new Map(
   Object.entries({
+    ...STANDARD_FUNCTIONS,
     ...ARITHMETIC_FUNCTIONS,
     ...TIME_FUNCTIONS,
-    compare: typed(['string', 'string'], (a, b) => compare(a, b)),
-    equal_fold: typed(['string', 'string'], (a, b) => a.toLowerCase() === b.toLowerCase()),
+    compare: typed(['string', 'string'], (a, b) => compareText(a, b)),
+    equal_fold: typed(['string', 'string'], (a, b) => folded(a) === folded(b)),
     replace: typed(['string', 'string', 'string', 'number'], (text, old, by, count) =>
-      replaceText(text, old, by, count),
+      replaceText(text, old, by, Number(count)),
     ),
     replace_all: typed(['string', 'string', 'string'], (text, old, by) => replaceText(text, old, by)),
-    to_upper: typed(['string'], (text) => text.toUpperCase()),
-    to_lower: typed(['string'], (text) => text.toLowerCase()),
+    to_upper: typed(['string'], (text) => recase(text, 'toUpperCase')),
+    to_lower: typed(['string'], (text) => recase(text, 'toLowerCase')),
     trim: typed(['string', 'string'], trim),
     trim_prefix: typed(['string', 'string'], (text, prefix) => text.slice(text.startsWith(prefix) ? prefix.length : 0)),
     split: typed(['string', 'string'], (text, separator) => (separator ? text.split(separator) : Array.from(text))),
-    truncate: typed(['string', 'number'], (text, length) => Array.from(text).slice(0, Math.max(length, 0)).join('')),
+    truncate: typed(['string', 'number'], (text, length) =>
+      Array.from(text)
+        .slice(0, Math.max(Number(length), 0))
+        .join(''),
+    ),
     regex_match: typed(['string', 'scalar'], (pattern, text) => matchesRegex(pattern, String(text))),
     regex_replace_all: typed(['string', 'scalar', 'scalar'], (pattern, text, by) =>
       replaceMatches(pattern, String(text), (match) => expandGroups(String(by), match)),
@@ -70,22 +81,22 @@ export const KYVERNO_FUNCTIONS: ReadonlyMap<string, JmesPathFunction> = new Map(
     }),
     items: typed(['collection', 'string', 'string'], (collection, keyName, valueName) => {
       const entries: [unknown, unknown][] = isRecord(collection)
-        ? Object.entries(collection).sort(([a], [b]) => compare(a, b))
+        ? Object.entries(collection).sort(([a], [b]) => compareText(a, b))
         : [...collection.entries()];
       return entries.map(([key, value]) => ({ [keyName]: key, [valueName]: value }));
     }),
     object_from_lists: typed(['array', 'array'], (keys, values) =>
-      Object.fromEntries(keys.map((key, index) => [textOf(key), values[index] ?? null])),
+      Object.fromEntries(
+        keys.map((key, index) => [
+          typeof key === 'object' ? refuse('a key is not a scalar') : textOf(key),
+          values[index] ?? null,
+        ]),
+      ),
     ),
     random: typed(['string'], randomText),
     image_normalize: typed(['string'], (text) => describeImage(text)?.reference ?? refuse('the text is not an image')),
     sha256: typed(['string'], (text) => hexDigest('sha256', text)),
     sha1: typed(['string'], (text) => hexDigest('sha1', text)),
     md5: typed(['string'], (text) => hexDigest('md5', text)),
-    // The library's version assigns each key, which `__proto__` would abuse.
-    merge: (objects: readonly unknown[]) =>
-      objects.length > 0 && objects.every(isRecord)
-        ? Object.fromEntries(objects.flatMap((object) => Object.entries(object)))
-        : refuse('it takes one or more objects'),
   }),
 );

@@ -1,7 +1,9 @@
 import { type compile, type JSONValue, TreeInterpreter } from '@jmespath-community/jmespath';
-import { asArray, at, isRecord } from '../../kube/json.js';
+import { exactNumber } from '../../formats/json-text.js';
+import { asArray, at, isNumeric, isRecord } from '../../kube/json.js';
 import { checkLength, checkSize, LimitError, LIMITS, spend } from '../limits.js';
 import { PolicyError, UnsupportedError } from '../plan.js';
+import { compare } from '../values/quantity.js';
 import { KYVERNO_FUNCTIONS } from './functions.js';
 
 export type Node = ReturnType<typeof compile>;
@@ -16,21 +18,17 @@ export class MissingKeyError extends PolicyError {
 let now = 0;
 let strict = false;
 
-function call(interpreter: Interpreter, name: string, args: unknown[]): unknown {
-  if (name === 'to_string' || name === 'contains') checkSize(args, LIMITS.valueSize);
-  if (name === 'join') checkLength(checkedLength(args[0]) * asArray(args[1]).length);
-  if (name === 'pad_left' || name === 'pad_right') checkLength(Number(args[1]));
-  const own = KYVERNO_FUNCTIONS.get(name);
+function call(name: string, args: unknown[]): unknown {
   let result: unknown;
   try {
-    result = own ? own(args, now) : interpreter.runtime.callFunction(name, args as JSONValue[]);
+    result = KYVERNO_FUNCTIONS.get(name)?.(args, now);
   } catch (error) {
-    if (own && error instanceof PolicyError && !(error instanceof LimitError))
-      error.message = `${name}(): ${error.message}`;
+    if (error instanceof PolicyError && !(error instanceof LimitError)) error.message = `${name}(): ${error.message}`;
     throw error;
   }
+  if (typeof result === 'number' && !Number.isFinite(result)) throw new PolicyError(`${name}() gives no number`);
   checkedLength(result);
-  return result ?? null;
+  return isNumeric(result) ? exactNumber(result) : (result ?? null);
 }
 
 function checkedLength(value: unknown): number {
@@ -69,10 +67,18 @@ function guard(interpreter: Interpreter): Interpreter {
         return Object.fromEntries(node.children.map((child) => [child.name, guarded(child.value, value)]));
       case 'Function':
         return call(
-          interpreter,
           node.name,
-          node.children.map((child) => guarded(child, value)),
+          node.children.map((child) =>
+            child.type === 'ExpressionReference'
+              ? (item: JSONValue) => guarded(child.child, item)
+              : guarded(child, value),
+          ),
         );
+      case 'Subexpression':
+        // Kyverno calls a function on a null, though not on a key that is missing.
+        return node.right.type === 'Function' && interpreter === root ? unlessMissing(node, value) : visit(node, value);
+      case 'Slice':
+        return Array.isArray(value) ? visit(node, value) : null;
       case 'FilterProjection':
         return visit({ ...node, left: literal(listOrNull(node.left, value)) }, value);
       case 'Flatten': {
@@ -87,6 +93,9 @@ function guard(interpreter: Interpreter): Interpreter {
         // Values that share their parts can be small in memory and endless to compare.
         const [left, right] = [guarded(node.left, value), guarded(node.right, value)];
         if (typeof left === 'object' && typeof right === 'object' && right) checkSize(left, LIMITS.valueSize);
+        // The library orders only doubles.
+        if (isNumeric(left) && isNumeric(right))
+          return visit({ ...node, left: literal(compare(left, right)), right: literal(0) }, value);
         return visit({ ...node, left: literal(left), right: literal(right) }, value);
       }
       default:
@@ -100,8 +109,8 @@ function guard(interpreter: Interpreter): Interpreter {
 
 const literal = (value: unknown): Node => ({ type: 'Literal', value: value as JSONValue });
 
-// A copy made by `withScope` would leave `map` and `sort_by` calling back into the unguarded original.
-const interpreter = guard(new (TreeInterpreter.constructor as new () => Interpreter)());
+// The library's shared instance is left as it is.
+const root = guard(new (TreeInterpreter.constructor as new () => Interpreter)());
 
 /** A missing key is an error in a plain path. Under `||`, a pipe, a function, a filter or a projection it is null. */
 function demand(node: Node, value: unknown): unknown {
@@ -109,20 +118,24 @@ function demand(node: Node, value: unknown): unknown {
     case 'Field':
       if (isRecord(value) && !Object.hasOwn(value, node.name)) throw new MissingKeyError(node.name);
       return at(value, node.name) ?? null;
-    case 'Subexpression': {
-      const left = demand(node.left, value);
-      return left === null ? null : demand(node.right, left);
-    }
+    case 'Subexpression':
     case 'IndexExpression':
       return demand(node.right, demand(node.left, value));
     case 'AndExpression': {
-      const left = interpreter.visit(node.left, value as JSONValue);
-      return interpreter.visit({ type: 'NotExpression', child: literal(left) }, null)
-        ? left
-        : demand(node.right, value);
+      const left = root.visit(node.left, value as JSONValue);
+      return root.visit({ type: 'NotExpression', child: literal(left) }, null) ? left : demand(node.right, value);
     }
     default:
-      return interpreter.visit(node, value as JSONValue);
+      return root.visit(node, value as JSONValue);
+  }
+}
+
+function unlessMissing(node: Node, value: unknown): unknown {
+  try {
+    return demand(node, value);
+  } catch (error) {
+    if (error instanceof MissingKeyError) return null;
+    throw error;
   }
 }
 
@@ -130,10 +143,10 @@ function demand(node: Node, value: unknown): unknown {
 export function evaluate(tree: Node, data: unknown, options: { strict: boolean; now: number }): unknown {
   ({ now, strict } = options);
   try {
-    interpreter.search({ type: 'Current' }, data as JSONValue);
-    return options.strict ? demand(tree, data) : interpreter.visit(tree, data as JSONValue);
+    root.search({ type: 'Current' }, data as JSONValue);
+    return options.strict ? demand(tree, data) : root.visit(tree, data as JSONValue);
   } finally {
     // The interpreter would otherwise keep the data alive as its root.
-    Object.assign(interpreter, { _rootValue: null });
+    Object.assign(root, { _rootValue: null });
   }
 }

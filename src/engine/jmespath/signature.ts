@@ -1,10 +1,14 @@
-import { isRecord, type JsonRecord } from '../../kube/json.js';
+import { isNumeric, isRecord, type JsonRecord } from '../../kube/json.js';
 import { PolicyError } from '../plan.js';
+import type { Numeric } from '../values/number.js';
 
 interface Types {
   string: string;
-  number: number;
-  scalar: string | number;
+  number: Numeric;
+  scalar: string | Numeric;
+  sequence: string | readonly unknown[];
+  /** What `&expression` gives. */
+  expression: (item: unknown) => unknown;
   object: JsonRecord;
   array: readonly unknown[];
   collection: JsonRecord | readonly unknown[];
@@ -13,15 +17,21 @@ interface Types {
 
 const TESTS: Record<keyof Types, (value: unknown) => boolean> = {
   string: (value) => typeof value === 'string',
-  number: (value) => typeof value === 'number',
-  scalar: (value) => typeof value === 'string' || typeof value === 'number',
+  number: isNumeric,
+  scalar: (value) => typeof value === 'string' || isNumeric(value),
+  sequence: (value) => typeof value === 'string' || Array.isArray(value),
+  expression: (value) => typeof value === 'function',
   object: isRecord,
   array: Array.isArray,
   collection: (value) => typeof value === 'object' && value !== null,
-  any: () => true,
+  any: (value) => typeof value !== 'function',
 };
 
 export type JmesPathFunction = (args: readonly unknown[], now: number) => unknown;
+
+export function refuse(why: string): never {
+  throw new PolicyError(why);
+}
 
 /** A function whose arguments are checked. The current time follows them. */
 export function typed<const T extends readonly (keyof Types)[]>(

@@ -4,6 +4,8 @@ import { PolicyError, UnsupportedError } from '../plan.js';
 /** An instant, with the zone that it was written in. */
 export interface Time {
   readonly milliseconds: number;
+  /** Past the millisecond. */
+  readonly nanos?: number;
   readonly offsetMinutes: number;
 }
 
@@ -39,6 +41,7 @@ export function parseTime(text: string, layout = RFC_3339): Time {
     const [, field, pattern] = FIELDS.find(([tokens]) => tokens.test(token)) ?? [];
     const piece = pattern ? pattern.exec(rest)?.[0] : token;
     if (piece === undefined || !rest.startsWith(piece)) throw invalid();
+    if (/^0[1-5]$/.test(token) && !/^\d\d/.test(piece)) throw invalid();
     if (field) found.set(field, piece.toLowerCase());
     rest = rest.slice(piece.length);
   }
@@ -55,12 +58,36 @@ export function parseTime(text: string, layout = RFC_3339): Time {
   }
   const [, sign = '', hours = 0, minutes = 0] = /([-+])(\d\d):?(\d\d)?/.exec(found.get('offset') ?? '') ?? [];
   const offsetMinutes = (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
-  const seconds = (hour * 60 + number('minute') - offsetMinutes) * 60 + number('second');
-  return { milliseconds: date.getTime() + Math.round(seconds * 1000), offsetMinutes };
+  const seconds = (hour * 60 + number('minute') - offsetMinutes) * 60 + Math.trunc(number('second'));
+  const nanos = Number((found.get('second')?.split('.')[1] ?? '').slice(0, 9).padEnd(9, '0'));
+  return { milliseconds: date.getTime() + seconds * 1000 + Math.floor(nanos / 1e6), nanos: nanos % 1e6, offsetMinutes };
+}
+
+/** Go rounds times from the start of year 1. */
+const YEAR_ONE = -62_135_596_800n * NANOS.second;
+
+export function epochNanos({ milliseconds, nanos = 0 }: Time): bigint {
+  return BigInt(Math.floor(milliseconds)) * NANOS.millisecond + BigInt(nanos);
+}
+
+export function truncateTime(nanos: bigint, span: bigint): bigint {
+  return span > 0n ? nanos - ((nanos - YEAR_ONE) % span) : nanos;
+}
+
+export function timeAt(nanos: bigint, offsetMinutes = 0): Time {
+  const rest = nanos - truncateTime(nanos, NANOS.millisecond);
+  return { milliseconds: Number((nanos - rest) / NANOS.millisecond), nanos: Number(rest), offsetMinutes };
+}
+
+export function cronOf(time: Time): string {
+  const date = wallClock(time);
+  return [date.getUTCMinutes(), date.getUTCHours(), date.getUTCDate(), date.getUTCMonth() + 1, date.getUTCDay()].join(
+    ' ',
+  );
 }
 
 /** A date whose UTC fields show the time in its own zone. */
-export function wallClock({ milliseconds, offsetMinutes }: Time): Date {
+function wallClock({ milliseconds, offsetMinutes }: Time): Date {
   return new Date(milliseconds + offsetMinutes * 60_000);
 }
 

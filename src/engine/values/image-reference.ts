@@ -6,14 +6,19 @@ export interface ImageReference {
   readonly digest: string;
 }
 
-export function parseImageReference(text: string): ImageReference | undefined {
+const REGISTRY = /^([a-z\d]([-a-z\d]*[a-z\d])?(\.[a-z\d]([-a-z\d]*[a-z\d])?)*|\[[\da-f:]+\])(:\d+)?$/i;
+const PATH_AND_TAG = /^([a-z\d]+(?:(?:[./_]|__|-+)[a-z\d]+)*)(?::(\w[-\w.]{0,127}))?$/;
+const DIGEST = /^sha(256:[\da-f]{64}|384:[\da-f]{96}|512:[\da-f]{128})$/;
+
+function parseImageReference(text: string): ImageReference | undefined {
   if (text.length > 1024) return undefined;
-  const [name = '', digest = '', ...more] = text.split('@');
+  const [name = '', digest, ...more] = text.split('@');
   const [first = '', ...others] = name.split('/');
-  const hasRegistry = others.length > 0 && (/[.:]/.test(first) || first === 'localhost');
-  const [, path, tag = ''] =
-    /^([a-z0-9][-a-z0-9_./]*)(?::(\w[-\w.]*))?$/.exec(hasRegistry ? others.join('/') : name) ?? [];
-  return path && more.length === 0 ? { registry: hasRegistry ? first : '', path, tag, digest } : undefined;
+  const hasRegistry = others.length > 0 && (/[.:A-Z]/.test(first) || first === 'localhost');
+  const [, path, tag = ''] = PATH_AND_TAG.exec(hasRegistry ? others.join('/') : name) ?? [];
+  const isValid =
+    more.length === 0 && (!hasRegistry || REGISTRY.test(first)) && (digest === undefined || DIGEST.test(digest));
+  return path && isValid ? { registry: hasRegistry ? first : '', path, tag, digest: digest ?? '' } : undefined;
 }
 
 export type ImageInfo = Readonly<Record<keyof ImageReference | 'name' | 'reference' | 'referenceWithTag', string>>;

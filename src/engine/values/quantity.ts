@@ -2,6 +2,8 @@
 export interface Quantity {
   readonly nanos: bigint;
   readonly format: 'binary' | 'decimal' | 'exponent';
+  /** How many decimals Go keeps for it as it was written: 3 for `100m`, and -3 for `2k`. */
+  readonly decimals?: number;
 }
 
 export const ONE = 1_000_000_000n;
@@ -26,7 +28,12 @@ export function parseQuantity(text: unknown): Quantity | undefined {
   } else return undefined;
   const scale = 10n ** BigInt(Math.abs(exponent));
   const nanos = exponent >= 0 ? digits * scale : (digits + scale - 1n) / scale;
-  return { nanos: sign === '-' ? -nanos : nanos, format };
+  // What Go cannot be sure to fit in 64 bits, it holds to a billionth.
+  const isCompact =
+    format === 'binary'
+      ? fraction === '' && whole.length + 3 * BINARY.indexOf(suffix) <= 14
+      : whole.length + fraction.length <= 18 && exponent >= 0;
+  return { nanos: sign === '-' ? -nanos : nanos, format, decimals: isCompact ? 9 - exponent : 9 };
 }
 
 /** The canonical spelling: the largest suffix that leaves a whole number. */

@@ -1,18 +1,33 @@
 import { createHash } from 'node:crypto';
-import { parseAllDocuments } from 'yaml';
+import { type Document, parseAllDocuments, visit } from 'yaml';
+import { canonicalJson } from '../../formats/canonical-json.js';
+import { KUBERNETES_YAML } from '../../formats/go-yaml.js';
+import { readJson } from '../../formats/json-text.js';
+import { indentContinuations } from '../../formats/yaml-continuations.js';
 import { checkLength, checkSize, spend } from '../limits.js';
 import { PolicyError } from '../plan.js';
 
 const LONGEST_YAML = 2 ** 18;
 
+/** A block that ends with the text has no last line break in Go, where the library supplies one. */
+function dropSuppliedBreak(document: Document, text: string): void {
+  if (text.slice(text.lastIndexOf('\n') + 1).trim() === '') return;
+  visit(document, {
+    Scalar(_, node) {
+      if (node.type?.startsWith('BLOCK') && node.range?.[1] === text.length && typeof node.value === 'string')
+        node.value = node.value.replace(/\n$/, '');
+    },
+  });
+}
+
 /** Every document in the text. A parser's own message would quote the text, so it is left out. */
-export function parseYaml(text: string): unknown[] {
-  checkLength(text.length, LONGEST_YAML);
+export function parseYaml(written: string, dialect = KUBERNETES_YAML): unknown[] {
+  checkLength(written.length, LONGEST_YAML);
+  const text = indentContinuations(written);
   spend(text.length);
-  // Checking that keys are unique takes quadratic time, and YAML 1.1's other types are not JSON.
-  const options = { merge: true, uniqueKeys: false, resolveKnownTags: false, logLevel: 'silent' } as const;
-  return Array.from(parseAllDocuments(text, options), (document) => {
+  return Array.from(parseAllDocuments(text, dialect), (document) => {
     let value: unknown;
+    dropSuppliedBreak(document, text);
     try {
       if (document.errors.length === 0) value = document.toJS({ maxAliasCount: 100 });
     } catch {
@@ -26,7 +41,7 @@ export function parseYaml(text: string): unknown[] {
 
 export function parseJsonText(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return readJson(text);
   } catch {
     throw new PolicyError('a JSON text is not valid');
   }
@@ -50,7 +65,7 @@ export function replaceText(text: string, old: string, replacement: string, coun
   return [pieces.slice(0, replaced).join(replacement), ...pieces.slice(replaced)].join(old);
 }
 
-/** A string as it is, and anything else as JSON. */
+/** A string as it is, and anything else as the JSON that Go writes. */
 export function textOf(value: unknown): string {
-  return typeof value === 'string' ? value : JSON.stringify(checkSize(value ?? null));
+  return typeof value === 'string' ? value : canonicalJson(checkSize(value ?? null));
 }

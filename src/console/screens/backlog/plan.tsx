@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { writeJson } from '../../../formats/json-text.js';
 import { useAnswer } from '../../api/use-loaded.js';
 import { RequestPlanDocument, type WriteFragment } from '../../operations.generated.js';
 import { Badge } from '../../ui/badge.js';
@@ -60,7 +61,7 @@ function Write({
   write: WriteFragment;
   open: boolean;
 }): ReactNode {
-  const lines = (sign: string, value: unknown): string => JSON.stringify(value, null, 2).replace(/^/gm, `${sign} `);
+  const lines = (sign: string, value: unknown): string => writeJson(value, 2).replace(/^/gm, `${sign} `);
   return (
     <details className="write" open={open}>
       <summary>

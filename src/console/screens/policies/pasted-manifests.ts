@@ -1,4 +1,6 @@
 import { parseAllDocuments } from 'yaml';
+import { KUBERNETES_YAML } from '../../../formats/go-yaml.js';
+import { indentContinuations } from '../../../formats/yaml-continuations.js';
 
 const MOST_OBJECTS = 20;
 
@@ -9,7 +11,7 @@ function itemsOf(value: unknown): unknown[] {
 
 /** The objects in YAML or JSON text: many documents, and the items of a `List`. */
 export function objectsIn(text: string): unknown[] {
-  const objects = parseAllDocuments(text, { merge: true }).flatMap((document) => {
+  const objects = parseAllDocuments(indentContinuations(text), KUBERNETES_YAML).flatMap((document) => {
     const [error] = document.errors;
     if (error) throw new Error(`The manifest is not valid: ${error.message.replace(/:?\n.*/s, '')}.`);
     const value: unknown = document.toJS();

@@ -1,4 +1,4 @@
-import type { JsonRecord } from '../../kube/json.js';
+type JsonRecord = Readonly<Record<string, unknown>>;
 
 // eslint-disable-next-line no-control-regex -- control characters are among those that JSON escapes
 const NEEDS_ESCAPE = /["\\<>&\u0000-\u001f\u2028\u2029\ud800-\udfff]/;
@@ -14,13 +14,16 @@ function encodeString(text: string): string {
   );
 }
 
-/** By UTF-8 bytes, which differs from JavaScript's order only from U+D800 up. */
-function sortedKeys(object: JsonRecord): string[] {
+/** Go's order of strings: by UTF-8 bytes, which differs from JavaScript's only from U+D800 up. */
+export function compareText(a: string, b: string): number {
+  if (PAST_BMP_ORDER.test(a) && PAST_BMP_ORDER.test(b)) return Buffer.compare(Buffer.from(a), Buffer.from(b));
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+export function sortedKeys(object: JsonRecord): string[] {
   const keys = Object.keys(object);
   if (keys.length < 2) return keys;
-  return keys.some((key) => PAST_BMP_ORDER.test(key))
-    ? keys.sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)))
-    : keys.sort();
+  return keys.some((key) => PAST_BMP_ORDER.test(key)) ? keys.sort(compareText) : keys.sort();
 }
 
 /** The members of an object, with `encodeMember` giving each value's text, or undefined to leave the member out. */
