@@ -1,3 +1,4 @@
+import { KyvernoConfig } from '../src/engine/kyverno-config.js';
 import { PolicyError, UnsupportedError } from '../src/engine/plan.js';
 import type { EngineReader } from '../src/engine/reader.js';
 import { matchesLabels, parseLabelSelector } from '../src/kube/label-selector.js';
@@ -11,6 +12,7 @@ export function memoryReader(catalog, objects, overrides: Partial<EngineReader> 
       ({ apiVersion, kind, metadata }) =>
         kind === type.kind && apiVersion === apiVersionOf(type) && (!namespace || metadata.namespace === namespace),
     );
+  const config = new KyvernoConfig();
   return {
     catalog,
     get: async (type, namespace, name) => ofType(type, namespace).find(({ metadata }) => metadata.name === name),
@@ -20,7 +22,7 @@ export function memoryReader(catalog, objects, overrides: Partial<EngineReader> 
     globalContext: (name) => Promise.reject(new PolicyError(`the global context entry ${name} is not loaded`)),
     openApi: async () => ({}),
     exceptions: async () => objects.filter(({ kind }) => kind === 'PolicyException'),
-    isFiltered: () => false,
+    config: () => config,
     now: Date.now,
     ...overrides,
   };

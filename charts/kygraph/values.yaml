@@ -15,10 +15,14 @@ reconcile: []
 deleteRate: 50
 # Update requests to process at once.
 workers: 10
-# The one namespace whose PolicyExceptions count, or * for all.
-exceptionNamespace: '*'
+# The ClusterRole that bounds what a namespaced policy may read and write in its namespace.
+namespacedPolicyRole: edit
 
-kyvernoNamespace: kyverno
+# These two override what Kyverno's Deployments say.
+kyvernoNamespace: ''
+# The one namespace whose PolicyExceptions count, or * for all.
+exceptionNamespace: ''
+
 hashSecrets: false
 allowService: []
 allowOrigin: []
@@ -38,6 +42,12 @@ serviceAccount:
 
 rbac:
   create: true
+  # With update-requests in reconcile, kygraph may write as the ServiceAccount of this name, so that Kyverno's webhook
+  # takes its writes for the background controller's. Empty for none.
+  backgroundServiceAccount: kyverno-background-controller
+  # With update-requests in reconcile, kygraph is bound to this ClusterRole, as Kyverno's background controller is.
+  # Empty for none.
+  viewRoleName: view
   # Types that kygraph may list and watch, for hashes, context entries, TTL labels and triggers.
   # ClusterRoles labelled rbac.kygraph.dev/aggregate-to-observe: "true" add to these.
   observe:
@@ -50,15 +60,15 @@ rbac:
     - apiGroups: [networking.k8s.io]
       resources: [ingresses, networkpolicies]
   # Types that it may delete, with ttl in reconcile. ClusterRoles labelled rbac.kygraph.dev/aggregate-to-ttl: "true"
-  # add to these, and so do those written for Kyverno's cleanup controller.
+  # add to these, and so do all that Kyverno's cleanup controller gathers.
   ttl:
     - apiGroups: ['']
       resources: [configmaps, pods]
     - apiGroups: [batch]
       resources: [jobs]
   # Types that policies may generate and mutate, with update-requests in reconcile. ClusterRoles labelled
-  # rbac.kygraph.dev/aggregate-to-update-requests: "true" add to these, and so do those written for Kyverno's
-  # background controller.
+  # rbac.kygraph.dev/aggregate-to-update-requests: "true" add to these, and so do all that Kyverno's
+  # background controller gathers.
   updateRequests:
     - apiGroups: ['']
       resources: [configmaps, limitranges, resourcequotas]

@@ -15,14 +15,15 @@ export interface ServiceFlags extends Limits {
   readonly reconcile?: readonly ControllerType[];
   readonly deleteRate: number;
   readonly workers: number;
-  readonly exceptionNamespace: string;
+  readonly exceptionNamespace?: string;
+  readonly namespacedPolicyRole: string;
 }
 
 export interface ServeFlags extends ServiceFlags {
   readonly kubeconfig?: string;
   readonly context?: string;
   readonly host: string;
-  readonly kyvernoNamespace: string;
+  readonly kyvernoNamespace?: string;
   readonly stateNamespace?: string;
   readonly tlsCert?: string;
   readonly tlsKey?: string;
@@ -49,6 +50,24 @@ export function namespaceName(text: string): string {
   if (isNamespaceName(text)) return text;
   throw new InvalidArgumentError('That cannot be the name of a namespace.');
 }
+
+/** What overrides Kyverno's installation, and what bounds its namespaced policies. */
+export const policyOptions = (): Option[] => [
+  new Option(
+    '--exception-namespace <name>',
+    'the one namespace whose PolicyExceptions count, or * for all (default: as in Kyverno)',
+  ).argParser((text) => (text === '*' ? text : namespaceName(text))),
+  new Option(
+    '--namespaced-policy-role <name>',
+    'the ClusterRole that bounds what a namespaced policy may read and write',
+  ).default('edit'),
+];
+
+export const kyvernoNamespaceOption = (): Option =>
+  new Option(
+    '--kyverno-namespace <name>',
+    "Kyverno's namespace (default: that of its Deployments, or kyverno)",
+  ).argParser(namespaceName);
 
 function origin(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -106,12 +125,6 @@ export function addServiceFlags(command: Command, logLevel: string): Command {
     .option('--reconcile <list>', `controllers that also write to the cluster: ${RECONCILER_NAMES}`, reconcilers)
     .option('--delete-rate <number>', 'most expired objects to delete in a second', integer(1), 50)
     .option('--workers <number>', 'update requests to process at once', integer(1, 1000), 10)
-    .option(
-      '--exception-namespace <name>',
-      'the one namespace whose PolicyExceptions count, or * for all',
-      (text) => (text === '*' ? text : namespaceName(text)),
-      '*',
-    )
     .option('--hash-secrets', 'hash Secrets too, when a policy reports on them')
     .addOption(listOption('--allow-service <prefix>', 'let context entries call URLs under this prefix'))
     .addOption(listOption('--allow-origin <origin>', 'let web pages from this origin call the API', origin))
@@ -120,6 +133,7 @@ export function addServiceFlags(command: Command, logLevel: string): Command {
         .choices(['debug', 'info', 'warn', 'error'])
         .default(logLevel),
     );
+  for (const option of policyOptions()) command.addOption(option);
   for (const [name, description] of Object.entries(LIMIT_FLAGS) as [keyof Limits, string][]) {
     const option = new Option(`--${name.replace(/[A-Z]/g, '-$&').toLowerCase()} <number>`, description).helpGroup(
       'Limits:',

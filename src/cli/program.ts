@@ -3,6 +3,7 @@ import {
   addServiceFlags,
   applyEnvironment,
   type DemoFlags,
+  kyvernoNamespaceOption,
   listOption,
   namespaceName,
   type ServeFlags,
@@ -65,7 +66,7 @@ export function createProgram(interrupted: AbortSignal): Command {
     )
     .option('--context <name>', 'context to use (default: the current one)')
     .option('--host <address>', 'address to listen on; any but loopback needs --auth', '127.0.0.1')
-    .option('--kyverno-namespace <name>', "where Kyverno's update requests and Leases are", namespaceName, 'kyverno')
+    .addOption(kyvernoNamespaceOption())
     .option(
       '--state-namespace <name>',
       "where replicas keep their Lease and stops (default: with --reconcile, Kyverno's; else stops are not stored)",

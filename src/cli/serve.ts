@@ -19,6 +19,7 @@ export function serviceOptionsOf(
     deleteRate,
     workers,
     exceptionNamespace,
+    namespacedPolicyRole,
   } = flags;
   return {
     port,
@@ -30,6 +31,7 @@ export function serviceOptionsOf(
     deleteRate,
     workers,
     exceptionNamespace,
+    namespacedPolicyRole,
     limits: limitsOf(flags),
     logs: createLogs(flags.logLevel),
   };

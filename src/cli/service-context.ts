@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { Controllers } from '../controllers/controllers.js';
 import { AllowList } from '../controllers/global-context/allow-list.js';
 import { ApiCaller } from '../controllers/global-context/api-caller.js';
+import { type InstallationOptions, InstallationReader } from '../controllers/installation/reader.js';
 import type { ControllerType } from '../controllers/loop.js';
 import { ReportReader } from '../controllers/reports/reader.js';
 import { childController, onAbort } from '../kube/abort.js';
@@ -17,16 +18,15 @@ import { LiveReads } from '../resolvers/live-reads.js';
 import type { Logs } from './logging.js';
 import { VERSION } from './version.js';
 
-export interface ContextOptions {
+export interface ContextOptions extends InstallationOptions {
   readonly config: ClusterConfig;
-  readonly kyvernoNamespace: string;
   readonly stateNamespace?: string | undefined;
   /** Runs only these controllers. */
   readonly only?: readonly ControllerType[] | undefined;
   readonly reconcile: readonly ControllerType[];
   readonly deleteRate: number;
   readonly workers: number;
-  readonly exceptionNamespace: string;
+  readonly namespacedPolicyRole: string;
   readonly hashSecrets: boolean;
   readonly allowService: readonly string[];
   readonly logs: Logs;
@@ -64,11 +64,17 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
     interrupted?.removeEventListener('abort', abandon);
 
     const apiCaller = new ApiCaller(client, new KubeClient(address, nobody, clock), allowList, clock);
+    const installation = new InstallationReader(cluster, options);
+    void installation.run(lifetime.signal);
     // Stops that lived in one process would be lost on the others, and at a restart, while deletions went on.
-    const namespace = options.stateNamespace ?? (options.reconcile.length > 0 ? options.kyvernoNamespace : undefined);
+    const followsKyverno = options.stateNamespace === undefined && options.reconcile.length > 0;
+    if (followsKyverno) await installation.untilLocated(interrupted ?? lifetime.signal);
+    const namespace = followsKyverno ? installation.namespace : options.stateNamespace;
     const writing =
-      namespace === undefined ? undefined : { ...options, writer: client, namespace, replica: hostname() };
-    const controllers = new Controllers(cluster, { ...options, apiCaller, writing }, lifetime.signal);
+      namespace === undefined
+        ? undefined
+        : { ...options, writer: client, namespace, followsKyverno, replica: hostname() };
+    const controllers = new Controllers(cluster, { ...options, installation, apiCaller, writing }, lifetime.signal);
     const context: ServiceContext = {
       controllers,
       liveReads: new LiveReads(client),

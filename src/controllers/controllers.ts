@@ -6,6 +6,7 @@ import type { ApiCaller } from './global-context/api-caller.js';
 import { GlobalContextController } from './global-context/controller.js';
 import { GLOBAL_CONTEXT_ENTRIES } from './global-context/definition.js';
 import { EntryStatusWriter } from './global-context/status-writer.js';
+import type { InstallationReader } from './installation/reader.js';
 import { KyvernoPresence } from './kyverno-presence.js';
 import { CONTROLLER_TYPES, controllerId, type ControllerType } from './loop.js';
 import type { Orders } from './orders.js';
@@ -20,11 +21,13 @@ import { UpdateRequestController } from './update-request/controller.js';
 import { OwnWrites } from './update-request/own-writes.js';
 import { Planner, type Reach } from './update-request/planner.js';
 import { RequestProcessor } from './update-request/processor.js';
-import type { SettingsOptions } from './update-request/settings.js';
 import { UPDATE_REQUESTS, type UpdateRequest } from './update-request/update-request.js';
 import { Writers, type WritingOptions } from './writing/writers.js';
 
-export interface ControllerOptions extends SettingsOptions {
+export interface ControllerOptions {
+  /** It is running already. */
+  readonly installation: InstallationReader;
+  readonly namespacedPolicyRole: string;
   readonly hashSecrets: boolean;
   readonly apiCaller: ApiCaller;
   /** Runs only these controllers; the caches of the others never load. */
@@ -34,6 +37,7 @@ export interface ControllerOptions extends SettingsOptions {
 
 /** The controllers, running from construction until `lifetime` fires. */
 export class Controllers {
+  readonly installation: InstallationReader;
   readonly supervisor: Supervisor;
   readonly orders: Orders;
   readonly writers: Writers;
@@ -54,26 +58,22 @@ export class Controllers {
 
   constructor(
     readonly cluster: Cluster,
-    { kyvernoNamespace, exceptionNamespace, hashSecrets, apiCaller, only, writing }: ControllerOptions,
+    { installation, namespacedPolicyRole, hashSecrets, apiCaller, only, writing }: ControllerOptions,
     lifetime: AbortSignal,
   ) {
-    const kyverno = new KyvernoPresence(cluster, kyvernoNamespace);
+    const kyverno = new KyvernoPresence(cluster, installation);
     const writers = (this.writers = new Writers(cluster, kyverno, writing, lifetime));
     const supervisor = (this.supervisor = new Supervisor(writers.orders, cluster.clock, cluster.log, lifetime));
-    const context = { cluster, supervisor, lifetime };
+    const context = { cluster, installation, supervisor, lifetime };
+    this.installation = installation;
     this.orders = writers.orders;
-    this.kyvernoRights = new KyvernoRights(cluster, kyverno);
+    this.kyvernoRights = new KyvernoRights(cluster, installation);
     this.globalContext = new GlobalContextController(context, apiCaller);
     this.policyCache = new PolicyCacheController(context);
     this.resourceHash = new ResourceHashController(context, this.policyCache, hashSecrets);
     this.ttl = new TtlController(context, writers.reconciles('TTL'));
-    this.updateRequest = new UpdateRequestController(
-      context,
-      this.policyCache,
-      kyvernoNamespace,
-      writers.reconciles('UPDATE_REQUEST'),
-    );
-    this.planner = new Planner(context, this.policyCache, apiCaller, { kyvernoNamespace, exceptionNamespace });
+    this.updateRequest = new UpdateRequestController(context, this.policyCache, writers.reconciles('UPDATE_REQUEST'));
+    this.planner = new Planner(context, this.policyCache, apiCaller, namespacedPolicyRole);
 
     const { authority } = writers;
     if (authority && writing) {

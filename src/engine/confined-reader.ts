@@ -1,7 +1,10 @@
+import { actionOfPath } from '../kube/api-path.js';
 import type { JsonRecord } from '../kube/json.js';
 import type { ResourceType } from '../kube/resource-type.js';
 import { PolicyError } from './plan.js';
+import { checkRole, type PolicyRole } from './policy-role.js';
 import type { EngineReader } from './reader.js';
+import { textAt } from './values/record.js';
 
 /** Throws unless a policy of `home` may touch objects of this type there. An empty `home` is a cluster-wide policy. */
 export function checkReach(home: string, type: ResourceType, namespace: string): void {
@@ -32,11 +35,10 @@ function checkCall(home: string, { urlPath, service, method = 'GET' }: JsonRecor
   if (!inside) throw new PolicyError(`a policy in namespace ${home} can only GET API paths inside that namespace`);
 }
 
-/** The reader as a policy may use it: a namespaced policy sees its own namespace and nothing else. */
-export function confine(reader: EngineReader, home: string): EngineReader {
+/** The reader as a policy may use it: a namespaced policy sees its own namespace, and there what `role` may. */
+export function confine(reader: EngineReader, home: string, role?: PolicyRole): EngineReader {
   return {
-    catalog: reader.catalog,
-    presumesOutputIsNew: reader.presumesOutputIsNew,
+    ...reader,
     async get(type, namespace, name, subresource) {
       const isHome = type.group === '' && type.kind === 'Namespace' && name === home;
       if (!isHome) checkReach(home, type, namespace);
@@ -48,6 +50,7 @@ export function confine(reader: EngineReader, home: string): EngineReader {
       if (subresource && !['status', 'scale', 'ephemeralcontainers', 'resize', 'approval'].includes(subresource)) {
         throw new PolicyError(`that subresource of a ${type.kind} is not an object that can be read`);
       }
+      if (!isHome) checkRole(role, { ...type, verb: 'get', name, subresource });
       return reader.get(type, type.namespaced ? namespace : '', name, subresource);
     },
     async list(type, options = {}) {
@@ -55,19 +58,18 @@ export function confine(reader: EngineReader, home: string): EngineReader {
       checkReach(home, type, namespace);
       if (namespace && !isPathSegment(namespace))
         throw new PolicyError(`${type.resource} are listed in an invalid namespace`);
+      checkRole(role, { ...type, verb: 'list' });
       return reader.list(type, { ...options, namespace: type.namespaced && namespace ? namespace : undefined });
     },
     async call(apiCall) {
       if (home) checkCall(home, apiCall);
+      const action = actionOfPath(textAt(apiCall, 'urlPath'));
+      if (action) checkRole(role, action);
       return reader.call(apiCall);
     },
     async globalContext(name, projection) {
       if (home) throw new PolicyError(`a policy in namespace ${home} cannot read the cluster's global context`);
       return reader.globalContext(name, projection);
     },
-    openApi: (type) => reader.openApi(type),
-    exceptions: () => reader.exceptions(),
-    isFiltered: (kind, namespace, name) => reader.isFiltered(kind, namespace, name),
-    now: () => reader.now(),
   };
 }

@@ -92,6 +92,20 @@ export class Draft {
     }
   }
 
+  /** Takes out each write that `check` fails, which is given the writes that have passed. */
+  async vet(check: (write: Write, earlier: readonly Write[]) => Promise<void>): Promise<void> {
+    const passed: Write[] = [];
+    for (const [key, write] of this.#writes) {
+      await this.attempt(async () => {
+        await check(write, passed);
+        passed.push(write);
+      });
+      if (passed.at(-1) === write) continue;
+      this.#writes.delete(key);
+      if (write.action === 'create') this.#generated.delete(key);
+    }
+  }
+
   finish(): Plan {
     return {
       writes: [...this.#writes.values()],

@@ -6,8 +6,11 @@ import { enterRule } from './classic/applicability.js';
 import { confine } from './confined-reader.js';
 import { Draft } from './draft.js';
 import type { Duty } from './duty.js';
+import { Budget } from './limits.js';
+import { checkRole } from './policy-role.js';
 import type { EngineReader } from './reader.js';
 import type { Trigger } from './trigger.js';
+import { judgeWebhook } from './webhook-selection.js';
 
 async function ruleApplies(draft: Draft, policy: JsonRecord, duty: Duty, trigger: Trigger): Promise<boolean> {
   const firstOnly = at(policy, 'spec', 'applyRules') === 'One';
@@ -23,7 +26,7 @@ async function celPolicyApplies(draft: Draft, policy: JsonRecord, duty: Duty, tr
   const { reader, home } = draft;
   const spec = asRecord(policy.spec);
   const { namespace, name } = identityOf(trigger.object);
-  if (reader.isFiltered(trigger.type.kind, namespace, name)) return false;
+  if (reader.config().isFiltered(trigger.type, namespace, name, trigger.subresource)) return false;
   const budget = draft.budget();
   const { evaluator, namespace: holder } = await evaluatorFor({ reader, home, budget }, policy, trigger);
   if (budget.run(() => matchConstraints(asRecord(spec.matchConstraints), trigger, holder)).result !== 'matched')
@@ -35,9 +38,24 @@ async function celPolicyApplies(draft: Draft, policy: JsonRecord, duty: Duty, tr
 }
 
 /** Whether an event sets a duty off. It throws as planning does. */
-export function dutyApplies(reader: EngineReader, policy: JsonRecord, duty: Duty, trigger: Trigger): Promise<boolean> {
+export async function dutyApplies(
+  reader: EngineReader,
+  policy: JsonRecord,
+  duty: Duty,
+  trigger: Trigger,
+): Promise<boolean> {
   const { namespace: home } = identityOf(policy);
-  if (home && identityOf(trigger.object).namespace !== home) return Promise.resolve(false);
-  const draft = new Draft(confine(reader, home), home);
+  const { namespace, name } = identityOf(trigger.object);
+  if (home && namespace !== home) return false;
+  const role = home ? await reader.policyRole?.() : undefined;
+  checkRole(role, { ...trigger.type, verb: 'get', name });
+  const draft = new Draft(confine(reader, home, role), home);
   return (duty.requestType.startsWith('cel-') ? celPolicyApplies : ruleApplies)(draft, policy, duty, trigger);
+}
+
+/** Whether Kyverno's webhook would be told of the event. A condition that needs the requester is taken to hold. */
+export async function isAdmitted(reader: EngineReader, policy: JsonRecord, event: Trigger): Promise<boolean> {
+  const unknowns = ['username', 'groups', 'details'] as const;
+  const verdict = await judgeWebhook({ reader, home: '', budget: new Budget() }, policy, { ...event, unknowns });
+  return verdict.result !== 'unmatched';
 }

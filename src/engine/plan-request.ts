@@ -1,4 +1,4 @@
-import { asRecord, asRecords, type JsonRecord } from '../kube/json.js';
+import { asRecord, asRecords, asText, type JsonRecord } from '../kube/json.js';
 import { identityOf } from '../kube/object.js';
 import { planCelGeneration, planCelRemoval } from './cel/generate.js';
 import { planCelMutation } from './cel/mutate.js';
@@ -8,7 +8,9 @@ import { confine } from './confined-reader.js';
 import { Draft } from './draft.js';
 import { hintsOf } from './own-request.js';
 import { type Plan, PolicyError, UnsupportedError } from './plan.js';
+import { checkRole, checkWrite } from './policy-role.js';
 import type { EngineReader } from './reader.js';
+import { admissionRequestOf } from './trigger.js';
 import { textAt } from './values/record.js';
 
 /**
@@ -26,7 +28,8 @@ export async function planRequest(
   const { namespace, name } = policy
     ? identityOf(policy)
     : { namespace: key.slice(0, Math.max(slash, 0)), name: key.slice(slash + 1) };
-  const draft = new Draft(confine(reader, namespace), namespace, hintsOf(request));
+  const role = namespace ? await reader.policyRole?.() : undefined;
+  const draft = new Draft(confine(reader, namespace, role), namespace, hintsOf(request));
   const present = (): JsonRecord => {
     if (!policy) throw new PolicyError(`the policy ${key} was not found`);
     return policy;
@@ -37,6 +40,10 @@ export async function planRequest(
     // What goes with a policy is named in requests of its own, which heed the orphan settings.
     if (!policy && draft.hints && !onlyDeletes)
       return void draft.note(`The policy ${key} is gone, so nothing is done.`);
+    // The request can hold the whole trigger, which the policy would see without a read.
+    const { resource: admitted, name: trigger } = admissionRequestOf(spec);
+    const [group, resource] = [textAt(admitted, 'group'), textAt(admitted, 'resource')];
+    if (resource && !onlyDeletes) checkRole(role, { verb: 'get', group, resource, name: asText(trigger) });
     switch (spec.requestType) {
       case 'generate':
         return planGeneration(draft, request, name, policy);
@@ -54,5 +61,6 @@ export async function planRequest(
         throw new UnsupportedError(`the request type "${textAt(spec, 'requestType')}" is not supported`);
     }
   });
+  if (role) await draft.vet((write, earlier) => checkWrite(role, reader, write, earlier));
   return draft.finish();
 }

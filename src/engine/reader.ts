@@ -1,6 +1,8 @@
 import type { Catalog } from '../kube/catalog.js';
 import type { JsonRecord } from '../kube/json.js';
 import type { ResourceType } from '../kube/resource-type.js';
+import type { Component, KyvernoConfig } from './kyverno-config.js';
+import type { PolicyRole } from './policy-role.js';
 
 /**
  * All that the engine knows of the world. A reader's own failures (`ApiError`, `ConnectionError`, `PolicyError`,
@@ -23,10 +25,12 @@ export interface EngineReader {
   globalContext(name: string, projection?: string): Promise<unknown>;
   /** The OpenAPI v3 document of the type's group and version. */
   openApi(type: ResourceType): Promise<JsonRecord>;
-  /** Every PolicyException in force, of `kyverno.io` and of `policies.kyverno.io`. */
-  exceptions(): Promise<readonly JsonRecord[]>;
-  /** Whether Kyverno's `resourceFilters` leave this object out. */
-  isFiltered(kind: string, namespace: string, name: string, subresource?: string): boolean;
+  /** The PolicyExceptions of both API groups that one of Kyverno's controllers heeds, by default the background one. */
+  exceptions(component?: Component): Promise<readonly JsonRecord[]>;
+  /** Kyverno's ConfigMap. It throws if that is not known. */
+  config(): KyvernoConfig;
+  /** What bounds the background work of a namespaced policy. Without it, only its namespace does. */
+  policyRole?(): Promise<PolicyRole>;
   /** Milliseconds since the epoch. */
   now(): number;
 }

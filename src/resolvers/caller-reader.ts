@@ -1,5 +1,6 @@
 import type { ContextEntry } from '../controllers/global-context/entry.js';
-import { NotCurrentError } from '../controllers/update-request/settings.js';
+import { NotCurrentError } from '../controllers/not-current.js';
+import type { Component } from '../engine/kyverno-config.js';
 import { PolicyError, UnsupportedError } from '../engine/plan.js';
 import type { EngineReader } from '../engine/reader.js';
 import { textAt } from '../engine/values/record.js';
@@ -36,43 +37,48 @@ function explain(error: unknown, attempt: Attempt): unknown {
   return new UnsupportedError(problemOf(error, attempt).message.replace(/^C(.*)\.$/, 'it c$1'));
 }
 
-async function visibleExceptions({ viewer }: Context, reader: EngineReader): Promise<readonly JsonRecord[] | Error> {
+async function visibleExceptions(
+  { viewer }: Context,
+  reader: EngineReader,
+  component: Component,
+): Promise<readonly JsonRecord[]> {
   try {
-    return await viewer.visible(await reader.exceptions(), (exception) => ({
+    return await viewer.visible(await reader.exceptions(component), (exception) => ({
       type: { group: textAt(exception, 'apiVersion').split('/')[0] ?? '', resource: 'policyexceptions' },
       namespace: identityOf(exception).namespace,
     }));
   } catch (error) {
     if (!(error instanceof NotCurrentError)) throw error;
-    return new UnsupportedError(`PolicyExceptions are not known: ${error.message.replace(/\.$/, '')}`);
+    throw new UnsupportedError(`PolicyExceptions are not known: ${error.message.replace(/\.$/, '')}`);
   }
 }
 
 /** What the engine may read on a caller's behalf: no more than the caller could, and each thing once. */
 export async function readerForCaller(context: Context): Promise<CallerReader> {
   const { viewer, service } = context;
-  const { planner, cluster } = service.controllers;
+  const { planner, cluster, installation } = service.controllers;
   const checkEntry = async (entry: ContextEntry): Promise<void> => {
     if (!(await mayReadData(context, entry))) throw new UnsupportedError(NO_ENTRY);
   };
   const reach = { reader: viewer.caller.client, checkEntry, mayCallServices: false, signal: context.closed() };
   const source = await planner.reader(catalogOf(context), reach);
-  const exceptions = await visibleExceptions(context, source);
+  const exceptions = new Map<Component, Promise<readonly JsonRecord[]>>();
 
   const caveats: string[] = [];
-  const seesAll = EXCEPTION_GROUPS.map((group) =>
-    viewer.sees({ type: { group, resource: 'policyexceptions' }, namespace: '' }),
-  );
+  const seesAll = EXCEPTION_GROUPS.map(async (group) => {
+    const heeded = installation.lastKnown?.exceptionNamespace('admission-controller', group);
+    const namespace = heeded === '*' ? '' : heeded;
+    return namespace === undefined || viewer.sees({ type: { group, resource: 'policyexceptions' }, namespace });
+  });
   if ((await Promise.all(seesAll)).includes(false))
     caveats.push('Only the PolicyExceptions that you may list are counted.');
-  const isFiltered: EngineReader['isFiltered'] = (...object) => {
+  const config: EngineReader['config'] = () => {
     try {
-      return source.isFiltered(...object);
+      return source.config();
     } catch (error) {
       if (!(error instanceof NotCurrentError)) throw error;
-      const caveat = `Kyverno's resourceFilters are not counted. ${error.message}`;
-      if (!caveats.includes(caveat)) caveats.push(caveat);
-      return false;
+      if (!caveats.includes(error.message)) caveats.push(error.message);
+      throw new UnsupportedError("Kyverno's resourceFilters are not known");
     }
   };
 
@@ -108,8 +114,12 @@ export async function readerForCaller(context: Context): Promise<CallerReader> {
       source.globalContext(name, projection).catch((error: unknown) => {
         throw error instanceof PolicyError || error instanceof NotCurrentError ? new UnsupportedError(NO_ENTRY) : error;
       }),
-    exceptions: () => (exceptions instanceof Error ? Promise.reject(exceptions) : Promise.resolve(exceptions)),
-    isFiltered,
+    exceptions: (component = 'admission-controller') => {
+      const visible = exceptions.get(component) ?? visibleExceptions(context, source, component);
+      exceptions.set(component, visible);
+      return visible;
+    },
+    config,
   };
   return { reader, caveats, isLate };
 }

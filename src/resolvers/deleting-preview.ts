@@ -103,7 +103,7 @@ async function preview(
   const skipped = !isStored && asArray(written.spec.conditions).length > 0 ? NOT_EVALUATED : YES;
   const caller = await readerForCaller(context);
   const exceptions = caller.reader
-    .exceptions()
+    .exceptions('cleanup-controller')
     .then((all) => all.filter((one) => refersTo(one, policyObjectOf(policy))));
   const reader = { ...caller.reader, exceptions: () => exceptions };
   const hasExceptions = await exceptions.then(

@@ -71,15 +71,23 @@ async function admissionOf(context: Context, input: MatchInput, { type, object }
   };
 }
 
-function assumptionsOf(input: MatchInput, rules: readonly MatchedRule[], synced: boolean): string[] {
+function assumptionsOf(
+  input: MatchInput,
+  rules: readonly MatchedRule[],
+  synced: boolean,
+  excludesUsers = false,
+): string[] {
+  const { username, groups, roles, clusterRoles } = input.user ?? {};
   const applying = rules.filter(({ result }) => result !== 'DOES_NOT_APPLY');
   const notes = [
     !synced && 'The policy cache is not current, so the answer may rest on old policies.',
     !input.object && "The manifest is taken as it is written, without the API server's defaults.",
     applying.some(({ actions }) => actions.includes('MUTATE')) &&
       "One policy's mutations could change which rules of another match, and are not counted there.",
-    rules.some(({ verdict }) => verdict.result === 'unmatched' && verdict.cause === 'EXCEPTION') &&
-      'Kyverno heeds a PolicyException only if it runs with exceptions enabled for that namespace.',
+    excludesUsers &&
+      applying.length > 0 &&
+      !(username && groups && roles && clusterRoles) &&
+      "Kyverno's ConfigMap excludes some users, groups or roles. The answer is for a user whom only what you gave can exclude.",
   ];
   return notes.filter((note) => note !== false);
 }
@@ -120,6 +128,6 @@ export async function matchPolicies(context: Context, input: MatchInput): Promis
     subresource,
     synced,
     rules: rules.sort((a, b) => isOtherKind(a) - isOtherKind(b)),
-    notes: [...assumptionsOf(input, rules, synced), ...caveats],
+    notes: [...assumptionsOf(input, rules, synced, controllers.installation.storedConfig?.excludesUsers), ...caveats],
   };
 }

@@ -4,13 +4,13 @@ import {
   GROWTH_WINDOW_MS,
   HISTORY_MINUTES,
 } from '../controllers/update-request/backlog-history.js';
-import { DEFAULT_THRESHOLD, type Threshold } from '../controllers/update-request/threshold.js';
 import {
   oldestFirst,
   type UpdateRequestState,
   type UpdateRequestType,
 } from '../controllers/update-request/update-request.js';
 import type { Writer } from '../controllers/writing/writers.js';
+import { DEFAULT_UPDATE_REQUEST_THRESHOLD } from '../engine/kyverno-config.js';
 import { compareText } from '../kube/sorted-set.js';
 import { MAX_PAGE_SIZE } from './connection.js';
 import type { Context, ServiceContext } from './context.js';
@@ -37,7 +37,10 @@ export interface CauseCount {
   readonly example: UpdateRequest;
 }
 
-export interface ThresholdDistance extends Threshold {
+export interface ThresholdDistance {
+  readonly limit: number;
+  /** Kyverno's ConfigMap is missing or could not be read. */
+  readonly assumed: boolean;
   readonly remaining: number;
   readonly level: 'OK' | 'NEAR' | 'REACHED';
   readonly reachedAt: number | undefined;
@@ -59,6 +62,7 @@ export interface Summary {
 }
 
 const NEAR_THRESHOLD = 0.8;
+const LARGEST_INT = 2 ** 31 - 1;
 const POLICIES_FOR_A_CAUSE = 5;
 const A_YEAR_MS = 365 * 86_400_000;
 
@@ -147,11 +151,13 @@ export function firstOf<T>(items: readonly T[], first: number): T[] {
   return items.slice(0, first);
 }
 
-export async function thresholdDistance(
+export function thresholdDistance(
   { controllers }: ServiceContext,
   { visible, total, growthPerMinute }: Summary,
-): Promise<ThresholdDistance> {
-  const threshold = visible ? await controllers.updateRequest.threshold() : DEFAULT_THRESHOLD;
+): ThresholdDistance {
+  const config = visible ? controllers.installation.storedConfig : undefined;
+  const limit = Math.max(0, Math.min(LARGEST_INT, config?.updateRequestThreshold ?? DEFAULT_UPDATE_REQUEST_THRESHOLD));
+  const threshold = { limit, assumed: !config };
   const remaining = threshold.limit - total;
   const msLeft = remaining > 0 && growthPerMinute > 0 ? (remaining / growthPerMinute) * 60_000 : Infinity;
   return {

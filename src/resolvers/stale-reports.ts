@@ -126,16 +126,22 @@ export async function listStaleReports(
     filter,
     scanIntervalSeconds,
     ...args
-  }: PageArgs & { filter?: Maybe<StaleReportFilter>; scanIntervalSeconds: number },
+  }: PageArgs & { filter?: Maybe<StaleReportFilter>; scanIntervalSeconds?: Maybe<number> },
 ): Promise<StaleReportPage> {
-  if (scanIntervalSeconds < 1) throw codedError('BAD_USER_INPUT', '`scanIntervalSeconds` must be at least 1.');
+  if ((scanIntervalSeconds ?? 1) < 1) throw codedError('BAD_USER_INPUT', '`scanIntervalSeconds` must be at least 1.');
   const snapshot = await snapshotFor(context, filter?.namespaces);
   const inNamespace = oneOf(filter?.namespaces);
   const wanted = snapshot.reports.filter(({ namespace }) => inNamespace(namespace));
   const reports = await context.viewer.visible(wanted, (report) => report);
   const evidence = await gather(context, snapshot, reports);
 
-  const overdueBefore = context.service.controllers.cluster.clock.now() - allowedAgeMs(scanIntervalSeconds * 1000);
+  const { cluster, installation } = context.service.controllers;
+  // While the interval is not known, no result counts as overdue, and the page is not synced.
+  const intervalMs = scanIntervalSeconds
+    ? scanIntervalSeconds * 1000
+    : installation.lastKnown?.scanIntervalMs('reports-controller');
+  const unread = intervalMs === undefined ? installation.problem : undefined;
+  const overdueBefore = intervalMs === undefined ? 0 : cluster.clock.now() - allowedAgeMs(intervalMs);
   const isWanted = oneOf(filter?.reasons);
   const stale = reports.flatMap((report): StaleReport[] => {
     const judged = report.claims
@@ -150,6 +156,6 @@ export async function listStaleReports(
     uid,
   });
   stale.sort((a, b) => compare(positionOf(a), positionOf(b)));
-  const page = paginateArray(args, stale, { format: FORMAT, positionOf, synced: snapshot.complete });
-  return { ...page, examinedCount: reports.length, problems: snapshot.problems };
+  const page = paginateArray(args, stale, { format: FORMAT, positionOf, synced: snapshot.complete && !unread });
+  return { ...page, examinedCount: reports.length, problems: [...snapshot.problems, ...(unread ? [unread] : [])] };
 }

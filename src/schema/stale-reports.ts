@@ -63,9 +63,7 @@ builder.queryField('staleReports', (t) =>
     args: {
       filter: t.arg({ type: Filter }),
       scanIntervalSeconds: t.arg.int({
-        required: true,
-        defaultValue: 3600,
-        description: "Kyverno's `backgroundScanInterval`.",
+        description: "By default the `backgroundScanInterval` of Kyverno's reports controller.",
       }),
       ...pageArgs(t.arg),
     },

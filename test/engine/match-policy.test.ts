@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { memoryReader } from '../../conformance/memory-reader.js';
 import { cachePolicy } from '../../src/controllers/policy-cache/cached-policy.js';
 import { questionOf } from '../../src/engine/admission-question.js';
+import { KyvernoConfig } from '../../src/engine/kyverno-config.js';
 import { matchPolicy } from '../../src/engine/match-policy.js';
 import { POLICY_KINDS } from '../../src/engine/policy.js';
 import { readPolicy } from '../../src/engine/read-policy.js';
@@ -134,7 +135,12 @@ describe('a classic rule', () => {
     ['its image', { validate: undefined, verifyImages: [{ imageReferences: ['registry.example/*'] }] }, {}, 'matched'],
     ['another image', { validate: undefined, verifyImages: [{ imageReferences: ['other/*'] }] }, {}, 'unmatched IMAGE'],
     ['a bad selector', { match: forPods({ selector: { matchLabels: { 'a b': 'c' } } }) }, {}, 'unknown INVALID_POLICY'],
-    ['a filtered object', {}, { overrides: { isFiltered: () => true } }, 'unmatched RESOURCE_FILTER'],
+    [
+      'a filtered object',
+      {},
+      { overrides: { config: () => new KyvernoConfig({ resourceFilters: '[*,*,*]' }) } },
+      'unmatched RESOURCE_FILTER',
+    ],
   ])('with %s', async (_, rule, admission, expected) => expect(await summary(denying(rule), admission)).toBe(expected));
 
   test('names the nearest miss, the exclusion and the condition', async () => {

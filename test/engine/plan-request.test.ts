@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { KyvernoConfig } from '../../src/engine/kyverno-config.js';
 import { UnsupportedError } from '../../src/engine/plan.js';
 import { referenceTo } from '../../src/engine/trigger.js';
 import { celPolicy, classicPolicy, messages, object, request, resourceRules, summary, world } from './support.js';
@@ -95,7 +96,10 @@ describe('a generate rule', () => {
   });
 
   test('is skipped for a trigger that resourceFilters leave out', async () => {
-    const plan = await world([team], { isFiltered: () => true }).plan(request('generate', team), dataPolicy());
+    const plan = await world([team], { config: () => new KyvernoConfig({ resourceFilters: '[*,*,*]' }) }).plan(
+      request('generate', team),
+      dataPolicy(),
+    );
     expect(plan).toMatchObject({ writes: [], notes: [expect.stringContaining('resourceFilters')] });
   });
 

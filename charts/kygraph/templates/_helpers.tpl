@@ -42,7 +42,7 @@ labels: {{- include "kygraph.labels" . | nindent 2 }}
 {{- end }}
 {{- end -}}
 
-{{/* Binds the ClusterRole NAME:suffix to kygraph's account. */}}
+{{/* Binds a ClusterRole, by default NAME:suffix, to kygraph's account. */}}
 {{- define "kygraph.binding" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -53,11 +53,11 @@ metadata:
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
-  name: {{ include "kygraph.name" .root }}:{{ .suffix }}
+  name: {{ .role | default (printf "%s:%s" (include "kygraph.name" .root) .suffix) | quote }}
 subjects: {{- include "kygraph.subjects" .root | nindent 2 }}
 {{- end -}}
 
-{{/* A bound ClusterRole that gathers those with any of these labels. */}}
+{{/* A bound ClusterRole that gathers those with any of these labels, and those of a component of Kyverno's chart. */}}
 {{- define "kygraph.aggregated" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -69,6 +69,11 @@ aggregationRule:
   clusterRoleSelectors:
     {{- range .labels }}
     - matchLabels: { {{ . }}: "true" }
+    {{- end }}
+    {{- with .component }}
+    - matchLabels: { app.kubernetes.io/component: {{ . }} }
+      matchExpressions:
+        - { key: app.kubernetes.io/part-of, operator: Exists }
     {{- end }}
 {{- include "kygraph.binding" . }}
 {{- end -}}

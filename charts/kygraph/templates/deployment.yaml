@@ -36,10 +36,15 @@ spec:
             - --host=0.0.0.0
             - --port=4000
             - --auth=token
-            - --kyverno-namespace={{ .Values.kyvernoNamespace }}
+            {{- with .Values.kyvernoNamespace }}
+            - --kyverno-namespace={{ . }}
+            {{- end }}
             - --state-namespace={{ .Release.Namespace }}
             - --log-level={{ .Values.logLevel }}
-            - {{ printf "--exception-namespace=%s" .Values.exceptionNamespace | quote }}
+            {{- with .Values.exceptionNamespace }}
+            - {{ printf "--exception-namespace=%s" . | quote }}
+            {{- end }}
+            - {{ printf "--namespaced-policy-role=%s" .Values.namespacedPolicyRole | quote }}
             {{- with .Values.reconcile }}
             - --reconcile={{ join "," . }}
             - --delete-rate={{ int $.Values.deleteRate }}

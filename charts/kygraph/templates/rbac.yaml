@@ -12,7 +12,10 @@ rules:
   - apiGroups: [kyverno.io]
     resources: [clusterpolicies, policies, globalcontextentries, updaterequests, policyexceptions]
     verbs: [list, watch]
-  # Kyverno's resourceFilters.
+  # Kyverno's installation: its Deployments and its ConfigMap. rbac.observe covers a renamed ConfigMap.
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [list, watch]
   - apiGroups: [""]
     resources: [configmaps]
     resourceNames: [kyverno]
@@ -59,6 +62,21 @@ rules:
   - apiGroups: [kyverno.io]
     resources: [updaterequests/status]
     verbs: [patch]
+  # Output is kept while a cluster policy and a namespaced one of the same name could each have made it.
+  - apiGroups: [policies.kyverno.io]
+    resources: [generatingpolicies, namespacedgeneratingpolicies]
+    verbs: [get]
+  # Which events Kyverno's webhook files requests for.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
+    verbs: [list, watch]
+  {{- with .Values.rbac.backgroundServiceAccount }}
+  # Kyverno's webhook passes over the writes of this account alone.
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    resourceNames: [{{ quote . }}]
+    verbs: [impersonate]
+  {{- end }}
   # Triggers are read one by one.
   - apiGroups: [""]
     resources: [namespaces]
@@ -84,10 +102,13 @@ rules:
 {{- include "kygraph.binding" (dict "root" . "suffix" "core") }}
 {{- include "kygraph.aggregated" (dict "root" . "suffix" "observe" "labels" (list "rbac.kygraph.dev/aggregate-to-observe")) }}
 {{- if has "ttl" .Values.reconcile }}
-{{- include "kygraph.aggregated" (dict "root" . "suffix" "ttl" "labels" (list "rbac.kygraph.dev/aggregate-to-ttl" "rbac.kyverno.io/aggregate-to-cleanup-controller")) }}
+{{- include "kygraph.aggregated" (dict "root" . "suffix" "ttl" "labels" (list "rbac.kygraph.dev/aggregate-to-ttl" "rbac.kyverno.io/aggregate-to-cleanup-controller") "component" "cleanup-controller") }}
 {{- end }}
 {{- if has "update-requests" .Values.reconcile }}
-{{- include "kygraph.aggregated" (dict "root" . "suffix" "update-requests" "labels" (list "rbac.kygraph.dev/aggregate-to-update-requests" "rbac.kyverno.io/aggregate-to-background-controller")) }}
+{{- include "kygraph.aggregated" (dict "root" . "suffix" "update-requests" "labels" (list "rbac.kygraph.dev/aggregate-to-update-requests" "rbac.kyverno.io/aggregate-to-background-controller") "component" "background-controller") }}
+{{- with .Values.rbac.viewRoleName }}
+{{- include "kygraph.binding" (dict "root" $ "suffix" "view" "role" .) }}
+{{- end }}
 {{- end }}
 ---
 # The ConfigMap of stops, and the Lease. Kubernetes cannot limit create to a name.

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { UsageError } from '../exit.js';
-import { applyEnvironment, listOption, namespaceName } from '../flags.js';
+import { applyEnvironment, kyvernoNamespaceOption, listOption, namespaceName, policyOptions } from '../flags.js';
 import { seconds, serverUrl } from './values.js';
 
 /** What every client command may be given. */
@@ -13,9 +13,10 @@ export interface ClientFlags {
   readonly requestTimeout: number;
   readonly kubeconfig?: string;
   readonly context?: string;
-  readonly kyvernoNamespace: string;
+  readonly kyvernoNamespace?: string;
   readonly stateNamespace?: string;
-  readonly exceptionNamespace: string;
+  readonly exceptionNamespace?: string;
+  readonly namespacedPolicyRole: string;
   readonly hashSecrets?: boolean;
   readonly allowService?: readonly string[];
   readonly namespace?: string;
@@ -35,11 +36,9 @@ const remoteOptions = (): Option[] => [
 const localOptions = (): Option[] => [
   new Option('--kubeconfig <file>', 'kubeconfig to use (default: KUBECONFIG, then ~/.kube/config)'),
   new Option('--context <name>', 'context to use (default: the current one)'),
-  new Option('--kyverno-namespace <name>', "Kyverno's namespace").argParser(namespaceName).default('kyverno'),
+  kyvernoNamespaceOption(),
   new Option('--state-namespace <name>', "where kygraph's replicas store their stops").argParser(namespaceName),
-  new Option('--exception-namespace <name>', 'the one namespace whose PolicyExceptions count')
-    .argParser((text) => (text === '*' ? text : namespaceName(text)))
-    .default('*', 'all'),
+  ...policyOptions(),
   new Option('--hash-secrets', 'hash Secrets too'),
   listOption('--allow-service <prefix>', 'let context entries call URLs under this prefix'),
 ];

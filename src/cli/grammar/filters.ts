@@ -26,7 +26,7 @@ export interface ExpiryFlags extends KindFlags {
 
 export interface ReportFlags {
   readonly reason?: ops.StaleReportReason[];
-  readonly scanInterval: number;
+  readonly scanInterval?: number;
 }
 
 const REQUEST_STATES = valuesOf<ops.UpdateRequestState>({
@@ -93,7 +93,7 @@ export const expiryOptions = (): Option[] => [
 export const reportOptions = (): Option[] => [
   ...scopeOptions(),
   manyOption('--reason <reasons>', 'only for these reasons', STALE_REASONS),
-  new Option('--scan-interval <time>', "Kyverno's background scan interval").argParser(seconds).default(3600, '1h'),
+  new Option('--scan-interval <time>', "the background scan interval (default: Kyverno's)").argParser(seconds),
 ];
 
 export const REQUEST_ALIASES = ['ur', 'urs', 'updaterequest', 'updaterequests'];

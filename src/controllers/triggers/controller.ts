@@ -101,7 +101,7 @@ export class TriggerController extends Controller {
     const { election, kyverno } = this.parts.authority.options;
     const isReady = (): boolean =>
       election.isLeader &&
-      kyverno.of('TRIGGER') === 'absent' &&
+      kyverno.hasLeft('TRIGGER') &&
       this.parts.policyCache.status.current.state !== 'LOADING' &&
       this.parts.requests.status.current.state === 'SYNCED';
     for (let failures = 0; !isAborted(signal);) {

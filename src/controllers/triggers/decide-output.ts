@@ -1,4 +1,5 @@
 import { dutyApplies } from '../../engine/duty-match.js';
+import { KyvernoConfig } from '../../engine/kyverno-config.js';
 import type { Hints } from '../../engine/own-request.js';
 import { generateLabel } from '../../engine/ownership.js';
 import { planRequest } from '../../engine/plan-request.js';
@@ -79,9 +80,9 @@ async function restingTrigger(
 /** The rule applied to the trigger once, and no longer does. */
 async function decideLapse(scene: Scene, standing: Standing, entry: Entry): Promise<Decision> {
   const { duty, reader, watched, uid } = scene;
-  const unexempted = { ...reader, exceptions: () => Promise.resolve([]), isFiltered: () => false };
+  const unexempted = { ...reader, exceptions: () => Promise.resolve([]), config: () => new KyvernoConfig() };
   const isExempt =
-    reader.isFiltered(standing.type.kind, entry.namespace, entry.name) ||
+    reader.config().isFiltered(standing.type, entry.namespace, entry.name) ||
     (await restingTrigger(scene, standing, unexempted));
   if (isExempt) return { entry: standing.next, works: [] };
   const { version, digest } = standing.current;

@@ -100,7 +100,7 @@ async function decideDeparture(
   const forgotten = { entry: undefined, works: [] };
   if (!duty.actsOnDelete) {
     if (!duty.synchronizes || !entry || !(entry.stands ?? entry.outputs)) return forgotten;
-    if (reader.isFiltered(type.kind, entry.namespace, entry.name)) return forgotten;
+    if (reader.config().isFiltered(type, entry.namespace, entry.name)) return forgotten;
     return { entry, works: removalOf(scene, entry, scene.watched.outputsOf(uid)), parting: { entry: undefined } };
   }
   if (!duty.followsEvents || (isOwn && duty.skipsOwnWrites)) return forgotten;

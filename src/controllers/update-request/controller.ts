@@ -13,7 +13,6 @@ import { ALL_TIME, Backlog, requestsIn } from './backlog.js';
 import { BacklogHistory } from './backlog-history.js';
 import { type Cause, FINISHED, MISSING_POLICY, WAITING } from './cause.js';
 import { LoopDetector } from './loop-detector.js';
-import { type Threshold, thresholdReader } from './threshold.js';
 import {
   oldestFirst,
   policyNamedBy,
@@ -31,7 +30,6 @@ export class UpdateRequestController extends Controller {
   readonly backlog = new Backlog();
   readonly sizes: BacklogHistory;
   readonly loops: LoopDetector;
-  readonly threshold: () => Promise<Threshold>;
   /** `causeOf` may have a new answer for requests that have not themselves changed. */
   readonly causesChanged = new Emitter();
   readonly #live: Store<UpdateRequest>;
@@ -44,7 +42,6 @@ export class UpdateRequestController extends Controller {
   constructor(
     private readonly context: ControllerContext,
     private readonly policyCache: PolicyCacheController,
-    readonly namespace: string,
     /** Only a replica that may have to process requests keeps them whole. */
     private readonly keepsObjects: boolean,
   ) {
@@ -54,7 +51,6 @@ export class UpdateRequestController extends Controller {
     this.#requests = new Store<UpdateRequest>(cluster.clock, Object.is);
     this.sizes = new BacklogHistory(cluster.clock);
     this.loops = new LoopDetector(cluster.clock);
-    this.threshold = thresholdReader(cluster.reader, namespace);
     this.#live.changes.on(this.#record, lifetime);
     this.#live.changes.on(this.#measure, lifetime);
     this.status.changed.on(this.#measure, lifetime);
@@ -82,6 +78,10 @@ export class UpdateRequestController extends Controller {
       movedPolicies.add(qualifiedName(value.definition));
       announce();
     }, lifetime);
+  }
+
+  get namespace(): string {
+    return this.context.installation.namespace;
   }
 
   get status(): StatusReader {
@@ -141,8 +141,18 @@ export class UpdateRequestController extends Controller {
         object: { ...object, metadata: { ...asRecord(object.metadata), managedFields: undefined } },
       };
     };
-    const selection = { resource: UPDATE_REQUESTS, favouredVersion: 'v2', namespace: this.namespace };
-    return follow(this.context.cluster, { ...selection, decode, writer: this.#live, whenMissing: 'empty' }, signal);
+    const { cluster, installation } = this.context;
+    const options = {
+      resource: UPDATE_REQUESTS,
+      favouredVersion: 'v2',
+      decode,
+      writer: this.#live,
+      whenMissing: 'empty',
+    } as const;
+    return installation.inNamespace(
+      (namespace, staying) => follow(cluster, { ...options, namespace }, staying),
+      signal,
+    );
   }
 
   readonly #measure = (): void => {

@@ -2,7 +2,7 @@ import { PolicyError } from '../../engine/plan.js';
 import { ApiError, ConnectionError, CredentialsError, hasStatus, isAdmissionDenial } from '../../kube/errors.js';
 import { FencedError } from '../../kube/fenced-writer.js';
 import { type Attempt, type Problem, problemOf } from '../../kube/problem.js';
-import { NotCurrentError } from './settings.js';
+import { NotCurrentError } from '../not-current.js';
 
 const attempts = new WeakMap<object, Attempt>();
 

@@ -14,9 +14,11 @@ import type { ControllerContext } from '../context.js';
 import type { ApiCaller } from '../global-context/api-caller.js';
 import { apiCallFault, apiPathOf, readApiCall } from '../global-context/definition.js';
 import { ContextEntry, contextEntryId } from '../global-context/entry.js';
+import { PolicyExceptions } from '../installation/exceptions.js';
+import { NotCurrentError } from '../not-current.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import { trying } from './failure.js';
-import { NotCurrentError, Settings, type SettingsOptions } from './settings.js';
+import { PolicyRoleReader } from './policy-role.js';
 import { policyNamedBy, readUpdateRequest, type UpdateRequest } from './update-request.js';
 
 /** Whose rights a plan is made with. */
@@ -41,17 +43,19 @@ const OPEN_API_MS = 60_000;
 
 /** Gives the engine the cluster, the policy cache and the global context to read. It writes nothing. */
 export class Planner {
-  readonly #settings: Settings;
+  readonly exceptions: PolicyExceptions;
+  readonly policyRole: PolicyRoleReader;
   readonly #openApi: LRUCache<string, JsonRecord>;
 
   constructor(
     private readonly context: ControllerContext,
     private readonly policyCache: PolicyCacheController,
     private readonly caller: ApiCaller,
-    options: SettingsOptions,
+    namespacedPolicyRole: string,
   ) {
-    const { cluster, lifetime } = context;
-    this.#settings = new Settings(cluster, options, lifetime);
+    const { cluster, installation, lifetime } = context;
+    this.exceptions = new PolicyExceptions(cluster, installation, lifetime);
+    this.policyRole = new PolicyRoleReader(cluster, namespacedPolicyRole, lifetime);
     const fetchMethod = (path: string): Promise<JsonRecord> => cluster.reader.get(path);
     this.#openApi = new LRUCache({ max: 16, ttl: OPEN_API_MS, fetchMethod, ignoreFetchAbort: true });
   }
@@ -65,12 +69,16 @@ export class Planner {
   async readerFor(reach: Reach): Promise<EngineReader> {
     const { catalog } = this.context.cluster.discovery;
     if (!catalog) throw new NotCurrentError({ code: 'UNREACHABLE', message: 'Discovery has not finished.' });
-    return this.reader(catalog, reach);
+    const reader = await this.reader(catalog, reach);
+    // Work that reads no filter must wait all the same: the request may be from another namespace than Kyverno's.
+    reader.config();
+    return { ...reader, policyRole: () => this.policyRole.current() };
   }
 
   /** What a plan would read through, for questions about policies that are no request. */
   async reader(catalog: Catalog, reach: Reach): Promise<EngineReader> {
-    await this.#settings.load();
+    await this.context.installation.untilLoaded(this.context.lifetime);
+    await this.exceptions.load();
     return this.#readerFor(catalog, reach);
   }
 
@@ -124,8 +132,9 @@ export class Planner {
       call: (apiCall) => this.#call(apiCall, reach),
       globalContext: (name, projection) => this.#readEntry(name, projection, reach),
       openApi: (type) => this.#openApi.forceFetch(`/openapi/v3/${type.group ? 'apis' : 'api'}/${apiVersionOf(type)}`),
-      exceptions: () => Promise.resolve().then(() => this.#settings.exceptions()),
-      isFiltered: (...object) => this.#settings.isFiltered(...object),
+      exceptions: (component = 'background-controller') =>
+        Promise.resolve(component).then((which) => this.exceptions.heededBy(which)),
+      config: () => this.context.installation.config(),
       now: () => this.context.cluster.clock.now(),
     };
   }

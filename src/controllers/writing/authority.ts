@@ -5,6 +5,7 @@ import type { Cluster } from '../../kube/cluster.js';
 import type { Election } from '../../kube/election.js';
 import { Emitter } from '../../kube/emitter.js';
 import { fenced } from '../../kube/fenced-writer.js';
+import type { Problem } from '../../kube/problem.js';
 import type { KyvernoPresence } from '../kyverno-presence.js';
 import { controllerId, type ControllerType, type Loop } from '../loop.js';
 import type { SharedOrders } from './shared-orders.js';
@@ -18,6 +19,8 @@ export interface AuthorityOptions {
   readonly kyverno: KyvernoPresence;
   /** The controllers that act. With none, this replica never stands for election. */
   readonly reconciled: readonly ControllerType[];
+  /** Set if other replicas may be keeping their Lease and stops elsewhere. */
+  readonly misplacement: () => Problem | undefined;
 }
 
 /** A watch can be silent for most of a minute, so what permits writing is also read live this often. */
@@ -54,7 +57,7 @@ export class Authority {
   }
 
   mayWrite({ id, controller }: LoopName): boolean {
-    const { election, orders, kyverno, reconciled } = this.options;
+    const { election, orders, kyverno, reconciled, misplacement } = this.options;
     return (
       reconciled.includes(controller) &&
       !isAborted(this.#campaigning.signal) &&
@@ -62,6 +65,7 @@ export class Authority {
       this.#confirmed?.term === election.termNumber &&
       this.cluster.clock.monotonic() - this.#confirmed.at < CONFIRMATION_LASTS_MS &&
       kyverno.isSurelyAbsent(controller) &&
+      !misplacement() &&
       !orders.problem &&
       !orders.stopOn(id) &&
       !orders.stopOn(controllerId(controller))

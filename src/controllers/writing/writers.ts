@@ -17,6 +17,8 @@ export interface WritingOptions {
   readonly writer: KubeWriter;
   /** Of the Lease and the ConfigMap. */
   readonly namespace: string;
+  /** `namespace` was not given, and is where Kyverno was at the start. */
+  readonly followsKyverno: boolean;
   readonly reconcile: readonly ControllerType[];
   readonly replica: string;
 }
@@ -42,9 +44,23 @@ export class Writers {
       const identity = `${replica}_${randomBytes(6).toString('hex')}`;
       const election = new Election(cluster, { namespace, name: LEASE_NAME, identity });
       const orders = (this.orders = new SharedOrders(cluster, writer, namespace, lifetime));
-      this.authority = new Authority(cluster, { writer, election, orders, kyverno, reconciled }, lifetime);
+      const misplacement = (): Problem | undefined => {
+        const { namespace: now } = kyverno.installation;
+        const message = `Kyverno is in the namespace ${now}, and this replica keeps its Lease and stops in ${namespace}. Restart it, or give --state-namespace.`;
+        return options.followsKyverno && now !== namespace ? { code: 'INVALID_SPEC', message } : undefined;
+      };
+      this.authority = new Authority(
+        cluster,
+        { writer, election, orders, kyverno, reconciled, misplacement },
+        lifetime,
+      );
     } else this.orders = new MemoryOrders();
-    for (const source of [kyverno.changed, this.orders.stopsChanged, this.authority?.changed])
+    for (const source of [
+      kyverno.changed,
+      kyverno.installation.changed,
+      this.orders.stopsChanged,
+      this.authority?.changed,
+    ])
       source?.on(() => this.changed.emit(), lifetime);
   }
 
@@ -54,7 +70,8 @@ export class Writers {
 
   /** Whether the first reads that the answers here rest on have ended. */
   get isLoaded(): boolean {
-    return [this.kyverno, this.authority?.options.orders].every((source) => source?.status.current.state !== 'LOADING');
+    const sources = [this.kyverno, this.authority?.options.orders];
+    return this.kyverno.installation.isLoaded && sources.every((source) => source?.status.current.state !== 'LOADING');
   }
 
   reconciles(controller: ControllerType): boolean {
@@ -65,18 +82,29 @@ export class Writers {
     const presence = this.kyverno.of(controller);
     if (presence !== 'absent') return presence === 'alive' ? 'KYVERNO' : 'UNKNOWN';
     if (!this.authority || !this.reconciles(controller)) return 'NONE';
-    const { election, orders } = this.authority.options;
+    const { election, orders, misplacement } = this.authority.options;
     if (election.isHeld === undefined) return 'UNKNOWN';
-    return election.isHeld && !orders.problem ? 'THIS_SERVICE' : 'NONE';
+    return election.isHeld && !orders.problem && !misplacement() && this.kyverno.hasLeft(controller)
+      ? 'THIS_SERVICE'
+      : 'NONE';
   }
 
   /** What is broken in the arrangements for stops or for writing. */
   faultOf(controller: ControllerType): Problem | undefined {
-    if (!this.authority || controller === 'POLICY_CACHE') return undefined;
-    const { election, orders } = this.authority.options;
+    const { kyverno } = this;
+    const { installation } = kyverno;
+    const isBackground = controller === 'UPDATE_REQUEST' || controller === 'TRIGGER';
+    const unlocated = isBackground ? installation.namespaceProblem : undefined;
+    if (!this.authority || controller === 'POLICY_CACHE') return unlocated;
+    const { election, orders, misplacement } = this.authority.options;
+    if (!this.reconciles(controller)) return orders.problem ?? unlocated;
     return (
+      misplacement() ??
       orders.problem ??
-      (this.reconciles(controller) ? (election.problem ?? this.kyverno.status.current.problem) : undefined)
+      election.problem ??
+      kyverno.status.current.problem ??
+      kyverno.whyWait(controller) ??
+      (isBackground ? installation.configProblem : undefined)
     );
   }
 

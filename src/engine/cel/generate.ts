@@ -113,7 +113,7 @@ export async function planCelGeneration(
       const { namespace, name } = identityOf(trigger.object);
       const skip = (why: string): void =>
         draft.note(`The policy does not apply to ${describeObject(trigger.type, trigger.object)}: ${why}.`);
-      if (reader.isFiltered(trigger.type.kind, namespace, name))
+      if (reader.config().isFiltered(trigger.type, namespace, name))
         return void skip("Kyverno's resourceFilters leave it out");
       const generate = (event: Trigger): Promise<Generation> =>
         generateFor({ reader, home, budget: draft.budget() }, policy, event);

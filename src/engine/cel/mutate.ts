@@ -135,7 +135,7 @@ export async function planCelMutation(draft: Draft, request: JsonRecord, policy:
     : await listTargets(draft, selection);
   for (const listed of targets) {
     const { namespace, name } = identityOf(listed.object);
-    if (draft.reader.isFiltered(listed.type.kind, namespace, name)) continue;
+    if (draft.reader.config().isFiltered(listed.type, namespace, name, listed.subresource)) continue;
     await draft.attempt(async () => {
       if (isExcluded(selection, eventOf(selection, listed, admission))) return;
       const target = await readTarget(draft.reader, listed);

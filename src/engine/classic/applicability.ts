@@ -141,7 +141,9 @@ export async function enterRule(
     return listed.includes('UPDATE') && !listed.includes('CREATE');
   });
   const identity = identityOf(trigger.object);
-  const isFiltered = draft.reader.isFiltered(trigger.type.kind, identity.namespace, identity.name);
+  const isFiltered = draft.reader
+    .config()
+    .isFiltered(trigger.type, identity.namespace, identity.name, trigger.subresource);
   const events = isSimulated && watchesUpdates ? [trigger, { ...trigger, operation: 'UPDATE' }] : [trigger];
   let reason = "Kyverno's resourceFilters leave it out";
   for (const event of isFiltered ? [] : events) {

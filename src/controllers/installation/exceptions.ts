@@ -1,0 +1,99 @@
+import { type Component, COMPONENTS } from '../../engine/kyverno-config.js';
+import { childController, untilAborted } from '../../kube/abort.js';
+import type { Cluster } from '../../kube/cluster.js';
+import { Emitter } from '../../kube/emitter.js';
+import { follow } from '../../kube/follow.js';
+import type { JsonRecord } from '../../kube/json.js';
+import { identityOf } from '../../kube/object.js';
+import { Store } from '../../kube/store.js';
+import { NotCurrentError } from '../not-current.js';
+import type { InstallationReader } from './reader.js';
+
+const GROUPS = ['kyverno.io', 'policies.kyverno.io'];
+
+/** The watch of one group's exceptions, in one namespace or in all (`*`). */
+interface Source {
+  readonly scope: string;
+  readonly store: Store<JsonRecord>;
+  readonly lifetime: AbortController;
+}
+
+/** The PolicyExceptions that the installation heeds. They are watched from the first time that they are wanted. */
+export class PolicyExceptions {
+  /** Emits each version of an exception that came, changed or went. */
+  readonly changed = new Emitter<JsonRecord>();
+  readonly #statusChanged = new Emitter();
+  /** By API group. */
+  readonly #sources = new Map<string, Source>();
+  #isFollowing = false;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly installation: InstallationReader,
+    private readonly lifetime: AbortSignal,
+  ) {}
+
+  /** Resolves once each watch has synced or failed. */
+  async load(): Promise<void> {
+    if (!this.#isFollowing) this.installation.changed.on(this.#follow, this.lifetime);
+    this.#isFollowing = true;
+    this.#follow();
+    const isLoaded = (): boolean =>
+      [...this.#sources.values()].every(({ store }) => store.status.current.state !== 'LOADING');
+    if (isLoaded()) return;
+    const loading = childController(this.lifetime);
+    this.#statusChanged.on(() => {
+      if (isLoaded()) loading.abort();
+    }, loading.signal);
+    await untilAborted(loading.signal);
+  }
+
+  /** Throws `NotCurrentError`: acting on an old list could change an object that has since been exempted. */
+  heededBy(component: Component): JsonRecord[] {
+    const installation = this.installation.current();
+    return GROUPS.flatMap((group) => {
+      const scope = installation.exceptionNamespace(component, group);
+      if (scope === undefined) return [];
+      const store = this.#sources.get(group)?.store;
+      if (store?.status.current.state !== 'SYNCED') {
+        const loading = { code: 'UNREACHABLE', message: 'PolicyExceptions are still loading.' } as const;
+        throw new NotCurrentError(store?.status.current.problem ?? loading);
+      }
+      return [...store.values()].filter((exception) => scope === '*' || identityOf(exception).namespace === scope);
+    });
+  }
+
+  readonly #follow = (): void => {
+    const { cluster, lifetime } = this;
+    for (const group of GROUPS) {
+      const scopes = new Set(
+        COMPONENTS.flatMap((component) => this.installation.lastKnown?.exceptionNamespace(component, group) ?? []),
+      );
+      const [scope] = scopes.size > 1 ? ['*'] : scopes;
+      const old = this.#sources.get(group);
+      if (old?.scope === scope) continue;
+      old?.lifetime.abort();
+      this.#sources.delete(group);
+      this.#statusChanged.emit();
+      if (scope === undefined) continue;
+      const source = { scope, store: new Store<JsonRecord>(cluster.clock), lifetime: childController(lifetime) };
+      const {
+        store,
+        lifetime: { signal },
+      } = source;
+      this.#sources.set(group, source);
+      store.status.changed.on(() => this.#statusChanged.emit(), signal);
+      store.changes.on((change) => {
+        // A first load is no change: nothing could be decided without it.
+        if (store.status.current.state === 'LOADING') return;
+        if (change.type === 'MODIFIED') this.changed.emit(change.previous);
+        this.changed.emit(change.value);
+      }, signal);
+      const selection = {
+        resource: { group, resource: 'policyexceptions' },
+        namespace: scope === '*' ? undefined : scope,
+      };
+      void follow(cluster, { ...selection, decode: (object) => object, writer: store, whenMissing: 'empty' }, signal);
+    }
+  };
+}
