@@ -17,11 +17,13 @@ import { TriggerController } from './triggers/controller.js';
 import { TtlController } from './ttl/controller.js';
 import { Deleter } from './ttl/deleter.js';
 import { KyvernoRights } from './ttl/kyverno-rights.js';
+import { BackgroundAccount } from './update-request/background-account.js';
 import { UpdateRequestController } from './update-request/controller.js';
 import { OwnWrites } from './update-request/own-writes.js';
 import { Planner, type Reach } from './update-request/planner.js';
 import { RequestProcessor } from './update-request/processor.js';
 import { UPDATE_REQUESTS, type UpdateRequest } from './update-request/update-request.js';
+import { unassignedWork } from './writing/unassigned-work.js';
 import { Writers, type WritingOptions } from './writing/writers.js';
 
 export interface ControllerOptions {
@@ -72,14 +74,19 @@ export class Controllers {
     this.policyCache = new PolicyCacheController(context);
     this.resourceHash = new ResourceHashController(context, this.policyCache, hashSecrets);
     this.ttl = new TtlController(context, writers.reconciles('TTL'));
-    this.updateRequest = new UpdateRequestController(context, this.policyCache, writers.reconciles('UPDATE_REQUEST'));
+    this.updateRequest = new UpdateRequestController(
+      context,
+      this.policyCache,
+      writers.reconciles('UPDATE_REQUEST') || writers.reconciles('TRIGGER'),
+    );
     this.planner = new Planner(context, this.policyCache, apiCaller, namespacedPolicyRole);
 
     const { authority } = writers;
     if (authority && writing) {
       if (writers.reconciles('TTL'))
         this.deleter = new Deleter(cluster, supervisor, this.ttl, authority, writing, lifetime);
-      const parts = { planner: this.planner, policyCache: this.policyCache, authority };
+      const account = new BackgroundAccount(cluster.reader, installation);
+      const parts = { planner: this.planner, policyCache: this.policyCache, authority, account };
       const ownWrites = writers.reconciles('TRIGGER') ? new OwnWrites() : undefined;
       if (ownWrites) {
         const more = { ownWrites, requests: this.updateRequest, stateNamespace: writing.namespace };
@@ -87,10 +94,9 @@ export class Controllers {
       }
       if (writers.reconciles('UPDATE_REQUEST')) {
         const knownTriggers = (request: UpdateRequest): Reach['known'] => this.triggers?.knownTriggers(request);
-        const more = { ownWrites, knownTriggers, workers: writing.workers };
+        const more = { ownWrites, knownTriggers, kyverno, workers: writing.workers };
         this.processor = new RequestProcessor(context, this.updateRequest, { ...parts, ...more });
-      } else if (ownWrites)
-        cluster.log.warn({}, 'triggers file requests that nothing processes without update-requests');
+      }
       if (writers.reconciles('GLOBAL_CONTEXT'))
         this.#statusWriter = new EntryStatusWriter(context, this.globalContext, authority, writing.replica);
     }
@@ -100,7 +106,7 @@ export class Controllers {
     for (const controller of [this.globalContext, this.policyCache, this.resourceHash, this.ttl, this.updateRequest])
       if (only?.includes(controller.controller) ?? true) supervisor.add(controller);
     if (this.triggers) supervisor.add(this.triggers);
-    this.#announceWriters(lifetime);
+    this.#announceWriters(kyverno, lifetime);
     this.ready = this.#untilLoaded(lifetime);
   }
 
@@ -122,13 +128,16 @@ export class Controllers {
   }
 
   /** Tells subscribers about each node whose fields depend on who writes. */
-  #announceWriters(lifetime: AbortSignal): void {
-    const { supervisor, writers, ttl } = this;
+  #announceWriters(kyverno: KyvernoPresence, lifetime: AbortSignal): void {
+    const { supervisor, writers, ttl, policyCache } = this;
     const told = new Map<ControllerType, string>(CONTROLLER_TYPES.map((type) => [type, writers.of(type)]));
     let toldOverdue = '';
     const announce = (): void => {
       for (const type of CONTROLLER_TYPES) {
-        supervisor.notify(controllerId(type), writers.faultOf(type));
+        supervisor.notify(
+          controllerId(type),
+          writers.faultOf(type) ?? unassignedWork(type, writers, kyverno, policyCache),
+        );
         if (told.get(type) === writers.of(type)) continue;
         told.set(type, writers.of(type));
         supervisor.touch(controllerId(type));
@@ -142,7 +151,9 @@ export class Controllers {
       if (overdue !== toldOverdue) for (const { key } of ttl.registry.overdue()) ttl.registry.touch(key);
       toldOverdue = overdue;
     };
-    writers.changed.on(coalesce(announce), lifetime);
+    const announceSoon = coalesce(announce);
+    writers.changed.on(announceSoon, lifetime);
+    if (writers.reconciles('UPDATE_REQUEST') && !this.triggers) policyCache.policies.changes.on(announceSoon, lifetime);
   }
 
   #untilLoaded(lifetime: AbortSignal): Promise<void> {

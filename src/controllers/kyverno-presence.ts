@@ -3,7 +3,7 @@ import { onAbort } from '../kube/abort.js';
 import type { StatusReader } from '../kube/cache-status.js';
 import type { Cancel } from '../kube/clock.js';
 import type { Cluster } from '../kube/cluster.js';
-import { Emitter } from '../kube/emitter.js';
+import { Emitter, type Listenable } from '../kube/emitter.js';
 import { decodeLease, type Lease, LEASES } from '../kube/lease.js';
 import { listObjects } from '../kube/list.js';
 import { qualifiedName } from '../kube/object.js';
@@ -123,6 +123,25 @@ export class KyvernoPresence {
   /** When Kyverno last renewed its Lease for the job, or 0. */
   lastActive(controller: ControllerType): number {
     return this.#leaseOf(controller)?.renewedAt ?? 0;
+  }
+
+  /** The resource version of that renewal. */
+  lastVersion(controller: ControllerType): string | undefined {
+    return this.#leaseOf(controller)?.version;
+  }
+
+  /** Whether Kyverno's admission controller is running, and so filing requests. */
+  get hasWebhook(): boolean {
+    return this.of('POLICY_CACHE') === 'alive';
+  }
+
+  get admissionLease(): Lease | undefined {
+    return this.#leaseOf('POLICY_CACHE');
+  }
+
+  /** Emits whenever one of the Leases is written. */
+  get leaseChanged(): Listenable<unknown> {
+    return this.#leases.changes;
   }
 
   async run(signal: AbortSignal): Promise<void> {

@@ -10,7 +10,7 @@ import { Emitter } from '../kube/emitter.js';
 import { follow } from '../kube/follow.js';
 import { asRecord, type JsonRecord } from '../kube/json.js';
 import { type Identity, identityOf, labelsOf, qualifiedName, resourceVersionOf } from '../kube/object.js';
-import type { GroupResource } from '../kube/resource-type.js';
+import type { GroupResource, ResourceType } from '../kube/resource-type.js';
 import { type Change, Store } from '../kube/store.js';
 
 /** Which objects are kept whole: none, those that a policy generated, or all. */
@@ -20,7 +20,7 @@ export type Detail = (typeof DETAILS)[number];
 /** One version of an object. */
 export interface Snapshot extends Identity, Authorship {
   readonly version: string;
-  /** Of all but the status. An object without a status has none, since each of its versions is a change. */
+  /** Of all but the status. An object without a status subresource has none, since each of its versions is a change. */
   readonly digest: string | undefined;
   readonly labels: JsonRecord;
   readonly isTerminating: boolean;
@@ -28,7 +28,7 @@ export interface Snapshot extends Identity, Authorship {
   readonly text: string | undefined;
 }
 
-export function snapshotOf(object: JsonRecord, detail: Detail): Snapshot {
+export function snapshotOf(type: ResourceType, object: JsonRecord, detail: Detail): Snapshot {
   const metadata = asRecord(object.metadata);
   const isOutput = generateLabel(object, 'policy-name') !== '';
   const isKept = detail === 'whole' || (detail === 'outputs' && isOutput);
@@ -41,7 +41,7 @@ export function snapshotOf(object: JsonRecord, detail: Detail): Snapshot {
     ...identityOf(object),
     ...authorshipOf(object),
     version: resourceVersionOf(object) ?? '',
-    digest: isKept && object.status ? digestOf(content()) : undefined,
+    digest: isKept && object.status && type.subresources.includes('status') ? digestOf(content()) : undefined,
     labels: labelsOf(object),
     isTerminating: Boolean(metadata.deletionTimestamp),
     // Synchronising goes by who set each field.
@@ -129,7 +129,7 @@ export class Mirror {
       const { resource, detail } = this;
       this.#watching = childController(signal);
       const selection = { resource, version: resource.version, metadataOnly: detail === 'metadata' };
-      const decode = (object: JsonRecord): Snapshot => snapshotOf(object, detail);
+      const decode = (object: JsonRecord, type: ResourceType): Snapshot => snapshotOf(type, object, detail);
       const options = { ...selection, decode, writer: this.#store, whenMissing: 'failed' } as const;
       await follow(this.cluster, options, this.#watching.signal);
     }

@@ -16,6 +16,10 @@ export interface Authorship {
   readonly changedAt: number;
   /** By kygraph's or Kyverno's background work. */
   readonly processedAt: number;
+  /** By anyone, through the status subresource. */
+  readonly statusChangedAt: number;
+  /** Its replicas were last set through the scale subresource. */
+  readonly isScaled: boolean;
 }
 
 const BACKGROUND_MANAGERS = ['kygraph', 'kyverno-generate', 'background-controller'];
@@ -27,14 +31,16 @@ export const isBackgroundManager = (entry: JsonRecord): boolean =>
 export function authorshipOf(object: JsonRecord): Authorship {
   const createdAt = asTime(at(object, 'metadata', 'creationTimestamp')) ?? 0;
   let changedAt = generateLabel(object, 'policy-name') === '' ? createdAt : 0;
-  let processedAt = 0;
+  let [processedAt, statusChangedAt, isScaled] = [0, 0, false];
   for (const entry of asRecords(at(object, 'metadata', 'managedFields'))) {
-    if (entry.subresource) continue;
     const time = asTime(entry.time) ?? 0;
+    if (entry.subresource === 'status') statusChangedAt = Math.max(statusChangedAt, time);
+    isScaled ||= entry.subresource === 'scale';
+    if (entry.subresource) continue;
     if (isBackgroundManager(entry)) processedAt = Math.max(processedAt, time);
     else changedAt = Math.max(changedAt, time);
   }
-  return { createdAt, changedAt, processedAt };
+  return { createdAt, changedAt, processedAt, statusChangedAt, isScaled };
 }
 
 /**

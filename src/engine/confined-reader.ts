@@ -39,6 +39,7 @@ function checkCall(home: string, { urlPath, service, method = 'GET' }: JsonRecor
 export function confine(reader: EngineReader, home: string, role?: PolicyRole): EngineReader {
   return {
     ...reader,
+    targets: reader.targets && confine({ ...reader, ...reader.targets, targets: undefined }, home, role),
     async get(type, namespace, name, subresource) {
       const isHome = type.group === '' && type.kind === 'Namespace' && name === home;
       if (!isHome) checkReach(home, type, namespace);

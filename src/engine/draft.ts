@@ -35,6 +35,11 @@ export class Draft {
     readonly hints?: Hints,
   ) {}
 
+  /** For finding the objects to mutate. */
+  get targetReader(): EngineReader {
+    return { ...this.reader, ...this.reader.targets };
+  }
+
   /** A fresh allowance for one trigger or target, drawn from the request's. */
   budget(): Budget {
     return new Budget(this.#total);

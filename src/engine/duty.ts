@@ -9,6 +9,7 @@ import type { PolicyDefinition, Selector } from './policy.js';
 import { mayRead, mergeReads, type Reads, REQUESTER_PATHS } from './reads.js';
 import { resourceRulesOf, resourceSelectorsOf } from './resource-rule.js';
 import { resolveSelector } from './selector.js';
+import { isStoredInParent } from './stored-subresource.js';
 import { textAt } from './values/record.js';
 
 export const REQUEST_TYPES = ['generate', 'mutate', 'cel-generate', 'cel-mutate'] as const;
@@ -51,6 +52,8 @@ export interface Duty extends DutyName {
     readonly body: boolean;
   };
   readonly needsRequester: boolean;
+  /** One request does for many events: it is the same for each, and making it twice does no more than once. */
+  readonly isShareable: boolean;
 }
 
 export function dutyKey({ requestType, policyKey, rule }: DutyName): string {
@@ -120,7 +123,14 @@ function classicDuty(policyKey: string, spec: JsonRecord, rule: JsonRecord): Dut
     skipsOwnWrites: rule.skipBackgroundRequests !== false,
     reads: readsOf(reads),
     needsRequester: [rule.match, rule.exclude].some(namesRequester) || readsRequester(reads),
+    isShareable: false,
   };
+}
+
+/** Only an apply configuration that is not made from its target can be told in advance to be idempotent. */
+function isIdempotent(spec: JsonRecord): boolean {
+  const applies = asRecords(spec.mutations).every(({ patchType }) => patchType !== 'JSONPatch');
+  return applies && !mayRead(readsOfSpec(spec.mutations, spec.variables), ['object']);
 }
 
 function celDuty(policyKey: string, spec: JsonRecord, isGenerating: boolean): Duty {
@@ -153,6 +163,7 @@ function celDuty(policyKey: string, spec: JsonRecord, isGenerating: boolean): Du
     skipsOwnWrites: at(spec, 'evaluation', 'skipBackgroundRequests') !== false,
     reads: readsOf(reads, aboutTrigger),
     needsRequester: readsRequester(reads),
+    isShareable: listsTargets && !mayRead(reads, ['request'], ['oldObject']) && isIdempotent(spec),
   };
 }
 
@@ -177,17 +188,32 @@ export function dutiesOf(policy: Pick<PolicyDefinition, 'namespace' | 'name' | '
 /** These change all the time, so only a rule that names them is set off by them. */
 const RESTLESS = ['events', 'leases', 'updaterequests'];
 
-/** The types whose objects set a duty off, one version of each, and what it names that no watch can see. */
-export function triggerTypesOf(duty: Duty, catalog: Catalog): { types: ResourceType[]; unseen: string[] } {
+export interface TriggerTypes {
+  /** One version of each. */
+  readonly types: readonly ResourceType[];
+  /** Those of them, by `resourceName`, for which a change of the status alone counts. */
+  readonly byStatus: ReadonlySet<string>;
+  /** What the duty names that no watch can see. */
+  readonly unseen: readonly string[];
+}
+
+/** The types whose objects set a duty off. */
+export function triggerTypesOf(duty: Duty, catalog: Catalog): TriggerTypes {
   const types = new Map<string, ResourceType>();
+  const byStatus = new Set<string>();
   const unseen = new Set<string>();
   for (const { text, targets = [], explicit } of duty.selectors.map((selector) => resolveSelector(selector, catalog))) {
     const watchable = targets.filter(
       ({ type, subresource }) =>
-        subresource === '' && supports(type, 'list', 'watch') && (explicit || !RESTLESS.includes(type.resource)),
+        (subresource === '' || isStoredInParent(type, subresource)) &&
+        supports(type, 'list', 'watch') &&
+        (explicit || !RESTLESS.includes(type.resource)),
     );
     if (targets.length > 0 && watchable.length === 0) unseen.add(text);
-    for (const { type } of watchable) if (!types.has(resourceName(type))) types.set(resourceName(type), type);
+    for (const { type, subresource } of watchable) {
+      if (!types.has(resourceName(type))) types.set(resourceName(type), type);
+      if (subresource === 'status' || subresource === 'approval') byStatus.add(resourceName(type));
+    }
   }
-  return { types: [...types.values()], unseen: [...unseen] };
+  return { types: [...types.values()], byStatus, unseen: [...unseen] };
 }

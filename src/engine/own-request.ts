@@ -15,17 +15,26 @@ export interface Hints {
   readonly takesOver: boolean;
   /** The work may have been done already, so a mutation is made only if making it twice does no more than once. */
   readonly mayBeRepeat: boolean;
+  /** The `eventId` of what set a mutation off, or empty. */
+  readonly event: string;
 }
 
-export const NO_HINTS: Hints = { depth: 0, outputIsNew: false, takesOver: false, mayBeRepeat: false };
+export const NO_HINTS: Hints = { depth: 0, outputIsNew: false, takesOver: false, mayBeRepeat: false, event: '' };
 
 const DEPTH = 'kygraph.dev/depth';
 const OUTPUT_IS_NEW = 'kygraph.dev/output-is-new';
 const TAKES_OVER = 'kygraph.dev/takes-over';
+const EVENT = 'kygraph.dev/event';
 const MAY_BE_REPEAT = 'kygraph.dev/may-be-repeat';
 
-export function annotationsFor({ depth, outputIsNew, takesOver, mayBeRepeat }: Hints): Record<string, string> {
-  const all = { [DEPTH]: depth, [OUTPUT_IS_NEW]: outputIsNew, [TAKES_OVER]: takesOver, [MAY_BE_REPEAT]: mayBeRepeat };
+export function annotationsFor({ depth, outputIsNew, takesOver, mayBeRepeat, event }: Hints): Record<string, string> {
+  const all = {
+    [DEPTH]: depth,
+    [OUTPUT_IS_NEW]: outputIsNew,
+    [TAKES_OVER]: takesOver,
+    [MAY_BE_REPEAT]: mayBeRepeat,
+    [EVENT]: event,
+  };
   return Object.fromEntries(Object.entries(all).flatMap(([key, value]) => (value ? [[key, String(value)]] : [])));
 }
 
@@ -38,5 +47,6 @@ export function hintsOf(request: JsonRecord): Hints | undefined {
     outputIsNew: annotations[OUTPUT_IS_NEW] === 'true',
     takesOver: annotations[TAKES_OVER] === 'true',
     mayBeRepeat: annotations[MAY_BE_REPEAT] === 'true',
+    event: textAt(annotations, EVENT),
   };
 }

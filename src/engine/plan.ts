@@ -16,6 +16,8 @@ export type Write =
       /** The whole object or, with `serverSideApply`, the fields that the policy owns. */
       readonly object: JsonRecord;
       readonly subresource?: string;
+      /** Making it again would change the object again. */
+      readonly isOnce?: true;
       readonly serverSideApply?: boolean;
     }
   | { readonly action: 'delete'; readonly type: ResourceType; readonly before: JsonRecord };

@@ -73,6 +73,8 @@ export interface PolicyDefinition extends Identity, PolicyContent {
   readonly policyKind: PolicyKind;
   readonly spec: JsonRecord;
   readonly revision: Revision;
+  /** Kyverno has set `Ready` to true. Until then its webhook passes a classic policy over. */
+  readonly isReady: boolean;
   /** Only the one that steers autogen. */
   readonly annotations: JsonRecord;
 }

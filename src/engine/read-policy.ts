@@ -23,16 +23,17 @@ export function readPolicy(policyKind: PolicyKind, object: JsonRecord): PolicyDe
     policyKind,
     spec,
     revision: new Revision(object),
+    isReady: hasReady(object.status, 'True'),
     annotations: Object.fromEntries(
       Object.entries(annotationsOf(object)).filter(([key]) => key === AUTOGEN_ANNOTATION),
     ),
     rules: reportsDisabled ? content.rules.map((rule) => ({ ...rule, reported: false })) : content.rules,
-    exclusion: content.exclusion ?? (isNotReady(object.status) ? 'NOT_READY' : undefined),
+    // Only a running Kyverno writes the condition, so its absence is not held against a policy.
+    exclusion: content.exclusion ?? (hasReady(object.status, 'False') ? 'NOT_READY' : undefined),
   };
 }
 
-/** Only a running Kyverno writes the condition, so its absence is not held against a policy. */
-function isNotReady(status: unknown): boolean {
+function hasReady(status: unknown, value: 'True' | 'False'): boolean {
   const conditions = [at(status, 'conditions'), at(status, 'conditionStatus', 'conditions')].flatMap(asRecords);
-  return conditions.some((condition) => condition.type === 'Ready' && condition.status === 'False');
+  return conditions.some((condition) => condition.type === 'Ready' && condition.status === value);
 }

@@ -3,6 +3,7 @@ import type { JsonRecord } from '../kube/json.js';
 import type { ResourceType } from '../kube/resource-type.js';
 import type { Component, KyvernoConfig } from './kyverno-config.js';
 import type { PolicyRole } from './policy-role.js';
+import type { TargetObject } from './target.js';
 
 /**
  * All that the engine knows of the world. A reader's own failures (`ApiError`, `ConnectionError`, `PolicyError`,
@@ -31,6 +32,15 @@ export interface EngineReader {
   config(): KyvernoConfig;
   /** What bounds the background work of a namespaced policy. Without it, only its namespace does. */
   policyRole?(): Promise<PolicyRole>;
+  /** Reads the targets of a mutation, for a reader that tells those from what a rule looks up. */
+  readonly targets?: Pick<EngineReader, 'get' | 'list'>;
+  /** Whether the request has had its effect on a target that shows no record of it. */
+  readonly wasApplied?: (
+    target: TargetObject,
+    isResult: (before: JsonRecord, after: JsonRecord) => Promise<boolean>,
+  ) => Promise<boolean>;
+  /** Whether a request, as a target's record names it, could still be processed again. */
+  readonly isUnfinished?: (request: string) => boolean;
   /** Milliseconds since the epoch. */
   now(): number;
 }

@@ -1,6 +1,7 @@
 import { writeJson } from '../formats/json-text.js';
-import type { JsonRecord } from '../kube/json.js';
-import { annotationsOf, identityOf } from '../kube/object.js';
+import { asRecord, type JsonRecord } from '../kube/json.js';
+import { identityOf, SERVER_METADATA } from '../kube/object.js';
+import { applicationOf, isApplied, withApplication } from './applied-requests.js';
 import { isSameWhenStored } from './convergence.js';
 import type { Draft } from './draft.js';
 import type { Target } from './kind-selector.js';
@@ -8,11 +9,8 @@ import { checkSize } from './limits.js';
 import { describeObject } from './lookup.js';
 import { PolicyError, UnsupportedError } from './plan.js';
 import type { EngineReader } from './reader.js';
-import { textAt, withValueAt } from './values/record.js';
+import { without } from './values/record.js';
 
-export const APPLIED_ANNOTATION = 'kygraph.dev/applied-requests';
-/** Several times the default number of workers, each of which may have written when a crash comes. */
-const REMEMBERED_REQUESTS = 32;
 const LATER_MS = 90_061_000;
 
 /** An existing object to mutate. */
@@ -24,6 +22,11 @@ export interface TargetObject extends Target {
 export type Mutation = (object: JsonRecord, reader: EngineReader) => Promise<JsonRecord>;
 
 const identify = (object: JsonRecord): string => writeJson([object.apiVersion, object.kind, identityOf(object)]);
+
+const lessServerMetadata = (object: JsonRecord): JsonRecord => ({
+  ...object,
+  metadata: without(asRecord(object.metadata), ...SERVER_METADATA),
+});
 
 /** A subresource such as `scale` is an object of its own. `status` is the whole object, which is at hand. */
 export async function readTarget(reader: EngineReader, target: TargetObject): Promise<TargetObject | undefined> {
@@ -45,16 +48,14 @@ export async function stageMutation(
 ): Promise<void> {
   const { reader } = draft;
   const { type, subresource, object: before } = target;
-  // kygraph names a request after its event, so one that is filed again after a crash counts as the same.
-  const requestId = (!draft.hints && textAt(request, 'metadata', 'uid')) || textAt(request, 'metadata', 'name');
-  const applied = textAt(annotationsOf(before), APPLIED_ANNOTATION).split(',').filter(Boolean);
-  if (applied.includes(requestId)) return;
+  const application = applicationOf(request);
+  if (isApplied(before, application)) return;
   const pending = draft.pending(type, before);
   if (pending?.action === 'update' && (pending.subresource ?? '') !== subresource) {
     throw new UnsupportedError('mutating an object and its subresource in one request is not supported');
   }
 
-  let object = checkSize(await mutate(pending?.action === 'update' ? pending.object : before, reader));
+  const object = checkSize(await mutate(pending?.action === 'update' ? pending.object : before, reader));
   if (identify(object) !== identify(before)) {
     throw new PolicyError(`the mutation changes the identity of ${describeObject(type, before)}`);
   }
@@ -67,11 +68,19 @@ export async function stageMutation(
       throw error;
     },
   );
-  if (!isSettled && draft.hints?.mayBeRepeat)
+  const write = { action: 'update', type, before, ...(subresource ? { subresource } : {}) } as const;
+  if (isSettled) return draft.write({ ...write, object });
+
+  const isResult = (earlier: JsonRecord, later: JsonRecord): Promise<boolean> =>
+    mutate(earlier, reader).then(
+      (result) => isSameWhenStored(type, lessServerMetadata(result), lessServerMetadata(later)),
+      (error: unknown) => {
+        if (error instanceof PolicyError) return false;
+        throw error;
+      },
+    );
+  if (draft.hints?.mayBeRepeat || (await reader.wasApplied?.(target, isResult)))
     return void draft.note(`${describeObject(type, before)} may have had this mutation already, and is left alone.`);
-  if (!isSettled && requestId) {
-    const requests = [...applied, requestId].slice(-REMEMBERED_REQUESTS).join();
-    object = withValueAt(object, ['metadata', 'annotations', APPLIED_ANNOTATION], requests);
-  }
-  draft.write({ action: 'update', type, before, object, ...(subresource ? { subresource } : {}) });
+  const recorded = application.request ? withApplication(object, application, reader.isUnfinished) : object;
+  draft.write({ ...write, object: recorded, isOnce: true });
 }

@@ -25,6 +25,8 @@ export interface Trigger {
   readonly requester?: Requester;
   /** Undefined when the event is simulated for an object that already exists. */
   readonly admissionRequest?: JsonRecord;
+  /** It was named by the labels of its output, so the rule has applied to it, for a requester who is not on record. */
+  readonly isFromOutput?: boolean;
 }
 
 export type Match =
@@ -133,7 +135,16 @@ export async function resolveTrigger(reader: EngineReader, spec: JsonRecord, giv
 
   if (!subresource && !isAbout(recorded, reference)) {
     const operation = hasFields(recorded) ? 'CREATE' : stated || 'CREATE';
-    return { type: typeOf(reference), subresource, operation, object: await live(), requester };
+    const isFromOutput = spec.requestType === 'generate' && !reference.name && !requester;
+    const nobody = isFromOutput ? { userInfo: {}, roles: [], clusterRoles: [] } : undefined;
+    return {
+      type: typeOf(reference),
+      subresource,
+      operation,
+      object: await live(),
+      requester: requester ?? nobody,
+      isFromOutput,
+    };
   }
   const operation = textAt(recorded, 'operation') || stated || 'CREATE';
   const mutates = spec.requestType === 'mutate' || spec.requestType === 'cel-mutate';

@@ -17,6 +17,7 @@ export interface RequestOptions {
 
 const REVIEW_GROUPS = {
   TokenReview: 'authentication.k8s.io',
+  SelfSubjectReview: 'authentication.k8s.io',
   SubjectAccessReview: 'authorization.k8s.io',
   SelfSubjectAccessReview: 'authorization.k8s.io',
   SelfSubjectRulesReview: 'authorization.k8s.io',

@@ -1,5 +1,5 @@
 import { asNumber, asRecord, asText, asTime, type JsonRecord } from './json.js';
-import { identityOf } from './object.js';
+import { identityOf, resourceVersionOf } from './object.js';
 import type { ResourceType } from './resource-type.js';
 
 export const LEASES: ResourceType = {
@@ -17,7 +17,9 @@ export interface Lease {
   readonly holder: string | undefined;
   /** By the holder's clock, which may differ from ours. */
   readonly renewedAt: number | undefined;
+  readonly acquiredAt: number | undefined;
   readonly durationMs: number;
+  readonly version: string | undefined;
 }
 
 const DEFAULT_DURATION_SECONDS = 15;
@@ -28,6 +30,8 @@ export function decodeLease(object: JsonRecord): Lease {
     name: identityOf(object).name,
     holder: asText(spec.holderIdentity),
     renewedAt: asTime(spec.renewTime) ?? asTime(spec.acquireTime),
+    acquiredAt: asTime(spec.acquireTime),
+    version: resourceVersionOf(object),
     durationMs: (asNumber(spec.leaseDurationSeconds) ?? DEFAULT_DURATION_SECONDS) * 1000,
   };
 }

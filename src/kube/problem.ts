@@ -24,6 +24,8 @@ export type ProblemCode = (typeof PROBLEM_CODES)[number];
 export interface Problem {
   readonly code: ProblemCode;
   readonly message: string;
+  /** Set if the message can name a namespace or an object, for callers who have no right to know of those. */
+  readonly withoutNames?: string | undefined;
 }
 
 /** What was being tried: `list` and `pods in namespace web`, say. */

@@ -47,7 +47,7 @@ const unlessKept = { conditions: [{ name: 'not-kept', expression: "object.data.k
 
 const world = useKygraph({
   proxied: true,
-  flags: () => ['--auth', 'token'],
+  flags: () => ['--auth', 'token', '--exception-namespace', '*'],
   objects: [
     ...[namespace('shop', { env: 'prod' }), namespace('vault'), namespace('kyverno')],
     configMap('kyverno', {

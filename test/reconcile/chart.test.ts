@@ -131,7 +131,7 @@ describe.runIf(program)('the chart', () => {
 
   test("reconciles when told to, and takes up roles written for Kyverno's cleanup controller", async () => {
     const { kygraph, admin } = await deploy(
-      'reconcile={ttl,global-context,update-requests}',
+      'reconcile={ttl,global-context,update-requests,triggers}',
       'serviceMonitor.enabled=true',
       'serviceMonitor.labels.team=ops',
     );

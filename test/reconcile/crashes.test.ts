@@ -20,7 +20,7 @@ afterAll(async () => {
 const TYPES = { generate: generating, 'cel-generate': celGenerating, mutate: mutating, 'cel-mutate': celMutating };
 const FINALIZERS = ['test.example/first', 'test.example/added'];
 
-/** Two objects to write for each type, then its status and its deletion: four writes. */
+/** Two objects to write for each type, then its status and its deletion: four writes. A mutation is claimed first. */
 async function setUp(type, name) {
   const triggers = await cluster.applyAll([namespace(name), namespace(`${name}-2`)]);
   const generates = type.endsWith('generate');
@@ -52,7 +52,7 @@ test(
   async () => {
     const cases = [];
     for (const type of Object.keys(TYPES)) {
-      for (const allowed of [1, 2, 3]) {
+      for (const allowed of type.endsWith('mutate') ? [1, 2, 3, 4] : [1, 2, 3]) {
         const item = await setUp(
           type,
           `${type === 'generate' || type === 'mutate' ? 'classic-' : ''}${type}-after-${allowed}`,
@@ -62,7 +62,7 @@ test(
         cases.push({ ...item, fault, allowed });
       }
     }
-    const flags = ['--reconcile', 'update-requests', '--workers', '12'];
+    const flags = ['--reconcile', 'update-requests', '--workers', '14'];
     kygraph = await startKygraph(proxy.kubeconfig, flags);
     await expect.poll(() => cases.every(({ fault, allowed }) => fault.hits > allowed)).toBe(true);
     await kygraph.stop('SIGKILL');
@@ -75,9 +75,10 @@ test(
     for (const { name, request, objects, expected } of cases) {
       await expect.poll(() => cluster.exists(request)).toBe(false);
       expect(await Promise.all(objects.map(cluster.get)), name).toMatchObject(expected);
-      expect(proxy.requests.filter(isWriteOf(name)), `${name} makes four writes, and one that was lost`).toHaveLength(
-        5,
-      );
+      expect(
+        proxy.requests.filter(isWriteOf(name)),
+        `${name} makes each write once, and one that was lost`,
+      ).toHaveLength(name.includes('mutate') ? 6 : 5);
     }
   },
 );

@@ -314,7 +314,7 @@ test('an event that was filed but not yet recorded at a crash is filed once, tho
   ).toEqual(['made', 'made', 'went', 'went']);
 });
 
-test('a policy that is made again answers for the output of the one before, and not for its unrecorded work', async () => {
+test('a policy that is made again answers for the output of the one before, and for its unrecorded work', async () => {
   const at = 'heir';
   const heir = () => copying('heir', at, { synchronize: true });
   await cluster.applyAll([heir(), copying('steady', at, { synchronize: true })]);
@@ -332,7 +332,7 @@ test('a policy that is made again answers for the output of the one before, and 
   await expect.poll(() => dataOf(at, 'heir-goes')).toBeUndefined();
   await expect.poll(() => dataOf(at, 'steady-unrecorded')).toBeDefined();
   expect(await dataOf(at, 'heir-stays')).toBeDefined();
-  expect(await dataOf(at, 'heir-unrecorded')).toBeUndefined();
+  await expect.poll(() => dataOf(at, 'heir-unrecorded')).toBeDefined();
   await cluster.delete(heir());
   await expect.poll(() => dataOf(at, 'heir-stays')).toBeUndefined();
 });

@@ -14,7 +14,7 @@ const world = useKygraph({
   proxied: true,
   crds,
   objects: [namespace('kyverno')],
-  flags: () => ['--reconcile', 'update-requests'],
+  flags: () => ['--reconcile', 'update-requests', '--exception-namespace', '*'],
 });
 const find = (name) => world.kygraph.field(ops.RequestDocument, { name });
 const output = (name, within) => configMap(name, { namespace: within });

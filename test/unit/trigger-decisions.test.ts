@@ -15,7 +15,7 @@ const type = catalog.find({ group: '', resource: 'configmaps' });
 const trigger = object('ConfigMap', 'n/a');
 const versionOf = (version) => {
   const metadata = { ...trigger.metadata, resourceVersion: `${version}`, creationTimestamp: '2026-01-01T00:00:00Z' };
-  return snapshotOf({ ...trigger, metadata }, 'whole');
+  return snapshotOf(type, { ...trigger, metadata }, 'whole');
 };
 
 /** Its second generation, made after the trigger. */
@@ -34,8 +34,17 @@ async function worksFor(assignment, entry, events) {
   const agenda = new Agenda(systemClock, () => {}, new AbortController().signal);
   for (const event of events) agenda.add('u', { events: [event] });
   const [[uid, task]] = agenda.take(1, () => false);
-  const watched = { trigger: () => ({ type, object: events.at(-1).object }) };
-  const scene = { ...assignment, uid, watched, reader: memoryReader(catalog, []), hints: NO_HINTS, kyvernoUntil: 0 };
+  const watched = { trigger: () => ({ type, object: events.at(-1).object }), countsStatus: () => false };
+  const scene = {
+    ...assignment,
+    uid,
+    watched,
+    reader: memoryReader(catalog, []),
+    hints: NO_HINTS,
+    kyvernoUntil: 0,
+    hadWebhook: () => false,
+    handlingOf: () => 'missed',
+  };
   const works = [];
   for (let first = 0; first < task.events.length; first++) {
     const decision = await decide({ ...scene, entry, task: { ...task, events: task.events.slice(first) } });

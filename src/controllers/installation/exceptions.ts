@@ -1,9 +1,10 @@
 import { type Component, COMPONENTS } from '../../engine/kyverno-config.js';
 import { childController, untilAborted } from '../../kube/abort.js';
+import { sleep } from '../../kube/clock.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { Emitter } from '../../kube/emitter.js';
 import { follow } from '../../kube/follow.js';
-import type { JsonRecord } from '../../kube/json.js';
+import { asTime, at, type JsonRecord } from '../../kube/json.js';
 import { identityOf } from '../../kube/object.js';
 import { Store } from '../../kube/store.js';
 import { NotCurrentError } from '../not-current.js';
@@ -63,6 +64,21 @@ export class PolicyExceptions {
     });
   }
 
+  /** An exception that expires changes what is decided, though nobody writes it. */
+  #announceExpiry(store: Store<JsonRecord>, exception: JsonRecord, signal: AbortSignal): void {
+    const { clock } = this.cluster;
+    const leftMs = (asTime(at(exception, 'spec', 'expiresAt')) ?? 0) - clock.now();
+    if (leftMs <= 0) return;
+    const current = childController(signal);
+    store.changes.on(() => {
+      if (store.get(identityOf(exception).uid) !== exception) current.abort();
+    }, current.signal);
+    void sleep(clock, leftMs + 1, current.signal).then(() => {
+      if (!current.signal.aborted) this.changed.emit(exception);
+      current.abort();
+    });
+  }
+
   readonly #follow = (): void => {
     const { cluster, lifetime } = this;
     for (const group of GROUPS) {
@@ -84,6 +100,7 @@ export class PolicyExceptions {
       this.#sources.set(group, source);
       store.status.changed.on(() => this.#statusChanged.emit(), signal);
       store.changes.on((change) => {
+        if (change.type === 'ADDED' || change.type === 'MODIFIED') this.#announceExpiry(store, change.value, signal);
         // A first load is no change: nothing could be decided without it.
         if (store.status.current.state === 'LOADING') return;
         if (change.type === 'MODIFIED') this.changed.emit(change.previous);

@@ -14,6 +14,9 @@ import { Namespaces } from '../namespaces.js';
 import { type CachedPolicy, cachePolicy } from './cached-policy.js';
 import { PolicyIndex, type PolicyLookup } from './lookup.js';
 
+/** A policy that is made again within this time of its deletion takes up the work of the one before. */
+export const REPLACEMENT_MS = 5000;
+
 const nameKey = (kind: string, namespace: string, name: string): string => `${kind}/${namespace}/${name}`;
 
 /** Every policy of every kind, resolved through discovery and indexed for admission lookups. */

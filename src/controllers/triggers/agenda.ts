@@ -14,7 +14,11 @@ export interface SeenEvent extends Happening {
   readonly old?: Snapshot | undefined;
   /** kygraph made it. */
   readonly isOwn: boolean;
+  /** When it was reported. */
+  readonly time: number;
 }
+
+export type Rerun = 'inputs' | 'scan';
 
 /** An object that was found in a list. What has happened to it since `since` has to be worked out. */
 export interface FoundEvent extends Happening {
@@ -22,6 +26,8 @@ export interface FoundEvent extends Happening {
   readonly since: Moment;
   /** `since` is only just past, so kygraph was there all along. */
   readonly isLive: boolean;
+  /** Nothing was missed. It is run for again because what the rule reads has changed, or in the periodic scan. */
+  readonly rerun?: Rerun | undefined;
 }
 
 export type TriggerEvent = SeenEvent | FoundEvent;
@@ -45,7 +51,10 @@ function merge(earlier: Task, later: Task): Task {
   const events = [...earlier.events];
   for (const event of later.events) {
     const last = events.at(-1);
-    if (events.length < MOST_EVENTS || last?.operation !== 'UPDATE' || event.operation !== 'UPDATE') events.push(event);
+    if (last?.operation === 'FOUND' && last.rerun && event.operation === 'FOUND' && event.rerun)
+      events[events.length - 1] = last.rerun === 'scan' ? { ...event, rerun: 'scan' } : event;
+    else if (events.length < MOST_EVENTS || last?.operation !== 'UPDATE' || event.operation !== 'UPDATE')
+      events.push(event);
     else events[events.length - 1] = { ...event, old: last.old, isOwn: last.isOwn && event.isOwn };
   }
   return {
@@ -120,6 +129,13 @@ export class Agenda {
       taken.push([uid, task]);
     }
     return taken;
+  }
+
+  /** Takes every task, whether it is ready or not. */
+  drain(): [string, Task][] {
+    const tasks = [...this.#tasks];
+    this.#tasks.clear();
+    return tasks;
   }
 
   #schedule(uid: string, delayMs: number): void {

@@ -1,8 +1,9 @@
-import { dutiesOf, triggerTypesOf } from '../../engine/duty.js';
+import { dutiesOf, type Duty, triggerTypesOf } from '../../engine/duty.js';
 import type { PolicyDefinition } from '../../engine/policy.js';
 import { childController, isAborted, untilAborted } from '../../kube/abort.js';
 import { backoffMs } from '../../kube/backoff.js';
 import { type Health, StatusCell, worstOf } from '../../kube/cache-status.js';
+import type { Catalog } from '../../kube/catalog.js';
 import { sleep } from '../../kube/clock.js';
 import { coalesce, Emitter } from '../../kube/emitter.js';
 import type { Problem } from '../../kube/problem.js';
@@ -16,17 +17,37 @@ import type { Reach } from '../update-request/planner.js';
 import type { UpdateRequest } from '../update-request/update-request.js';
 import { TriggerLoop, triggerLoopId } from './loop.js';
 import type { TriggerParts } from './parts.js';
-import { ProgressFormatError } from './progress-format.js';
+import { type Header, ProgressFormatError } from './progress-format.js';
 import { loadProgress } from './progress.js';
+import { rulesSince } from './removed-rules.js';
 import { Term } from './term.js';
+import { WebhookMonitor } from './webhook-monitor.js';
 
 const BACKOFF = { firstMs: 500, longestMs: 10_000 };
 /** Rules report after every round, and what they report is passed on at most this often. */
 const REPORT_MS = 100;
 
+/** After this long, the API server has nothing to tell of the time when Kyverno left. */
+const HISTORY_MS = 3_600_000;
+
+/** What of a rule's work a watch cannot do, and Kyverno's webhook does not. */
+function unwatchable(duty: Duty, catalog: Catalog | undefined, hasWebhook: boolean): string[] {
+  const subject = duty.rule ? `Rule "${duty.rule}"` : 'The policy';
+  const needs = `${subject} needs the requester's identity, which a watch does not know`;
+  if (hasWebhook && duty.followsEvents) {
+    const isLeft =
+      duty.coversExisting || duty.listsTargets || (duty.synchronizes && duty.requestType === 'cel-generate');
+    return duty.needsRequester && isLeft ? [`${needs}, so it runs only for the requests of Kyverno's webhook.`] : [];
+  }
+  if (duty.needsRequester) return [`${needs}, so triggers never run it.`];
+  const unseen = catalog ? triggerTypesOf(duty, catalog).unseen : [];
+  return unseen.map((text) => `${subject} names "${text}", which no watch can see, so that sets nothing off.`);
+}
+
 /** Files update requests from watches, as Kyverno's webhook does from admissions. It has a loop for each policy. */
 export class TriggerController extends Controller {
   readonly status: StatusCell;
+  readonly #webhook: WebhookMonitor;
   readonly #stirred = new Emitter();
   /** By policy uid: what a watch cannot do for it. Only policies that have duties are here. */
   #limits = new Map<string, readonly Problem[]>();
@@ -44,10 +65,19 @@ export class TriggerController extends Controller {
     const { cluster, lifetime } = context;
     const { policyCache, authority, requests } = parts;
     this.status = new StatusCell(cluster.clock);
+    const { kyverno } = authority.options;
+    this.#webhook = new WebhookMonitor(context, kyverno, requests);
     const declare = coalesce(this.#declare);
+    kyverno.changed.on(declare, lifetime);
     policyCache.policies.changes.on(declare, lifetime);
     cluster.discovery.changed.on(declare, lifetime);
-    for (const source of [authority.changed, policyCache.status.changed, requests.status.changed]) {
+    for (const source of [
+      authority.changed,
+      policyCache.status.changed,
+      requests.status.changed,
+      this.#webhook.changed,
+      context.installation.changed,
+    ]) {
       source.on(() => {
         this.#stirred.emit();
         this.#reportSoon();
@@ -102,6 +132,7 @@ export class TriggerController extends Controller {
     const isReady = (): boolean =>
       election.isLeader &&
       kyverno.hasLeft('TRIGGER') &&
+      this.#webhook.isLoaded &&
       this.parts.policyCache.status.current.state !== 'LOADING' &&
       this.parts.requests.status.current.state === 'SYNCED';
     for (let failures = 0; !isAborted(signal);) {
@@ -116,9 +147,20 @@ export class TriggerController extends Controller {
       const lifetime = this.#when(isOver, signal);
       try {
         const stored = await loadProgress(cluster.reader, this.parts.stateNamespace, lifetime.signal);
+        const lastVersion = kyverno.lastVersion('TRIGGER');
+        const hasJustLeft = lastVersion && cluster.clock.now() - kyverno.lastActive('TRIGGER') < HISTORY_MS;
+        const inherited = hasJustLeft
+          ? await rulesSince(cluster, lastVersion, lifetime.signal)
+          : new Map<string, Header>();
         this.#fault = undefined;
         failures = 0;
-        this.#term = new Term(cluster, this.parts, stored, this.#reportSoon, lifetime.signal);
+        this.#term = new Term(
+          { ...this.context, ...this.parts, webhook: this.#webhook },
+          stored,
+          inherited,
+          this.#reportSoon,
+          lifetime.signal,
+        );
         await this.#term.run();
       } catch (error) {
         if (isAborted(lifetime.signal)) continue;
@@ -151,14 +193,19 @@ export class TriggerController extends Controller {
     const { catalog } = this.context.cluster.discovery;
     const duties = dutiesOf(policy);
     if (duties.length === 0) return undefined;
-    return duties.flatMap((duty) => {
-      const subject = duty.rule ? `Rule "${duty.rule}"` : 'The policy';
-      const unseen = catalog ? triggerTypesOf(duty, catalog).unseen : [];
-      const messages = duty.needsRequester
-        ? [`${subject} needs the requester's identity, which a watch does not know, so triggers never run it.`]
-        : unseen.map((text) => `${subject} names "${text}", which no watch can see, so that sets nothing off.`);
-      return messages.map((message) => ({ code: 'UNSUPPORTED', message }));
-    });
+    const { hasWebhook } = this.parts.authority.options.kyverno;
+    return duties.flatMap((duty) =>
+      unwatchable(duty, catalog, hasWebhook).map((message) => ({ code: 'UNSUPPORTED', message })),
+    );
+  }
+
+  #webhookProblem(): Problem | undefined {
+    const { kyverno } = this.parts.authority.options;
+    if (!this.#term || this.#limits.size === 0) return undefined;
+    if (kyverno.hasWebhook) return this.#webhook.problem;
+    const message =
+      "Kyverno's ConfigMap excludes some users, and its webhook is not running. A watch does not know who made a change, so theirs set rules off too.";
+    return this.context.installation.storedConfig?.excludesUsers ? { code: 'UNSUPPORTED', message } : undefined;
   }
 
   readonly #declare = (): void => {
@@ -200,6 +247,6 @@ export class TriggerController extends Controller {
     // That some kinds of policy are not installed is for the policy cache to say.
     const { state, problem } = worstOf([policyCache.status.current, requests.status.current]);
     const inherited = state === 'SYNCED' ? requests.status.current.problem : problem;
-    this.status.set({ state, problem: this.#fault ?? term?.problem ?? inherited });
+    this.status.set({ state, problem: this.#fault ?? term?.problem ?? inherited ?? this.#webhookProblem() });
   }
 }

@@ -1,4 +1,4 @@
-import { dutyApplies } from '../../engine/duty-match.js';
+import { dutyApplies, isAdmitted } from '../../engine/duty-match.js';
 import { KyvernoConfig } from '../../engine/kyverno-config.js';
 import type { Hints } from '../../engine/own-request.js';
 import { generateLabel } from '../../engine/ownership.js';
@@ -83,6 +83,12 @@ async function decideLapse(scene: Scene, standing: Standing, entry: Entry): Prom
   const unexempted = { ...reader, exceptions: () => Promise.resolve([]), config: () => new KyvernoConfig() };
   const isExempt =
     reader.config().isFiltered(standing.type, entry.namespace, entry.name) ||
+    !(await isAdmitted(reader, scene.policy, {
+      type: standing.type,
+      subresource: '',
+      operation: 'UPDATE',
+      object: standing.object,
+    })) ||
     (await restingTrigger(scene, standing, unexempted));
   if (isExempt) return { entry: standing.next, works: [] };
   const { version, digest } = standing.current;
@@ -157,7 +163,9 @@ function staleOutputs({ duty, watched, uid }: Scene, plan: Plan): Located[] {
 /** A request is filed only if its plan would change something, which is what lets an idle cluster stay idle. */
 export async function decideOutput(scene: Scene, standing: Standing): Promise<Decision> {
   const { duty, entry, task, uid, watched, reader } = scene;
-  const { occasion, kept, next, isLast } = standing;
+  const { kept, next, isLast } = standing;
+  // Output that is followed is compared in any case, and a second run is no event that could take it from another trigger.
+  const occasion = standing.occasion?.rerun && entry?.stands && duty.synchronizes ? undefined : standing.occasion;
   const isFollowed = duty.synchronizes && isLast && (entry?.stands ?? watched.outputsOf(uid).length > 0);
   if (!occasion && !isFollowed) return { entry: kept, works: [] };
   const isResting = occasion?.trigger.operation === 'CREATE';
@@ -165,7 +173,7 @@ export async function decideOutput(scene: Scene, standing: Standing): Promise<De
   const trigger = occasion?.trigger ?? resting;
   if (!trigger) return entry?.stands ? decideLapse(scene, standing, entry) : { entry: kept, works: [] };
 
-  const event = duty.reads.oldObject && trigger.oldObject ? trigger : undefined;
+  const event = trigger.subresource || (duty.reads.oldObject && trigger.oldObject) ? trigger : undefined;
   const workWith = (hints: Partial<Hints>): Work => ({
     trigger: referenceOf(referenceTo(standing.object)),
     hints: { ...scene.hints, ...hints },
@@ -173,7 +181,7 @@ export async function decideOutput(scene: Scene, standing: Standing): Promise<De
     event,
   });
   const enrolled = { ...next, stands: resting ? true : undefined, failed: undefined } as const;
-  const presumes = !duty.synchronizes && !occasion?.mayBeRepeat;
+  const presumes = !duty.synchronizes && (!occasion?.mayBeRepeat || occasion.rerun === 'inputs');
   let plan: Plan;
   try {
     plan = await planFor(scene, workWith({}), presumes);
@@ -182,14 +190,15 @@ export async function decideOutput(scene: Scene, standing: Standing): Promise<De
     // Only the processor may make the call, so there is no telling what it would write.
     const isDue = duty.synchronizes
       ? occasion || task.drifted || entry?.generation !== next.generation
-      : !entry?.outputs;
+      : !entry?.outputs || occasion?.rerun === 'scan';
     return { entry: { ...enrolled, outputs: next.outputs ?? 'unknown' }, works: isDue ? [workWith({})] : [] };
   }
 
   const hasFailed = plan.failures.length > 0;
   const outputs = hasFailed ? next.outputs : namesOf(plan);
   if (!duty.synchronizes) {
-    const isMade = !hasFailed && !entry?.failed && entry?.outputs === outputs;
+    // As in Kyverno, the periodic scan makes again what someone has deleted.
+    const isMade = !hasFailed && !entry?.failed && entry?.outputs === outputs && occasion?.rerun !== 'scan';
     const isDue = !isMade && (hasFailed || neededWrites(scene, plan, true).length > 0);
     return { entry: { ...enrolled, outputs }, works: isDue ? [workWith({ outputIsNew: presumes && !hasFailed })] : [] };
   }

@@ -32,7 +32,10 @@ export class Dependencies {
     this.#reads.delete(uid);
   }
 
-  *readersOf(type: GroupResource, { namespace, name, labels }: Snapshot): Iterable<string> {
+  *readersOf(
+    type: GroupResource,
+    { namespace, name, labels }: Pick<Snapshot, 'namespace' | 'name' | 'labels'>,
+  ): Iterable<string> {
     for (const place of new Set([`${namespace}/${name}`, `${namespace}/${ANY_NAME}`, `/${ANY_NAME}`])) {
       for (const [selector, readers] of this.#readers.get(`${resourceName(type)}/${place}`) ?? [])
         if (matchesLabels(parseLabelSelector(selector), labels)) yield* readers;

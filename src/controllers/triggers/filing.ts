@@ -28,7 +28,7 @@ export interface Work {
   /** Output to delete, instead of making any. */
   readonly deletes?: readonly GeneratedReference[];
   /** Tells the event from every other, so that filing it twice gives the same request. */
-  readonly occasion?: string;
+  readonly occasion?: string | undefined;
   /** For work that must not be done twice: what is on record once it is filed, and null if nothing is. */
   readonly entry?: Entry | null;
   /** It would do the same for any trigger, so one request serves them all. */

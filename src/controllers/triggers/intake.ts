@@ -1,12 +1,13 @@
 import type { Moment } from '../../engine/authorship.js';
 import { dutyKey } from '../../engine/duty.js';
 import type { KubeReader } from '../../kube/client.js';
+import type { Clock } from '../../kube/clock.js';
+import { replay } from '../../kube/history.js';
 import type { JsonRecord } from '../../kube/json.js';
 import { identityOf, isLaterVersion } from '../../kube/object.js';
 import { differs, type Snapshot, snapshotOf, triggerUidOf } from '../mirror.js';
-import type { Agenda, SeenEvent } from './agenda.js';
+import type { Agenda, Rerun, SeenEvent } from './agenda.js';
 import { chainDelayMs, type Rematches } from './brakes.js';
-import { replay } from './history.js';
 import { isWrittenSince } from './occasions.js';
 import type { Progress } from './progress.js';
 import { type Role, RuleWatches, type WatchListener } from './rule-watches.js';
@@ -21,6 +22,7 @@ export interface IntakeParts {
   readonly rematches: Rematches;
   readonly assignment: () => Assignment;
   readonly statusChanged: () => void;
+  readonly clock: Clock;
 }
 
 /** How a rule came to be run. */
@@ -80,6 +82,33 @@ export class Intake implements WatchListener {
     if (this.#replays === 0) this.#reviewMissing();
   }
 
+  /** Runs the rule again for one existing trigger. */
+  rerun(uid: string, rerun: Rerun, depth = 0): void {
+    const { agenda, progress, rematches } = this.parts;
+    const found = this.watched.trigger(uid);
+    if (!found) return;
+    const event = {
+      operation: 'FOUND',
+      type: found.type,
+      object: found.object,
+      since: progress.header.since,
+      isLive: false,
+      rerun,
+    } as const;
+    agenda.add(uid, { events: [event], depth }, Math.max(chainDelayMs(depth), rematches.delayMs(uid)));
+  }
+
+  /** The same for every trigger, if the rule covers existing objects. Otherwise synchronised output is compared again. */
+  rerunAll(rerun: Rerun): void {
+    const { watches, assignment } = this.parts;
+    if (!assignment().duty.coversExisting) {
+      if (rerun === 'scan') for (const watched of this.watched.loaded('output')) this.#reviewOutputs(watched);
+      return;
+    }
+    for (const watched of this.watched.loaded('trigger'))
+      for (const object of watches.objectsOf(watched)) if (this.#isInReach(object)) this.rerun(object.uid, rerun);
+  }
+
   observed(role: Role, watched: Watched, observation: Observation): void {
     const { agenda, rematches, progress, assignment } = this.parts;
     const { operation, object, old, origin } = observation;
@@ -87,6 +116,8 @@ export class Intake implements WatchListener {
     const { type } = watched;
     const depth = origin ? origin.depth + 1 : 0;
     const isByThisRule = origin?.duties.includes(dutyKey(duty)) ?? false;
+    const isStatusOnly = old !== undefined && !differs(old, object);
+    if (isStatusOnly && (role === 'output' || !this.watched.countsStatus(type))) return;
     if (role === 'output') {
       if (!isByThisRule) this.#followUp(watched, observation, depth);
       return;
@@ -97,10 +128,12 @@ export class Intake implements WatchListener {
     const { since } = progress.header;
     // The watches of a policy and of its triggers do not keep step.
     const isEarlier =
-      operation !== 'DELETE' && isLaterVersion(since.version, object.version) && !isWrittenSince(object, since);
+      operation !== 'DELETE' &&
+      isLaterVersion(since.version, object.version) &&
+      !isWrittenSince(object, since, isStatusOnly);
     const event = isEarlier
       ? ({ operation: 'FOUND', type, object, since, isLive: true } as const)
-      : { operation, type, object, old, isOwn: origin !== undefined };
+      : { operation, type, object, old, isOwn: origin !== undefined, time: this.parts.clock.now() };
     const delayMs = Math.max(chainDelayMs(depth), duty.generates ? 0 : rematches.delayMs(object.uid));
     agenda.add(object.uid, { events: [event], depth }, delayMs);
   }
@@ -139,7 +172,7 @@ export class Intake implements WatchListener {
       const matters =
         duty.coversExisting ||
         duty.actsOnDelete ||
-        isWrittenSince(object, since) ||
+        isWrittenSince(object, since, this.watched.countsStatus(watched.type)) ||
         progress.get(object.uid) !== undefined ||
         this.watched.outputsOf(object.uid).length > 0;
       if (matters)
@@ -172,17 +205,19 @@ export class Intake implements WatchListener {
     let from = since.version;
     if (!isNew) for (const [, { version }] of progress.entries()) if (isLaterVersion(version, from)) from = version;
     const earlier = new Map<string, Snapshot>();
+    const time = this.parts.clock.now();
     const visit = (raw: JsonRecord, isDeleted: boolean): void => {
-      const object = snapshotOf(raw, 'whole');
+      const object = snapshotOf(type, raw, 'whole');
       const old = earlier.get(object.uid);
       let event: SeenEvent | undefined;
       if (isDeleted || object.isTerminating) {
         const isAwaited = isNew || progress.get(object.uid) !== undefined;
-        if (isAwaited && this.#isFirstDeletion(object)) event = { operation: 'DELETE', type, object, isOwn: false };
+        if (isAwaited && this.#isFirstDeletion(object))
+          event = { operation: 'DELETE', type, object, isOwn: false, time };
       } else if (isNew) {
         earlier.set(object.uid, object);
         const isOwn = object.processedAt >= object.changedAt;
-        if (old && differs(old, object)) event = { operation: 'UPDATE', type, object, old, isOwn };
+        if (old && differs(old, object)) event = { operation: 'UPDATE', type, object, old, isOwn, time };
       }
       if (event) agenda.add(object.uid, { events: [event] });
     };

@@ -1,78 +1,127 @@
 import type { Moment } from '../../engine/authorship.js';
+import { statusSubresource, subresourceBody, writtenSubresource } from '../../engine/stored-subresource.js';
 import type { JsonRecord } from '../../kube/json.js';
-import { isLaterVersion } from '../../kube/object.js';
+import { isLaterVersion, resourceVersionOf } from '../../kube/object.js';
 import { differs, objectOf, type Snapshot, snapshotOf } from '../mirror.js';
-import type { FoundEvent, TriggerEvent } from './agenda.js';
+import type { FoundEvent, SeenEvent, TriggerEvent } from './agenda.js';
 import type { Occasion, Scene } from './scene.js';
 
 interface Write {
   readonly operation: 'CREATE' | 'UPDATE';
+  /** When it was made, at the latest. */
+  readonly time: number;
+  readonly subresource?: string;
   readonly oldObject?: JsonRecord | undefined;
   /** It may have been kygraph's own. */
   readonly isDoubtful?: boolean;
 }
 
+/** An object's times have whole seconds. */
+const SECOND_MS = 999;
+
 const isAfter = (time: number, version: string, moment: Moment): boolean =>
   time > moment.time || (time === moment.time && isLaterVersion(version, moment.version));
 
 /** Whether an object that a rule has no record of may have been written since a moment. */
-export function isWrittenSince({ changedAt, processedAt, version }: Snapshot, moment: Moment): boolean {
-  return isAfter(Math.max(changedAt, processedAt), version, moment);
+export function isWrittenSince(object: Snapshot, moment: Moment, byStatus = false): boolean {
+  const { changedAt, processedAt, statusChangedAt, version } = object;
+  return isAfter(Math.max(changedAt, processedAt, byStatus ? statusChangedAt : 0), version, moment);
 }
 
-/** What has happened to an object while nobody was watching, most likely first. */
+/** What has happened to an object itself while nobody was watching, most likely first. */
 async function unseenWrites(scene: Scene, { type, object, since }: FoundEvent): Promise<Write[]> {
   const { duty, entry } = scene;
   const { createdAt, changedAt, processedAt, version } = object;
   const writtenAt = duty.skipsOwnWrites ? changedAt : Math.max(changedAt, processedAt);
+  const updated = { operation: 'UPDATE', time: writtenAt + SECOND_MS } as const;
   if (entry) {
     if (!differs(entry, object) || writtenAt === 0) return [];
     const oldObject = duty.reads.oldObject ? await scene.asOf(type, object, entry.version) : undefined;
-    return [{ operation: 'UPDATE', oldObject: oldObject ?? undefined, isDoubtful: processedAt >= changedAt }];
+    return [{ ...updated, oldObject: oldObject ?? undefined, isDoubtful: processedAt >= changedAt }];
   }
   if (!isAfter(writtenAt, version, since)) return [];
   // With no earlier version to compare, a rule about what an update changed would be run on a guess.
-  const update: Write[] = duty.reads.oldObject ? [] : [{ operation: 'UPDATE' }];
-  const creation: Write[] = [{ operation: 'CREATE' }, ...(writtenAt > createdAt ? update : [])];
+  const update: Write[] = duty.reads.oldObject ? [] : [updated];
+  const creation: Write[] = [
+    { operation: 'CREATE', time: createdAt + SECOND_MS },
+    ...(writtenAt > createdAt ? update : []),
+  ];
   if (createdAt > since.time) return creation;
   const before = await scene.asOf(type, object, since.version);
   if (before === undefined) return createdAt === since.time ? creation : update;
   if (before === null) return creation;
-  if (differs(snapshotOf(before, 'whole'), object)) return [{ operation: 'UPDATE', oldObject: before }];
+  if (differs(snapshotOf(type, before, 'whole'), object)) return [{ ...updated, oldObject: before }];
   // The version can be later than the time, and then it already has the write.
   return writtenAt > since.time ? update : [];
 }
 
-function countsAsExisting({ duty, entry, revision }: Scene, { object, operation }: TriggerEvent): boolean {
-  if (entry?.failed) return true;
-  if (!duty.coversExisting || (operation !== 'FOUND' && duty.followsEvents)) return false;
-  if (entry) return entry.generation !== revision.generation;
+/** The same for its status. */
+async function unseenStatusWrites(scene: Scene, { type, object, since }: FoundEvent): Promise<Write[]> {
+  const { duty, entry, watched } = scene;
+  const { statusChangedAt, changedAt, processedAt, version } = object;
+  if (!watched.countsStatus(type) || statusChangedAt === 0) return [];
+  if (entry ? entry.version === version : !isAfter(statusChangedAt, version, since)) return [];
+  const oldObject = duty.reads.oldObject ? await scene.asOf(type, object, entry?.version ?? since.version) : undefined;
+  if (duty.reads.oldObject && !oldObject) return [];
+  const isDoubtful = entry !== undefined && statusChangedAt < Math.max(changedAt, processedAt);
+  const time = statusChangedAt + SECOND_MS;
+  return [{ operation: 'UPDATE', subresource: 'status', time, oldObject: oldObject ?? undefined, isDoubtful }];
+}
+
+function seenWrites({ entry }: Scene, event: SeenEvent, object: JsonRecord): Write[] {
+  const { operation, type, object: snapshot, old, time } = event;
+  const isNews = !entry || (entry.version !== snapshot.version && !isLaterVersion(entry.version, snapshot.version));
+  if (operation === 'DELETE' || !isNews) return [];
+  const oldObject = old && objectOf(old);
+  if (!old || !oldObject) return [{ operation, time }];
+  const subresource = differs(old, snapshot)
+    ? writtenSubresource(type, oldObject, objectOf(snapshot) ?? object, snapshot.isScaled)
+    : statusSubresource(type, oldObject, object);
+  return [{ operation, time, subresource, oldObject }];
+}
+
+/** Whether the object is to be run for as one that exists and, if so, whether the rule has been run for it before. */
+function standingOf({ duty, entry, revision }: Scene, event: TriggerEvent): 'new' | 'known' | undefined {
+  const { object, operation } = event;
+  if (entry?.failed) return 'new';
+  if (!duty.coversExisting || (operation !== 'FOUND' && duty.followsEvents)) return undefined;
+  if (entry && entry.generation !== revision.generation) return 'new';
+  // What it reads may have changed since.
+  if (entry) return operation === 'FOUND' ? 'known' : undefined;
   // What this very rule generates must not count as having been there.
-  return object.changedAt > 0 || object.createdAt < revision.edited.time;
+  return object.changedAt > 0 || object.createdAt < revision.edited.time ? 'new' : undefined;
 }
 
 /** The ways in which an event could set the rule off. The first that the rule applies to is the one that does. */
 export async function occasionsOf(scene: Scene, event: TriggerEvent, object: JsonRecord): Promise<Occasion[]> {
   const { duty, entry, revision, kyvernoUntil } = scene;
   const { type, object: snapshot } = event;
-  const common = { type, subresource: '', object };
-  let writes: Write[] = [];
-  if (duty.followsEvents && event.operation === 'FOUND') writes = await unseenWrites(scene, event);
-  else if (duty.followsEvents && (event.operation === 'CREATE' || event.operation === 'UPDATE')) {
-    const isNews = !entry || (entry.version !== snapshot.version && !isLaterVersion(entry.version, snapshot.version));
-    if (isNews) writes = [{ operation: event.operation, oldObject: event.old && objectOf(event.old) }];
-  }
   const isFound = event.operation === 'FOUND';
-  const wasKyvernos = isFound && kyvernoUntil >= Math.max(snapshot.changedAt, snapshot.processedAt);
-  const occasions = writes.map(({ operation, oldObject, isDoubtful = false }) => ({
-    // An empty admission request keeps a creation from also standing for an update.
-    trigger: { ...common, operation, oldObject, admissionRequest: {} },
-    isExisting: false,
-    isLive: !isFound || event.isLive,
-    mayBeRepeat: isDoubtful || wasKyvernos,
-  }));
-  if (!countsAsExisting(scene, event)) return occasions;
-  const mayBeRepeat = Boolean(entry?.failed) || (wasKyvernos && kyvernoUntil >= revision.edited.time);
-  const existing = { trigger: { ...common, operation: duty.restingOperation }, isExisting: true, isLive: false };
-  return [...occasions, { ...existing, mayBeRepeat }];
+  const rerun = isFound ? event.rerun : undefined;
+  let writes: Write[] = [];
+  if (duty.followsEvents && !isFound) writes = seenWrites(scene, event, object);
+  else if (duty.followsEvents && isFound && !rerun)
+    writes = [...(await unseenWrites(scene, event)), ...(await unseenStatusWrites(scene, event))];
+  const wasKyvernos = isFound && !rerun && kyvernoUntil >= Math.max(snapshot.changedAt, snapshot.processedAt);
+  const occasions = writes.map(({ operation, time, subresource = '', oldObject, isDoubtful = false }): Occasion => {
+    const bodies = {
+      object: subresourceBody(subresource, object),
+      oldObject: oldObject && subresourceBody(subresource, oldObject),
+    };
+    // Nothing tells which of the webhook's requests was for an update that nobody watched.
+    const isUnmatched = isFound && operation === 'UPDATE' && scene.hadWebhook(time);
+    return {
+      // An empty admission request keeps a creation from also standing for an update.
+      trigger: { type, subresource, operation, ...bodies, admissionRequest: {} },
+      write: { operation, object: snapshot, oldVersion: resourceVersionOf(oldObject) ?? entry?.version, time },
+      isLive: !isFound || event.isLive,
+      mayBeRepeat: isDoubtful || wasKyvernos || isUnmatched,
+    };
+  });
+  const standing = standingOf(scene, event);
+  if (!standing) return occasions;
+  const isRerun = standing === 'known';
+  const mayBeRepeat = isRerun || Boolean(entry?.failed) || (wasKyvernos && kyvernoUntil >= revision.edited.time);
+  const trigger = { type, subresource: '', object, operation: duty.restingOperation };
+  return [...occasions, { trigger, isLive: false, mayBeRepeat, rerun: isRerun ? (rerun ?? 'inputs') : undefined }];
 }

@@ -12,7 +12,7 @@ import { attemptOn } from '../../kube/problem.js';
 import { pathOf } from '../../kube/resource-type.js';
 import type { UpdateRequestController } from '../update-request/controller.js';
 import { trying } from '../update-request/failure.js';
-import { dutyKeysOf } from '../update-request/own-writes.js';
+import { dutiesNamedBy } from '../update-request/own-writes.js';
 import { UPDATE_REQUESTS, type UpdateRequest } from '../update-request/update-request.js';
 import { type Batch, requestFor } from './filing.js';
 import { decodeEntry, type Entry, ENTRY_ANNOTATION } from './progress-format.js';
@@ -192,7 +192,7 @@ export class Outbox {
 
   #see(request: UpdateRequest): void {
     const { uid, name, state, asksToDelete } = request;
-    const [duty] = name.startsWith(OWN_REQUEST_PREFIX) ? dutyKeysOf(request) : [];
+    const [duty] = name.startsWith(OWN_REQUEST_PREFIX) ? dutiesNamedBy(request).map(dutyKey) : [];
     if (duty === undefined) return;
     this.#unseen.get(uid)?.();
     this.#unseen.delete(uid);

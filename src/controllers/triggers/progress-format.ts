@@ -1,6 +1,7 @@
 import type { Moment } from '../../engine/authorship.js';
 import { type DutyName, REMOVALS, type Removal, REQUEST_TYPES } from '../../engine/duty.js';
 import { hexDigest } from '../../engine/values/text.js';
+import { writeJson } from '../../formats/json-text.js';
 import { asRecord, asStrings, isRecord, type JsonRecord } from '../../kube/json.js';
 
 export const PROGRESS_VERSION = 1;
@@ -19,6 +20,10 @@ export interface Header extends DutyName {
   readonly outputTypes: readonly string[];
   /** The last generation for which all targets were mutated. */
   readonly swept?: number | undefined;
+  /** The resource version of the background controller's Lease when kygraph last took the rule over from it. */
+  readonly takenOver?: string | undefined;
+  /** See `specDigest`. */
+  readonly spec?: string | undefined;
 }
 
 /** A trigger that a rule has dealt with. */
@@ -69,6 +74,9 @@ export function progressId({
 }: Pick<Header, 'policyUid' | 'requestType' | 'rule'>): string {
   return hexDigest('sha256', `${policyUid} ${requestType} ${rule}`).slice(0, 20);
 }
+
+/** Tells a policy that was deleted and made again as it was from another of the same name. */
+export const specDigest = (policy: JsonRecord): string => hexDigest('sha256', writeJson(policy.spec)).slice(0, 12);
 
 export const pageName = (header: Header, index: number): string => `kygraph-triggers-${progressId(header)}-${index}`;
 

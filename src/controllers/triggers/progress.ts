@@ -2,7 +2,7 @@ import type { KubeReader, KubeWriter } from '../../kube/client.js';
 import { hasStatus } from '../../kube/errors.js';
 import { asRecord, isSameData, type JsonRecord } from '../../kube/json.js';
 import { listObjects } from '../../kube/list.js';
-import { identityOf } from '../../kube/object.js';
+import { identityOf, resourceVersionOf } from '../../kube/object.js';
 import { pathOf } from '../../kube/resource-type.js';
 import { attemptOn } from '../../kube/problem.js';
 import { trying } from '../update-request/failure.js';
@@ -34,6 +34,8 @@ export class Progress {
     private readonly namespace: string,
     header: Header,
     stored: readonly Page[] = [],
+    /** The resource version of its first page, as that was loaded. */
+    readonly version?: string,
   ) {
     this.#header = header;
     for (const { index, entries } of stored) {
@@ -99,6 +101,12 @@ export class Progress {
         this.set(uid, { ...entry, generation: 0, stands: undefined, failed: undefined });
   }
 
+  /** Carries on from a predecessor that was the same in all but its uid, so that no trigger falls between the two. */
+  continueFrom(predecessor: Progress): void {
+    this.amend({ since: predecessor.header.since });
+    for (const [uid, entry] of predecessor.entries()) if (!this.get(uid)) this.set(uid, { ...entry, generation: 0 });
+  }
+
   /** Only the leader writes these, so a write carries no precondition. */
   async save(writer: KubeWriter): Promise<void> {
     for (const index of [...this.#unsaved].sort((a, b) => a - b)) {
@@ -154,6 +162,7 @@ export async function loadProgress(
   signal: AbortSignal,
 ): Promise<Map<string, Progress>> {
   const pages = new Map<string, Page[]>();
+  const versions = new Map<string, string | undefined>();
   const labelSelector = Object.entries(PROGRESS_LABELS)
     .map((label) => label.join('='))
     .join();
@@ -163,7 +172,9 @@ export async function loadProgress(
       const page = decodePage(asRecord(object.data));
       const id = progressId(page.header);
       // A copy under another name is someone's backup.
-      if (name === pageName(page.header, page.index)) pages.set(id, [...(pages.get(id) ?? []), page]);
+      if (name !== pageName(page.header, page.index)) return;
+      pages.set(id, [...(pages.get(id) ?? []), page]);
+      if (page.index === 0) versions.set(id, resourceVersionOf(object));
     } catch (error) {
       if (!(error instanceof ProgressFormatError)) throw error;
       const message = `Triggers file nothing while they cannot read the ConfigMap ${namespace}/${name}: ${error.message}.`;
@@ -177,7 +188,7 @@ export async function loadProgress(
   return new Map(
     [...pages].flatMap(([id, stored]) => {
       const [first] = stored.sort((a, b) => a.index - b.index);
-      return first ? [[id, new Progress(namespace, first.header, stored)] as const] : [];
+      return first ? [[id, new Progress(namespace, first.header, stored, versions.get(id))] as const] : [];
     }),
   );
 }

@@ -10,16 +10,17 @@ import type { KubeReader, KubeWriter } from '../../kube/client.js';
 import { sleep } from '../../kube/clock.js';
 import { hasStatus } from '../../kube/errors.js';
 import { FencedError } from '../../kube/fenced-writer.js';
+import { replay } from '../../kube/history.js';
 import { asRecords, asStrings, at, type JsonRecord } from '../../kube/json.js';
 import { findLive, listObjects } from '../../kube/list.js';
 import { identityOf } from '../../kube/object.js';
 import { attemptOn, type Problem } from '../../kube/problem.js';
 import { apiVersionOf, type ResourceType } from '../../kube/resource-type.js';
 import { describeFailure, trying } from '../update-request/failure.js';
-import { intoBatches, type Work } from './filing.js';
-import { replay } from './history.js';
+import { intoBatches, type TriggerReference, type Work } from './filing.js';
 import { loopNameOf, policyOfDuty } from './loop.js';
 import type { TermParts } from './parts.js';
+import { specDigest } from './progress-format.js';
 import type { Progress } from './progress.js';
 import { splitTypeName, typeName, typeNamed } from './type-name.js';
 
@@ -38,6 +39,24 @@ async function isBeingUninstalled(reader: KubeReader, type: ResourceType, signal
   );
 }
 
+function triggerInLabels(output: JsonRecord): TriggerReference {
+  const label = (name: string): string => generateLabel(output, `trigger-${name}`);
+  const apiVersion = apiVersionOf({ group: label('group'), version: label('version') });
+  return { apiVersion, kind: label('kind'), namespace: label('namespace'), name: label('name'), uid: label('uid') };
+}
+
+/** How a rule went. */
+export interface Departure {
+  /** Nobody was watching, so its policy may have been edited first. */
+  readonly wasMissed: boolean;
+  /** Kyverno was doing the work, and has dealt with its output. */
+  readonly wasKyvernos: boolean;
+  /** How long to wait for its policy to be made again. */
+  readonly graceMs: number;
+  /** The progress of a rule that takes this one's work on. */
+  heirOf(policy: PolicyDefinition, duty: Duty): Progress;
+}
+
 /** Takes away what goes with a rule that is gone, and then the rule's progress. */
 export class Retirement {
   problem: Problem | undefined;
@@ -47,10 +66,7 @@ export class Retirement {
   constructor(
     private readonly parts: TermParts,
     private readonly progress: Progress,
-    /** The rule went while nobody was watching, so it may have been edited first. */
-    private readonly wasMissed: boolean,
-    /** The progress of a rule that takes this one's output on. */
-    private readonly heirOf: (policy: PolicyDefinition, duty: Duty) => Progress,
+    private readonly departure: Departure,
     private readonly changed: () => void,
     private readonly signal: AbortSignal,
   ) {}
@@ -60,24 +76,40 @@ export class Retirement {
     const { signal, parts, progress } = this;
     const loop = loopNameOf(progress.header);
     const deadline = parts.cluster.clock.monotonic() + PATIENCE_MS;
+    const graceEnd = parts.cluster.clock.monotonic() + this.departure.graceMs;
+    const { kind, namespace, name } = policyOfDuty(progress.header);
+    while (
+      !isAborted(signal) &&
+      parts.cluster.clock.monotonic() < graceEnd &&
+      !parts.policyCache.named(kind.kind, namespace, name)
+    )
+      await sleep(parts.cluster.clock, POLL_MS, signal);
     for (let failures = 0; !isAborted(signal) && !isWanted();) {
       let waitMs = parts.authority.mayWrite(loop) ? POLL_MS : 1000;
       try {
         const isPatient = parts.cluster.clock.monotonic() < deadline;
         if (
           parts.authority.mayWrite(loop) &&
-          (await parts.authority.write(loop, (writer) => this.#try(writer, isPatient)))
+          (await parts.authority.write(loop, (_, { finisher }) => this.#try(finisher, isPatient)))
         )
           return true;
         if (!isPatient) waitMs = BACKOFF.longestMs / 5;
       } catch (error) {
-        if (!(error instanceof FencedError)) this.problem = describeFailure(error);
+        if (!(error instanceof FencedError)) this.#report(describeFailure(error));
         this.changed();
         waitMs = backoffMs(BACKOFF, ++failures);
       }
       await sleep(parts.cluster.clock, waitMs, signal);
     }
     return false;
+  }
+
+  /** It shows on the controller, which every caller sees. */
+  #report({ code, message }: Problem): void {
+    const { policyKey, rule } = this.progress.header;
+    const lead = 'The output of a rule that is gone cannot be cleaned up.';
+    if (!this.problem) this.parts.cluster.log.warn({ policy: policyKey, rule, code }, `${lead} ${message}`);
+    this.problem = { code, message: `${lead} It was of the policy ${policyKey}. ${message}`, withoutNames: lead };
   }
 
   async #try(writer: KubeWriter, isPatient: boolean): Promise<boolean> {
@@ -120,18 +152,20 @@ export class Retirement {
     );
     const successor = live && dutyIn(live);
     if (successor && identityOf(live).uid === header.policyUid) return undefined;
-    // A policy that was deleted and made again takes its output on.
-    if (live && successor?.synchronizes) {
-      const heir = this.heirOf(readPolicy(kind, live), successor);
-      heir.inherit(this.progress);
+    if (this.departure.wasKyvernos) return 'nothing';
+    // A policy that was deleted and made again takes its work and its output on.
+    if (live && successor) {
+      const heir = this.departure.heirOf(readPolicy(kind, live), successor);
+      if (successor.synchronizes) heir.inherit(this.progress);
+      if (header.spec === specDigest(live)) heir.continueFrom(this.progress);
       await heir.save(writer);
-      return 'nothing';
+      if (successor.synchronizes) return 'nothing';
     }
     let { removal } = header;
     const visit = (policy: JsonRecord): void => {
       if (identityOf(policy).uid === header.policyUid) removal = dutyIn(policy)?.removal ?? removal;
     };
-    if (this.wasMissed) await replay(reader, type, header.policyVersion, visit, this.signal);
+    if (this.departure.wasMissed) await replay(reader, type, header.policyVersion, visit, this.signal);
     return removal;
   }
 
@@ -140,15 +174,21 @@ export class Retirement {
     const { namespace, name } = policyOfDuty(header);
     const maker: Maker = { namespace, name, rule: header.requestType === 'generate' ? header.rule : undefined };
     const works = new Map<string, Work>();
+    // Output that Kyverno's requests made may not be on record. Then, as in Kyverno, its labels are all there is to go by.
+    const { kyverno } = this.parts.authority.options;
+    const trustsLabels = kyverno.lastActive('POLICY_CACHE') + kyverno.lastActive('TRIGGER') > 0;
+    const hasOutput = [...this.progress.entries()].some(([, { outputs }]) => outputs);
     for (const type of header.outputTypes.flatMap((written) => typeNamed(catalog, written) ?? [])) {
       if (namespace && !type.namespaced) continue;
       const visit = (object: JsonRecord): void => {
         const uid = generateLabel(object, 'trigger-uid');
         const entry = this.progress.get(uid);
-        if (!entry || this.#filed.has(uid) || !isMadeFor(object, maker, uid)) return;
+        if (!(entry ?? trustsLabels) || this.#filed.has(uid) || !isMadeFor(object, maker, uid)) return;
         if (removal === 'data' && generateLabel(object, 'source-uid') !== '') return;
         const output = { ...splitTypeName(typeName(type)), ...identityOf(object), uid: undefined };
-        const trigger = { ...splitTypeName(entry.type), namespace: entry.namespace, name: entry.name, uid };
+        const trigger = entry
+          ? { ...splitTypeName(entry.type), namespace: entry.namespace, name: entry.name, uid }
+          : triggerInLabels(object);
         works.set(uid, { trigger, hints: NO_HINTS, deletes: [...(works.get(uid)?.deletes ?? []), output] });
       };
       const collection = {
@@ -159,8 +199,11 @@ export class Retirement {
       };
       await trying(
         attemptOn('list', type, namespace),
-        listObjects(this.parts.cluster.reader, collection, visit, this.signal),
-      );
+        listObjects(this.parts.account.reader, collection, visit, this.signal),
+      ).catch((error: unknown) => {
+        // What kygraph may not even list, it has not made.
+        if (hasOutput || !hasStatus(error, 403)) throw error;
+      });
     }
     return [...works.values()];
   }

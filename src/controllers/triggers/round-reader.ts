@@ -1,8 +1,11 @@
 import type { EngineReader } from '../../engine/reader.js';
 import { writeJson } from '../../formats/json-text.js';
+import { textAt } from '../../engine/values/record.js';
+import { actionOfPath } from '../../kube/api-path.js';
 import { resourceName, type ResourceType, versionedName } from '../../kube/resource-type.js';
 import { objectOf } from '../mirror.js';
 import type { Dependencies } from './dependencies.js';
+import type { RuleInputs } from './rule-inputs.js';
 import type { Watches } from './watches.js';
 
 /** Reads for one round of decisions: from the watches where they can answer, and otherwise live, each thing once. */
@@ -15,13 +18,43 @@ export class RoundReader {
     private readonly dependencies: Dependencies,
     /** Whether a change to an object of this type is followed up, so that it does no harm to miss it for now. */
     private readonly isFollowed: (type: ResourceType) => boolean,
+    /** Only for a rule that covers existing objects. */
+    private readonly inputs: RuleInputs | undefined,
   ) {}
 
-  /** What is read of followed types is noted as this trigger's dependency. */
+  /** What is read is noted as this trigger's dependency. A mutation's targets are not: others are free to change them. */
   for(uid: string): EngineReader {
-    const { live, watches, dependencies, isFollowed } = this;
+    const { live, inputs } = this;
+    const plain = this.#objectsFor(uid);
+    if (!inputs) return { ...live, ...plain, call: (apiCall) => this.#once([apiCall], () => live.call(apiCall)) };
     return {
       ...live,
+      targets: plain,
+      get: async (type, namespace, name, subresource) => {
+        const isTrigger = this.watches.current(type)?.named(namespace, name)?.uid === uid;
+        if (!isTrigger) await inputs.note(uid, type, namespace, name);
+        return plain.get(type, namespace, name, subresource);
+      },
+      list: async (type, options = {}) => {
+        await inputs.note(uid, type, options.namespace ?? '', undefined, options.labelSelector);
+        return plain.list(type, options);
+      },
+      call: async (apiCall) => {
+        const action = actionOfPath(textAt(apiCall, 'urlPath'));
+        const type = action && live.catalog.find(action, action.version);
+        if (type) await inputs.note(uid, type, action.namespace ?? '', action.name);
+        return this.#once([apiCall], () => live.call(apiCall));
+      },
+      globalContext: (name, projection) => {
+        inputs.noteEntry(uid, name);
+        return live.globalContext(name, projection);
+      },
+    };
+  }
+
+  #objectsFor(uid: string): Pick<EngineReader, 'get' | 'list'> {
+    const { live, watches, dependencies, isFollowed } = this;
+    return {
       get: async (type, namespace, name, subresource) => {
         const follows = isFollowed(type);
         if (follows) dependencies.add(uid, type, namespace, name);
@@ -40,7 +73,6 @@ export class RoundReader {
         if (isFollowed(type)) dependencies.add(uid, type, options.namespace ?? '', undefined, options.labelSelector);
         return this.#once([versionedName(type), options], () => live.list(type, options));
       },
-      call: (apiCall) => this.#once([apiCall], () => live.call(apiCall)),
     };
   }
 

@@ -5,6 +5,7 @@ import { UnsupportedError } from '../../engine/plan.js';
 import { backoffMs } from '../../kube/backoff.js';
 import type { KubeWriter } from '../../kube/client.js';
 import { hasStatus } from '../../kube/errors.js';
+import { objectAsOf } from '../../kube/history.js';
 import { at } from '../../kube/json.js';
 import { findLive } from '../../kube/list.js';
 import { identityOf, qualifiedName } from '../../kube/object.js';
@@ -14,13 +15,14 @@ import type { Agenda, Task } from './agenda.js';
 import { ENDLESS_CHAIN, LONGEST_CHAIN, type Rematches, TUG_OF_WAR } from './brakes.js';
 import { decide } from './decide.js';
 import { intoBatches, type Work } from './filing.js';
-import { objectAsOf } from './history.js';
 import type { TermParts } from './parts.js';
 import type { Progress } from './progress.js';
 import { RoundReader } from './round-reader.js';
+import type { RuleInputs } from './rule-inputs.js';
 import type { RuleWatches } from './rule-watches.js';
 import type { Assignment, Decision, Scene } from './scene.js';
 import type { Troubles } from './troubles.js';
+import type { WebhookCoverage } from './webhook-coverage.js';
 
 export interface RoundParts extends TermParts {
   readonly progress: Progress;
@@ -28,6 +30,8 @@ export interface RoundParts extends TermParts {
   readonly watched: RuleWatches;
   readonly troubles: Troubles;
   readonly rematches: Rematches;
+  readonly inputs: RuleInputs;
+  readonly coverage: WebhookCoverage;
 }
 
 interface Decided extends Decision {
@@ -42,6 +46,8 @@ const BACKOFF = { firstMs: 1000, longestMs: 25_000 };
 const MOST_FAILURES = 4;
 /** Output that is on its way when its trigger goes shows in the watch well within this time. */
 const PARTING_MS = 5000;
+/** How soon to look again at an event that Kyverno's webhook may yet file a request for. */
+const POSTPONED_MS = 500;
 
 /** Takes a rule's tasks through deciding and filing to its progress. */
 export class Rounds {
@@ -51,11 +57,14 @@ export class Rounds {
   readonly #asked = new LRUCache<string, true>({ maxSize: 50_000, sizeCalculation: () => 1 });
   /** The server has forgotten this version, so there is no use in asking about it again. */
   #forgotten: string | undefined;
+  readonly #startedAt: number;
 
   constructor(
     private readonly parts: RoundParts,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.#startedAt = parts.cluster.clock.now();
+  }
 
   startAfresh(): void {
     this.#asked.clear();
@@ -84,14 +93,21 @@ export class Rounds {
       for (const decision of decided) {
         const { uid, task, entry, works } = decision;
         const [problem] = works.flatMap((work) => refused.get(work) ?? []);
-        if (works.some((work) => unfiled.has(work))) agenda.putBack(uid, task);
+        if (decision.isPostponed) agenda.putBack(uid, task, POSTPONED_MS);
+        else if (works.some((work) => unfiled.has(work))) agenda.putBack(uid, task);
         else this.#record(problem ? { ...decision, entry: entry && { ...entry, failed: true }, problem } : decision);
       }
     }
   }
 
+  async reader({ duty }: Assignment, isSweep = false): Promise<RoundReader> {
+    const { planner, account, watches, watched, inputs } = this.parts;
+    const live = await planner.readerFor({ reader: account.reader, mayCallServices: false, signal: this.signal });
+    const followed = duty.coversExisting || (duty.listsTargets && isSweep) ? inputs : undefined;
+    return new RoundReader(live, watches, watched.dependencies, watched.isOutputType, followed);
+  }
+
   async #decideAll(assignment: Assignment, tasks: readonly [string, Task][]): Promise<Decided[]> {
-    const { planner, cluster, watches, watched } = this.parts;
     const decided: Decided[] = [];
     const waiting = tasks.values();
     let reader: Promise<RoundReader> | undefined;
@@ -103,9 +119,7 @@ export class Rounds {
           sliceEnd = performance.now() + SLICE_MS;
         }
         try {
-          reader ??= planner
-            .readerFor({ reader: cluster.reader, mayCallServices: false, signal: this.signal })
-            .then((live) => new RoundReader(live, watches, watched.dependencies, watched.isOutputType));
+          reader ??= this.reader(assignment);
           const scene = this.#sceneOf(assignment, uid, task, await reader);
           decided.push({ ...this.#braked(scene, await decide(scene)), uid, task });
         } catch (error) {
@@ -118,9 +132,11 @@ export class Rounds {
   }
 
   #sceneOf(assignment: Assignment, uid: string, task: Task, reader: RoundReader): Scene {
-    const { progress, watched, cluster, authority } = this.parts;
+    const { progress, watched, cluster, authority, inputs, webhook, coverage } = this.parts;
     const { signal } = this;
     watched.dependencies.forget(uid);
+    // Any other task looks at less than a run for an existing object does.
+    if (task.events[0]?.operation === 'DELETE' || task.events[0]?.operation === 'FOUND') inputs.forget(uid);
     return {
       ...assignment,
       uid,
@@ -130,6 +146,9 @@ export class Rounds {
       reader: reader.for(uid),
       hints: { ...NO_HINTS, depth: task.depth },
       kyvernoUntil: authority.options.kyverno.lastActive('TRIGGER'),
+      startedAt: this.#startedAt,
+      hadWebhook: (time) => webhook.wasRunningSince(time),
+      handlingOf: (write) => coverage.handlingOf(write),
       asOf: async (type, object, version) => {
         if (version === this.#forgotten) return undefined;
         const before = await objectAsOf(cluster.reader, type, object, version, signal);

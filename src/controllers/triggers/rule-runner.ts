@@ -10,21 +10,23 @@ import { sleep } from '../../kube/clock.js';
 import { FencedError } from '../../kube/fenced-writer.js';
 import type { Problem } from '../../kube/problem.js';
 import { describeFailure } from '../update-request/failure.js';
-import { Agenda } from './agenda.js';
+import { Agenda, type Rerun, type Task } from './agenda.js';
 import { Rematches } from './brakes.js';
+import { wouldMutate } from './decide.js';
 import { type Arrival, Intake } from './intake.js';
 import { loopNameOf } from './loop.js';
 import { BACKLOG_LIMIT, type Ending } from './outbox.js';
 import type { TermParts } from './parts.js';
+import { specDigest } from './progress-format.js';
 import type { Progress } from './progress.js';
 import { Rounds } from './round.js';
+import { RuleInputs } from './rule-inputs.js';
 import type { Assignment } from './scene.js';
 import { Troubles } from './troubles.js';
+import { WebhookCoverage } from './webhook-coverage.js';
 
 const MOST_TASKS = 500;
 const BACKOFF = { firstMs: 250, longestMs: 25_000 };
-/** As often as Kyverno's background scan. */
-const RETRY_MS = 3_600_000;
 /** The uid under which a request with no trigger is tracked. */
 const NO_TRIGGER = '';
 
@@ -40,6 +42,8 @@ export class RuleRunner {
   readonly #intake: Intake;
   readonly #rounds: Rounds;
   readonly #troubles: Troubles;
+  readonly #inputs: RuleInputs;
+  readonly #coverage: WebhookCoverage;
   #nap: AbortController | undefined;
   #fault: Problem | undefined;
   #taken = 0;
@@ -47,6 +51,8 @@ export class RuleRunner {
   #horizon: Moment | undefined;
   /** Set when all targets are to be gone through again, though the policy has not changed. */
   #repeat: string | undefined;
+  /** What a pass over all targets reads has been noted. */
+  #hasSwept = false;
 
   constructor(
     private readonly parts: TermParts,
@@ -63,11 +69,27 @@ export class RuleRunner {
     const rematches = new Rematches(cluster.clock);
     const troubles = (this.#troubles = new Troubles(cluster.log, { policy: duty.policyKey, rule: duty.rule }));
     const shared = { progress, agenda, rematches };
-    const sources = { reader: cluster.reader, watches, assignment: () => this.assignment, statusChanged: wake };
+    const sources = {
+      reader: cluster.reader,
+      watches,
+      assignment: () => this.assignment,
+      statusChanged: wake,
+      clock: cluster.clock,
+    };
     this.#key = dutyKey(duty);
     this.#recordHeld();
     this.#intake = new Intake({ ...shared, ...sources }, arrival, signal);
-    this.#rounds = new Rounds({ ...parts, ...shared, troubles, watched: this.#intake.watched }, signal);
+    const listener = {
+      changedFor: (uid: string, depth: number) =>
+        uid === NO_TRIGGER ? this.#sweepAgain() : this.#intake.rerun(uid, 'inputs', depth),
+      changedForAll: () => this.#rerunAll('inputs'),
+    };
+    const inputs = (this.#inputs = new RuleInputs(parts, sources.assignment, listener, signal));
+    const coverage = (this.#coverage = new WebhookCoverage(parts, sources.assignment, arrival.isLive, signal));
+    this.#rounds = new Rounds(
+      { ...parts, ...shared, troubles, inputs, coverage, watched: this.#intake.watched },
+      signal,
+    );
     outbox.ended.on(this.#onEnding, signal);
     outbox.changed.on(wake, signal);
     authority.changed.on(wake, signal);
@@ -76,7 +98,10 @@ export class RuleRunner {
   get health(): Health {
     const { state, problem } = this.#intake.watched.health;
     const isHeldUp = this.parts.outbox.isBacklogged && this.#agenda.size > 0;
-    return { state, problem: problem ?? this.#fault ?? (isHeldUp ? BACKLOGGED : this.#troubles.summary) };
+    return {
+      state,
+      problem: problem ?? this.#fault ?? (isHeldUp ? BACKLOGGED : this.#troubles.summary) ?? this.#inputs.problem,
+    };
   }
 
   /** What is the policy's own doing. */
@@ -99,7 +124,8 @@ export class RuleRunner {
       this.#horizon = revision.edited;
       progress.amend({ generation: revision.generation, policyVersion: revision.edited.version });
     }
-    progress.amend({ removal: duty.removal });
+    progress.amend({ removal: duty.removal, spec: specDigest(assignment.policy) });
+    this.#coverage.assess();
     this.#intake.watched.follow(assignment, catalog, isEdit ? revision.edited : undefined);
     if (isEdit) {
       this.#retryTroubled();
@@ -112,6 +138,30 @@ export class RuleRunner {
     this.#intake.watched.relist();
     this.#retryTroubled();
     this.#intake.rescan(this.progress.header.since, false);
+    this.#sweepAgain();
+  }
+
+  /** Kyverno's periodic pass: existing objects, synchronised output, and here also what was given up on. */
+  scan(): void {
+    this.#retryTroubled();
+    this.#rerunAll('scan');
+  }
+
+  /** What it has yet to look at. Call once it has stopped running. */
+  handOver(): [string, Task][] {
+    return this.#agenda.drain();
+  }
+
+  takeOver(tasks: readonly (readonly [string, Task])[]): void {
+    for (const [uid, task] of tasks) this.#agenda.putBack(uid, task);
+  }
+
+  #rerunAll(rerun: Rerun): void {
+    this.#intake.rerunAll(rerun);
+    this.#sweepAgain();
+  }
+
+  #sweepAgain(): void {
     this.#repeat = String(this.parts.cluster.clock.now());
     this.#nap?.abort();
   }
@@ -120,12 +170,12 @@ export class RuleRunner {
     const { signal, parts } = this;
     const { clock } = parts.cluster;
     const loop = loopNameOf(this.assignment.duty);
-    void this.#retryHourly();
     for (let failures = 0; !isAborted(signal);) {
       const nap = (this.#nap = childController(signal));
       try {
         if (parts.authority.mayWrite(loop) && this.#hasWork()) {
-          await parts.authority.write(loop, this.#work);
+          // Kyverno would never release a request that was left held, so a round goes on though Kyverno comes back.
+          await parts.authority.write(loop, (_, { finisher }) => this.#work(finisher));
           this.#fault = undefined;
           failures = 0;
           nap.abort();
@@ -156,7 +206,7 @@ export class RuleRunner {
     return (
       duty.listsTargets &&
       !duty.needsRequester &&
-      (this.progress.header.swept !== revision.generation || this.#repeat !== undefined) &&
+      (this.progress.header.swept !== revision.generation || this.#repeat !== undefined || !this.#hasSwept) &&
       !outbox.isBacklogged &&
       !outbox.isBusy(this.#key, NO_TRIGGER)
     );
@@ -207,10 +257,16 @@ export class RuleRunner {
     const { progress, parts } = this;
     const isRepeat = progress.header.swept === revision.generation;
     const mayBeRepeat = isRepeat || parts.authority.options.kyverno.lastActive('TRIGGER') >= revision.edited.time;
-    const occasion = `${progress.header.policyUid} ${revision.generation} ${this.#repeat ?? ''}`;
-    await parts.outbox.file(writer, duty, [{ trigger: undefined, hints: { ...NO_HINTS, mayBeRepeat }, occasion }]);
+    const repeat = this.#repeat;
+    const occasion = `${progress.header.policyUid} ${revision.generation} ${repeat ?? (isRepeat ? parts.cluster.clock.now() : '')}`;
+    const work = { trigger: undefined, hints: { ...NO_HINTS, mayBeRepeat }, occasion };
+    this.#inputs.forget(NO_TRIGGER);
+    const reader = (await this.#rounds.reader(this.assignment, true)).for(NO_TRIGGER);
+    if ((await wouldMutate({ ...this.assignment, reader }, work)) || !isRepeat)
+      await parts.outbox.file(writer, duty, [work]);
     progress.amend({ swept: revision.generation });
-    this.#repeat = undefined;
+    this.#hasSwept = true;
+    if (this.#repeat === repeat) this.#repeat = undefined;
   }
 
   readonly #onEnding = ({ duty, triggers, failure }: Ending): void => {
@@ -233,18 +289,6 @@ export class RuleRunner {
       const found = this.#intake.watched.trigger(uid);
       this.#troubles.set(uid, undefined);
       this.#agenda.add(uid, { events: found ? [{ ...found, operation: 'FOUND', since, isLive: false }] : [] });
-    }
-  }
-
-  async #retryHourly(): Promise<void> {
-    for (;;) {
-      await sleep(this.parts.cluster.clock, RETRY_MS, this.signal);
-      if (isAborted(this.signal)) return;
-      // A policy that no event sets off has only this to reach new targets by.
-      if (!this.assignment.duty.followsEvents || this.#troubles.get(NO_TRIGGER))
-        this.#repeat = String(this.parts.cluster.clock.now());
-      this.#retryTroubled();
-      this.#nap?.abort();
     }
   }
 }

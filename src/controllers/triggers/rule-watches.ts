@@ -1,19 +1,16 @@
 import type { Moment } from '../../engine/authorship.js';
-import { namedTypes } from '../../engine/cel/named-types.js';
-import { findRule } from '../../engine/classic/applicability.js';
-import { outputTypes } from '../../engine/classic/generate.js';
 import { triggerTypesOf } from '../../engine/duty.js';
 import { isMadeFor, type Maker } from '../../engine/ownership.js';
 import type { GeneratedReference } from '../../engine/plan.js';
 import { childController } from '../../kube/abort.js';
 import { type Health, worstOf } from '../../kube/cache-status.js';
 import type { Catalog } from '../../kube/catalog.js';
-import { asRecord } from '../../kube/json.js';
 import { identityOf } from '../../kube/object.js';
 import { resourceName, type ResourceType, supports } from '../../kube/resource-type.js';
 import { labelled, type Mirror, type Snapshot } from '../mirror.js';
 import { Dependencies } from './dependencies.js';
 import type { Progress } from './progress.js';
+import { namedOutputTypes } from './removed-rules.js';
 import type { Assignment } from './scene.js';
 import { typeName, typeNamed } from './type-name.js';
 import type { Observation, Watched, Watches } from './watches.js';
@@ -46,6 +43,7 @@ const NAMESPACES = { group: '', resource: 'namespaces' };
 export class RuleWatches {
   readonly dependencies = new Dependencies();
   readonly #uses: Record<Role, Map<ResourceType, Use>> = { trigger: new Map(), output: new Map() };
+  #byStatus: ReadonlySet<string> = new Set();
   #assignment: Assignment | undefined;
   #catalog: Catalog | undefined;
   #maker: Maker = { namespace: '', name: '', rule: undefined };
@@ -88,14 +86,15 @@ export class RuleWatches {
     const isClassic = duty.requestType === 'generate';
     this.#catalog = catalog;
     this.#maker = { ...identityOf(policy), rule: isClassic ? duty.rule : undefined };
-    const named = isClassic
-      ? outputTypes(catalog, asRecord(findRule(policy, duty.rule)?.generate))
-      : namedTypes(catalog, asRecord(policy.spec));
-    if (isClassic) this.#remember(named.map(typeName));
+    const named = duty.generates ? namedOutputTypes(catalog, policy, duty) : [];
+    // A rule that is never planned here still has output to clean up, which the webhook's requests have made.
+    if (isClassic || duty.needsRequester) this.#remember(named.map(typeName));
     const known = this.progress.header.outputTypes.flatMap((name) => typeNamed(catalog, name) ?? []);
     const outputs = new Map([...named, ...known].map((type) => [resourceName(type), type]));
     const runs = !duty.needsRequester;
-    this.#use('trigger', runs ? triggerTypesOf(duty, catalog).types : [], since);
+    const { types, byStatus } = triggerTypesOf(duty, catalog);
+    this.#byStatus = byStatus;
+    this.#use('trigger', runs ? types : [], since);
     this.#use(
       'output',
       runs && duty.synchronizes ? [...outputs.values()].filter((type) => supports(type, 'list', 'watch')) : [],
@@ -111,6 +110,11 @@ export class RuleWatches {
 
   relist(): void {
     for (const { mirror } of [...this.#all('trigger'), ...this.#all('output')]) mirror.relist();
+  }
+
+  /** Whether a change to no more than an object's status sets the rule off. */
+  countsStatus(type: ResourceType): boolean {
+    return this.#byStatus.has(resourceName(type));
   }
 
   isTriggerType(type: ResourceType): boolean {

@@ -1,3 +1,4 @@
+import type { AdmissionEvent } from '../../engine/admission-event.js';
 import type { Revision } from '../../engine/authorship.js';
 import type { Duty } from '../../engine/duty.js';
 import type { Hints } from '../../engine/own-request.js';
@@ -7,16 +8,19 @@ import type { JsonRecord } from '../../kube/json.js';
 import type { Problem } from '../../kube/problem.js';
 import type { ResourceType } from '../../kube/resource-type.js';
 import type { Snapshot } from '../mirror.js';
-import type { Task } from './agenda.js';
+import type { Rerun, Task } from './agenda.js';
 import type { Work } from './filing.js';
 import type { Entry } from './progress-format.js';
 import type { RuleWatches } from './rule-watches.js';
+import type { Handling } from './webhook-coverage.js';
 
 /** A duty, as of one generation of its policy. */
 export interface Assignment {
   readonly duty: Duty;
   readonly policy: JsonRecord;
   readonly revision: Revision;
+  /** See `PolicyDefinition`. */
+  readonly isReady: boolean;
 }
 
 /** All that a decision about one trigger rests on. */
@@ -30,17 +34,29 @@ export interface Scene extends Assignment {
   readonly hints: Hints;
   /** When Kyverno last did this job, or 0. */
   readonly kyvernoUntil: number;
+  /** When this process began to run the rule. A deletion that it did not see was before then. */
+  readonly startedAt: number;
+  /** Whether Kyverno's webhook may have been running at that time. */
+  hadWebhook(time: number): boolean;
+  handlingOf(write: TimedWrite): Handling;
   /** See `objectAsOf`. */
   asOf(type: ResourceType, object: Snapshot, version: string): Promise<JsonRecord | null | undefined>;
   /** By a live read. */
   exists(type: ResourceType, entry: Entry): Promise<boolean>;
 }
 
+export interface TimedWrite extends AdmissionEvent {
+  /** When it was made, at the latest. */
+  readonly time: number;
+}
+
 /** Something that may have happened to a trigger. */
 export interface Occasion {
   readonly trigger: Trigger;
-  /** It is no event: the object is there, and the policy has come or changed. */
-  readonly isExisting: boolean;
+  /** Undefined when the rule is run for an object that already exists. */
+  readonly write?: TimedWrite;
+  /** Set if the rule has been run for that object before, as the policy is now. */
+  readonly rerun?: Rerun | undefined;
   /** It has only just happened. */
   readonly isLive: boolean;
   /** See `Hints`. */
@@ -52,6 +68,8 @@ export interface Decision {
   readonly entry: Entry | undefined;
   readonly works: readonly Work[];
   readonly problem?: Problem | undefined;
+  /** It cannot be decided until more is known of Kyverno's webhook. */
+  readonly isPostponed?: true;
   /** Its output is to go. Once a while has passed with none left, `entry` becomes this. */
   readonly parting?: { readonly entry: Entry | undefined };
 }

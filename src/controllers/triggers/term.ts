@@ -2,18 +2,24 @@ import { dutiesOf, type Duty, dutyKey } from '../../engine/duty.js';
 import { OWN_REQUEST_PREFIX } from '../../engine/own-request.js';
 import { type PolicyDefinition, policyObject } from '../../engine/policy.js';
 import { childController, isAborted, untilAborted } from '../../kube/abort.js';
-import type { Cluster } from '../../kube/cluster.js';
+import { sleep } from '../../kube/clock.js';
+import { isLaterVersion } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import { resourceName, type ResourceType } from '../../kube/resource-type.js';
 import type { Snapshot } from '../mirror.js';
+import { REPLACEMENT_MS } from '../policy-cache/controller.js';
+import type { Task } from './agenda.js';
 import { policyOfDuty } from './loop.js';
 import { Outbox } from './outbox.js';
-import type { TermParts, TriggerParts } from './parts.js';
-import { progressId } from './progress-format.js';
+import type { TermParts } from './parts.js';
+import { type Header, progressId } from './progress-format.js';
 import { Progress } from './progress.js';
 import { Retirement } from './retirement.js';
 import { RuleRunner } from './rule-runner.js';
 import { Watches } from './watches.js';
+
+/** Long enough for `kubectl replace --force`. */
+const QUICK_REPLACEMENT_MS = 1500;
 
 interface Running {
   readonly runner: RuleRunner;
@@ -32,16 +38,19 @@ export class Term {
   readonly #met = new Map<string, { readonly generation: number; readonly isLive: boolean }>();
   /** By `progressId`: rules that have progress only because they inherited it. */
   readonly #heirs = new Set<string>();
+  /** By `dutyKey`: what a rule had yet to look at when its policy was deleted, for one that is made in its place. */
+  readonly #handedOver = new Map<string, readonly (readonly [string, Task])[]>();
   #hasBegun = false;
 
   constructor(
-    cluster: Cluster,
-    parts: TriggerParts,
+    parts: Omit<TermParts, 'watches' | 'outbox'>,
     private readonly stored: Map<string, Progress>,
+    /** See `rulesSince`. Empty unless Kyverno has only just left. */
+    private readonly inherited: ReadonlyMap<string, Header>,
     private readonly changed: () => void,
     private readonly signal: AbortSignal,
   ) {
-    const { policyCache, ownWrites, requests, stateNamespace } = parts;
+    const { cluster, policyCache, ownWrites, requests, stateNamespace } = parts;
     const isBookkeeping = (type: ResourceType, { namespace, name }: Snapshot): boolean =>
       resourceName(type) === 'updaterequests.kyverno.io'
         ? name.startsWith(OWN_REQUEST_PREFIX)
@@ -49,7 +58,7 @@ export class Term {
           ['ConfigMap', 'Lease'].includes(type.kind) &&
           /^kygraph(-state|-triggers-[0-9a-f]{20}-\d+)?$/.test(name);
     this.watches = new Watches(cluster, policyCache.namespaces.mirror, ownWrites, isBookkeeping);
-    this.#parts = { ...parts, cluster, watches: this.watches, outbox: new Outbox(cluster, requests, signal) };
+    this.#parts = { ...parts, watches: this.watches, outbox: new Outbox(cluster, requests, signal) };
   }
 
   /** What keeps the output of a rule that is gone from being deleted. */
@@ -80,11 +89,42 @@ export class Term {
     }, this.signal);
     policyCache.status.changed.on(() => this.#retireUnwanted(), this.signal);
     cluster.discovery.changed.on(this.#assignAll, this.signal);
+    for (const [id, header] of this.inherited) {
+      const stored = this.stored.get(id);
+      if (this.#isWanted(header)) continue;
+      if (!stored) this.stored.set(id, new Progress(this.#parts.stateNamespace, header));
+      else if (this.#isOutdated(stored)) stored.amend({ removal: header.removal });
+    }
     this.#retireUnwanted();
     this.#assignAll();
     this.#hasBegun = true;
+    void this.#scanPeriodically();
     await untilAborted(this.signal);
     await Promise.all([...this.#running.values(), ...this.#retiring.values()].map(({ done }) => done));
+  }
+
+  async #scanPeriodically(): Promise<void> {
+    const { cluster, installation } = this.#parts;
+    for (let last = cluster.clock.monotonic(); !isAborted(this.signal);) {
+      const leftMs =
+        last +
+        (installation.lastKnown?.scanIntervalMs('background-controller') ?? Infinity) -
+        cluster.clock.monotonic();
+      if (leftMs <= 0) {
+        last = cluster.clock.monotonic();
+        for (const { runner } of this.#running.values()) runner.scan();
+        continue;
+      }
+      const nap = childController(this.signal);
+      installation.changed.on(() => nap.abort(), nap.signal);
+      await sleep(cluster.clock, leftMs, nap.signal);
+      nap.abort();
+    }
+  }
+
+  /** It was stored before Kyverno last had the job, and so does not know what has become of the rule since. */
+  #isOutdated({ version = '' }: Progress): boolean {
+    return isLaterVersion(this.#parts.authority.options.kyverno.lastVersion('TRIGGER') ?? '', version);
   }
 
   readonly #assignAll = (): void => {
@@ -92,14 +132,14 @@ export class Term {
   };
 
   #assign(definition: PolicyDefinition): void {
-    const { uid, revision } = definition;
+    const { uid, revision, isReady } = definition;
     const { catalog } = this.#parts.cluster.discovery;
     if (!catalog || isAborted(this.signal)) return;
     if (!this.#met.has(uid)) this.#met.set(uid, { generation: revision.generation, isLive: this.#hasBegun });
     const wasKnown = [...this.stored.values()].some(({ header }) => header.policyUid === uid);
     for (const duty of dutiesOf(definition)) {
       const id = progressId({ ...duty, policyUid: uid });
-      const assignment = { duty, policy: policyObject(definition), revision };
+      const assignment = { duty, policy: policyObject(definition), revision, isReady };
       // Output is told apart by names alone, so a rule waits for its predecessor of the same name to be gone.
       if (this.#isRetiring(duty)) continue;
       let running = this.#running.get(id);
@@ -107,6 +147,9 @@ export class Term {
         const lifetime = childController(this.signal);
         const { progress, arrival } = this.#progressOf(definition, duty, wasKnown);
         const runner = new RuleRunner(this.#parts, progress, assignment, arrival, this.changed, lifetime.signal);
+        progress.amend({ takenOver: this.#parts.authority.options.kyverno.lastVersion('TRIGGER') });
+        runner.takeOver(this.#handedOver.get(dutyKey(duty)) ?? []);
+        this.#handedOver.delete(dutyKey(duty));
         this.stored.set(id, progress);
         this.#heirs.delete(id);
         running = { runner, lifetime, done: Promise.resolve().then(() => runner.run()) };
@@ -153,24 +196,38 @@ export class Term {
     return progress;
   };
 
-  #isWanted({ header }: Progress): boolean {
+  #isWanted(header: Header): boolean {
     const { policyCache } = this.#parts;
     const policy = policyCache.policies.get(header.policyUid)?.definition;
     return policy !== undefined && dutiesOf(policy).some((duty) => dutyKey(duty) === dutyKey(header));
+  }
+
+  /** Work that waits would be lost with the policy. Output would be too, but it is also expected to go promptly. */
+  #graceFor({ header, size }: Progress, running: Running | undefined): number {
+    if (!running) return 0;
+    if (running.runner.depth > 0 || !this.#parts.outbox.isIdle(dutyKey(header))) return REPLACEMENT_MS;
+    return size > 0 ? QUICK_REPLACEMENT_MS : 0;
   }
 
   #retireUnwanted(policyUid?: string): void {
     for (const [id, progress] of this.stored) {
       const { header } = progress;
       const running = this.#running.get(id);
-      if ((policyUid && header.policyUid !== policyUid) || this.#retiring.has(id) || this.#isWanted(progress)) continue;
+      if ((policyUid && header.policyUid !== policyUid) || this.#retiring.has(id) || this.#isWanted(header)) continue;
       if (!running && !this.#parts.policyCache.isSynced([policyOfDuty(header).kind.kind])) continue;
       running?.lifetime.abort();
       this.#running.delete(id);
-      const retirement = new Retirement(this.#parts, progress, !running, this.#heirOf, this.changed, this.signal);
+      const heirOf = (policy: PolicyDefinition, duty: Duty): Progress => {
+        const tasks = running?.runner.handOver() ?? [];
+        if (tasks.length > 0) this.#handedOver.set(dutyKey(duty), tasks);
+        return this.#heirOf(policy, duty);
+      };
+      const wasKyvernos = !running && !this.inherited.has(id) && this.#isOutdated(progress);
+      const departure = { wasMissed: !running, wasKyvernos, graceMs: this.#graceFor(progress, running), heirOf };
+      const retirement = new Retirement(this.#parts, progress, departure, this.changed, this.signal);
       const retire = async (): Promise<void> => {
         await running?.done;
-        if (await retirement.run(() => this.#isWanted(progress))) this.stored.delete(id);
+        if (await retirement.run(() => this.#isWanted(progress.header))) this.stored.delete(id);
         this.#retiring.delete(id);
         // Its heir may have gone already.
         if (!isAborted(this.signal)) this.#retireUnwanted();

@@ -19,10 +19,14 @@ export class Troubles {
   get summary(): Problem | undefined {
     const [first] = this.fight ? [this.fight] : this.#problems.values();
     const more = this.#problems.size - 1;
-    if (!first || more === 0) return first;
+    if (!first) return undefined;
+    const rest = more === 0 ? '' : ` ${more} more ${more === 1 ? 'trigger has' : 'triggers have'} a problem.`;
+    // The right to list a cluster policy is no right to know of what it meets in each namespace.
+    const isAboutOthers = !this.names.policy.includes('/') && !isFight(first);
     return {
       ...first,
-      message: `${first.message} ${more} more ${more === 1 ? 'trigger has' : 'triggers have'} a problem.`,
+      message: first.message + rest,
+      withoutNames: isAboutOthers ? 'The rule fails for some triggers.' : undefined,
     };
   }
 

@@ -2,7 +2,7 @@ import { childController, onAbort } from '../../kube/abort.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { Emitter } from '../../kube/emitter.js';
 import { type ResourceType, versionedName } from '../../kube/resource-type.js';
-import { type Detail, differs, Mirror, type Snapshot } from '../mirror.js';
+import { type Detail, Mirror, type Snapshot } from '../mirror.js';
 import type { Origin, OwnWrites } from '../update-request/own-writes.js';
 
 /** A write as an admission webhook would have seen it. A deletion counts from when it begins. */
@@ -75,7 +75,7 @@ export class Watches {
       const old = change.type === 'MODIFIED' ? change.previous : undefined;
       const isThere = change.type === 'ADDED' || change.type === 'MODIFIED';
       const wasTerminating = isThere ? old?.isTerminating : object.isTerminating;
-      if (this.isBookkeeping(type, object) || (old && (wasTerminating || !differs(old, object)))) return;
+      if (this.isBookkeeping(type, object) || (old && wasTerminating)) return;
       const leaves = !isThere || object.isTerminating;
       const operation = wasTerminating ? 'FINALISE' : leaves ? 'DELETE' : old ? 'UPDATE' : 'CREATE';
       this.ownWrites.attribute(type, object, leaves ? undefined : object.version, (origin) =>

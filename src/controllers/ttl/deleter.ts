@@ -182,7 +182,7 @@ export class Deleter {
       return this.cluster.log.warn(fields, 'No Event is recorded: too many are unanswered.');
     this.#eventsUnderWay++;
     void this.authority
-      .write(loopOf(expiry), (_, recorder) => this.#record(expiry, recorder))
+      .write(loopOf(expiry), (_, { recorder }) => this.#record(expiry, recorder))
       .finally(() => this.#eventsUnderWay--);
   }
 

@@ -8,15 +8,21 @@ import { asRecord, type JsonRecord } from '../../kube/json.js';
 import { identityOf, resourceVersionOf } from '../../kube/object.js';
 import { attemptOn } from '../../kube/problem.js';
 import { pathOf } from '../../kube/resource-type.js';
+import { APPLY_MANAGER, FIELD_MANAGER } from './background-account.js';
 import { isTransient, trying } from './failure.js';
 
-/** Kyverno's field manager for generated objects, so that either program's apply replaces the other's fields. */
-const APPLY = {
-  headers: { 'content-type': 'application/apply-patch+yaml' },
-  query: { fieldManager: 'kyverno-generate', force: 'true' },
-};
+/** Makes one write by calling `send`, with the headers of whoever it is made as. */
+export type Sender = (
+  write: Write,
+  send: (headers: Readonly<Record<string, string>>) => Promise<JsonRecord>,
+) => Promise<void>;
 
-function send(writer: KubeWriter, write: Write): Promise<JsonRecord> {
+function send(writer: KubeWriter, write: Write, headers: Readonly<Record<string, string>>): Promise<JsonRecord> {
+  const named = { headers, query: { fieldManager: FIELD_MANAGER } };
+  const apply = {
+    headers: { ...headers, 'content-type': 'application/apply-patch+yaml' },
+    query: { fieldManager: APPLY_MANAGER, force: 'true' },
+  };
   const { type } = write;
   const { namespace, name, uid } = identityOf(write.action === 'create' ? write.object : write.before);
   const as = (verb: string, request: Promise<JsonRecord>): Promise<JsonRecord> =>
@@ -28,15 +34,15 @@ function send(writer: KubeWriter, write: Write): Promise<JsonRecord> {
   });
   if (write.action === 'create') {
     return write.serverSideApply
-      ? as('patch', writer.patch(path, write.object, APPLY))
-      : as('create', writer.create(pathOf(type, { namespace }), write.object));
+      ? as('patch', writer.patch(path, write.object, apply))
+      : as('create', writer.create(pathOf(type, { namespace }), write.object, named));
   }
   const preconditions = { uid, resourceVersion: resourceVersionOf(write.before) };
-  if (write.action === 'delete') return as('delete', writer.delete(path, { preconditions }));
+  if (write.action === 'delete') return as('delete', writer.delete(path, { preconditions }, { headers }));
   const object = { ...write.object, metadata: { ...asRecord(write.object.metadata), ...preconditions } };
   return write.serverSideApply
-    ? as('patch', writer.patch(path, object, APPLY))
-    : as('update', writer.update(path, object));
+    ? as('patch', writer.patch(path, object, apply))
+    : as('update', writer.update(path, object, named));
 }
 
 /**
@@ -50,8 +56,12 @@ function digestOf({ before, object, subresource }: Write & { action: 'update' })
   return hexDigest('sha256', writeJson([version, object]));
 }
 
-async function sendAndLearn(writer: KubeWriter, write: Write): Promise<JsonRecord> {
-  const answer = await send(writer, write);
+async function sendAndLearn(
+  writer: KubeWriter,
+  write: Write,
+  headers: Readonly<Record<string, string>>,
+): Promise<JsonRecord> {
+  const answer = await send(writer, write, headers);
   if (write.action === 'update' && resourceVersionOf(answer) === resourceVersionOf(write.before))
     ineffective.set(digestOf(write), true);
   return answer;
@@ -64,17 +74,13 @@ export interface Applied {
 }
 
 /** Makes the writes in order. One that is refused does not hold up the rest; the cluster's own trouble is thrown. */
-export async function applyWrites(
-  writer: KubeWriter,
-  writes: readonly Write[],
-  track: (write: Write, send: () => Promise<JsonRecord>) => Promise<unknown> = (_, start) => start(),
-): Promise<Applied> {
+export async function applyWrites(writer: KubeWriter, writes: readonly Write[], sender: Sender): Promise<Applied> {
   const failures: unknown[] = [];
   let outdated = false;
   for (const write of writes) {
     if (write.action === 'update' && ineffective.size > 0 && ineffective.has(digestOf(write))) continue;
     try {
-      await track(write, () => sendAndLearn(writer, write));
+      await sender(write, (headers) => sendAndLearn(writer, write, headers));
     } catch (error) {
       if (isTransient(error)) throw error;
       if (write.action === 'delete' && hasStatus(error, 404)) continue;

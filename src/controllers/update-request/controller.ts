@@ -12,6 +12,7 @@ import type { PolicyCacheController } from '../policy-cache/controller.js';
 import { ALL_TIME, Backlog, requestsIn } from './backlog.js';
 import { BacklogHistory } from './backlog-history.js';
 import { type Cause, FINISHED, MISSING_POLICY, WAITING } from './cause.js';
+import { Duplicates } from './duplicates.js';
 import { LoopDetector } from './loop-detector.js';
 import {
   oldestFirst,
@@ -30,6 +31,7 @@ export class UpdateRequestController extends Controller {
   readonly backlog = new Backlog();
   readonly sizes: BacklogHistory;
   readonly loops: LoopDetector;
+  readonly duplicates: Duplicates;
   /** `causeOf` may have a new answer for requests that have not themselves changed. */
   readonly causesChanged = new Emitter();
   readonly #live: Store<UpdateRequest>;
@@ -51,6 +53,8 @@ export class UpdateRequestController extends Controller {
     this.#requests = new Store<UpdateRequest>(cluster.clock, Object.is);
     this.sizes = new BacklogHistory(cluster.clock);
     this.loops = new LoopDetector(cluster.clock);
+    this.duplicates = new Duplicates(cluster.clock);
+    if (keepsObjects) this.#live.changes.on(this.duplicates.see, lifetime);
     this.#live.changes.on(this.#record, lifetime);
     this.#live.changes.on(this.#measure, lifetime);
     this.status.changed.on(this.#measure, lifetime);

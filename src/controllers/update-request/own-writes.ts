@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { dutyKey, REQUEST_TYPES } from '../../engine/duty.js';
+import { type DutyName, REQUEST_TYPES } from '../../engine/duty.js';
 import type { Write } from '../../engine/plan.js';
 import type { JsonRecord } from '../../kube/json.js';
 import { type Identity, identityOf, qualifiedName, resourceVersionOf } from '../../kube/object.js';
@@ -13,10 +13,10 @@ export interface Origin {
   readonly depth: number;
 }
 
-export function dutyKeysOf({ type, policyKey, triggers }: UpdateRequest): string[] {
+export function dutiesNamedBy({ type, policyKey, triggers }: UpdateRequest): DutyName[] {
   const requestType = REQUEST_TYPES.find((name) => name === type.toLowerCase().replace('_', '-'));
   const rules = new Set(triggers.length > 0 ? triggers.map(({ rule }) => rule ?? '') : ['']);
-  return requestType ? [...rules].map((rule) => dutyKey({ requestType, policyKey, rule })) : [];
+  return requestType ? [...rules].map((rule) => ({ requestType, policyKey, rule })) : [];
 }
 
 /** Far more than can be made between a write and its watch event. */

@@ -22,7 +22,7 @@ import { PolicyRoleReader } from './policy-role.js';
 import { policyNamedBy, readUpdateRequest, type UpdateRequest } from './update-request.js';
 
 /** Whose rights a plan is made with. */
-export interface Reach {
+export interface Reach extends Pick<EngineReader, 'wasApplied' | 'isUnfinished'> {
   readonly reader: KubeReader;
   /** Throws if an entry's data may not be read. */
   readonly checkEntry?: (entry: ContextEntry) => Promise<void>;
@@ -114,10 +114,12 @@ export class Planner {
   }
 
   #readerFor(catalog: Catalog, reach: Reach): EngineReader {
-    const { reader, signal, presumesOutputIsNew, known } = reach;
+    const { reader, signal, presumesOutputIsNew, known, wasApplied, isUnfinished } = reach;
     return {
       catalog,
       presumesOutputIsNew,
+      wasApplied,
+      isUnfinished,
       get: async (type, namespace, name, subresource) =>
         (subresource ? undefined : known?.(type, namespace, name)) ??
         trying(

@@ -1,39 +1,40 @@
-import { hintsOf } from '../../engine/own-request.js';
+import { LRUCache } from 'lru-cache';
+import { OWN_REQUEST_PREFIX } from '../../engine/own-request.js';
 import { type GeneratedReference, UnsupportedError } from '../../engine/plan.js';
 import type { KubeWriter } from '../../kube/client.js';
 import { hasStatus } from '../../kube/errors.js';
 import { FencedError } from '../../kube/fenced-writer.js';
-import { asRecord, asRecords, at, type JsonRecord } from '../../kube/json.js';
+import type { JsonRecord } from '../../kube/json.js';
 import { qualifiedName, resourceVersionOf } from '../../kube/object.js';
 import { attemptOn, type Problem, sameProblem } from '../../kube/problem.js';
 import { pathOf } from '../../kube/resource-type.js';
 import type { Change } from '../../kube/store.js';
 import { WorkQueue } from '../../kube/work-queue.js';
 import type { ControllerContext } from '../context.js';
-import type { PolicyCacheController } from '../policy-cache/controller.js';
+import { NotCurrentError } from '../not-current.js';
+import { REPLACEMENT_MS, type PolicyCacheController } from '../policy-cache/controller.js';
 import type { Authority } from '../writing/authority.js';
-import { applyWrites } from './apply-plan.js';
 import type { UpdateRequestController } from './controller.js';
-import { describeFailure, isTransient, trying } from './failure.js';
-import { dutyKeysOf, type OwnWrites } from './own-writes.js';
-import type { Planner, Reach } from './planner.js';
-import { type ResourceReference, UPDATE_REQUESTS, type UpdateRequest } from './update-request.js';
+import { type ExecutorParts, RequestExecutor } from './executor.js';
+import { describeFailure, trying } from './failure.js';
+import { CLAIM, type ResourceReference, UPDATE_REQUESTS, type UpdateRequest } from './update-request.js';
+
+export interface ProcessorParts extends ExecutorParts {
+  readonly policyCache: PolicyCacheController;
+  readonly authority: Authority;
+  readonly workers: number;
+}
 
 /** As in Kyverno, the fifth failure is the last. */
 const MOST_FAILURES = 5;
 const BACKOFF = { firstMs: 1000, longestMs: 25_000 };
-/** Within one attempt, when objects change between being read and being written. */
-const MOST_PLANS = 8;
+/** Triggers give a request its status well within this time, unless their process ends first. */
+const HELD_MS = 15_000;
 const LONGEST_MESSAGE = 2000;
 const REQUESTS = { ...UPDATE_REQUESTS, version: 'v2' };
 
 /** Thrown so that the queue waits before the next attempt. The failure itself is in the request's status. */
 class AttemptFailed extends Error {}
-
-interface Outcome {
-  readonly generated: readonly GeneratedReference[];
-  readonly failures: readonly unknown[];
-}
 
 const needsWork = ({ state, deletedAt }: UpdateRequest): boolean =>
   deletedAt === undefined && ['PENDING', 'FAILED', 'COMPLETED'].includes(state);
@@ -47,24 +48,20 @@ export class RequestProcessor {
   readonly #problems = new Map<string, Problem>();
   /** By uid: versions that we have since written over, and that the watch may have yet to move past. */
   readonly #superseded = new Map<string, Set<string | undefined>>();
+  /** By uid: requests that this process has claimed, with the subresources that it has mutated for each. */
+  readonly #claimed = new Map<string, Set<string>>();
+  readonly #deletedPolicies = new LRUCache<string, true>({ max: 10_000, ttl: REPLACEMENT_MS });
+  readonly #executor: RequestExecutor;
   #writing = false;
 
   constructor(
     private readonly context: ControllerContext,
     private readonly controller: UpdateRequestController,
-    private readonly parts: {
-      planner: Planner;
-      policyCache: PolicyCacheController;
-      authority: Authority;
-      workers: number;
-      /** Only with triggers. */
-      ownWrites: OwnWrites | undefined;
-      /** The triggers of a request that was filed here, from the watches that reported them. */
-      knownTriggers: (request: UpdateRequest) => Reach['known'];
-    },
+    private readonly parts: ProcessorParts,
   ) {
     const { cluster, lifetime } = context;
     const { authority, policyCache, workers } = parts;
+    this.#executor = new RequestExecutor(context, controller, parts);
     this.#queue = new WorkQueue({
       clock: cluster.clock,
       workers,
@@ -74,13 +71,15 @@ export class RequestProcessor {
     });
     controller.requests.changes.on(this.#onChange, lifetime);
     authority.changed.on(() => {
-      if (!this.#writing && authority.mayWrite(controller)) this.#enqueueAll();
+      if (!authority.mayWrite(controller)) this.#enqueueLeftOvers();
+      else if (!this.#writing) this.#enqueueAll();
     }, lifetime);
     authority.options.orders.requeued.on((id) => {
       if (id === controller.id) this.#enqueueAll(true);
     }, lifetime);
     // A request that was left alone may be within reach once its policy has been edited.
-    policyCache.policies.changes.on(({ value: { definition } }) => {
+    policyCache.policies.changes.on(({ type, value: { definition } }) => {
+      if (type === 'DELETED') this.#deletedPolicies.set(qualifiedName(definition), true);
       for (const uid of this.#problems.keys())
         if (controller.requests.get(uid)?.policyKey === qualifiedName(definition)) this.#queue.add(uid);
     }, lifetime);
@@ -104,6 +103,11 @@ export class RequestProcessor {
     }
   }
 
+  #enqueueLeftOvers(): void {
+    if (!this.parts.authority.mayFinish(this.controller)) return;
+    for (const request of this.controller.ordered.after()) if (this.#isLeftOver(request)) this.#queue.add(request.uid);
+  }
+
   readonly #onChange = (change: Change<UpdateRequest>): void => {
     const { type, value: request } = change;
     const { uid } = request;
@@ -111,9 +115,10 @@ export class RequestProcessor {
       this.#queue.forget(uid);
       this.#problems.delete(uid);
       this.#superseded.delete(uid);
+      this.#claimed.delete(uid);
     } else if (change.type !== 'MODIFIED' || change.previous !== request) {
       // Someone has requeued it, and is waiting.
-      if (request.retryCount === 0 && request.state === 'PENDING') this.#queue.forget(uid);
+      if (request.retryCount === 0 && request.state === 'PENDING' && !request.isClaimed) this.#queue.forget(uid);
       this.#queue.add(uid);
     }
   };
@@ -122,15 +127,17 @@ export class RequestProcessor {
     const { controller } = this;
     const { authority } = this.parts;
     const request = controller.requests.get(uid);
-    if (!request?.object || !needsWork(request)) return;
+    if (!request?.object) return;
     if (!authority.mayWrite(controller)) {
       this.#writing = false;
-      return;
-    }
+      if (!this.#isLeftOver(request) || !authority.mayFinish(controller)) return;
+    } else if (!needsWork(request)) return;
     if (this.#superseded.get(uid)?.has(resourceVersionOf(request.object))) return;
     const { object } = request;
     try {
-      await authority.write(controller, (writer) => this.#process(request, object, writer, signal));
+      await authority.write(controller, (writer, { finisher }) =>
+        this.#process(request, object, { writer, finisher }, signal),
+      );
       this.#setProblem(request, undefined);
     } catch (error) {
       if (error instanceof UnsupportedError) {
@@ -150,10 +157,17 @@ export class RequestProcessor {
     }
   };
 
-  async #process(request: UpdateRequest, object: JsonRecord, writer: KubeWriter, signal: AbortSignal): Promise<void> {
+  async #process(
+    request: UpdateRequest,
+    object: JsonRecord,
+    writers: { readonly writer: KubeWriter; readonly finisher: KubeWriter },
+    signal: AbortSignal,
+  ): Promise<void> {
     const { uid, namespace, name, policyKey, state } = request;
     const { log, discovery } = this.context.cluster;
     let version = resourceVersionOf(object);
+    let { isClaimed } = request;
+    let writer = isClaimed || state === 'UNSET' ? writers.finisher : writers.writer;
     const supersede = (): void => {
       const cached = this.controller.requests.get(uid);
       if (cached && needsWork(cached)) this.#superseded.set(uid, (this.#superseded.get(uid) ?? new Set()).add(version));
@@ -179,7 +193,24 @@ export class RequestProcessor {
     };
 
     if (state === 'COMPLETED' || (state === 'FAILED' && request.retryCount >= MOST_FAILURES)) return remove();
-    const { generated, failures } = await this.#carryOut(request, object, writer, signal);
+    // What a held request was to delete is lost, and Kyverno would take it to mean all of its trigger's output.
+    if (state === 'UNSET') return request.asksToDelete ? remove() : setStatus({ state: 'Pending' });
+    this.#awaitReplacement(request);
+    const isInherited = isClaimed && !this.#claimed.has(uid);
+    const mutated = this.#claimed.get(uid) ?? new Set<string>();
+    const claim = async (): Promise<KubeWriter> => {
+      if (!isClaimed) await setStatus({ state: 'Skip', message: [CLAIM, request.message].join(' ').trim() });
+      isClaimed = true;
+      this.#claimed.set(uid, mutated);
+      return (writer = writers.finisher);
+    };
+    const { generated, failures } = await this.#executor.execute(request, object, {
+      writer,
+      claim,
+      isInherited,
+      mutated,
+      signal,
+    });
     if (failures.length === 0) {
       await setStatus({
         state: 'Completed',
@@ -195,52 +226,39 @@ export class RequestProcessor {
     const retryCount = request.retryCount + 1;
     const problems = failures.map(describeFailure);
     const message = [...new Set(problems.map((problem) => problem.message))].join('; ').slice(0, LONGEST_MESSAGE);
+    const isLast = retryCount >= MOST_FAILURES;
+    // Some of its targets may have been written, so a claim stands until the request is done with.
+    const keepsClaim = isClaimed && !isLast;
     await setStatus({
-      state: 'Failed',
-      message,
+      ...(keepsClaim ? { state: 'Skip', message: `${CLAIM} ${message}` } : { state: 'Failed', message }),
       retryCount,
       generatedResources: union(request.generatedResources, generated),
     });
-    const isLast = retryCount >= MOST_FAILURES;
     log[isLast ? 'warn' : 'info'](
       { request: name, policy: policyKey, retryCount, code: problems[0]?.code },
       isLast ? 'gave up on an update request' : 'an update request failed',
     );
     if (isLast) return remove();
-    await setStatus({ state: 'Pending' });
+    if (!keepsClaim) await setStatus({ state: 'Pending' });
     throw new AttemptFailed();
   }
 
-  async #carryOut(
-    request: UpdateRequest,
-    object: JsonRecord,
-    writer: KubeWriter,
-    signal: AbortSignal,
-  ): Promise<Outcome> {
-    const reach = { reader: this.context.cluster.reader, mayCallServices: true, signal };
-    const { planner, ownWrites, knownTriggers } = this.parts;
-    const hints = hintsOf(object);
-    const origin = { duties: dutyKeysOf(request), depth: hints?.depth ?? 0 };
-    // A failed create is a costly way to find that output exists, so this is only for a first attempt.
-    const isFresh =
-      request.type.endsWith('GENERATE') &&
-      request.retryCount === 0 &&
-      (hints?.outputIsNew ?? (request.triggers.length === 1 && !synchronises(object)));
-    for (let plans = 1; ; plans++) {
-      const presumesOutputIsNew = isFresh && plans === 1;
-      const known = hints && plans === 1 ? knownTriggers(request) : undefined;
-      const plan = await planner.plan(object, { ...reach, presumesOutputIsNew, known });
-      const trouble = plan.failures.find(isTransient);
-      if (trouble instanceof Error) throw trouble;
-      const { failures, outdated } = await applyWrites(
-        writer,
-        plan.writes,
-        ownWrites && ((write, send) => ownWrites.track(write, origin, send)),
-      );
-      if (presumesOutputIsNew && failures.length > 0) continue;
-      if (!outdated || plans >= MOST_PLANS)
-        return { generated: plan.generated, failures: [...plan.failures, ...failures] };
-    }
+  /**
+   * What a process of kygraph's left half done when Kyverno came back, and Kyverno would never take up: a claimed request,
+   * or one of its own that has no status yet.
+   */
+  #isLeftOver({ name, state, isClaimed, createdAt, deletedAt }: UpdateRequest): boolean {
+    const { context, parts } = this;
+    if (deletedAt !== undefined || parts.kyverno.of('UPDATE_REQUEST') !== 'alive') return false;
+    const isHeld = state === 'UNSET' && name.startsWith(OWN_REQUEST_PREFIX);
+    return isClaimed || (isHeld && context.cluster.clock.now() - createdAt > HELD_MS);
+  }
+
+  /** A policy is often replaced by deleting it and making it again, and its requests are to outlast that. */
+  #awaitReplacement(request: UpdateRequest): void {
+    if (request.asksToDelete || this.controller.policyOf(request) || !this.#deletedPolicies.has(request.policyKey))
+      return;
+    throw new NotCurrentError({ code: 'UNKNOWN', message: 'Its policy has just been deleted, and may be made again.' });
   }
 
   #setProblem({ uid, name }: UpdateRequest, problem: Problem | undefined): void {
@@ -252,10 +270,6 @@ export class RequestProcessor {
     } else this.#problems.delete(uid);
     this.controller.touch(uid);
   }
-}
-
-function synchronises({ spec }: JsonRecord): boolean {
-  return [asRecord(spec), ...asRecords(at(spec, 'ruleContext'))].some((part) => part.synchronize === true);
 }
 
 /** A failed attempt may not have reached every trigger, so what earlier ones recorded is kept. */

@@ -9,6 +9,12 @@ export const UPDATE_REQUESTS = { group: 'kyverno.io', resource: 'updaterequests'
 /** Writing `Pending` over `Pending` changes nothing and wakes nobody, so a requeue changes this annotation too. */
 export const REQUEUE_ANNOTATION = 'kygraph.dev/requeue';
 
+/**
+ * Starts the message of a request in the state `Skip` that kygraph is applying. Kyverno leaves such a request alone, and
+ * would otherwise repeat a mutation that it cannot tell has been made.
+ */
+export const CLAIM = 'Claimed by kygraph.';
+
 export type UpdateRequestType = 'GENERATE' | 'MUTATE' | 'CEL_GENERATE' | 'CEL_MUTATE' | 'UNKNOWN';
 export type UpdateRequestState = 'UNSET' | 'PENDING' | 'FAILED' | 'COMPLETED' | 'SKIPPED' | 'UNKNOWN';
 
@@ -29,6 +35,8 @@ export interface Trigger {
 export interface UpdateRequest extends Identity {
   readonly type: UpdateRequestType;
   readonly state: UpdateRequestState;
+  /** See `CLAIM`. It counts as pending. */
+  readonly isClaimed: boolean;
   readonly message: string | undefined;
   readonly retryCount: number;
   readonly createdAt: number;
@@ -108,6 +116,13 @@ function readUndoing(spec: JsonRecord, type: UpdateRequestType, asksToDelete: bo
   return type === 'CEL_GENERATE' && synchronises ? 'maybe' : undefined;
 }
 
+const messageOf = (object: JsonRecord): string | undefined =>
+  asText(
+    asText(at(object, 'status', 'message'))
+      ?.replace(CLAIM, '')
+      .trimStart(),
+  );
+
 function readCause(object: JsonRecord, type: UpdateRequestType, state: UpdateRequestState): Cause {
   if (type === 'UNKNOWN') return unknownValue('type');
   if (state === 'UNKNOWN') return unknownValue('state');
@@ -116,7 +131,7 @@ function readCause(object: JsonRecord, type: UpdateRequestType, state: UpdateReq
   const hasFailed = state === 'FAILED' || Boolean(at(object, 'status', 'retryCount'));
   // A requeue leaves the message of the attempt before it.
   if (!hasFailed && at(object, 'metadata', 'annotations', REQUEUE_ANNOTATION)) return WAITING;
-  const message = asText(at(object, 'status', 'message'));
+  const message = messageOf(object);
   return message ? causeOfFailure(message) : hasFailed ? otherFailure('it left no message') : WAITING;
 }
 
@@ -124,7 +139,8 @@ export function readUpdateRequest(object: JsonRecord): UpdateRequest {
   const spec = asRecord(object.spec);
   const status = asRecord(object.status);
   const type = TYPES.get(spec.requestType) ?? 'UNKNOWN';
-  const state = STATES.get(asText(status.state)) ?? 'UNKNOWN';
+  const isClaimed = status.state === 'Skip' && (asText(status.message)?.startsWith(CLAIM) ?? false);
+  const state = isClaimed ? 'PENDING' : (STATES.get(asText(status.state)) ?? 'UNKNOWN');
   const asksToDelete = [spec, ...asRecords(spec.ruleContext)].some((part) => part.deleteDownstream === true);
   const { namespace, name, uid } = identityOf(object);
   return {
@@ -133,7 +149,8 @@ export function readUpdateRequest(object: JsonRecord): UpdateRequest {
     uid,
     type,
     state,
-    message: asText(status.message),
+    isClaimed,
+    message: messageOf(object),
     // GraphQL's Int has 32 bits, and one absurd count must not fail a whole page.
     retryCount: Math.max(0, Math.min(2 ** 31 - 1, Math.trunc(asNumber(status.retryCount) ?? 0))),
     createdAt: asTime(at(object, 'metadata', 'creationTimestamp')) ?? 0,

@@ -23,6 +23,13 @@ export interface AuthorityOptions {
   readonly misplacement: () => Problem | undefined;
 }
 
+export interface OtherWriters {
+  /** Not checked at all: it is for the Event about a write just made. */
+  readonly recorder: KubeWriter;
+  /** Checked against `mayFinish`. */
+  readonly finisher: KubeWriter;
+}
+
 /** A watch can be silent for most of a minute, so what permits writing is also read live this often. */
 const CONFIRM_MS = 3000;
 const CONFIRMATION_LASTS_MS = 8000;
@@ -56,15 +63,22 @@ export class Authority {
     void this.#keepConfirming(lifetime);
   }
 
-  mayWrite({ id, controller }: LoopName): boolean {
-    const { election, orders, kyverno, reconciled, misplacement } = this.options;
+  mayWrite(loop: LoopName): boolean {
+    return (
+      !isAborted(this.#campaigning.signal) &&
+      this.options.kyverno.isSurelyAbsent(loop.controller) &&
+      this.mayFinish(loop)
+    );
+  }
+
+  /** Whether work that is half done may be completed. Kyverno could not, so its return does not forbid that. */
+  mayFinish({ id, controller }: LoopName): boolean {
+    const { election, orders, reconciled, misplacement } = this.options;
     return (
       reconciled.includes(controller) &&
-      !isAborted(this.#campaigning.signal) &&
       election.isLeader &&
       this.#confirmed?.term === election.termNumber &&
       this.cluster.clock.monotonic() - this.#confirmed.at < CONFIRMATION_LASTS_MS &&
-      kyverno.isSurelyAbsent(controller) &&
       !misplacement() &&
       !orders.problem &&
       !orders.stopOn(id) &&
@@ -74,13 +88,13 @@ export class Authority {
 
   /**
    * Runs `work`, which a stop then waits for. Each request through `writer` is checked again as it is sent, and fails
-   * with `FencedError` if the right has gone. `recorder` is not checked: it is for the Event about a write just made.
+   * with `FencedError` if the right has gone.
    */
-  async write<T>(loop: LoopName, work: (writer: KubeWriter, recorder: KubeWriter) => Promise<T>): Promise<T> {
+  async write<T>(loop: LoopName, work: (writer: KubeWriter, others: OtherWriters) => Promise<T>): Promise<T> {
     const { writer, election } = this.options;
     const running = work(
       fenced(writer, () => (this.mayWrite(loop) ? election.timeLeftMs() : 0)),
-      writer,
+      { recorder: writer, finisher: fenced(writer, () => (this.mayFinish(loop) ? election.timeLeftMs() : 0)) },
     );
     this.#underWay.set(running, loop);
     try {

@@ -93,6 +93,7 @@ export class Writers {
   faultOf(controller: ControllerType): Problem | undefined {
     const { kyverno } = this;
     const { installation } = kyverno;
+    if (!installation.isLoaded) return undefined;
     const isBackground = controller === 'UPDATE_REQUEST' || controller === 'TRIGGER';
     const unlocated = isBackground ? installation.namespaceProblem : undefined;
     if (!this.authority || controller === 'POLICY_CACHE') return unlocated;

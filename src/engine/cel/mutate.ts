@@ -69,7 +69,7 @@ async function selectedNamespaces({ reader, home }: Draft, selector: JsonRecord)
 }
 
 async function listTargets(draft: Draft, constraints: JsonRecord): Promise<TargetObject[]> {
-  const { reader, home } = draft;
+  const { targetReader: reader, home } = draft;
   const labelSelector = selectorText(asRecord(constraints.objectSelector));
   const selected = await selectedNamespaces(draft, asRecord(constraints.namespaceSelector));
   const found = new Map<string, TargetObject>();
@@ -114,7 +114,7 @@ async function computeTargets(draft: Draft, requestSpec: JsonRecord, spec: JsonR
     const { namespace, name } = identityOf(given);
     checkReach(home, type, namespace);
     // An expression may hand back anything, so only the name is taken from it.
-    const object = await reader.get(type, namespace, name);
+    const object = await draft.targetReader.get(type, namespace, name);
     if (object)
       targets.push({ type, object, subresource: routes.find((route) => route.type === type)?.subresource ?? '' });
   }
@@ -138,7 +138,7 @@ export async function planCelMutation(draft: Draft, request: JsonRecord, policy:
     if (draft.reader.config().isFiltered(listed.type, namespace, name, listed.subresource)) continue;
     await draft.attempt(async () => {
       if (isExcluded(selection, eventOf(selection, listed, admission))) return;
-      const target = await readTarget(draft.reader, listed);
+      const target = await readTarget(draft.targetReader, listed);
       if (!target) return;
       await stageMutation(draft, request, target, async (object, reader) => {
         const event = eventOf(selection, { ...target, object }, admission);

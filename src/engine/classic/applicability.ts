@@ -1,4 +1,4 @@
-import { asArray, asRecords, asStrings, at, hasFields, type JsonRecord } from '../../kube/json.js';
+import { asArray, asRecord, asRecords, asStrings, at, hasFields, type JsonRecord } from '../../kube/json.js';
 import { identityOf, labelsOf, qualifiedName } from '../../kube/object.js';
 import { Evaluator } from '../cel/evaluator.js';
 import { judgeConditions } from '../cel/match.js';
@@ -8,7 +8,7 @@ import { matchesWildcard } from '../limits.js';
 import { describeObject } from '../lookup.js';
 import { dependsOn, inNamespace, type Question, unknownIn } from '../question.js';
 import { requestOf, type Trigger, unknownRequester } from '../trigger.js';
-import { textAt } from '../values/record.js';
+import { textAt, without } from '../values/record.js';
 import { textOf } from '../values/text.js';
 import { attempt, hasFailed, inTurn, no, orThrow, some, type Step, unknown, type Verdict, YES } from '../verdict.js';
 import { conditionsHold } from './conditions.js';
@@ -125,6 +125,13 @@ export async function ruleApplies(
   return orThrow(await judgeRule(scope, policy, rule, trigger));
 }
 
+function forAnyUser(rule: JsonRecord): JsonRecord {
+  const open = (filter: JsonRecord): JsonRecord => without(filter, 'roles', 'clusterRoles', 'subjects');
+  const [any, all] = ['any', 'all'].map((key) => asRecords(at(rule, 'match', key)).map(open));
+  const selecting = (filters: JsonRecord[] = []): JsonRecord[] => filters.filter(hasFields);
+  return { ...rule, match: { ...open(asRecord(rule.match)), any: selecting(any), all: selecting(all) } };
+}
+
 /** The scope to run a rule in, or undefined, with a note, if it does not apply to the trigger. */
 export async function enterRule(
   draft: Draft,
@@ -148,7 +155,7 @@ export async function enterRule(
   let reason = "Kyverno's resourceFilters leave it out";
   for (const event of isFiltered ? [] : events) {
     const scope = withContext(triggerScope(environment, event), rule.context);
-    const match = await ruleApplies(scope, policy, rule, event);
+    const match = await ruleApplies(scope, policy, trigger.isFromOutput ? forAnyUser(rule) : rule, event);
     if (match.result === 'matched') return scope;
     if (match.result === 'unknown') throw unknownRequester(`rule ${name}`);
     ({ reason } = match);

@@ -32,7 +32,7 @@ function typesOf({ reader, home }: Draft, wanted: JsonRecord): Target[] {
 }
 
 async function findTargets(draft: Draft, scope: Scope, entry: JsonRecord): Promise<TargetObject[]> {
-  const { reader, home } = draft;
+  const { targetReader: reader, home } = draft;
   const { budget } = scope.environment;
   const wanted = asRecord(await substitute(scope, without(entry, 'context', 'preconditions')));
   const name = textAt(wanted, 'name');

@@ -1,0 +1,160 @@
+import { type DutyName, dutiesOf, dutyKey } from '../../engine/duty.js';
+import { hintsOf, OWN_REQUEST_PREFIX } from '../../engine/own-request.js';
+import type { GeneratedReference, Plan, Write } from '../../engine/plan.js';
+import { admissionRequestOf } from '../../engine/trigger.js';
+import { withValueAt } from '../../engine/values/record.js';
+import type { KubeWriter } from '../../kube/client.js';
+import { asRecord, asRecords, at, type JsonRecord } from '../../kube/json.js';
+import { KeyedLock } from '../../kube/keyed-lock.js';
+import { identityOf } from '../../kube/object.js';
+import { resourceName } from '../../kube/resource-type.js';
+import type { ControllerContext } from '../context.js';
+import type { KyvernoPresence } from '../kyverno-presence.js';
+import { NotCurrentError } from '../not-current.js';
+import { applyWrites, type Sender } from './apply-plan.js';
+import type { BackgroundAccount } from './background-account.js';
+import type { UpdateRequestController } from './controller.js';
+import { isTransient } from './failure.js';
+import { InterruptedWrites } from './interrupted-writes.js';
+import { dutiesNamedBy, type Origin, type OwnWrites } from './own-writes.js';
+import type { Planner, Reach } from './planner.js';
+import type { UpdateRequest } from './update-request.js';
+
+export interface ExecutorParts {
+  readonly planner: Planner;
+  readonly account: BackgroundAccount;
+  readonly kyverno: KyvernoPresence;
+  /** Only with triggers. */
+  readonly ownWrites: OwnWrites | undefined;
+  /** The triggers of a request that was filed here, from the watches that reported them. */
+  readonly knownTriggers: (request: UpdateRequest) => Reach['known'];
+}
+
+/** How one attempt at a request reaches the cluster. */
+export interface Attempt {
+  readonly writer: KubeWriter;
+  /** Makes the request kygraph's alone, before a write that must not be made twice. Gives the writer to go on with. */
+  claim(): Promise<KubeWriter>;
+  /** Another process had claimed it. */
+  readonly isInherited: boolean;
+  /** Uids of the targets that this process has mutated for the request, through a subresource. */
+  readonly mutated: Set<string>;
+  readonly signal: AbortSignal;
+}
+
+export interface Outcome {
+  readonly generated: readonly GeneratedReference[];
+  readonly failures: readonly unknown[];
+}
+
+/** Within one attempt, when objects change between being read and being written. */
+const MOST_PLANS = 8;
+const NOTHING: Outcome = { generated: [], failures: [] };
+
+function synchronises({ spec }: JsonRecord): boolean {
+  return [asRecord(spec), ...asRecords(at(spec, 'ruleContext'))].some((part) => part.synchronize === true);
+}
+
+/** Plans a request and makes its writes. */
+export class RequestExecutor {
+  readonly #targets = new KeyedLock();
+  readonly #interrupted: InterruptedWrites;
+
+  constructor(
+    { cluster, lifetime }: ControllerContext,
+    private readonly controller: UpdateRequestController,
+    private readonly parts: ExecutorParts,
+  ) {
+    const rehearse = (request: JsonRecord, wasApplied: Reach['wasApplied']): Promise<Plan> =>
+      parts.planner.plan(request, { reader: parts.account.reader, mayCallServices: false, wasApplied });
+    this.#interrupted = new InterruptedWrites(cluster, controller, parts.kyverno, rehearse, lifetime);
+  }
+
+  async execute(request: UpdateRequest, whole: JsonRecord, attempt: Attempt): Promise<Outcome> {
+    const object = this.controller.duplicates.has(request) ? undefined : await this.#lessSkippedRules(request, whole);
+    if (!object) return NOTHING;
+    const { planner, account, knownTriggers } = this.parts;
+    const hints = hintsOf(object);
+    const wasInterrupted = this.#interrupted.checkFor(request, attempt.isInherited);
+    const reach: Reach = {
+      ...{ reader: account.reader, mayCallServices: true, signal: attempt.signal, isUnfinished: this.#isUnfinished },
+      wasApplied: async (target, isResult) =>
+        attempt.mutated.has(identityOf(target.object).uid) || ((await wasInterrupted?.(target, isResult)) ?? false),
+    };
+    const sender = this.#senderFor({ duties: dutiesNamedBy(request).map(dutyKey), depth: hints?.depth ?? 0 }, attempt);
+    // A failed create is a costly way to find that output exists, so this is only for a first attempt.
+    const isFresh =
+      request.type.endsWith('GENERATE') &&
+      request.retryCount === 0 &&
+      (hints?.outputIsNew ?? (request.triggers.length === 1 && !synchronises(object)));
+    let { writer } = attempt;
+    let release: (() => void) | undefined;
+    try {
+      for (let plans = 1; plans <= MOST_PLANS; plans++) {
+        const presumesOutputIsNew = isFresh && plans === 1;
+        const known = hints && plans === 1 ? knownTriggers(request) : undefined;
+        const plan = await planner.plan(object, { ...reach, presumesOutputIsNew, known });
+        const trouble = plan.failures.find(isTransient);
+        if (trouble instanceof Error) throw trouble;
+        if (plan.writes.some(({ action, ...write }) => action === 'update' && 'isOnce' in write))
+          writer = await attempt.claim();
+        // Requests for one target take turns, where they would otherwise keep spoiling each other's plans.
+        const [first] = plan.writes;
+        if (!release && first?.action === 'update' && request.type.endsWith('MUTATE')) {
+          const { uid } = identityOf(first.before);
+          const isOutdated = this.#targets.isHeld(uid);
+          release = await this.#targets.acquire(uid);
+          if (isOutdated) continue;
+        }
+        const { failures, outdated } = await applyWrites(writer, plan.writes, sender);
+        if (!outdated && !(presumesOutputIsNew && failures.length > 0))
+          return { generated: plan.generated, failures: [...plan.failures, ...failures] };
+      }
+    } finally {
+      release?.();
+    }
+    // A busy target is no fault of the request's, and must not use up its attempts.
+    throw new NotCurrentError({ code: 'UNKNOWN', message: 'An object that it writes keeps changing.' });
+  }
+
+  readonly #isUnfinished = (id: string): boolean => {
+    const request = id.startsWith(OWN_REQUEST_PREFIX) ? this.controller.named(id) : this.controller.requests.get(id);
+    return request !== undefined && request.deletedAt === undefined;
+  };
+
+  #senderFor(origin: Origin, { mutated }: Attempt): Sender {
+    const { account, ownWrites } = this.parts;
+    return async (write: Write, send) => {
+      const asAccount = (): Promise<JsonRecord> =>
+        account.write(`${write.action} ${resourceName(write.type)}`, (headers) => {
+          const withdraw = 'impersonate-user' in headers ? undefined : this.controller.duplicates.expectEcho(write);
+          return send(headers).catch((error: unknown) => {
+            withdraw?.();
+            throw error;
+          });
+        });
+      await (ownWrites ? ownWrites.track(write, origin, asAccount) : asAccount());
+      if (write.action === 'update' && write.subresource) mutated.add(identityOf(write.before).uid);
+    };
+  }
+
+  /**
+   * The webhook heeds `skipBackgroundRequests` only for Kyverno's own account, so for a write under kygraph's name it is
+   * done here. Undefined if no rule is left.
+   */
+  async #lessSkippedRules(request: UpdateRequest, object: JsonRecord): Promise<JsonRecord | undefined> {
+    const spec = asRecord(object.spec);
+    const policy = this.controller.policyOf(request)?.definition;
+    if (!policy || hintsOf(object) || !(await this.parts.account.isOwnWrite(admissionRequestOf(spec)))) return object;
+    const heeding = dutiesOf(policy).filter(({ skipsOwnWrites }) => !skipsOwnWrites);
+    const heeds = (duty: DutyName): boolean => heeding.some((other) => dutyKey(other) === dutyKey(duty));
+    const rules = dutiesNamedBy(request)
+      .filter(heeds)
+      .map(({ rule }) => rule);
+    if (rules.length === 0) return undefined;
+    const entries = asRecords(spec.ruleContext).filter(
+      ({ rule }) => request.type !== 'GENERATE' || rules.includes(String(rule)),
+    );
+    return withValueAt(object, ['spec', 'ruleContext'], entries);
+  }
+}
