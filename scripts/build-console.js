@@ -14,6 +14,8 @@ export async function buildConsole() {
     metafile: true,
     target: ['chrome123', 'firefox124', 'safari17.5'],
     define: { 'process.env.NODE_ENV': '"production"' },
+    jsxImportSource: 'readable',
+    alias: { 'readable/jsx-runtime': './src/console/ui/jsx-runtime.ts' },
     logLevel: 'warning',
   });
   copyFileSync('src/console/icon.svg', `${OUT}/icon.svg`);

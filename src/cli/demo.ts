@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { childController, untilAborted } from '../kube/abort.js';
+import { escapeLine } from '../kube/escape.js';
 import { loadClusterConfig } from '../kube/kubeconfig.js';
 import { ensureBinaries } from '../sandbox/binaries.js';
 import { ControlPlane } from '../sandbox/control-plane.js';
@@ -15,7 +16,7 @@ import { type RunningService, startService } from './service.js';
 
 const HOST = '127.0.0.1';
 
-const progress = (line: string): void => void process.stderr.write(`${line}\n`);
+const progress = (line: string): void => void process.stderr.write(`${escapeLine(line)}\n`);
 
 export async function demo(flags: DemoFlags, signal: AbortSignal): Promise<void> {
   // Whatever can be checked without a cluster is checked before one is installed and started.

@@ -1,5 +1,6 @@
 import { type DestinationStream, pino } from 'pino';
 import { errorCode } from '../kube/errors.js';
+import { escapeDocument } from '../kube/escape.js';
 import type { Logger } from '../kube/logger.js';
 
 export interface Logs {
@@ -26,6 +27,8 @@ export function createLogs(level: string, destination: DestinationStream = proce
       base: undefined,
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (name) => ({ level: name }) },
+      // JSON escapes only the first 32 control characters.
+      hooks: { streamWrite: escapeDocument },
       serializers: { error: describeError },
     },
     destination,

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { SetupError } from '../kube/errors.js';
+import { escapeLine } from '../kube/escape.js';
 import { EXIT, UsageError } from './exit.js';
 import { readArgv } from './grammar/argv.js';
 import { complete, COMPLETE } from './grammar/completion.js';
@@ -18,7 +19,7 @@ try {
 } catch (error) {
   if (!interrupted.aborted) {
     if (!(error instanceof SetupError)) throw error;
-    process.stderr.write(`kygraph: ${error.message}\n`);
+    process.stderr.write(`kygraph: ${escapeLine(error.message)}\n`);
     process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.failed;
   }
 }

@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { escapeLine } from '../kube/escape.js';
 import {
   addServiceFlags,
   applyEnvironment,
@@ -38,12 +39,7 @@ export function createProgram(interrupted: AbortSignal): Command {
     .version(VERSION)
     .configureOutput({
       outputError: (text, write) => {
-        write(
-          `kygraph: ${text
-            .replace(/^error: /, '')
-            .trim()
-            .replaceAll('\n', ' ')}\n`,
-        );
+        write(`kygraph: ${escapeLine(text.replace(/^error: /, '').trim())}\n`);
       },
     });
 

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { KubeWriter } from './client.js';
 import { hasStatus } from './errors.js';
+import { escapeLine } from './escape.js';
 import { microTime } from './lease.js';
 import type { Identity } from './object.js';
 import { apiVersionOf, pathOf, type ResourceType } from './resource-type.js';
@@ -50,7 +51,7 @@ export async function recordEvent(writer: KubeWriter, details: EventDetails): Pr
         eventTime: microTime(time),
         reportingController: controller,
         reportingInstance: `${controller}-${instance}`.slice(0, 128),
-        note: clip(note),
+        note: clip(escapeLine(note)),
         type,
         reason,
         action,

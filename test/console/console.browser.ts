@@ -297,6 +297,8 @@ test('text from the cluster, or from a link, stays text', async () => {
   await page.goto(`${world.kygraph.url}/#/?loop=${encodeURIComponent(MARKUP)}`);
   await shows(dialog(page, MARKUP), 'There is no such loop');
   expect(await elements()).toBe(0);
+  await page.goto(`${world.kygraph.url}/#/?loop=${encodeURIComponent('a\u202eb\x1b')}`);
+  await shows(dialog(page, 'a\\u202eb\\u001b'), 'There is no such loop');
 });
 
 test('a mistyped filter is an error, and never selects everything', async () => {

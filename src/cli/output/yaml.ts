@@ -1,5 +1,5 @@
 import { Document, visit } from 'yaml';
-import { isSafe } from './escape.js';
+import { isSafe } from '../../kube/escape.js';
 
 export function toYaml(value: unknown, streamed: boolean): string {
   // Kubernetes' tools read YAML 1.1, where a bare `no` is false.

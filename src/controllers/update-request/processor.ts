@@ -3,6 +3,7 @@ import { OWN_REQUEST_PREFIX } from '../../engine/own-request.js';
 import { type GeneratedReference, UnsupportedError } from '../../engine/plan.js';
 import type { KubeWriter } from '../../kube/client.js';
 import { hasStatus } from '../../kube/errors.js';
+import { escapeLine } from '../../kube/escape.js';
 import { FencedError } from '../../kube/fenced-writer.js';
 import type { JsonRecord } from '../../kube/json.js';
 import { qualifiedName, resourceVersionOf } from '../../kube/object.js';
@@ -225,7 +226,9 @@ export class RequestProcessor {
     discovery.hurry();
     const retryCount = request.retryCount + 1;
     const problems = failures.map(describeFailure);
-    const message = [...new Set(problems.map((problem) => problem.message))].join('; ').slice(0, LONGEST_MESSAGE);
+    const message = [...new Set(problems.map((problem) => escapeLine(problem.message)))]
+      .join('; ')
+      .slice(0, LONGEST_MESSAGE);
     const isLast = retryCount >= MOST_FAILURES;
     // Some of its targets may have been written, so a claim stands until the request is done with.
     const keepsClaim = isClaimed && !isLast;
