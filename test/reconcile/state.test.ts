@@ -1,11 +1,12 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { decodeState, encodeState } from '../../src/controllers/writing/state-format.js';
 import stateV1 from '../fixtures/state-v1.json' with { type: 'json' };
 import { useKygraph } from '../support/fixture.js';
 import { startKygraph } from '../support/kygraph.js';
+import { answerJson } from '../support/loopback.js';
 import { configMap, entry, expiring, namespace } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
-import { startProxy } from '../support/proxy.js';
+import { startProxy, status } from '../support/proxy.js';
 
 const overdue = expiring('overdue', '2020-01-01');
 const world = useKygraph({ objects: [stateV1, overdue], flags: () => ['--reconcile', 'ttl'] });
@@ -46,6 +47,48 @@ test('a mutation of many loops stores them all, and a dry run stores nothing', a
   const { results } = await kygraph.field(ops.StopLoopsDocument, { input: { ids, reason: 'many' } });
   expect(results.map(({ outcome, node }) => [outcome, node.stop.reason])).toEqual(ids.map(() => ['ACCEPTED', 'many']));
   expect([...decodeState(await stored()).records.keys()]).toEqual(expect.arrayContaining([...ids, 'ttl/configmaps']));
+});
+
+describe('a stop that leaves the ConfigMap without a resume', () => {
+  const storedStop = async () => decodeState(await stored().catch(() => ({}))).records.get('ttl/configmaps')?.stop;
+  const warnings = ({ logs }) => logs().filter(({ level, loop }) => level === 'warn' && loop === 'ttl/configmaps');
+
+  test.each([
+    ['deleted', (cluster) => cluster.delete(stateV1)],
+    ['emptied', (cluster) => cluster.patch(stateV1, { data: null })],
+    ['replaced', (cluster) => cluster.apply({ ...stateV1, data: { version: '1' } })],
+    ['edited', (cluster) => cluster.patch(stateV1, { data: { ttl_configmaps: '{"id":"ttl/configmaps"}' } })],
+  ])('holds, is logged and is stored again when that is %s', async (name, change) => {
+    const { cluster, kygraph } = world;
+    const [stop, warned] = [await storedStop(), warnings(kygraph).length];
+    await change(cluster);
+    await expect.poll(storedStop).toEqual(stop);
+    await expect.poll(() => warnings(kygraph).length).toBe(warned + 1);
+    const witness = await cluster.apply(secret(name));
+    await expect.poll(() => cluster.exists(witness)).toBe(false);
+    expect(await cluster.exists(overdue)).toBe(true);
+  });
+
+  test('is a problem for as long as it cannot be stored again, and can then be resumed', async () => {
+    const { cluster } = world;
+    await cluster.apply(namespace('elsewhere'));
+    const proxy = await startProxy(cluster);
+    const kygraph = await startKygraph(proxy.kubeconfig, ['--state-namespace', 'elsewhere']);
+    onTestFinished(() => kygraph.stop().then(proxy.close));
+    const ids = ['ttl/pods'];
+    await kygraph.mutate(ops.StopLoopsDocument, { ids, reason: 'kept' });
+    const refusal = proxy.inject(
+      ({ method, path }) => method === 'POST' && path.endsWith('/configmaps'),
+      (response) => answerJson(response, 403, status(403)),
+    );
+    await cluster.delete(configMap('kygraph-state', { namespace: 'elsewhere' }));
+    const problem = async () => (await kygraph.loop('controller/ttl')).cache.problem?.message ?? '';
+    await expect.poll(problem).toMatch(/cannot be stored again. kygraph may not create/);
+    expect((await kygraph.loop(ids[0])).stop.reason).toBe('kept');
+    refusal.lift();
+    await expect.poll(problem).toBe('');
+    expect((await kygraph.mutate(ops.ResumeLoopsDocument, { ids })).node.stop).toBeNull();
+  });
 });
 
 test.each([

@@ -1,21 +1,32 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { childController } from '../../kube/abort.js';
+import { childController, isAborted } from '../../kube/abort.js';
 import type { StatusReader } from '../../kube/cache-status.js';
 import type { KubeWriter } from '../../kube/client.js';
 import { sleep } from '../../kube/clock.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { coalesce, Emitter } from '../../kube/emitter.js';
-import { ConnectionError, hasStatus } from '../../kube/errors.js';
+import { ConnectionError, errorMessage, hasStatus } from '../../kube/errors.js';
 import { asRecord, type JsonRecord } from '../../kube/json.js';
 import { findLive } from '../../kube/list.js';
-import { resourceVersionOf } from '../../kube/object.js';
+import { annotationsOf, resourceVersionOf } from '../../kube/object.js';
 import { type Problem, problemOf } from '../../kube/problem.js';
 import { pathOf, type ResourceType } from '../../kube/resource-type.js';
 import { Store } from '../../kube/store.js';
 import { watch } from '../../kube/watch.js';
 import { OrderError, type Orders, type Stop } from '../orders.js';
-import { decodeState, encodeState, type LoopRecord, STATE_CONFIG_MAP, type StoredState } from './state-format.js';
+import { type KnownState, learn } from './known-stops.js';
+import {
+  decodeResumes,
+  decodeState,
+  encodeResumes,
+  encodeState,
+  type LoopRecord,
+  newResume,
+  RESUMES_ANNOTATION,
+  STATE_CONFIG_MAP,
+  type StoredState,
+} from './state-format.js';
 
 export const CONFIG_MAPS: ResourceType = {
   group: '',
@@ -32,20 +43,24 @@ const CATCH_UP_ATTEMPTS = 3;
 const WATCH_LAG_MS = 1500;
 /** By then every replica has either seen a requeue, or has listed afresh anyway. */
 const REQUEUE_KEPT_MS = 3_600_000;
+const RESTORE_RETRY_MS = 2000;
 
 interface Snapshot {
   readonly version: string | undefined;
   readonly state: StoredState;
+  readonly resumes: readonly string[];
 }
 
 const snapshotOf = (object: JsonRecord | undefined): Snapshot => ({
   version: resourceVersionOf(object),
   state: decodeState(asRecord(object?.data)),
+  resumes: decodeResumes(asRecord(object)),
 });
 
 /**
  * Orders kept in a ConfigMap, so that they reach every replica and survive restarts. What is in force here comes
- * from the watch alone, never from a write's answer, so it cannot go back in time.
+ * from the watch alone, never from a write's answer, so it cannot go back in time. Only a resume lifts a stop: one that
+ * leaves the ConfigMap in any other way stays in force, and is stored again.
  */
 export class SharedOrders implements Orders {
   readonly stopsChanged = new Emitter();
@@ -53,8 +68,10 @@ export class SharedOrders implements Orders {
   readonly #store: Store<Snapshot>;
   readonly #applied = new Emitter();
   #snapshot: Snapshot | undefined;
-  /** From the last version that could be read. */
-  #records: ReadonlyMap<string, LoopRecord> | undefined;
+  /** As of the last version that could be read. */
+  #known: KnownState | undefined;
+  #isRestoring = false;
+  #restoreProblem: Problem | undefined;
   #watching: AbortController | undefined;
   #writing: Promise<unknown> = Promise.resolve();
 
@@ -81,15 +98,15 @@ export class SharedOrders implements Orders {
 
   /** Why the stops in force here may not be the stored ones. */
   get problem(): Problem | undefined {
-    return this.#faultOf(this.#snapshot?.state) ?? this.status.current.problem;
+    return this.#faultOf(this.#snapshot?.state) ?? this.status.current.problem ?? this.#restoreProblem;
   }
 
   get unacknowledged(): Stop[] {
-    return [...(this.#records?.values() ?? [])].flatMap(({ stop }) => (stop && !stop.acknowledged ? [stop] : []));
+    return [...(this.#known?.records.values() ?? [])].flatMap(({ stop }) => (stop && !stop.acknowledged ? [stop] : []));
   }
 
   stopOn(loopId: string): Stop | undefined {
-    return this.#records?.get(loopId)?.stop;
+    return this.#known?.records.get(loopId)?.stop;
   }
 
   stop(stop: Stop): Promise<void> {
@@ -159,23 +176,50 @@ export class SharedOrders implements Orders {
   readonly #apply = (): void => {
     const [stored = snapshotOf(undefined)] = this.#store.values();
     if (this.#store.loaded) this.#snapshot = stored;
-    const before = this.#records;
+    const before = this.#known;
     const records = this.#snapshot?.state.records;
     if (records) {
       // An unchanged stop keeps its identity, so that subscribers hear only of real changes.
-      this.#records = new Map(
-        [...records].map(([id, record]) => [
-          id,
-          isDeepStrictEqual(record.stop, this.stopOn(id)) ? { ...record, stop: this.stopOn(id) } : record,
-        ]),
-      );
+      const kept = [...records].map(([id, record]): [string, LoopRecord] => [
+        id,
+        isDeepStrictEqual(record.stop, this.stopOn(id)) ? { ...record, stop: this.stopOn(id) } : record,
+      ]);
+      this.#known = learn(before, new Map(kept), stored.resumes);
+      this.#keepStored(this.#known.unstored, before?.unstored ?? []);
     }
     this.stopsChanged.emit();
     for (const { id, requeue } of before && records ? records.values() : []) {
-      if (requeue && requeue.token !== before?.get(id)?.requeue?.token) this.requeued.emit(id);
+      if (requeue && requeue.token !== before?.records.get(id)?.requeue?.token) this.requeued.emit(id);
     }
     this.#applied.emit();
   };
+
+  #keepStored(unstored: readonly Stop[], earlier: readonly Stop[]): void {
+    const message = `A stop left the ConfigMap ${this.namespace}/${STATE_CONFIG_MAP} without a resume. It stays in force, and is being stored again.`;
+    for (const stop of unstored) if (!earlier.includes(stop)) this.cluster.log.warn({ loop: stop.loopId }, message);
+    if (unstored.length === 0) this.#restoreProblem = undefined;
+    else if (!this.#isRestoring) void this.#restore();
+  }
+
+  /** Until then the stops would be lost with this process, or to a leader that never saw them. */
+  async #restore(): Promise<void> {
+    const isNeeded = (): boolean => Boolean(this.#known?.unstored.length) && !isAborted(this.lifetime);
+    this.#isRestoring = true;
+    while (isNeeded()) {
+      try {
+        await this.#change([], (record) => record);
+      } catch (error) {
+        const message = `A stop that left the ConfigMap cannot be stored again. ${errorMessage(error)}`;
+        if (isNeeded() && message !== this.#restoreProblem?.message) {
+          this.#restoreProblem = { code: 'UNKNOWN', message };
+          this.cluster.log.error({}, message);
+          this.stopsChanged.emit();
+        }
+      }
+      if (isNeeded()) await sleep(this.cluster.clock, RESTORE_RETRY_MS, this.lifetime);
+    }
+    this.#isRestoring = false;
+  }
 
   async #untilShown(version: string | undefined): Promise<boolean> {
     const isShown = (): boolean => this.#snapshot !== undefined && this.#snapshot.version === version;
@@ -206,10 +250,23 @@ export class SharedOrders implements Orders {
       let verb = 'list';
       try {
         const object = await this.#read();
-        const { state } = snapshotOf(object);
+        const { state, resumes } = snapshotOf(object);
         if (state.fault) throw new OrderError(this.#faultOf(state)?.message ?? '');
-        const records = new Map(state.records);
-        for (const id of ids) records.set(id, edit(records.get(id) ?? { id, stop: undefined, requeue: undefined }));
+        const known = learn(this.#known, state.records, resumes);
+        const records = new Map(known.records);
+        const lifted: string[] = [];
+        for (const id of ids) {
+          const before = records.get(id) ?? { id, stop: undefined, requeue: undefined };
+          const after = edit(before);
+          if (before.stop && !after.stop) lifted.push(newResume(before.stop));
+          records.set(id, after);
+        }
+        // A replica that has yet to see a resume needs it, even if the ConfigMap has been replaced since.
+        const allResumes = encodeResumes([...known.resumes, ...lifted]);
+        const annotations = {
+          ...annotationsOf(asRecord(object)),
+          ...(allResumes && { [RESUMES_ANNOTATION]: allResumes }),
+        };
         const isRecent = ({ requeue }: LoopRecord): boolean =>
           cluster.clock.now() - (requeue?.requestedAt ?? 0) < REQUEUE_KEPT_MS;
         const data = encodeState(
@@ -218,9 +275,13 @@ export class SharedOrders implements Orders {
         verb = object ? 'update' : 'create';
         // The resource version in `object` makes sure that what is replaced is what was read and understood.
         const written = await (object
-          ? writer.update(pathOf(CONFIG_MAPS, { namespace, name: STATE_CONFIG_MAP }), { ...object, data })
+          ? writer.update(pathOf(CONFIG_MAPS, { namespace, name: STATE_CONFIG_MAP }), {
+              ...object,
+              metadata: { ...asRecord(object.metadata), annotations },
+              data,
+            })
           : writer.create(pathOf(CONFIG_MAPS, { namespace }), {
-              metadata: { name: STATE_CONFIG_MAP, labels: { 'app.kubernetes.io/name': 'kygraph' } },
+              metadata: { name: STATE_CONFIG_MAP, labels: { 'app.kubernetes.io/name': 'kygraph' }, annotations },
               data,
             }));
         await this.#untilShown(resourceVersionOf(written));

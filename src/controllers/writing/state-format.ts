@@ -1,9 +1,14 @@
-import { hash } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { asRecord, asText, asTime, isRecord, type JsonRecord } from '../../kube/json.js';
+import { annotationsOf } from '../../kube/object.js';
 import type { Stop } from '../orders.js';
 
 export const STATE_CONFIG_MAP = 'kygraph-state';
 export const STATE_VERSION = 1;
+
+/** Tells replicas that a stop was resumed, and did not just go missing. It is no part of `data`, which stays version 1. */
+export const RESUMES_ANNOTATION = 'kygraph.dev/resumes';
+export const MAX_RESUMES = 2000;
 
 const VERSION_KEY = 'version';
 const LONGEST_KEY = 253;
@@ -102,4 +107,22 @@ export function encodeState(records: Iterable<LoopRecord>): Record<string, strin
     });
   }
   return data;
+}
+
+/** Oldest first. */
+export function decodeResumes(configMap: JsonRecord): string[] {
+  return asText(annotationsOf(configMap)[RESUMES_ANNOTATION])?.split(' ') ?? [];
+}
+
+export const encodeResumes = (resumes: readonly string[]): string => resumes.slice(-MAX_RESUMES).join(' ');
+
+const digestOf = ({ loopId, requestedAt }: Stop): string =>
+  hash('sha256', `${loopId} ${new Date(requestedAt).toISOString()}`).slice(0, 16);
+
+/** Names the stop, and differs from any earlier resume of it. */
+export const newResume = (stop: Stop): string => `${digestOf(stop)}.${randomBytes(4).toString('hex')}`;
+
+export function isResumeOf(stop: Stop): (resume: string) => boolean {
+  const prefix = `${digestOf(stop)}.`;
+  return (resume) => resume.startsWith(prefix);
 }
