@@ -19,4 +19,4 @@ COPY examples/operations examples/operations
 USER 65532:65532
 EXPOSE 4000
 ENTRYPOINT ["node", "/app/dist/cli/main.js"]
-CMD ["serve", "--host", "0.0.0.0", "--auth", "token"]
+CMD ["serve", "--host", "::", "--auth", "token"]

@@ -78,6 +78,7 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
     const context: ServiceContext = {
       controllers,
       liveReads: new LiveReads(client),
+      requestWriter: client,
       bulkRuns: new BulkRuns(clock, lifetime.signal),
       reports: new ReportReader(cluster, controllers.resourceHash, controllers.policyCache, lifetime.signal),
       version: VERSION,

@@ -17,7 +17,11 @@ export interface Action extends GroupResource {
   readonly namespace?: string | undefined;
   readonly name?: string | undefined;
   readonly subresource?: string | undefined;
+  /** Only for a path that is no resource, such as `/version`. */
+  readonly path?: string;
 }
+
+export const nonResourceAction = (path: string): Action => ({ verb: 'get', group: '', resource: '', path });
 
 export function serviceAccount(namespace: string, name: string): Subject {
   return {
@@ -28,9 +32,11 @@ export function serviceAccount(namespace: string, name: string): Subject {
 
 /** Throws when the server gives no verdict. */
 export async function isAllowed(reader: KubeReader, subject: Subject, action: Action): Promise<boolean> {
-  const { verb, group, resource, namespace, name, subresource } = action;
-  const resourceAttributes = { verb, group, resource, namespace, name, subresource };
-  const { allowed } = await reader.review('SubjectAccessReview', { ...subject, resourceAttributes });
+  const { verb, group, resource, namespace, name, subresource, path } = action;
+  const attributes = path
+    ? { nonResourceAttributes: { verb, path } }
+    : { resourceAttributes: { verb, group, resource, namespace, name, subresource } };
+  const { allowed } = await reader.review('SubjectAccessReview', { ...subject, ...attributes });
   if (typeof allowed !== 'boolean') throw new MalformedResponseError('the access review has no verdict');
   return allowed;
 }

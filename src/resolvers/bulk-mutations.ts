@@ -8,7 +8,8 @@ import type { Context } from './context.js';
 import { codedError, type ErrorCode } from './errors.js';
 import type { Maybe } from './filter.js';
 import { asRejection, audit, reasonFault, Rejection, type UserError, type UserErrorCode } from './mutation.js';
-import { cancelRequest, describeRequest, mayChange, requeueRequest } from './request-mutations.js';
+import { cancelRequest, describeRequest, requeueRequest } from './request-mutations.js';
+import { mayChange } from './request-rights.js';
 import { countByPolicy } from './request-summary.js';
 import {
   isSelectionSynced,
@@ -19,6 +20,7 @@ import {
   type UpdateRequest,
   type UpdateRequestFilter,
 } from './update-requests.js';
+import { KYGRAPH_GROUP } from './viewer.js';
 
 export interface PreviewInput {
   readonly action: BulkAction;
@@ -66,7 +68,7 @@ export async function previewBulkRun(context: Context, input: PreviewInput): Pro
     throw refusal('BAD_USER_INPUT', 'Deleted requests cannot be changed, so leave `includeDeleted` out.');
   if (!(await mayChange(context, action))) {
     const right = action === 'CANCEL' ? 'delete updaterequests' : 'patch updaterequests and updaterequests/status';
-    throw refusal('FORBIDDEN', `You may not ${right}.`);
+    throw refusal('FORBIDDEN', `You may not ${right}, nor ${action.toLowerCase()} updaterequests.${KYGRAPH_GROUP}.`);
   }
   const filter = pinAge(context, input.filter);
   const selection = await selectRequests(context, filter);
@@ -144,7 +146,7 @@ export function cancelBulkRun(context: Context, input: RunInput): Promise<BulkPa
   });
 }
 
-/** Outlives the mutation that began it, and goes on with that caller's token. */
+/** Outlives the mutation that began it, and goes on with that caller's rights. */
 async function carryOut(context: Context, { id, plan }: BulkRun, rate: number, reason: Maybe<string>): Promise<void> {
   const { bulkRuns, controllers } = context.service;
   const { action, allowDownstreamDeletion } = plan;

@@ -1,5 +1,6 @@
 import type { Controllers } from '../controllers/controllers.js';
 import type { ReportReader } from '../controllers/reports/reader.js';
+import type { KubeWriter } from '../kube/client.js';
 import type { Logger } from '../kube/logger.js';
 import type { BulkRuns } from './bulk-runs.js';
 import type { LiveReads } from './live-reads.js';
@@ -9,6 +10,8 @@ import type { Viewer } from './viewer.js';
 export interface ServiceContext {
   readonly controllers: Controllers;
   readonly liveReads: LiveReads;
+  /** kygraph's own account, only for a change to an update request that a caller may ask of it. */
+  readonly requestWriter: KubeWriter;
   readonly bulkRuns: BulkRuns;
   readonly reports: ReportReader;
   readonly version: string;

@@ -9,7 +9,7 @@ import type { Context } from './context.js';
 import { missing } from './errors.js';
 import { type Feed, openFeed } from './feed.js';
 import { type Maybe, oneOf } from './filter.js';
-import type { Scope } from './viewer.js';
+import { KYGRAPH_GROUP, type Scope } from './viewer.js';
 
 export { CONTROLLER_TYPES };
 export type { ControllerType, Loop, LoopState, Stop };
@@ -18,9 +18,6 @@ export interface ControlLoopFilter {
   readonly ids?: Maybe<readonly string[]>;
   readonly controllerTypes?: Maybe<readonly ControllerType[]>;
 }
-
-/** The group of the rights that only kygraph checks. No CRD stands behind it. */
-export const KYGRAPH_GROUP = 'kygraph.dev';
 
 const OWNERS = new Map<string, ControllerType>([
   ['context', 'GLOBAL_CONTEXT'],
@@ -33,7 +30,7 @@ const OWNERS = new Map<string, ControllerType>([
 function scopeOf({ loop }: LoopState): Scope | undefined {
   if (loop instanceof TriggerLoop) return { type: loop.policyKind, namespace: loop.namespace };
   return loop.role === 'child' && loop.controller === 'GLOBAL_CONTEXT'
-    ? { type: GLOBAL_CONTEXT_ENTRIES, namespace: '' }
+    ? { type: { ...GLOBAL_CONTEXT_ENTRIES, redacted: true }, namespace: '' }
     : undefined;
 }
 

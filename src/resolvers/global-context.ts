@@ -1,5 +1,6 @@
 import {
   type ApiCallSource,
+  apiPathOf,
   type Projection,
   type ResourceSource,
   targetOf,
@@ -11,13 +12,15 @@ import type { LoopState } from '../controllers/supervisor.js';
 import { jsonSize } from '../kube/json.js';
 import { InvalidSelectorError, type LabelSelector, matchesLabels, parseLabelSelector } from '../kube/label-selector.js';
 import { labelsOf } from '../kube/object.js';
+import { actionOfGet } from '../kube/request-action.js';
 import { resourceName } from '../kube/resource-type.js';
 import { type Page, type PageArgs, paginate } from './connection.js';
 import type { Context } from './context.js';
-import { findLoop, KYGRAPH_GROUP, pageOfLoops } from './control-loops.js';
+import { findLoop, pageOfLoops } from './control-loops.js';
 import { codedError } from './errors.js';
 import { countOf, type Maybe, where } from './filter.js';
 import { countObjects, objectsAfter } from './indexed-objects.js';
+import { KYGRAPH_GROUP } from './viewer.js';
 
 export { targetOf };
 export type { ApiCallSource, CachedObject, Projection, ResourceSource };
@@ -42,22 +45,28 @@ export function listEntries(context: Context, args: PageArgs): Promise<Page<Entr
   return pageOfLoops(context, 'GLOBAL_CONTEXT', context.service.controllers.globalContext.entries, args);
 }
 
-/** A projection can reach any part of the source, so the right must cover all of it. */
-export function mayReadData({ viewer }: Context, { definition: { name, source } }: ContextEntry): Promise<boolean> {
-  return source?.kind === 'resource'
-    ? viewer.sees({ type: source, namespace: source.namespace ?? '' })
-    : viewer.can({ verb: 'get', group: KYGRAPH_GROUP, resource: 'contextdata', name });
+/** The right that the caller lacks, if any. A projection can reach any part of the source, so it must cover all of it. */
+async function missingRight({ viewer }: Context, { definition }: ContextEntry): Promise<string | undefined> {
+  const { name, source } = definition;
+  if (source?.kind === 'resource') {
+    const sees = await viewer.sees({ type: source, namespace: source.namespace ?? '' });
+    return sees ? undefined : `list on ${resourceName(source)} over its whole source`;
+  }
+  if (!(await viewer.can({ verb: 'get', group: KYGRAPH_GROUP, resource: 'contextdata', name })))
+    return `get on contextdata.${KYGRAPH_GROUP}`;
+  // Only a GET of the API server is made with kygraph's rights, which may be wider than the caller's.
+  if (source?.urlPath === undefined || source.method !== 'GET') return undefined;
+  const mayRead = await viewer.can(actionOfGet(apiPathOf(source.urlPath)));
+  return mayRead ? undefined : `the right to read ${targetOf(source)} from the API server yourself`;
+}
+
+export async function mayReadData(context: Context, entry: ContextEntry): Promise<boolean> {
+  return (await missingRight(context, entry)) === undefined;
 }
 
 export async function readData(context: Context, entry: ContextEntry): Promise<EntryData | null> {
-  if (!(await mayReadData(context, entry))) {
-    const { source } = entry.definition;
-    const right =
-      source?.kind === 'resource'
-        ? `list on ${resourceName(source)} over its whole source`
-        : `get on contextdata.${KYGRAPH_GROUP}`;
-    throw codedError('FORBIDDEN', `To read this entry's data you need ${right}.`);
-  }
+  const right = await missingRight(context, entry);
+  if (right) throw codedError('FORBIDDEN', `To read this entry's data you need ${right}.`);
   const { loader } = entry;
   return loader?.refreshedAt === undefined ? null : { entry, loader, refreshedAt: loader.refreshedAt };
 }

@@ -1,7 +1,7 @@
 import { STOP_EFFECT } from '../controllers/loop.js';
 import type { LoopState } from '../controllers/supervisor.js';
 import type { Context } from './context.js';
-import { findLoop, KYGRAPH_GROUP, mayControl } from './control-loops.js';
+import { findLoop, mayControl } from './control-loops.js';
 import {
   mutateEach,
   type MutationInput,
@@ -11,6 +11,7 @@ import {
   Rejection,
   type Verdict,
 } from './mutation.js';
+import { KYGRAPH_GROUP } from './viewer.js';
 
 export interface StopInput extends MutationInput {
   readonly reason: string;

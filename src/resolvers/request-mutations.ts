@@ -8,7 +8,6 @@ import {
 import { asArray, at } from '../kube/json.js';
 import { resourceVersionOf } from '../kube/object.js';
 import { pathOf, type ResourceType } from '../kube/resource-type.js';
-import type { BulkAction } from './bulk-runs.js';
 import type { Context } from './context.js';
 import {
   mutateEach,
@@ -18,8 +17,8 @@ import {
   Rejection,
   retryOnConflict,
   type Verdict,
-  write,
 } from './mutation.js';
+import { requestWriterFor } from './request-rights.js';
 import { findRequestById } from './update-requests.js';
 
 export interface RequeueRequestsInput extends MutationInput {
@@ -27,15 +26,6 @@ export interface RequeueRequestsInput extends MutationInput {
 }
 
 export const describeRequest = ({ name }: UpdateRequest): string => `updaterequests ${name}`;
-
-/** Of requests in general. A role that names single ones is not looked for, which would cost a review for each. */
-export async function mayChange({ service, viewer }: Context, action: BulkAction): Promise<boolean> {
-  const target = { ...UPDATE_REQUESTS, namespace: service.controllers.updateRequest.namespace };
-  const needs =
-    action === 'CANCEL' ? [{ verb: 'delete' }] : [{ verb: 'patch' }, { verb: 'patch', subresource: 'status' }];
-  for (const need of needs) if (!(await viewer.can({ ...target, ...need }))) return false;
-  return true;
-}
 
 function servedType({ service }: Context): ResourceType {
   const { catalog } = service.controllers.cluster.discovery;
@@ -71,7 +61,6 @@ async function requeue(
 ): Promise<Verdict<UpdateRequest>> {
   const { dryRun, allowDownstreamDeletion } = input;
   const { liveReads, controllers } = context.service;
-  const writer = context.viewer.caller.client;
   if (target.deletedAt !== undefined)
     throw new Rejection('INVALID_STATE', 'The request has been deleted; only its record is left.');
   const type = servedType(context);
@@ -89,16 +78,17 @@ async function requeue(
     }
   }
 
+  const write = await requestWriterFor(context, 'REQUEUE');
   const bump = { metadata: { uid: live.uid, annotations: { [REQUEUE_ANNOTATION]: randomUUID() } } };
   const annotate = (asDryRun: boolean): Promise<unknown> =>
-    write('patch updaterequests', asDryRun, () => writer.patch(pathOf(type, live), bump, { dryRun: asDryRun }));
+    write('patch updaterequests', asDryRun, (writer) => writer.patch(pathOf(type, live), bump, { dryRun: asDryRun }));
   // Tried first without effect, so that a caller with only one of the two rights changes nothing.
   await annotate(true);
   const reset = {
     metadata: { resourceVersion: resourceVersionOf(object) },
     status: { state: 'Pending', retryCount: 0 },
   };
-  const written = await write('patch updaterequests/status', dryRun, () =>
+  const written = await write('patch updaterequests/status', dryRun, (writer) =>
     writer.patch(pathOf(type, { ...live, subresource: 'status' }), reset, { dryRun }),
   );
   if (dryRun) return { outcome: 'ACCEPTED', node: live };
@@ -128,9 +118,10 @@ export async function cancelRequest(
   if (target.deletedAt !== undefined) return { outcome: 'UNCHANGED', node: target };
   const gone = { ...target, deletedAt: context.service.controllers.cluster.clock.now() };
   const path = pathOf(servedType(context), target);
+  const write = await requestWriterFor(context, 'CANCEL');
   try {
-    const answer = await write('delete updaterequests', dryRun, () =>
-      context.viewer.caller.client.delete(path, { preconditions: { uid: target.uid } }, { dryRun }),
+    const answer = await write('delete updaterequests', dryRun, (writer) =>
+      writer.delete(path, { preconditions: { uid: target.uid } }, { dryRun }),
     );
     const lingers = asArray(at(answer, 'metadata', 'finalizers')).length > 0;
     return { outcome: 'ACCEPTED', node: dryRun || lingers ? target : gone };

@@ -46,7 +46,7 @@ export function requestId({ uid }: UpdateRequest): string {
 }
 
 function scopeOf({ service }: Context): Scope {
-  return { type: UPDATE_REQUESTS, namespace: service.controllers.updateRequest.namespace };
+  return { type: { ...UPDATE_REQUESTS, redacted: true }, namespace: service.controllers.updateRequest.namespace };
 }
 
 export function seesRequests(context: Context): Promise<boolean> {

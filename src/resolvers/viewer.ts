@@ -16,14 +16,26 @@ export interface Caller {
   confirm(): Promise<void>;
 }
 
+/** The group of the rights that only kygraph checks. No CRD stands behind it. */
+export const KYGRAPH_GROUP = 'kygraph.dev';
+
+export interface SeenType extends GroupResource {
+  /**
+   * What is shown leaves out the secrets that such objects can hold. So the same right on the same resource in
+   * `KYGRAPH_GROUP`, which opens nothing at the API server, will do as well.
+   */
+  readonly redacted?: true;
+}
+
 /** Where an object lives. `namespace` is empty for a cluster-scoped one. */
 export interface Scope {
-  readonly type: GroupResource;
+  readonly type: SeenType;
   readonly namespace: string;
 }
 
-export function actionKey({ verb, group, resource, namespace = '', name = '', subresource = '' }: Action): string {
-  return `${verb} ${group}/${resource}/${subresource} ${namespace}/${name}`;
+export function actionKey(action: Action): string {
+  const { verb, group, resource, namespace = '', name = '', subresource = '', path } = action;
+  return path ? `${verb}:${path}` : `${verb} ${group}/${resource}/${subresource} ${namespace}/${name}`;
 }
 
 /** A long subscription stops tracking, and starts afresh, once it has relied on this many decisions. */
@@ -64,7 +76,18 @@ export class Viewer {
   }
 
   /** Those of `namespaces` in which the caller may list `type`, in the same order. */
-  async namespacesSeen({ group, resource }: GroupResource, namespaces: readonly string[]): Promise<readonly string[]> {
+  async namespacesSeen(type: SeenType, namespaces: readonly string[]): Promise<readonly string[]> {
+    const listed = await this.#namespacesListed(type, namespaces);
+    if (!type.redacted || listed.length === namespaces.length) return listed;
+    const viewed = await this.#namespacesListed({ group: KYGRAPH_GROUP, resource: type.resource }, namespaces);
+    const seen = new Set([...listed, ...viewed]);
+    return namespaces.filter((namespace) => seen.has(namespace));
+  }
+
+  async #namespacesListed(
+    { group, resource }: GroupResource,
+    namespaces: readonly string[],
+  ): Promise<readonly string[]> {
     let seen = namespaces;
     for (const verb of this.unrestricted ? [] : this.#verbs) {
       if (seen.length === 0 || (await this.#decide({ verb, group, resource }))) continue;
@@ -81,7 +104,7 @@ export class Viewer {
   async visible<T>(items: readonly T[], scopeOf: (item: T) => Scope | undefined): Promise<readonly T[]> {
     if (this.unrestricted) return items;
     const scopes = items.map(scopeOf);
-    const types = new Map<string, { readonly type: GroupResource; namespaces: Set<string> }>();
+    const types = new Map<string, { readonly type: SeenType; namespaces: Set<string> }>();
     for (const scope of scopes) {
       if (!scope) continue;
       const key = resourceName(scope.type);

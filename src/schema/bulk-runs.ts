@@ -147,7 +147,7 @@ builder.mutationFields((t) => ({
     type: Payload,
     nullable: true,
     description:
-      "Acts on the previewed requests and no others, oldest first, with the caller's token. It returns at once. " +
+      "Acts on the previewed requests and no others, oldest first, with the caller's rights. It returns at once. " +
       'A caller has one run at a time.',
     args: { input: t.arg({ type: StartInput, required: true }) },
     resolve: (_, { input }, context) => startBulkRun(context, input),

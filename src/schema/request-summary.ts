@@ -1,4 +1,4 @@
-import { mayChange } from '../resolvers/request-mutations.js';
+import { mayChange } from '../resolvers/request-rights.js';
 import {
   backlogHistory,
   type BacklogSample,

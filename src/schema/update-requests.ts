@@ -1,5 +1,6 @@
 import { ifVisible } from '../resolvers/policies.js';
-import { cancelRequests, mayChange, requeueRequests } from '../resolvers/request-mutations.js';
+import { cancelRequests, requeueRequests } from '../resolvers/request-mutations.js';
+import { mayChange } from '../resolvers/request-rights.js';
 import {
   findRequest,
   listRequests,

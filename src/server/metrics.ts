@@ -1,28 +1,24 @@
 import { getOperationAST } from 'graphql';
 import type { Plugin } from 'graphql-yoga';
-import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { controllerName } from '../controllers/loop.js';
-import { resourceName, type ResourceType } from '../kube/resource-type.js';
 import type { ServiceContext } from '../resolvers/context.js';
+import { typeMetrics } from './type-metrics.js';
 
 type Sample = readonly [labels: Record<string, string>, value: number];
 
-/** Short-lived namespaces are what TTL labels are for, so only this many get series of their own. */
-const MOST_NAMESPACES = 500;
-
-function labelsOf({ group, version, resource }: ResourceType): Record<string, string> {
-  return { resource_group: group, resource_version: version, resource_resource: resource };
-}
-
 /** Every label has a bounded set of values, and none comes from a caller. */
 export class Metrics {
-  readonly registry = new Registry();
+  /** For a scraper without the right to see the names of namespaces and custom types, and for one with it. */
+  readonly forAnyone: Registry;
+  readonly full: Registry;
   readonly #latency: Histogram;
 
   constructor({ controllers, feeds }: ServiceContext, sockets: () => number, lifetime: AbortSignal) {
-    const { supervisor, cluster, ttl, resourceHash, policyCache, updateRequest, globalContext } = controllers;
-    const registers = [this.registry];
-    collectDefaultMetrics({ register: this.registry });
+    const { supervisor, ttl, resourceHash, policyCache, updateRequest, globalContext } = controllers;
+    const common = new Registry();
+    const registers = [common];
+    collectDefaultMetrics({ register: common });
     const gauge = (name: string, help: string, labelNames: string[], samples: () => Iterable<Sample>): Gauge =>
       new Gauge({
         name,
@@ -55,38 +51,9 @@ export class Metrics {
     gauge('kygraph_subscribers', 'Open subscriptions.', [], () => [[{}, feeds.size]]);
     gauge('kygraph_sockets', 'Open WebSockets and SSE streams.', [], () => [[{}, sockets()]]);
 
-    const typeLabels = ['resource_group', 'resource_version', 'resource_resource'];
-    gauge('kyverno_ttl_controller_info', 'One for each resource that has a TTL loop.', typeLabels, () =>
-      ttl.loops.map(({ loop: { type } }) => [labelsOf(type), 1]),
-    );
     gauge('kygraph_leader', "1 while this replica holds kygraph's Lease.", [], () => [
       [{}, Number(controllers.writers.isLeader)],
     ]);
-    const counter = (name: string, help: string): Counter =>
-      new Counter({ name, help, labelNames: [...typeLabels, 'resource_namespace'], registers });
-    const deleted = counter(
-      'kyverno_ttl_controller_deletedobjects_total',
-      'Expired objects that this replica deleted.',
-    );
-    const failed = counter('kyverno_ttl_controller_errors_total', 'Failed attempts to delete an expired object.');
-    const namespaces = new Set<string>();
-    controllers.deleter?.attempted.on(({ expiry: { type, namespace }, succeeded }) => {
-      if (namespaces.size < MOST_NAMESPACES) namespaces.add(namespace);
-      (succeeded ? deleted : failed).inc({
-        ...labelsOf(type),
-        resource_namespace: namespaces.has(namespace) ? namespace : '_other',
-      });
-    }, lifetime);
-
-    const relists = new Counter({
-      name: 'kygraph_relists_total',
-      help: 'Lists made because a watch could not resume.',
-      labelNames: ['resource'],
-      registers,
-    });
-    cluster.relisted.on((type) => {
-      relists.inc({ resource: resourceName(type) });
-    }, lifetime);
     this.#latency = new Histogram({
       name: 'kygraph_request_duration_seconds',
       help: 'Time to execute a query or a mutation.',
@@ -94,6 +61,8 @@ export class Metrics {
       buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10],
       registers,
     });
+    this.forAnyone = Registry.merge([common, typeMetrics(controllers, 'anyone', lifetime)]);
+    this.full = Registry.merge([common, typeMetrics(controllers, 'authorised', lifetime)]);
   }
 
   plugin(): Plugin {

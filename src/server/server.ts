@@ -6,6 +6,7 @@ import type { Duplex } from 'node:stream';
 import { childController } from '../kube/abort.js';
 import { errorCode, SetupError } from '../kube/errors.js';
 import type { Logger } from '../kube/logger.js';
+import { nonResourceAction } from '../kube/subject-review.js';
 import type { ServiceContext } from '../resolvers/context.js';
 import { codedError } from '../resolvers/errors.js';
 import { Admission } from './admission.js';
@@ -81,7 +82,8 @@ export class Server {
   async listen(host: string, port: number): Promise<string> {
     const { tls } = this.options;
     try {
-      await once(this.#http.listen({ host, port, backlog: 4096 }), 'listening');
+      // With no host, Node listens on `::` for both families, and on 0.0.0.0 where the kernel has no IPv6.
+      await once(this.#http.listen({ host: host === '::' ? undefined : host, port, backlog: 4096 }), 'listening');
     } catch (error) {
       throw explainListenFailure(error, host, port);
     }
@@ -132,12 +134,24 @@ export class Server {
         return text(200, 'ok\n');
       case '/readyz':
         return this.#ready ? text(200, 'ok\n') : text(503, 'loading\n');
-      case '/metrics':
-        return text(200, await this.#metrics.registry.metrics(), this.#metrics.registry.contentType);
+      case '/metrics': {
+        const registry = (await this.#mayScrapeInFull(request)) ? this.#metrics.full : this.#metrics.forAnyone;
+        return text(200, await registry.metrics(), registry.contentType);
+      }
       case '':
         return serveConsole(response);
       default:
         return text(404, 'Not found. The API is at /graphql.\n');
+    }
+  }
+
+  /** A review that fails withholds only the names: an outage is when the metrics are wanted most. */
+  async #mayScrapeInFull({ headers, socket }: IncomingMessage): Promise<boolean> {
+    try {
+      const caller = await this.options.authenticate(headers.authorization, socket.remoteAddress ?? '');
+      return await caller.decide(nonResourceAction('/metrics'));
+    } catch {
+      return false;
     }
   }
 

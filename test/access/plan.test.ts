@@ -32,6 +32,11 @@ const world = useKygraph({
       context: [{ name: 'all', globalReference: { name: 'version' } }],
       generate: { data: { data: { a: '{{ all.major }}' } } },
     }),
+    generating('vaulted', {
+      context: [{ name: 'all', globalReference: { name: 'vault' } }],
+      generate: { data: { data: { a: '{{ all.items[0].data.password }}' } } },
+    }),
+    entry('vault', { apiCall: { urlPath: '/api/v1/namespaces/vault/secrets' } }),
     generating('images', {
       context: [{ name: 'image', imageRegistry: { reference: 'a' } }],
       generate: { data: { data: { a: '{{ image }}' } } },
@@ -39,7 +44,7 @@ const world = useKygraph({
     entry('version', { apiCall: { urlPath: '/version' } }),
     mutating('targets'),
     configMap('target', { namespace: 'targets', finalizers: ['test.example/first'] }),
-    ...['maps', 'clones', 'global', 'images'].map((name) => filed(`ur-${name}`, 'generate', name, [shop])),
+    ...['maps', 'clones', 'global', 'vaulted', 'images'].map((name) => filed(`ur-${name}`, 'generate', name, [shop])),
     filed('ur-admitted', 'generate', 'maps', [shop], { context: admission }),
     filed('ur-targets', 'mutate', 'targets', [shop]),
   ],
@@ -92,6 +97,7 @@ test("it reads with the caller's rights", async () => {
 test.each([
   ['its policy', 'ur-maps', [OBJECTS]],
   ['a context entry that it reads', 'ur-global', [POLICIES, OBJECTS]],
+  ['the path that an entry calls', 'ur-vaulted', [POLICIES, OBJECTS, rule(['get'], ['contextdata'], 'kygraph.dev')]],
   ['the object in its admission request', 'ur-admitted', [POLICIES, OBJECTS]],
 ])('it is forbidden to someone who may not see %s', async (_, name, rules) => {
   expect(await (await userWith(...rules)).errorCode(ops.PlanDocument, { name })).toBe('FORBIDDEN');

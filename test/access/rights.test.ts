@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { apiPathOf } from '../../src/controllers/global-context/definition.js';
 import { inParallel } from '../support/cluster.js';
 import { useKygraph } from '../support/fixture.js';
 import { answerJson } from '../support/loopback.js';
@@ -64,6 +65,59 @@ test("an entry's data needs a right over its whole source", async () => {
       }),
     ),
   ).toEqual(['called']);
+});
+
+test("an API call's data needs the right to read its path, as the API server would judge that", async () => {
+  const { cluster, kygraph } = world;
+  const paths = {
+    own: '/api/v1/namespaces/mine/configmaps',
+    one: '/api/v1/namespaces/mine/configmaps/mine',
+    others: '/api/v1/configmaps',
+    climbing: '/api/v1/namespaces/mine/configmaps/../secrets',
+    encoded: '/api/v1/namespaces/mine%2Fsecrets',
+    metrics: '/metrics',
+    discovery: '/apis/apps/v1',
+  };
+  const projections = [{ name: 'kind', jmesPath: 'kind' }];
+  const entries = await cluster.applyAll(
+    Object.entries(paths).map(([name, urlPath]) => entry(name, { apiCall: { urlPath }, projections })),
+  );
+  onTestFinished(() => Promise.all(entries.map(cluster.delete)));
+  const user = await userWith({
+    '': [rule(['list'], ['globalcontextentries'], 'kyverno.io'), rule(['get'], ['contextdata'], 'kygraph.dev')],
+    mine: READ_MAPS,
+  });
+  const direct = cluster.clientFor(user);
+  const ask = (client, name) =>
+    client.send(`{ globalContextEntry(name: "${name}") { viewerCanReadData data { value(projection: "kind") } } }`);
+  await expect
+    .poll(async () => (await ask(kygraph.as(cluster.plane.token), 'discovery')).data.globalContextEntry?.data)
+    .toBeTruthy();
+  const readable = [];
+  for (const [name, path] of Object.entries(paths)) {
+    const { data, errors } = await ask(user, name);
+    const mayRead = await direct.get(apiPathOf(path).pathname).then(Boolean, () => false);
+    expect([name, data.globalContextEntry.viewerCanReadData, errors?.[0].extensions.code]).toEqual([
+      name,
+      mayRead,
+      mayRead ? undefined : 'FORBIDDEN',
+    ]);
+    if (mayRead) readable.push(name);
+  }
+  expect(readable).toEqual(['own', 'discovery']);
+});
+
+test("a right to kygraph's view of update requests does not open an entry that holds them whole", async () => {
+  const { cluster } = world;
+  const whole = await cluster.apply(
+    entry('whole', { kubernetesResource: { group: 'kyverno.io', version: 'v2', resource: 'updaterequests' } }),
+  );
+  onTestFinished(() => cluster.delete(whole));
+  const user = await userWith({ '': [rule(['list'], ['updaterequests', 'globalcontextentries'], 'kygraph.dev')] });
+  expect(await user.field(ops.RequestDocument, { name: 'ur-1' })).toMatchObject({ name: 'ur-1' });
+  await expect
+    .poll(async () => (await user.send(ops.EntryDocument, { name: 'whole' })).errors?.[0].extensions.code)
+    .toBe('FORBIDDEN');
 });
 
 test('a subscription needs watch as well as list', async () => {

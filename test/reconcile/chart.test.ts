@@ -85,7 +85,7 @@ describe.runIf(program)('the chart', () => {
       roleRef,
       subjects: [{ kind: 'User', name: user.name }],
     });
-    return kygraph.as(user.token);
+    return { ...kygraph.as(user.token), name: user.name, direct: cluster.clientFor(user) };
   }
 
   test('passes the linter, and its schema refuses a mistyped value', async () => {
@@ -98,7 +98,7 @@ describe.runIf(program)('the chart', () => {
     await expect(helm('template', CHART, '--set', 'reconcile={triggers}')).rejects.toThrow(/without update-requests/);
   });
 
-  test('observes by default, with no right to change anything but its stops', async () => {
+  test('observes by default, with no right to change anything but its stops and what an operator asks for', async () => {
     const { kygraph, spec } = await deploy();
     expect(
       await Promise.all([
@@ -113,6 +113,7 @@ describe.runIf(program)('the chart', () => {
       { dryRun: true },
     );
     expect(pod.metadata.name).toBe('restricted');
+    expect(spec.containers[0].args, 'both address families').toContain('--host=::');
 
     const [viewer, operator] = [await boundTo(kygraph, 'viewer'), await boundTo(kygraph, 'operator')];
     const { id } = await viewer.field(ops.RequestDocument, { name: 'ur-quota' });
@@ -124,6 +125,26 @@ describe.runIf(program)('the chart', () => {
       ['REJECTED', 'REJECTED'],
       ['ACCEPTED', 'ACCEPTED'],
     ]);
+    const request = '/apis/kyverno.io/v2/namespaces/kyverno/updaterequests/ur-quota';
+    for (const { direct, all } of [viewer, operator]) {
+      const attempts = [
+        direct.get('/apis/kyverno.io/v2/namespaces/kyverno/updaterequests'),
+        direct.get('/apis/kyverno.io/v2/globalcontextentries'),
+        direct.patch(request, {}, { dryRun: true }),
+        direct.patch(`${request}/status`, {}, { dryRun: true }),
+        direct.delete(request, { propagationPolicy: 'Orphan' }, { dryRun: true }),
+      ];
+      expect((await Promise.allSettled(attempts)).map(({ reason }) => reason?.status)).toEqual(Array(5).fill(403));
+      expect(await all(ops.EntryListDocument)).not.toEqual([]);
+    }
+    const feed = viewer.subscribe(ops.RequestEventsDocument);
+    await expect.poll(() => feed.nodes.has(id)).toBe(true);
+    const cancel = async ({ mutate }) =>
+      (await mutate(ops.CancelRequestsDocument, { ids: [id], dryRun: true })).outcome;
+    expect([await cancel(viewer), await cancel(operator)]).toEqual(['REJECTED', 'ACCEPTED']);
+    expect(kygraph.logs()).toContainEqual(
+      expect.objectContaining({ mutation: 'requeueUpdateRequests', user: operator.name }),
+    );
     await expect.poll(async () => (await operator.loop('ttl/pods')).stop.acknowledged).toBe(true);
     expect(await cluster.exists(overdue)).toBe(true);
     expect(kygraph.logs().filter(({ level, loop }) => level !== 'info' && loop !== 'controller/ttl')).toEqual([]);
@@ -151,6 +172,28 @@ describe.runIf(program)('the chart', () => {
       (await cluster.admin.get('/apis/monitoring.coreos.com/v1/namespaces/ops/servicemonitors/kygraph')).metadata.labels
         .team,
     ).toBe('ops');
+
+    const monitor = await cluster.admin.get('/apis/monitoring.coreos.com/v1/namespaces/ops/servicemonitors/kygraph');
+    const secret = await cluster.admin.get(
+      `/api/v1/namespaces/ops/secrets/${monitor.spec.endpoints[0].authorization.credentials.name}`,
+    );
+    const scraper = await cluster.admin.create(
+      `/api/v1/namespaces/ops/serviceaccounts/${secret.metadata.annotations['kubernetes.io/service-account.name']}/token`,
+      { spec: {} },
+    );
+    const scrape = async (token) =>
+      (await fetch(`${kygraph.url}/metrics`, { headers: token ? { authorization: `Bearer ${token}` } : {} })).text();
+    const deletions = (where) => new RegExp(`deletedobjects_total\\{.*"configmaps",resource_namespace="${where}"\\} 1`);
+    await cluster.apply(crd('Widget', ['v1'], 'tenant.example'));
+    await cluster.grant({ name: 'system:serviceaccount:ops:kygraph' }, [
+      rule(['list', 'watch'], ['*'], 'tenant.example'),
+    ]);
+    await expect.poll(() => scrape(scraper.status.token)).toContain('resource_group="tenant.example"');
+    expect(await scrape(scraper.status.token)).toMatch(deletions('previews'));
+    for (const token of [undefined, 'not-a-token', (await cluster.user('tenant')).token]) {
+      expect(await scrape(token)).toMatch(deletions('_other'));
+      expect(await scrape(token)).not.toMatch(/previews|tenant|widgets/);
+    }
 
     const account = await cluster.apply({ ...expiring('expired', '2020-01-01'), kind: 'ServiceAccount' });
     const problem = async () =>

@@ -1,7 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { KubeClient } from '../../src/kube/client.js';
+import { systemClock } from '../../src/kube/clock.js';
+import { ConfigCredentials } from '../../src/kube/credentials.js';
 import { hasStatus } from '../../src/kube/errors.js';
+import { tokenConfig } from '../../src/kube/kubeconfig.js';
 import { pathOf } from '../../src/kube/resource-type.js';
 import { ensureBinaries } from '../../src/sandbox/binaries.js';
 import { ControlPlane } from '../../src/sandbox/control-plane.js';
@@ -64,6 +68,15 @@ export async function startCluster({ crds = [EXAMPLE_CRDS], apiServerFlags = [] 
       const request = { apiVersion: 'authentication.k8s.io/v1', kind: 'TokenRequest', spec: {} };
       const { status } = await admin.create(await path(account, 'token'), request);
       return { name: `system:serviceaccount:${namespace}:${name}`, token: status.token, account };
+    },
+
+    /** The API server itself, with a user's token. */
+    clientFor({ token }) {
+      const credentials = new ConfigCredentials(
+        tokenConfig({ server: plane.server, caFile: plane.caFile }, { token }),
+        systemClock,
+      );
+      return new KubeClient(plane.server, credentials, systemClock);
     },
 
     kubeconfigFor({ user = { token: plane.token }, server = plane.server }) {

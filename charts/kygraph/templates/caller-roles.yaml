@@ -9,18 +9,20 @@ metadata:
   labels: {{- include "kygraph.labels" $ | nindent 4 }}
 rules:
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies, policies, globalcontextentries, updaterequests]
+    resources: [clusterpolicies, policies]
     verbs: [list, watch]
   - apiGroups: [policies.kyverno.io]
     resources: ["*"]
     verbs: [list, watch]
+  # Only kygraph's views of these. A request can embed a Secret, and an entry can hold a service's credentials.
+  - apiGroups: [kygraph.dev]
+    resources: [globalcontextentries, updaterequests]
+    verbs: [list, watch]
   {{- if eq $role "operator" }}
-  - apiGroups: [kyverno.io]
+  # The API server answers a patch or a delete with the whole request, even in a dry run, so kygraph sends them.
+  - apiGroups: [kygraph.dev]
     resources: [updaterequests]
-    verbs: [patch, delete]
-  - apiGroups: [kyverno.io]
-    resources: [updaterequests/status]
-    verbs: [patch]
+    verbs: [requeue, cancel]
   - apiGroups: [kygraph.dev]
     resources: [controlloops]
     verbs: [stop, requeue]
@@ -29,4 +31,19 @@ rules:
     verbs: [get]
   {{- end }}
 {{- end }}
+---
+# What kygraph does for a caller who may requeue or cancel.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "kygraph.name" . }}:for-operators
+  labels: {{- include "kygraph.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [kyverno.io]
+    resources: [updaterequests]
+    verbs: [patch, delete]
+  - apiGroups: [kyverno.io]
+    resources: [updaterequests/status]
+    verbs: [patch]
+{{- include "kygraph.binding" (dict "root" . "suffix" "for-operators") }}
 {{- end }}

@@ -33,7 +33,7 @@ spec:
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - serve
-            - --host=0.0.0.0
+            - "--host=::"
             - --port=4000
             - --auth=token
             {{- with .Values.kyvernoNamespace }}
