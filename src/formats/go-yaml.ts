@@ -1,4 +1,12 @@
-import { type DocumentOptions, isNode, type ParseOptions, Scalar, type ScalarTag, type SchemaOptions } from 'yaml';
+import {
+  type DocumentOptions,
+  isMap,
+  isNode,
+  type ParseOptions,
+  Scalar,
+  type ScalarTag,
+  type SchemaOptions,
+} from 'yaml';
 import { exactNumber } from './json-text.js';
 
 /*
@@ -105,3 +113,9 @@ export const KUBERNETES_YAML = optionsFor(2);
 
 /** As go.yaml.in/yaml/v3, which reads a GeneratingPolicy's templates: `yes` and `off` are text, and a date is a time. */
 export const TEMPLATE_YAML = optionsFor(3);
+
+/** A key that a manifest has twice at its top, as when a `---` is missing. Letting the last count would lose an object. */
+export function repeatedKey(root: unknown): unknown {
+  const seen = new Set<string>();
+  return isMap(root) ? root.items.find(({ key }) => seen.size === seen.add(String(key)).size)?.key : undefined;
+}

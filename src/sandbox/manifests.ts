@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Document, isMap, isNode, isSeq, LineCounter, parseAllDocuments } from 'yaml';
-import { KUBERNETES_YAML } from '../formats/go-yaml.js';
+import { KUBERNETES_YAML, repeatedKey } from '../formats/go-yaml.js';
 import { indentContinuations } from '../formats/yaml-continuations.js';
 import { errorMessage, SetupError } from '../kube/errors.js';
 import { asText, at, isRecord, type JsonRecord } from '../kube/json.js';
@@ -43,12 +43,6 @@ export function readManifests(paths: readonly string[]): Manifest[] {
 function separateJsonValues(text: string): string {
   if (!text.trimStart().startsWith('{') || /^---/m.test(text)) return text;
   return text.replace(/(?<=\}[ \t]*\n\s*)^\{/gm, '--- {');
-}
-
-/** Deeper down the last value counts, as for kubectl. At the top, that would silently lose a whole object. */
-function repeatedKey(root: unknown): unknown {
-  const seen = new Set<string>();
-  return isMap(root) ? root.items.find(({ key }) => seen.size === seen.add(String(key)).size)?.key : undefined;
 }
 
 export function parseManifests(text: string, file: string): Manifest[] {

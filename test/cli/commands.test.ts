@@ -201,6 +201,19 @@ test("a manifest's numbers and empty labels are read as the API server reads the
   const head = 'apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\n  labels:\n    team:\n';
   save('exact.yaml', `${head}serial: 1234567890123456789\nmode: 0440\n`);
   await expect.poll(async () => (await ask('match -f exact.yaml')).stdout).toMatch(/1 rule applies/);
+
+  const literal =
+    '{apiVersion: "v1", kind: "Secret", metadata: {labels: {team: null}}, serial: 1234567890123456789, mode: 288}';
+  const json = literal.replace(/(\w+):/g, '"$1":');
+  const matching = (manifest) => `{ matchPolicies(input: {manifest: ${manifest}}) { appliesCount } }`;
+  for (const search of [
+    { query: matching(literal) },
+    { query: `query($m: JSON) ${matching('$m')}`, variables: `{"m": ${json}}` },
+  ]) {
+    const headers = { authorization: `Bearer ${world.cluster.plane.token}` };
+    const response = await fetch(`${world.kygraph.url}/graphql?${new URLSearchParams(search)}`, { headers });
+    expect(await response.text()).toContain('"appliesCount":1');
+  }
 });
 
 test('a report is found by its resource even if that is gone, and a mistyped name is not called current', async () => {

@@ -226,6 +226,8 @@ test('"What applies to this?" answers for an object and for manifests', async ()
   const check = async (text) => (await page.getByLabel('Manifest').fill(text), button(page, 'Check').click());
   await check('kind: Pod\n  name: [');
   await shows(page, /The manifest is not valid: .* line \d/);
+  await check('kind: Pod\nkind: Service');
+  await shows(page, 'Is a --- missing?');
   await check(
     'apiVersion: v1\nkind: Namespace\nmetadata: {name: pasted}\n---\n{apiVersion: v1, kind: Service, metadata: {name: b}}',
   );

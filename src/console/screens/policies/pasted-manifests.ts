@@ -1,5 +1,5 @@
 import { parseAllDocuments } from 'yaml';
-import { KUBERNETES_YAML } from '../../../formats/go-yaml.js';
+import { KUBERNETES_YAML, repeatedKey } from '../../../formats/go-yaml.js';
 import { indentContinuations } from '../../../formats/yaml-continuations.js';
 
 const MOST_OBJECTS = 20;
@@ -14,6 +14,7 @@ export function objectsIn(text: string): unknown[] {
   const objects = parseAllDocuments(indentContinuations(text), KUBERNETES_YAML).flatMap((document) => {
     const [error] = document.errors;
     if (error) throw new Error(`The manifest is not valid: ${error.message.replace(/:?\n.*/s, '')}.`);
+    if (repeatedKey(document.contents)) throw new Error('The manifest repeats a key at its top. Is a --- missing?');
     const value: unknown = document.toJS();
     return value === null ? [] : itemsOf(value);
   });
