@@ -1,11 +1,11 @@
 import { asRecord, asRecords, at, type JsonRecord } from '../kube/json.js';
-import { identityOf } from '../kube/object.js';
+import { identityOf, labelsOf } from '../kube/object.js';
 import { resourceName, type ResourceType, supports } from '../kube/resource-type.js';
 import type { Draft } from './draft.js';
 import { describeObject, findType } from './lookup.js';
-import { generateLabel, isMadeFor, madeForSelector, type Maker } from './ownership.js';
+import { generateLabel, isMadeFor, madeForSelector, type Maker, MAKER_LABELS } from './ownership.js';
 import { admissionRequestOf, admittedObject, confirmDeletion, isAbout, readReferenced } from './trigger.js';
-import { textAt } from './values/record.js';
+import { textAt, without, withValueAt } from './values/record.js';
 
 interface Found {
   readonly type: ResourceType;
@@ -45,6 +45,24 @@ export async function sweepDownstream(
     if ((home && !type.namespaced) || !supports(type, 'list', 'delete')) continue;
     for (const object of await reader.list(type, { labelSelector: madeForSelector(maker, triggerUid) })) {
       await consider(type, object);
+    }
+  }
+}
+
+/**
+ * Plans to take the rule's name off what it made for one trigger and this plan no longer asks for. As in Kyverno, the
+ * former output of a rule that now names another object stays, and goes with neither the rule nor the trigger.
+ */
+export async function releaseDownstream(draft: Draft, maker: Maker, triggerUid: string): Promise<void> {
+  const { reader, home, hints } = draft;
+  for (const written of hints?.releases ? hints.releases.split(',') : []) {
+    const slash = written.lastIndexOf('/');
+    const type = findType(reader.catalog, written.slice(0, slash), written.slice(slash + 1));
+    if (!type || (home && !type.namespaced)) continue;
+    for (const before of await reader.list(type, { labelSelector: madeForSelector(maker, triggerUid) })) {
+      if (draft.isOutput(type, before) || !isMadeFor(before, maker, triggerUid)) continue;
+      const object = withValueAt(before, ['metadata', 'labels'], without(labelsOf(before), ...MAKER_LABELS));
+      draft.write({ action: 'update', type, before, object });
     }
   }
 }

@@ -17,23 +17,41 @@ export interface Hints {
   readonly mayBeRepeat: boolean;
   /** The `eventId` of what set a mutation off, or empty. */
   readonly event: string;
+  /** Types, as `apiVersion/Kind` with commas between, in which an edited rule lets go of what it no longer asks for. */
+  readonly releases: string;
 }
 
-export const NO_HINTS: Hints = { depth: 0, outputIsNew: false, takesOver: false, mayBeRepeat: false, event: '' };
+export const NO_HINTS: Hints = {
+  depth: 0,
+  outputIsNew: false,
+  takesOver: false,
+  mayBeRepeat: false,
+  event: '',
+  releases: '',
+};
 
 const DEPTH = 'kygraph.dev/depth';
 const OUTPUT_IS_NEW = 'kygraph.dev/output-is-new';
 const TAKES_OVER = 'kygraph.dev/takes-over';
 const EVENT = 'kygraph.dev/event';
+const RELEASES = 'kygraph.dev/releases';
 const MAY_BE_REPEAT = 'kygraph.dev/may-be-repeat';
 
-export function annotationsFor({ depth, outputIsNew, takesOver, mayBeRepeat, event }: Hints): Record<string, string> {
+export function annotationsFor({
+  depth,
+  outputIsNew,
+  takesOver,
+  mayBeRepeat,
+  event,
+  releases,
+}: Hints): Record<string, string> {
   const all = {
     [DEPTH]: depth,
     [OUTPUT_IS_NEW]: outputIsNew,
     [TAKES_OVER]: takesOver,
     [MAY_BE_REPEAT]: mayBeRepeat,
     [EVENT]: event,
+    [RELEASES]: releases,
   };
   return Object.fromEntries(Object.entries(all).flatMap(([key, value]) => (value ? [[key, String(value)]] : [])));
 }
@@ -48,5 +66,6 @@ export function hintsOf(request: JsonRecord): Hints | undefined {
     takesOver: annotations[TAKES_OVER] === 'true',
     mayBeRepeat: annotations[MAY_BE_REPEAT] === 'true',
     event: textAt(annotations, EVENT),
+    releases: textAt(annotations, RELEASES),
   };
 }

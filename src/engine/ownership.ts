@@ -7,6 +7,8 @@ import { hexDigest } from './values/text.js';
 export const MANAGED_BY = 'app.kubernetes.io/managed-by';
 export const GENERATE_PREFIX = 'generate.kyverno.io/';
 export const CLONE_SOURCE = `${GENERATE_PREFIX}clone-source`;
+/** The labels that tie an object to a classic rule. */
+export const MAKER_LABELS = ['policy-name', 'policy-namespace', 'rule-name'].map((name) => GENERATE_PREFIX + name);
 
 /** What makes an object. `rule` is undefined for a CEL policy, whose labels name neither a rule nor its namespace. */
 export interface Maker {
@@ -88,6 +90,15 @@ export function isMadeFor(object: JsonRecord, maker: Maker, triggerUid: string):
     generateLabel(object, 'rule-name') === labelValue(maker.rule ?? '') &&
     triggerUid !== '' &&
     generateLabel(object, 'trigger-uid') === labelValue(triggerUid)
+  );
+}
+
+/** Whether a rule made the object for the trigger with this uid, and has let go of it since. */
+export function isReleasedFrom(object: JsonRecord, triggerUid: string): boolean {
+  return (
+    at(labelsOf(object), MANAGED_BY) === 'kyverno' &&
+    generateLabel(object, 'policy-name') === '' &&
+    generateLabel(object, 'trigger-uid') === triggerUid
   );
 }
 

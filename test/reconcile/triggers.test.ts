@@ -187,6 +187,24 @@ describe.concurrent('while it runs', () => {
     expect(rounds).toBeGreaterThanOrEqual(10);
   });
 
+  test('an edited rule lets go of the output that it no longer names, and can take it back', async ({ expect }) => {
+    const at = 'renamed';
+    const naming = (name) => copying(at, at, { synchronize: true, generateExisting: true, name });
+    const makerOf = async (name) => {
+      const found = await cluster.get(configMap(name, { namespace: at })).catch(unlessMissing);
+      return found ? (found.metadata.labels['generate.kyverno.io/policy-name'] ?? 'nobody') : 'missing';
+    };
+    const makers = () => Promise.all(['first', 'second'].map(makerOf));
+    await cluster.applyAll([trigger(at, 'one'), naming('first')]);
+    await expect.poll(makers).toEqual([at, 'missing']);
+    await cluster.apply(naming('second'));
+    await expect.poll(makers).toEqual(['nobody', at]);
+    await cluster.apply(naming('first'));
+    await expect.poll(makers).toEqual([at, 'nobody']);
+    await cluster.delete(naming('first'));
+    await expect.poll(makers).toEqual(['missing', 'nobody']);
+  });
+
   test('output that changes by itself, or is a trigger itself, sets off no more work', async ({ expect }) => {
     const data = { metadata: { labels: { trigger: 'yes' } }, data: { value: "{{ random('[a-z]{12}') }}" } };
     await cluster.applyAll([copying('echo', 'echo', { synchronize: true, data }), trigger('echo', 't')]);

@@ -1,14 +1,14 @@
 import { dutyApplies, isAdmitted } from '../../engine/duty-match.js';
 import { KyvernoConfig } from '../../engine/kyverno-config.js';
 import type { Hints } from '../../engine/own-request.js';
-import { generateLabel } from '../../engine/ownership.js';
+import { generateLabel, isReleasedFrom } from '../../engine/ownership.js';
 import { planRequest } from '../../engine/plan-request.js';
 import type { GeneratedReference, Plan, Write } from '../../engine/plan.js';
 import type { EngineReader } from '../../engine/reader.js';
 import { referenceTo, type Trigger } from '../../engine/trigger.js';
 import { textAt } from '../../engine/values/record.js';
 import { hexDigest } from '../../engine/values/text.js';
-import { asTime, at, type JsonRecord } from '../../kube/json.js';
+import { asRecords, asTime, at, type JsonRecord } from '../../kube/json.js';
 import { identityOf, isLaterVersion, resourceVersionOf } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import { apiVersionOf, type ResourceType } from '../../kube/resource-type.js';
@@ -20,7 +20,7 @@ import { requestFor, type TriggerReference, type Work } from './filing.js';
 import type { Entry } from './progress-format.js';
 import type { Located } from './rule-watches.js';
 import type { Decision, Occasion, Scene } from './scene.js';
-import { splitTypeName } from './type-name.js';
+import { splitTypeName, typeName } from './type-name.js';
 
 /** A trigger that exists, and what has been found out about it so far. */
 export interface Standing {
@@ -112,9 +112,10 @@ function namesOf({ generated, obstacles }: Plan): string | undefined {
 }
 
 /** Whether unlabelled objects in the output's place are this rule's to take: its own once, or made in a race with it. */
-function mayTakeOver({ duty, entry }: Scene, { occasion, eventVersion }: Standing, plan: Plan): boolean {
+function mayTakeOver({ duty, entry, uid }: Scene, { occasion, eventVersion }: Standing, plan: Plan): boolean {
   if (duty.requestType !== 'generate' || !duty.synchronizes || entry?.spares) return false;
   if (entry?.outputs !== undefined && entry.outputs === namesOf(plan)) return true;
+  if (plan.obstacles.length > 0 && plan.obstacles.every((object) => isReleasedFrom(object, uid))) return true;
   const isRace = (object: JsonRecord): boolean => {
     const delay = (asTime(at(object, 'metadata', 'creationTimestamp')) ?? 0) - eventVersion.changedAt;
     return delay >= 0 && delay <= RACE_MS && isLaterVersion(resourceVersionOf(object) ?? '', eventVersion.version);
@@ -158,6 +159,19 @@ function staleOutputs({ duty, watched, uid }: Scene, plan: Plan): Located[] {
     const source = generateLabel(labelled(object), 'source-uid');
     return !wanted.has(placeOf({ ...object, kind: type.kind })) && (prunes || (source !== '' && !mirror.get(source)));
   });
+}
+
+/** The `releases` hint: the types of what a classic rule asked for before it was edited, and no longer does. */
+function releasedTypes({ duty, policy, entry, watched, uid }: Scene, { next }: Standing, plan: Plan): string {
+  if (duty.requestType !== 'generate' || entry?.generation === next.generation || plan.failures.length > 0) return '';
+  // Kyverno keeps hold of the output of a `foreach`.
+  const rule = asRecords(at(policy, 'spec', 'rules')).find(({ name }) => name === duty.rule);
+  if (asRecords(at(rule, 'generate', 'foreach')).length > 0) return '';
+  const wanted = new Set(plan.generated.map(placeOf));
+  const former = watched
+    .outputsOf(uid)
+    .filter(({ type, object }) => !wanted.has(placeOf({ ...object, kind: type.kind })));
+  return [...new Set(former.map(({ type }) => typeName(type)))].sort().join();
 }
 
 /** A request is filed only if its plan would change something, which is what lets an idle cluster stay idle. */
@@ -209,13 +223,14 @@ export async function decideOutput(scene: Scene, standing: Standing): Promise<De
   const spares = plan.obstacles.some((object) => generateLabel(object, 'policy-name') === '') ? true : undefined;
   const writes = neededWrites(scene, plan, occasion !== undefined);
   const outputIsNew = writes.length === plan.generated.length && writes.every(({ action }) => action === 'create');
+  const releases = releasedTypes(scene, standing, plan);
   // A failure is filed once, so that it shows among the requests. After that it waits for what it read to change.
-  const isDue = writes.length > 0 || (hasFailed && occasion !== undefined && !entry?.failed);
+  const isDue = writes.length > 0 || releases !== '' || (hasFailed && occasion !== undefined && !entry?.failed);
   return {
     entry: { ...enrolled, outputs, spares: hasFailed ? next.spares : spares },
     works: [
       ...removalOf(scene, next, staleOutputs(scene, plan)),
-      ...(isDue ? [workWith({ takesOver, outputIsNew: outputIsNew && !hasFailed })] : []),
+      ...(isDue ? [workWith({ takesOver, releases, outputIsNew: outputIsNew && !hasFailed })] : []),
     ],
     problem: problemOf(plan),
   };

@@ -2,7 +2,14 @@ import type { Catalog } from '../../kube/catalog.js';
 import { asRecord, asRecords, asStrings, at, isRecord, type JsonRecord } from '../../kube/json.js';
 import { identityOf, labelsOf, qualifiedName } from '../../kube/object.js';
 import type { ResourceType } from '../../kube/resource-type.js';
-import { departedTriggerUid, readRecorded, type Recorded, recordedOutputs, sweepDownstream } from '../downstream.js';
+import {
+  departedTriggerUid,
+  readRecorded,
+  type Recorded,
+  recordedOutputs,
+  releaseDownstream,
+  sweepDownstream,
+} from '../downstream.js';
 import type { Draft } from '../draft.js';
 import { findType, requireType, selectorText } from '../lookup.js';
 import { type Output, Outputs, stageOutputs } from '../output.js';
@@ -142,6 +149,7 @@ export async function planGeneration(
         serverSideApply: at(policy, 'spec', 'useServerSideApply') === true,
         readOnly: entry.cacheRestore === true,
       });
+      await releaseDownstream(draft, maker, textAt(trigger.object, 'metadata', 'uid'));
     });
   }
 }
