@@ -31,3 +31,12 @@ export function rightsFor(objects, catalog) {
       ],
     }));
 }
+
+/**
+ * A namespaced policy does only what the ClusterRole `edit` may, which is not to write LimitRanges. Some cases' do, so
+ * an administrator would have added these rules to it.
+ */
+export function additionsToEdit(objects, catalog) {
+  const namespaced = objects.filter(({ kind }) => /^(Policy$|Namespaced)/.test(kind));
+  return rightsFor(namespaced, catalog).filter(({ resources }) => resources.includes('limitranges'));
+}

@@ -7,7 +7,7 @@ import { pathOf, supports } from '../src/kube/resource-type.js';
 import { RetryBudget } from '../src/kube/retry-budget.js';
 import { aggregate } from '../test/support/chart.js';
 import { namespace } from '../test/support/objects.js';
-import { isKyvernos, namedIn, rightsFor } from './kinds.js';
+import { additionsToEdit, isKyvernos, namedIn, rightsFor } from './kinds.js';
 import { objectsOfCase, runStep, unlessMissing, until } from './steps.js';
 
 /** What a lane's kube-controller-manager must run. */
@@ -23,6 +23,7 @@ const BUILT_IN_NAMESPACES = ['default', 'kube-node-lease', 'kube-public', 'kube-
 /** What the controllers put in every namespace. */
 const FURNITURE = ['configmaps/kube-root-ca.crt', 'serviceaccounts/default'];
 const ALWAYS_SWEPT = ['Namespace', 'ConfigMap', 'Secret', 'ServiceAccount'];
+const TO_EDIT = 'rbac.authorization.k8s.io/aggregate-to-edit';
 const CALM_MS = 300;
 
 export const isPolicy = (object) => isKyvernos(object) && object.kind.endsWith('Policy');
@@ -128,6 +129,7 @@ export async function openLane(cluster, { quick = false, untilInForce, untilNoPo
   async function begin(item, home = `case-${cases++}`) {
     const objects = objectsOfCase(item);
     await aggregate(cluster, 'conformance:case', rightsFor(objects, discovery.catalog));
+    await aggregate(cluster, 'conformance:edit', additionsToEdit(objects, discovery.catalog), [TO_EDIT]);
     const before = new Map();
     for (const type of typesOf(objects))
       before.set(type, new Map((await list(type)).map((found) => [found.metadata.uid, found])));

@@ -66,7 +66,7 @@ export class KyvernoDemo implements DemoContents {
   ${this.#denial}
 
 Each new preview namespace makes it file requests, and those of copy-ca-bundle fail (see docs/demo.md):
-  kygraph get requests --watch --server ${url}
+  kygraph watch requests --server ${url}
   kygraph match pod/checkout -n shop --server ${url}`;
   }
 

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { isPolicy } from '../../../conformance/lane.js';
 import { verbOf } from '../../../conformance/steps.js';
 import { differences, stateReader } from './state.js';
 
@@ -6,7 +7,6 @@ const PATIENCE_MS = Number(process.env.PATIENCE_SECONDS ?? 30) * 1000;
 /** A step that is known to fail is given only long enough to show that it no longer does. */
 const KNOWN_PATIENCE_MS = 3000;
 const CALM_MS = 500;
-let cases = 0;
 
 const isCheck = (step) => ['assert', 'error'].includes(verbOf(step));
 
@@ -17,14 +17,15 @@ const isCheck = (step) => ['assert', 'error'].includes(verbOf(step));
  * The clusters work at their own speeds, so a comparison is repeated until only what `isExpected` is left.
  */
 export async function compare(ways, item, isExpected) {
-  const home = `case-${cases++}`;
   const found = new Set();
   const runs = await Promise.all(
     ways.map(async ({ name, lane }) => {
-      const running = await lane.begin(item, home);
+      const running = await lane.begin(item, 'home');
       return { name, lane, running, read: stateReader(lane, running) };
     }),
   );
+
+  const hasPolicy = () => runs[0].running.written.some(isPolicy);
 
   async function compareStates() {
     for (const deadline = Date.now() + PATIENCE_MS; ; await delay(250)) {
@@ -50,6 +51,9 @@ export async function compare(ways, item, isExpected) {
     );
     const next = item.steps[index + 1];
     if (!next || (isCheck(step) && !isCheck(next))) await compareStates();
+    // Otherwise the next write would race with the controller, and the winner would differ from one cluster to the next.
+    else if (hasPolicy() && !isCheck(next) && !next.after)
+      await Promise.all(runs.map(({ lane }) => lane.untilCalm(5000)));
   }
   await Promise.all(runs.map(({ running }) => running.finish()));
   return [...found];

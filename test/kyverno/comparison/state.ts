@@ -9,16 +9,18 @@ const ASSIGNED = {
   spec: ['clusterIP', 'clusterIPs'],
 };
 
+/** kygraph's mark on a target, which keeps it from making a change twice. */
+const APPLIED = 'kygraph.dev/applied-requests';
+
 const nameOf = ({ kind, metadata: { namespace, name } }) => `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 const without = (record, fields) => Object.fromEntries(Object.entries(record).filter(([key]) => !fields.includes(key)));
-
-/** What controllers say of themselves, and not what a policy asked for. */
-const isReport = (object) =>
-  object.kind === 'Event' && /^(kyverno|kygraph)/.test(object.reportingComponent ?? object.reportingController);
 
 function normalised(object, names) {
   const copy = { ...object };
   for (const [part, fields] of Object.entries(ASSIGNED)) if (copy[part]) copy[part] = without(copy[part], fields);
+  if (copy.spec?.ports) copy.spec.ports = copy.spec.ports.map((port) => without(port, ['nodePort']));
+  const annotations = without(copy.metadata.annotations ?? {}, [APPLIED]);
+  copy.metadata.annotations = Object.keys(annotations).length > 0 ? annotations : undefined;
   // Each cluster has a certificate of its own, and aggregated rules are those of whichever charts it has.
   if (copy.data?.['ca.crt']?.startsWith('-----BEGIN')) copy.data = { ...copy.data, 'ca.crt': 'a certificate' };
   if (copy.aggregationRule) delete copy.rules;
@@ -27,7 +29,8 @@ function normalised(object, names) {
 
 /**
  * Gives a function that reads what a running case has done to its cluster: by name, each object that is new or changed,
- * and `gone` for each that was deleted. A uid becomes the name of its object. Policies are input, and are left out.
+ * and `gone` for each that was deleted. A uid becomes the name of its object. Policies are input, and Events have
+ * random names, so both are left out.
  */
 export function stateReader(lane, running) {
   const names = new Map();
@@ -35,7 +38,7 @@ export function stateReader(lane, running) {
     const pairs = [];
     for (const [type, originals] of running.before) {
       const apiVersion = `${type.group}/${type.version}`;
-      if (isKyvernos({ apiVersion })) continue;
+      if (isKyvernos({ apiVersion }) || type.kind === 'Event') continue;
       const typed = (object) => object && { ...object, apiVersion: undefined, kind: type.kind };
       const now = new Map((await lane.list(type)).map((object) => [object.metadata.uid, object]));
       for (const uid of new Set([...originals.keys(), ...now.keys()]))
@@ -46,7 +49,7 @@ export function stateReader(lane, running) {
     const state = new Map();
     for (const { before, after } of pairs) {
       const object = after ?? before;
-      if (isBookkeeping(object) || isReport(object)) continue;
+      if (isBookkeeping(object)) continue;
       if (before?.metadata.resourceVersion === after?.metadata.resourceVersion) continue;
       const [was, is] = [before, after].map((one) => one && normalised(one, names));
       if (!isDeepStrictEqual(was, is)) state.set(nameOf(object), is ?? 'gone');

@@ -16,8 +16,8 @@ const RESOURCE_WEBHOOKS = ['mutating', 'validating'].map(
   (type) => `/apis/admissionregistration.k8s.io/v1/${type}webhookconfigurations/kyverno-resource-${type}-webhook-cfg`,
 );
 
-const withKyverno = (controllers) =>
-  startKyvernoCluster({ controllers, flags: EXCEPTIONS_ON, kubeControllers: KUBE_CONTROLLERS });
+const withKyverno = () =>
+  startKyvernoCluster({ controllers: [], flags: EXCEPTIONS_ON, kubeControllers: KUBE_CONTROLLERS });
 
 async function withCrdsOnly() {
   const crds = (await kyvernoChart()).filter(isCrd);
@@ -38,15 +38,18 @@ const webhookWaits = (cluster) => ({
 });
 
 const SET_UPS = {
-  [REFERENCE]: { start: () => withKyverno(['admission', 'background']) },
+  [REFERENCE]: { start: withKyverno, controllers: ['admission', 'background'] },
   [ALONE]: { start: withCrdsOnly, values: TAKEOVER },
   // Here kygraph must learn from Kyverno's Deployments that exceptions are on.
-  [BEHIND]: { start: () => withKyverno(['admission']), values: { reconcile: TAKEOVER.reconcile } },
+  [BEHIND]: { start: withKyverno, controllers: ['admission'], values: { reconcile: TAKEOVER.reconcile } },
 };
 
-/** A cluster on which the work of Kyverno's background controller is done in this way, and a lane to run cases on it. */
-export async function startWay(name) {
-  const { start, values } = SET_UPS[name];
+/**
+ * A cluster on which the work of Kyverno's background controller is done in this way, and a lane to run cases on it.
+ * The cases' `crds` come first, since Kyverno takes minutes to learn of a kind that arrives later.
+ */
+export async function startWay(name, crds) {
+  const { start, controllers = [], values } = SET_UPS[name];
   const cluster = await start();
   let kygraph;
   const stop = async () => {
@@ -54,6 +57,8 @@ export async function startWay(name) {
     await cluster.stop();
   };
   try {
+    await cluster.applyAll(crds);
+    await Promise.all(controllers.map((controller) => cluster.kyverno[controller].start()));
     // Where kygraph does not run it is installed all the same, so that every cluster has the same namespaces.
     const installed = await installChart(cluster, values);
     if (values) kygraph = await startWriter(installed);
