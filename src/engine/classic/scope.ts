@@ -83,9 +83,10 @@ export class Scope {
 
   #evaluate({ tree }: Expression, data: unknown, written: string): unknown {
     const { budget, reader } = this.environment;
+    const options = { strict: true, now: reader.now(), defaultRegistry: () => reader.config().defaultRegistry };
     try {
       budget.run(() => budget.spend(QUERY_STEPS));
-      return budget.run(() => checkSize(evaluate(tree, data, { strict: true, now: reader.now() }), LIMITS.valueSize));
+      return budget.run(() => checkSize(evaluate(tree, data, options), LIMITS.valueSize));
     } catch (error) {
       if (error instanceof LimitError || error instanceof UnsupportedError) throw error;
       throw new QueryError(`${quote(written)} fails: ${explain(error, written)}`);
@@ -100,12 +101,12 @@ function explain(error: unknown, written: string): string {
   return error instanceof PolicyError ? error.message : 'a value is not valid';
 }
 
-function imagesOf(object: JsonRecord): JsonRecord {
+function imagesOf(object: JsonRecord, defaultRegistry: string): JsonRecord {
   const paths = [['spec'], ['spec', 'template', 'spec'], ['spec', 'jobTemplate', 'spec', 'template', 'spec']];
   const path = paths.find((candidate) => at(object, ...candidate, 'containers')) ?? [];
   const groups = ['initContainers', 'containers', 'ephemeralContainers'].flatMap((group) => {
     const images = asRecords(at(object, ...path, group)).flatMap((container, index) => {
-      const image = describeImage(textAt(container, 'image'));
+      const image = describeImage(textAt(container, 'image'), defaultRegistry);
       const jsonPointer = ['', ...path, group, index, 'image'].join('/');
       return image ? [[textAt(container, 'name'), { ...image, jsonPointer }] as const] : [];
     });
@@ -123,6 +124,5 @@ export function triggerScope(environment: Environment, trigger: Trigger): Scope 
   return new Scope(environment, {
     request: { ...requestOf(trigger), ...asRecord(requester), object, oldObject },
     ...(requester ? { serviceAccountName, serviceAccountNamespace } : {}),
-    images: imagesOf(object),
-  });
+  }).withDeferred('images', () => Promise.resolve(imagesOf(object, environment.reader.config().defaultRegistry)));
 }

@@ -94,7 +94,11 @@ export const KYVERNO_FUNCTIONS: ReadonlyMap<string, JmesPathFunction> = new Map(
       ),
     ),
     random: typed(['string'], randomText),
-    image_normalize: typed(['string'], (text) => describeImage(text)?.reference ?? refuse('the text is not an image')),
+    image_normalize: typed(
+      ['string'],
+      (text, { defaultRegistry }) =>
+        describeImage(text, defaultRegistry?.())?.reference ?? refuse('the text is not an image'),
+    ),
     sha256: typed(['string'], (text) => hexDigest('sha256', text)),
     sha1: typed(['string'], (text) => hexDigest('sha1', text)),
     md5: typed(['string'], (text) => hexDigest('md5', text)),

@@ -5,6 +5,7 @@ import { checkLength, checkSize, LimitError, LIMITS, spend } from '../limits.js'
 import { PolicyError, UnsupportedError } from '../plan.js';
 import { compare } from '../values/quantity.js';
 import { KYVERNO_FUNCTIONS } from './functions.js';
+import type { CallContext } from './signature.js';
 
 export type Node = ReturnType<typeof compile>;
 type Interpreter = typeof TreeInterpreter;
@@ -15,13 +16,13 @@ export class MissingKeyError extends PolicyError {
   }
 }
 
-let now = 0;
+let context: CallContext = { now: 0 };
 let strict = false;
 
 function call(name: string, args: unknown[]): unknown {
   let result: unknown;
   try {
-    result = KYVERNO_FUNCTIONS.get(name)?.(args, now);
+    result = KYVERNO_FUNCTIONS.get(name)?.(args, context);
   } catch (error) {
     if (error instanceof PolicyError && !(error instanceof LimitError)) error.message = `${name}(): ${error.message}`;
     throw error;
@@ -140,13 +141,15 @@ function unlessMissing(node: Node, value: unknown): unknown {
 }
 
 /** With `strict`, a missing key throws `MissingKeyError`, as it does in Kyverno's rules. */
-export function evaluate(tree: Node, data: unknown, options: { strict: boolean; now: number }): unknown {
-  ({ now, strict } = options);
+export function evaluate(tree: Node, data: unknown, options: CallContext & { strict: boolean }): unknown {
+  context = options;
+  ({ strict } = options);
   try {
     root.search({ type: 'Current' }, data as JSONValue);
     return options.strict ? demand(tree, data) : root.visit(tree, data as JSONValue);
   } finally {
     // The interpreter would otherwise keep the data alive as its root.
     Object.assign(root, { _rootValue: null });
+    context = { now: 0 };
   }
 }

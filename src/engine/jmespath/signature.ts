@@ -27,22 +27,29 @@ const TESTS: Record<keyof Types, (value: unknown) => boolean> = {
   any: (value) => typeof value !== 'function',
 };
 
-export type JmesPathFunction = (args: readonly unknown[], now: number) => unknown;
+/** What a function knows besides its arguments. */
+export interface CallContext {
+  readonly now: number;
+  /** Kyverno's setting for an image that names no registry. */
+  readonly defaultRegistry?: () => string;
+}
+
+export type JmesPathFunction = (args: readonly unknown[], context: CallContext) => unknown;
 
 export function refuse(why: string): never {
   throw new PolicyError(why);
 }
 
-/** A function whose arguments are checked. The current time follows them. */
+/** A function whose arguments are checked. The context follows them. */
 export function typed<const T extends readonly (keyof Types)[]>(
   types: T,
-  body: (...args: [...{ -readonly [I in keyof T]: Types[T[I]] }, now: number]) => unknown,
+  body: (...args: [...{ -readonly [I in keyof T]: Types[T[I]] }, context: CallContext]) => unknown,
 ): JmesPathFunction {
-  return (args, now) => {
+  return (args, context) => {
     if (args.length !== types.length) throw new PolicyError(`it takes ${types.length} arguments`);
     for (const [index, type] of types.entries()) {
       if (!TESTS[type](args[index])) throw new PolicyError(`argument ${index + 1} is not of type ${type}`);
     }
-    return (body as (...all: unknown[]) => unknown)(...args, now);
+    return (body as (...all: unknown[]) => unknown)(...args, context);
   };
 }

@@ -24,10 +24,10 @@ function moved(text: string, duration: string, move: (nanos: bigint, span: bigin
 }
 
 export const TIME_FUNCTIONS = {
-  time_now: typed([], utc),
-  time_now_utc: typed([], utc),
+  time_now: typed([], ({ now }) => utc(now)),
+  time_now_utc: typed([], ({ now }) => utc(now)),
   time_utc: typed(['string'], (text) => utc(parseTime(text).milliseconds)),
-  time_since: typed(['string', 'string', 'string'], (layout, from, to, now) =>
+  time_since: typed(['string', 'string', 'string'], (layout, from, to, { now }) =>
     between(instant(from, layout), to ? instant(to, layout) : epochNanos({ milliseconds: now, offsetMinutes: 0 })),
   ),
   time_diff: typed(['string', 'string'], (from, to) => between(instant(from), instant(to))),

@@ -24,13 +24,14 @@ function parseImageReference(text: string): ImageReference | undefined {
 export type ImageInfo = Readonly<Record<keyof ImageReference | 'name' | 'reference' | 'referenceWithTag', string>>;
 
 /** What classic rules see of an image, with Kyverno's default registry and tag filled in. */
-export function describeImage(text: string): ImageInfo | undefined {
+export function describeImage(text: string, defaultRegistry = 'docker.io'): ImageInfo | undefined {
   const image = parseImageReference(text);
   if (!image) return undefined;
   const { path, digest } = image;
-  const registry = image.registry || 'docker.io';
+  const registry = image.registry || defaultRegistry;
+  const repository = registry ? `${registry}/${path}` : path;
   const tag = image.tag || (digest ? '' : 'latest');
-  const referenceWithTag = `${registry}/${path}:${tag}`;
-  const reference = digest ? `${registry}/${path}@${digest}` : referenceWithTag;
+  const referenceWithTag = `${repository}:${tag}`;
+  const reference = digest ? `${repository}@${digest}` : referenceWithTag;
   return { registry, path, tag, digest, name: path.slice(path.lastIndexOf('/') + 1), reference, referenceWithTag };
 }
