@@ -97,3 +97,43 @@ spec:
       served: true
       storage: false
       schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clustercleanuppolicies.kyverno.io
+spec:
+  group: kyverno.io
+  scope: Cluster
+  names: { kind: ClusterCleanupPolicy, plural: clustercleanuppolicies, shortNames: [ccleanpol] }
+  versions:
+    - name: v2
+      served: true
+      storage: true
+      subresources: { status: {} }
+      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+    - name: v2beta1
+      served: true
+      storage: false
+      subresources: { status: {} }
+      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: cleanuppolicies.kyverno.io
+spec:
+  group: kyverno.io
+  scope: Namespaced
+  names: { kind: CleanupPolicy, plural: cleanuppolicies, shortNames: [cleanpol] }
+  versions:
+    - name: v2
+      served: true
+      storage: true
+      subresources: { status: {} }
+      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+    - name: v2beta1
+      served: true
+      storage: false
+      subresources: { status: {} }
+      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }

@@ -3,9 +3,10 @@ import { identityOf } from '../kube/object.js';
 import { matchCelPolicy } from './cel/policy-match.js';
 import { matchClassicPolicy } from './classic/rule-matches.js';
 import { confine } from './confined-reader.js';
+import { matchCleanupPolicy } from './deletion/cleanup-match.js';
 import type { Environment } from './environment.js';
 import { Budget } from './limits.js';
-import type { PolicyDefinition } from './policy.js';
+import { deletesOnSchedule, type PolicyDefinition } from './policy.js';
 import type { Question } from './question.js';
 import type { EngineReader } from './reader.js';
 import type { RuleMatch } from './rule-match.js';
@@ -32,12 +33,12 @@ async function judgeStanding(
   const { exclusion, policyKind } = definition;
   const { type, object, subresource, admissionRequest } = question;
   const { namespace, name } = identityOf(admissionRequest ? { metadata: admissionRequest } : object);
-  const deletes = policyKind.family === 'Deleting';
+  const deletes = deletesOnSchedule(policyKind);
   if (!deletes && exclusion === 'NOT_READY') return no('POLICY_INACTIVE', "the policy's Ready condition is False");
   if (!deletes && exclusion === 'ADMISSION_DISABLED')
     return no('POLICY_INACTIVE', 'the policy has admission turned off');
   return attempt('RESOURCE_FILTER', () => {
-    // For a deleting policy Kyverno gives the kind as the subresource, so that only a filter such as `*/*` protects.
+    // For a deletion Kyverno gives the kind as the subresource, so that only a filter such as `*/*` protects.
     if (environment.reader.config().isFiltered(type, namespace, name, deletes ? type.kind : subresource))
       return no('RESOURCE_FILTER', "Kyverno's resourceFilters leave the object out");
     return deletes ? YES : judgeWebhook(environment, policyObjectOf(definition), question);
@@ -53,15 +54,15 @@ export async function matchPolicy(
 ): Promise<RuleMatch[]> {
   const { namespace: home, policyKind } = definition;
   const policy = policyObjectOf(definition);
-  const component = policyKind.family === 'Deleting' ? 'cleanup-controller' : 'admission-controller';
+  const component = deletesOnSchedule(policyKind) ? 'cleanup-controller' : 'admission-controller';
   const confined = confine({ ...reader, exceptions: () => reader.exceptions(component) }, home);
   const newEnvironment = (): Environment => ({ reader: confined, home, budget: new Budget(total) });
   let matches: RuleMatch[];
   try {
-    matches =
-      policyKind.family === 'classic'
-        ? await matchClassicPolicy(newEnvironment, policy, question)
-        : [await matchCelPolicy(newEnvironment(), policyKind.family, policy, question)];
+    const { family } = policyKind;
+    if (family === 'classic') matches = await matchClassicPolicy(newEnvironment, policy, question);
+    else if (family === 'Cleanup') matches = [await matchCleanupPolicy(newEnvironment(), definition, question)];
+    else matches = [await matchCelPolicy(newEnvironment(), family, policy, question)];
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     const verdict = unknown('INVALID_POLICY', 'the policy is nested too deeply to be read');

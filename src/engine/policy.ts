@@ -23,7 +23,7 @@ export type CelFamily = 'Validating' | 'Mutating' | 'Generating' | 'Deleting' | 
 
 export interface PolicyKind extends GroupResource {
   readonly kind: string;
-  readonly family: 'classic' | CelFamily;
+  readonly family: 'classic' | 'Cleanup' | CelFamily;
 }
 
 const CEL_FAMILIES: readonly CelFamily[] = ['Validating', 'Mutating', 'Generating', 'Deleting', 'ImageValidating'];
@@ -39,7 +39,12 @@ export const POLICY_KINDS: readonly PolicyKind[] = [
       family,
     })),
   ),
+  { kind: 'ClusterCleanupPolicy', group: 'kyverno.io', resource: 'clustercleanuppolicies', family: 'Cleanup' },
+  { kind: 'CleanupPolicy', group: 'kyverno.io', resource: 'cleanuppolicies', family: 'Cleanup' },
 ];
+
+/** Whether Kyverno's cleanup controller runs such policies, to delete what they select. */
+export const deletesOnSchedule = ({ family }: PolicyKind): boolean => family === 'Deleting' || family === 'Cleanup';
 
 export function policyKindNamed(name: string | undefined): PolicyKind | undefined {
   return POLICY_KINDS.find(({ kind }) => kind === name);
@@ -77,6 +82,8 @@ export interface PolicyDefinition extends Identity, PolicyContent {
   readonly isReady: boolean;
   /** Only the one that steers autogen. */
   readonly annotations: JsonRecord;
+  /** Of a deleting or cleanup policy. Kyverno records only a run in which nothing failed. */
+  readonly lastRunAt: number | undefined;
 }
 
 /** As much of the object as planning reads. */

@@ -1,20 +1,23 @@
-import { asRecord, asRecords, asText, at, type JsonRecord } from '../kube/json.js';
+import { asRecord, asRecords, asText, asTime, at, type JsonRecord } from '../kube/json.js';
 import { annotationsOf, identityOf, labelsOf } from '../kube/object.js';
 import { Revision } from './authorship.js';
 import { readCelPolicy } from './cel-policy.js';
 import { AUTOGEN_ANNOTATION } from './classic-autogen.js';
 import { readClassicPolicy } from './classic-policy.js';
-import type { PolicyDefinition, PolicyKind } from './policy.js';
+import { readCleanupPolicy } from './deletion/cleanup-policy.js';
+import type { PolicyContent, PolicyDefinition, PolicyKind } from './policy.js';
 
 const REPORTS_DISABLED_LABEL = 'reports.kyverno.io/disabled';
+
+function readContent({ family }: PolicyKind, spec: JsonRecord, object: JsonRecord): PolicyContent {
+  if (family === 'classic') return readClassicPolicy(spec, annotationsOf(object));
+  return family === 'Cleanup' ? readCleanupPolicy(spec) : readCelPolicy(family, spec);
+}
 
 /** Never throws: whatever is wrong with the object is among the result's problems. */
 export function readPolicy(policyKind: PolicyKind, object: JsonRecord): PolicyDefinition {
   const spec = asRecord(object.spec);
-  const content =
-    policyKind.family === 'classic'
-      ? readClassicPolicy(spec, annotationsOf(object))
-      : readCelPolicy(policyKind.family, spec);
+  const content = readContent(policyKind, spec, object);
   const reportsDisabled = Object.hasOwn(labelsOf(object), REPORTS_DISABLED_LABEL);
   return {
     ...identityOf(object),
@@ -24,6 +27,7 @@ export function readPolicy(policyKind: PolicyKind, object: JsonRecord): PolicyDe
     spec,
     revision: new Revision(object),
     isReady: hasReady(object.status, 'True'),
+    lastRunAt: asTime(at(object, 'status', 'lastExecutionTime')),
     annotations: Object.fromEntries(
       Object.entries(annotationsOf(object)).filter(([key]) => key === AUTOGEN_ANNOTATION),
     ),

@@ -1,14 +1,13 @@
+import { typesListedBy } from '../engine/deletion/listed-types.js';
 import { selectorText } from '../engine/lookup.js';
 import { PolicyError } from '../engine/plan.js';
 import { invalidSpec, type PolicyDefinition } from '../engine/policy.js';
-import { resourceRulesOf, resourceSelectorsOf } from '../engine/resource-rule.js';
-import type { Catalog } from '../kube/catalog.js';
 import { hasStatus } from '../kube/errors.js';
 import { asRecord, at, type JsonRecord, jsonSize } from '../kube/json.js';
 import { listObjects } from '../kube/list.js';
 import { identityOf } from '../kube/object.js';
-import { attemptOn, notServed, type Problem } from '../kube/problem.js';
-import { apiVersionOf, resourceName, type ResourceType, supports } from '../kube/resource-type.js';
+import { attemptOn, type Problem } from '../kube/problem.js';
+import { apiVersionOf, resourceName, type ResourceType } from '../kube/resource-type.js';
 import type { Context } from './context.js';
 import { catalogOf, type TypedObject, unavailable } from './object-input.js';
 
@@ -26,23 +25,6 @@ export interface Candidates {
 }
 
 class Full extends Error {}
-
-/** Kyverno lists each group, version and resource exactly as it is spelt. */
-function typesOf({ spec, namespace }: PolicyDefinition, catalog: Catalog, faults: Problem[]): ResourceType[] {
-  const types = new Map<string, ResourceType>();
-  for (const selector of resourceRulesOf(spec).flatMap(resourceSelectorsOf)) {
-    const name = `${apiVersionOf(selector)} ${selector.resource}`.slice(0, 200);
-    const type = catalog.find(selector, selector.version);
-    if (name.includes('*'))
-      faults.push(invalidSpec(`"${name}" selects nothing: Kyverno does not expand wildcards here.`));
-    else if (!type) faults.push(notServed(name));
-    else if (!supports(type, 'list', 'delete')) faults.push(invalidSpec(`${name} cannot be listed and deleted.`));
-    else if (namespace && !type.namespaced)
-      faults.push(invalidSpec(`${name} is cluster-scoped, and so out of a namespaced policy's reach.`));
-    else if (!types.has(resourceName(type))) types.set(resourceName(type), type);
-  }
-  return [...types.values()];
-}
 
 /** None, if kygraph may not list them. */
 async function listNamespaces(context: Context): Promise<string[]> {
@@ -65,8 +47,9 @@ export async function listCandidates(
   policy: PolicyDefinition,
   { metadataOnly, isLate }: { readonly metadataOnly: boolean; readonly isLate: () => boolean },
 ): Promise<Candidates> {
-  const faults = [...policy.problems];
-  const found: Candidates = { types: typesOf(policy, catalogOf(context), faults), objects: [], faults, gaps: [] };
+  const listed = typesListedBy(policy, catalogOf(context));
+  const faults = [...policy.problems, ...listed.faults];
+  const found: Candidates = { types: listed.types, objects: [], faults, gaps: [] };
   let labelSelector: string | undefined;
   try {
     labelSelector = selectorText(asRecord(at(policy.spec, 'matchConstraints', 'objectSelector')));

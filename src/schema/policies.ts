@@ -47,7 +47,7 @@ export const Policy = builder.objectRef<CachedPolicy>('Policy').implement({
     id: t.id({ resolve: policyId }),
     apiVersion: t.string({ resolve: ({ definition }) => definition.apiVersion }),
     kind: t.string({
-      description: '`ClusterPolicy`, `Policy`, or one of the ten CEL kinds.',
+      description: '`ClusterPolicy`, `Policy`, `ClusterCleanupPolicy`, `CleanupPolicy`, or one of the ten CEL kinds.',
       resolve: ({ definition }) => definition.policyKind.kind,
     }),
     namespace: t.string({ nullable: true, resolve: ({ definition }) => definition.namespace || null }),

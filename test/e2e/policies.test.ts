@@ -22,7 +22,7 @@ async function isCandidate(name, resource, { group = '', version = undefined, ..
   return (await world.kygraph.field(ops.PolicyListDocument, { filter })).totalCount === 1;
 }
 
-test.each(POLICY_KINDS.filter(({ family }) => family !== 'classic'))(
+test.each(POLICY_KINDS.filter(({ group }) => group === 'policies.kyverno.io'))(
   'a $kind is cached and indexed',
   async ({ kind, family }) => {
     const name = kind.toLowerCase();

@@ -74,7 +74,7 @@ test("CRDs come, go and come back, Kyverno's included", async () => {
 
   for (const object of crds.slice(1)) await cluster.delete(object);
   await expect.poll(sizes).toEqual([0, 0, 0, 0, 0, 0]);
-  await expect.poll(async () => (await kygraph.field(ops.ServiceDocument)).missingTypes).toHaveLength(14);
+  await expect.poll(async () => (await kygraph.field(ops.ServiceDocument)).missingTypes).toHaveLength(16);
   await expect
     .poll(async () => (await cluster.admin.get('/apis/apiextensions.k8s.io/v1/customresourcedefinitions')).items)
     .toEqual([]);

@@ -9,7 +9,7 @@ metadata:
   labels: {{- include "kygraph.labels" $ | nindent 4 }}
 rules:
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies, policies]
+    resources: [clusterpolicies, policies, clustercleanuppolicies, cleanuppolicies]
     verbs: [list, watch]
   - apiGroups: [policies.kyverno.io]
     resources: ["*"]
@@ -29,6 +29,10 @@ rules:
   - apiGroups: [kygraph.dev]
     resources: [contextdata]
     verbs: [get]
+  # To have the conditions of a policy that is not stored evaluated, with the caller's own rights.
+  - apiGroups: [kygraph.dev]
+    resources: [drafts]
+    verbs: [evaluate]
   {{- end }}
 {{- end }}
 ---

@@ -12,6 +12,9 @@ rules:
   - apiGroups: [kyverno.io]
     resources: [clusterpolicies, policies, globalcontextentries, updaterequests, policyexceptions]
     verbs: [list, watch]
+  - apiGroups: [kyverno.io]
+    resources: [clustercleanuppolicies, cleanuppolicies]
+    verbs: [list, watch]
   # Kyverno's installation: its Deployments and its ConfigMap. rbac.observe covers a renamed ConfigMap.
   - apiGroups: [apps]
     resources: [deployments]

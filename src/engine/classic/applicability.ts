@@ -37,7 +37,12 @@ async function inputFor({ environment }: Scope, question: Question, blocks: read
 }
 
 /** `conditionsHold` in three values, one condition at a time so that the reason can name it. */
-function judgePreconditions(scope: Scope, rule: JsonRecord, question: Question, conditions: unknown): Promise<Verdict> {
+export function judgePreconditions(
+  scope: Scope,
+  rule: JsonRecord,
+  question: Question,
+  conditions: unknown,
+): Promise<Verdict> {
   const judge = async (condition: JsonRecord): Promise<Verdict> => {
     const [key, value] = [textOf(condition.key ?? ''), textOf(condition.value ?? '')];
     const label = `the condition "${`${key} ${textAt(condition, 'operator')} ${value || "''"}`.trim().slice(0, 300)}"`;

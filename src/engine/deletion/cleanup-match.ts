@@ -1,0 +1,115 @@
+import { asRecord, hasFields, isRecord, type JsonRecord } from '../../kube/json.js';
+import { identityOf, labelsOf } from '../../kube/object.js';
+import { resourceName, type ResourceType } from '../../kube/resource-type.js';
+import { descriptionsOf, kindsOf } from '../classic-rule.js';
+import { judgePreconditions } from '../classic/applicability.js';
+import { withContext } from '../classic/context.js';
+import { matchRule } from '../classic/match.js';
+import { Scope, triggerScope } from '../classic/scope.js';
+import type { Environment } from '../environment.js';
+import { UnsupportedError } from '../plan.js';
+import type { PolicyDefinition } from '../policy.js';
+import { inNamespace, inUnknownNamespace, type Placed, type Question } from '../question.js';
+import type { RuleMatch } from '../rule-match.js';
+import { without } from '../values/record.js';
+import { attempt, inTurn, listed, no, unknown, type Verdict, YES } from '../verdict.js';
+import { filterListsOf } from './cleanup-policy.js';
+import { typesListedBy } from './listed-types.js';
+
+/** A run is no request, so it has no user. */
+const NOBODY = { userInfo: { username: '', groups: [] }, roles: [], clusterRoles: [] };
+
+/** A cleanup policy passes over `operations`, and over a namespace selector when the object is a Namespace. */
+function blockFor(block: unknown, type: ResourceType): JsonRecord {
+  const ignored = ['operations', ...(resourceName(type) === 'namespaces' ? ['namespaceSelector'] : [])];
+  const trim = (filter: JsonRecord): JsonRecord => {
+    const resources = without(asRecord(filter.resources), ...ignored);
+    return { ...filter, resources: hasFields(filter.resources) ? { kinds: [], ...resources } : resources };
+  };
+  const { any, all } = filterListsOf(block);
+  return { any: any.map(trim), all: all.map(trim) };
+}
+
+function matchSelection({ spec, namespace: home }: PolicyDefinition, { question, namespace }: Placed): Verdict {
+  const rule = { match: blockFor(spec.match, question.type), exclude: blockFor(spec.exclude, question.type) };
+  const unknowns = question.unknowns?.filter((part) => part === 'namespace');
+  const input = { ...question, requester: NOBODY, unknowns, namespaceLabels: labelsOf(namespace ?? {}) };
+  const verdict = matchRule(rule, home, input);
+  const excludesAll = isRecord(spec.exclude) && Object.values(filterListsOf(spec.exclude)).flat().length === 0;
+  return excludesAll && verdict.result !== 'unmatched'
+    ? no('EXCLUDED', 'its exclude block is empty, which to Kyverno excludes everything')
+    : verdict;
+}
+
+/** What `match` and `exclude` say, as far as that takes no read. */
+export const preselect = (policy: PolicyDefinition, question: Question): Verdict =>
+  matchSelection(policy, inUnknownNamespace(question));
+
+/** The namespaces outside which `match` selects nothing, if it spells them all out. */
+export function namespacesNamedBy({ match }: JsonRecord): string[] | undefined {
+  const { any, all } = filterListsOf(match);
+  const named = (any.length > 0 ? any : all).map(({ resources }) => [asRecord(resources).namespaces ?? []].flat());
+  const spelt = named.filter((names) => names.length > 0 && names.every((name) => /^[a-z0-9-]+$/.test(String(name))));
+  const bounding = any.length > 0 ? (spelt.length === named.length ? spelt : []) : spelt.slice(0, 1);
+  return bounding.length > 0 ? [...new Set(bounding.flat().map(String))] : undefined;
+}
+
+/** Kyverno loads a context entry once for a whole run, with whichever object first needs it. */
+function scopeOf(environment: Environment, spec: JsonRecord, question: Question): Scope {
+  const own = {
+    target: question.object,
+    request: { namespace: identityOf(question.object).namespace },
+    images: triggerScope(environment, question).data.images,
+  };
+  const shared = Object.keys(own).reduce(
+    (scope, name) =>
+      scope.withDeferred(name, () =>
+        Promise.reject(
+          new UnsupportedError(`a context entry reads ${name}, and Kyverno keeps the first object's value for all`),
+        ),
+      ),
+    new Scope(environment, {}),
+  );
+  return withContext(shared, spec.context).with(own);
+}
+
+/** Unlike a rule's preconditions, `all` comes first, and an empty `any` holds. */
+function judgeConditions(environment: Environment, spec: JsonRecord, question: Question): Promise<Verdict> {
+  const lists = filterListsOf(spec.conditions);
+  const scope = scopeOf(environment, spec, question);
+  const given = (['all', 'any'] as const).filter((key) => lists[key].length > 0);
+  return inTurn(given.map((key) => () => judgePreconditions(scope, spec, question, { [key]: lists[key] })));
+}
+
+/** A cleanup policy applies if its next run would delete the object as it is now. No exception covers one. */
+export async function matchCleanupPolicy(
+  environment: Environment,
+  policy: PolicyDefinition,
+  question: Question,
+): Promise<RuleMatch> {
+  const { reader, budget } = environment;
+  const { spec } = policy;
+  const judge = async (): Promise<Verdict> => {
+    const kinds = kindsOf(filterListsOf(spec.match));
+    if (kinds.length === 0) return no('KIND', 'it names no kinds');
+    const rough = budget.run(() => preselect(policy, question));
+    if (rough.result === 'unmatched') return rough;
+    const { types, ambiguous } = typesListedBy(policy, reader.catalog);
+    const isAsked = (type: ResourceType): boolean => resourceName(type) === resourceName(question.type);
+    if (!types.some(isAsked)) return no('KIND', `Kyverno lists no ${resourceName(question.type)} for ${listed(kinds)}`);
+    const needsLabels = [spec.match, spec.exclude].flatMap(descriptionsOf).some((part) => part.namespaceSelector);
+    const placed = needsLabels ? await inNamespace(reader, question) : undefined;
+    return inTurn([
+      () => (placed ? budget.run(() => matchSelection(policy, placed)) : rough),
+      () =>
+        ambiguous.some(isAsked) ? unknown('KIND', 'several API groups have this kind, and Kyverno lists one') : YES,
+      () => attempt('CONDITION', () => judgeConditions(environment, spec, question)),
+    ]);
+  };
+  return {
+    rule: undefined,
+    autogenerated: false,
+    verdict: await attempt('INVALID_POLICY', judge),
+    actions: ['DELETE'],
+  };
+}
