@@ -73,6 +73,13 @@ export interface PolicyContent {
   readonly problems: readonly Problem[];
 }
 
+/** A condition in a policy's status that Kyverno has set to false. */
+export interface UnmetCondition {
+  readonly type: string;
+  readonly message: string;
+  readonly since: number | undefined;
+}
+
 export interface PolicyDefinition extends Identity, PolicyContent {
   readonly apiVersion: string;
   readonly policyKind: PolicyKind;
@@ -80,6 +87,9 @@ export interface PolicyDefinition extends Identity, PolicyContent {
   readonly revision: Revision;
   /** Kyverno has set `Ready` to true. Until then its webhook passes a classic policy over. */
   readonly isReady: boolean;
+  readonly unmetConditions: readonly UnmetCondition[];
+  /** Kyverno has made a Kubernetes admission policy of it, which takes the place of its webhook. */
+  readonly hasAdmissionPolicy: boolean;
   /** Only the one that steers autogen. */
   readonly annotations: JsonRecord;
   /** Of a deleting or cleanup policy. Kyverno records only a run in which nothing failed. */
