@@ -40,6 +40,7 @@ export interface ControllerOptions {
 /** The controllers, running from construction until `lifetime` fires. */
 export class Controllers {
   readonly installation: InstallationReader;
+  readonly kyverno: KyvernoPresence;
   readonly supervisor: Supervisor;
   readonly orders: Orders;
   readonly writers: Writers;
@@ -63,7 +64,7 @@ export class Controllers {
     { installation, namespacedPolicyRole, hashSecrets, apiCaller, only, writing }: ControllerOptions,
     lifetime: AbortSignal,
   ) {
-    const kyverno = new KyvernoPresence(cluster, installation);
+    const kyverno = (this.kyverno = new KyvernoPresence(cluster, installation));
     const writers = (this.writers = new Writers(cluster, kyverno, writing, lifetime));
     const supervisor = (this.supervisor = new Supervisor(writers.orders, cluster.clock, cluster.log, lifetime));
     const context = { cluster, installation, supervisor, lifetime };

@@ -8,7 +8,7 @@ import { decodeLease, type Lease, LEASES } from '../kube/lease.js';
 import { listObjects } from '../kube/list.js';
 import { qualifiedName } from '../kube/object.js';
 import type { Problem } from '../kube/problem.js';
-import { Store } from '../kube/store.js';
+import { type Change, Store } from '../kube/store.js';
 import { watch } from '../kube/watch.js';
 import type { InstallationReader } from './installation/reader.js';
 import { CONTROLLER_TYPES, type ControllerType } from './loop.js';
@@ -16,7 +16,7 @@ import { CONTROLLER_TYPES, type ControllerType } from './loop.js';
 export type Presence = 'alive' | 'absent' | 'unknown';
 
 /** A little more than the 2 s between Kyverno's renewals. */
-const RENEWAL_MS = 2500;
+export const RENEWAL_MS = 2500;
 
 /** A Lease that lapses while its Deployment still wants a Pod means a restart, until this long has passed. */
 const RESTART_MS = 300_000;
@@ -31,7 +31,7 @@ const COMPONENT_OF: Readonly<Record<ControllerType, Component>> = {
 };
 
 /** These names are compiled into Kyverno, and do not follow the release's. */
-const leaseName = (component: Component): string =>
+export const leaseName = (component: Component): string =>
   component === 'admission-controller' ? 'kyverno' : `kyverno-${component}`;
 const leaseFor = (controller: ControllerType): string => leaseName(COMPONENT_OF[controller]);
 
@@ -140,7 +140,7 @@ export class KyvernoPresence {
   }
 
   /** Emits whenever one of the Leases is written. */
-  get leaseChanged(): Listenable<unknown> {
+  get leaseChanged(): Listenable<Change<Lease>> {
     return this.#leases.changes;
   }
 

@@ -27,6 +27,15 @@ export function readPolicy(policyKind: PolicyKind, object: JsonRecord): PolicyDe
     spec,
     revision: new Revision(object),
     isReady: hasReady(object.status, 'True'),
+    unmetConditions: conditionsOf(object.status)
+      .filter(({ status }) => status === 'False')
+      .map(({ type, message, lastTransitionTime }) => ({
+        type: asText(type) ?? '',
+        message: asText(message) ?? '',
+        since: asTime(lastTransitionTime),
+      })),
+    hasAdmissionPolicy:
+      (at(object.status, 'generated') ?? at(object.status, 'validatingadmissionpolicy', 'generated')) === true,
     lastRunAt: asTime(at(object, 'status', 'lastExecutionTime')),
     annotations: Object.fromEntries(
       Object.entries(annotationsOf(object)).filter(([key]) => key === AUTOGEN_ANNOTATION),
@@ -37,7 +46,10 @@ export function readPolicy(policyKind: PolicyKind, object: JsonRecord): PolicyDe
   };
 }
 
+function conditionsOf(status: unknown): JsonRecord[] {
+  return [at(status, 'conditions'), at(status, 'conditionStatus', 'conditions')].flatMap(asRecords);
+}
+
 function hasReady(status: unknown, value: 'True' | 'False'): boolean {
-  const conditions = [at(status, 'conditions'), at(status, 'conditionStatus', 'conditions')].flatMap(asRecords);
-  return conditions.some((condition) => condition.type === 'Ready' && condition.status === value);
+  return conditionsOf(status).some((condition) => condition.type === 'Ready' && condition.status === value);
 }

@@ -25,6 +25,4 @@ export const word = (value: string): string => value.toLowerCase().replaceAll('_
 export const state = <T extends string>(value: T, tones: Partial<Record<T, Tone>>): Toned =>
   toned(tones[value], word(value));
 
-/** For a command that the reader may paste into a shell. */
-export const shellWord = (text: string): string =>
-  /^[\w./:@=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+export { shellWord } from '../../formats/shell.js';

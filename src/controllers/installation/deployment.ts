@@ -22,6 +22,7 @@ export interface KyvernoDeployment {
   readonly namespace: string;
   readonly name: string;
   readonly createdAt: number;
+  readonly generation: number;
   readonly replicas: number;
   /** The name of its ServiceAccount. */
   readonly account: string;
@@ -34,6 +35,9 @@ export interface KyvernoDeployment {
   readonly scanIntervalMs: number | undefined;
   /** The user whose writes the admission controller takes for the background controller's. */
   readonly backgroundUser: string | undefined;
+  /** The Secrets that hold its webhook's certificate authority and serving certificate. */
+  readonly caSecret: string | undefined;
+  readonly tlsSecret: string | undefined;
 }
 
 /** Go takes `-name=value`, `--name=value` and, unless the flag is a switch, `--name value`. The last one counts. */
@@ -67,6 +71,7 @@ export function readDeployment(object: JsonRecord): KyvernoDeployment | undefine
     namespace,
     name,
     createdAt: asTime(at(object, 'metadata', 'creationTimestamp')) ?? 0,
+    generation: asNumber(at(object, 'metadata', 'generation')) ?? 1,
     replicas: asNumber(at(object, 'spec', 'replicas')) ?? 1,
     account: asText(at(pod, 'serviceAccountName')) ?? 'default',
     version: /:([^:/@]+)(@|$)/.exec(asText(container?.image) ?? '')?.[1],
@@ -78,5 +83,7 @@ export function readDeployment(object: JsonRecord): KyvernoDeployment | undefine
         : variableOf(container, 'BACKGROUND_SCAN_INTERVAL'),
     ),
     backgroundUser: flagValue(args, 'backgroundServiceAccountName'),
+    caSecret: flagValue(args, 'caSecretName'),
+    tlsSecret: flagValue(args, 'tlsSecretName'),
   };
 }
