@@ -87,6 +87,8 @@ export type EventType =
 
 export type ExpiringResourceFilter = {
   expiresBefore?: string | null | undefined;
+  /** Due at this time or later. */
+  expiresFrom?: string | null | undefined;
   resource?: ResourceFilter | null | undefined;
   states?: Array<ExpiryState> | null | undefined;
 };
@@ -197,6 +199,7 @@ export type PolicyFilter = {
   kinds?: Array<string> | null | undefined;
   names?: Array<string> | null | undefined;
   namespaces?: Array<string> | null | undefined;
+  search?: ResourceSearch | null | undefined;
 };
 
 /** What the admission webhook asks of its cache. Only kinds are compared, so a candidate may still not match. */
@@ -286,7 +289,17 @@ export type ResourceFilter = {
   names?: Array<string> | null | undefined;
   /** The empty string matches cluster-scoped objects. */
   namespaces?: Array<string> | null | undefined;
+  search?: ResourceSearch | null | undefined;
   types?: Array<ResourceTypeInput> | null | undefined;
+};
+
+/** For text that a person types. A term matches any part of a name, in any case; one in double quotes matches only the whole, and a blank one matches nothing. Each field takes up to 20 terms. */
+export type ResourceSearch = {
+  /** A name that kubectl takes, such as `cm`, means that kind alone. */
+  kinds?: Array<string> | null | undefined;
+  /** A term with a slash is matched against `namespace/name`. */
+  names?: Array<string> | null | undefined;
+  namespaces?: Array<string> | null | undefined;
 };
 
 export type ResourceTypeInput = {
@@ -325,6 +338,10 @@ export type RuleAction =
   | 'WARN';
 
 export type StaleReportFilter = {
+  /** Of reports. */
+  names?: Array<string> | null | undefined;
+  /** Terms as in `ResourceSearch`. */
+  namespaceSearch?: Array<string> | null | undefined;
   /** The empty string matches cluster-scoped reports. */
   namespaces?: Array<string> | null | undefined;
   /** Any one of these. */
@@ -369,7 +386,9 @@ export type ThresholdLevel =
   /** Below 80% of it. */
   | 'OK'
   /** Kyverno is discarding new requests. */
-  | 'REACHED';
+  | 'REACHED'
+  /** The requests are hidden from the caller, so `remaining` says nothing. */
+  | 'UNKNOWN';
 
 /** A failure's cause is read from the request's message, and so is that of its last attempt. */
 export type UpdateRequestCauseType =
@@ -408,6 +427,8 @@ export type UpdateRequestFilter = {
   minAgeSeconds?: number | null | undefined;
   minRetryCount?: number | null | undefined;
   policyKeys?: Array<string> | null | undefined;
+  /** Terms as in `ResourceSearch`, except that a policy's whole key means that policy alone. */
+  policySearch?: Array<string> | null | undefined;
   states?: Array<UpdateRequestState> | null | undefined;
   types?: Array<UpdateRequestType> | null | undefined;
 };
@@ -450,6 +471,15 @@ export type UserErrorCode =
   | 'UNAVAILABLE'
   /** Generated resources could be deleted; see `allowDownstreamDeletion`. */
   | 'WOULD_DELETE_DOWNSTREAM';
+
+/** How much of an answer the caller's rights let them see. It does not tell whether anything is in fact hidden. */
+export type Visibility =
+  /** Nothing is left out for want of a right. */
+  | 'FULL'
+  /** The caller has a right to none of it, so an empty list or a zero says nothing. */
+  | 'NONE'
+  /** The caller lacks a right to some of what was asked about, so there may be more. */
+  | 'PARTIAL';
 
 export type Writer =
   | 'KYVERNO'
@@ -524,16 +554,16 @@ export type LoopRightsFragment =
   | LoopRights_TtlController_Fragment
 ;
 
-export type RunFragment = { id: string, action: BulkAction, state: BulkRunState, total: number, done: number, changed: number, skipped: number, failed: number, failures: Array<{ name: string, error: { message: string } }>, error: { message: string } | null };
+export type RunFragment = { id: string, action: BulkAction, state: BulkRunState, conditions: Array<string>, total: number, done: number, changed: number, skipped: number, failed: number, failures: Array<{ name: string, error: { message: string } }>, error: { message: string } | null };
 
-export type PreviewFragment = { id: string, matched: number, withheld: number, total: number, byPolicy: Array<{ policyKey: string, count: number }>, sample: Array<{ name: string }> };
+export type PreviewFragment = { id: string, conditions: Array<string>, matched: number, withheld: number, total: number, byPolicy: Array<{ policyKey: string, count: number }>, sample: Array<{ name: string }> };
 
 export type PreviewRunMutationVariables = Exact<{
   input: PreviewBulkRunInput;
 }>;
 
 
-export type PreviewRunMutation = { payload: { run: { id: string, matched: number, withheld: number, total: number, byPolicy: Array<{ policyKey: string, count: number }>, sample: Array<{ name: string }> } | null } | null };
+export type PreviewRunMutation = { payload: { run: { id: string, conditions: Array<string>, matched: number, withheld: number, total: number, byPolicy: Array<{ policyKey: string, count: number }>, sample: Array<{ name: string }> } | null } | null };
 
 export type StartRunMutationVariables = Exact<{
   input: StartBulkRunInput;
@@ -554,17 +584,22 @@ export type RunProgressQueryVariables = Exact<{
 }>;
 
 
-export type RunProgressQuery = { bulkRun: { id: string, action: BulkAction, state: BulkRunState, total: number, done: number, changed: number, skipped: number, failed: number, failures: Array<{ name: string, error: { message: string } }>, error: { message: string } | null } | null };
+export type RunProgressQuery = { bulkRun: { id: string, action: BulkAction, state: BulkRunState, conditions: Array<string>, total: number, done: number, changed: number, skipped: number, failed: number, failures: Array<{ name: string, error: { message: string } }>, error: { message: string } | null } | null };
 
 export type RunsQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type RunsQuery = { bulkRuns: Array<{ id: string, action: BulkAction, state: BulkRunState, total: number, done: number, changed: number, skipped: number, failed: number, failures: Array<{ name: string, error: { message: string } }>, error: { message: string } | null }> | null };
+export type RunsQuery = { bulkRuns: Array<{ id: string, action: BulkAction, state: BulkRunState, conditions: Array<string>, total: number, done: number, changed: number, skipped: number, failed: number, failures: Array<{ name: string, error: { message: string } }>, error: { message: string } | null }> | null };
 
 export type ServiceQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type ServiceQuery = { service: { version: string, replica: string, viewerName: string | null, missingTypes: Array<string> } };
+export type ServiceQuery = { service: { version: string, replica: string, viewerName: string | null, missingTypes: Array<string>, cluster: { state: CacheState, since: string, problem: { message: string } | null } } };
+
+export type StopStorageQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type StopStorageQuery = { service: { storesStops: boolean } };
 
 export type LoopChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
 
@@ -650,14 +685,14 @@ export type OutcomeFragment =
   | Outcome_UpdateRequestResult_Fragment
 ;
 
-export type CauseFragment = { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string };
+export type CauseFragment = { key: string, type: UpdateRequestCauseType, title: string, explanation: string, remedy: string };
 
-export type SummaryFragment = { synced: boolean, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, causeCount: number, policyCount: number, viewerCanRequeue: boolean, viewerCanCancel: boolean, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string } }>, byPolicy: Array<{ policyKey: string, count: number }>, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }> };
+export type SummaryFragment = { synced: boolean, visibility: Visibility, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, causeCount: number, policyCount: number, viewerCanRequeue: boolean, viewerCanCancel: boolean, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, policyCount: number, cause: { key: string, type: UpdateRequestCauseType, title: string, explanation: string, remedy: string } }>, byPolicy: Array<{ policyKey: string, count: number }>, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }> };
 
 export type BacklogSummaryQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type BacklogSummaryQuery = { updateRequestSummary: { synced: boolean, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, causeCount: number, policyCount: number, viewerCanRequeue: boolean, viewerCanCancel: boolean, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string } }>, byPolicy: Array<{ policyKey: string, count: number }>, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }> } | null };
+export type BacklogSummaryQuery = { updateRequestSummary: { synced: boolean, visibility: Visibility, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, causeCount: number, policyCount: number, viewerCanRequeue: boolean, viewerCanCancel: boolean, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, policyCount: number, cause: { key: string, type: UpdateRequestCauseType, title: string, explanation: string, remedy: string } }>, byPolicy: Array<{ policyKey: string, count: number }>, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }> } | null };
 
 export type SampleFragment = { at: string, total: number, estimated: boolean };
 
@@ -668,7 +703,7 @@ export type BacklogHistoryQueryVariables = Exact<{
 
 export type BacklogHistoryQuery = { updateRequestSummary: { threshold: { limit: number }, history: Array<{ at: string, total: number, estimated: boolean }> } | null };
 
-export type RequestRowFragment = { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, cause: { type: UpdateRequestCauseType } };
+export type RequestRowFragment = { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, cause: { type: UpdateRequestCauseType, title: string } };
 
 export type RequestsQueryVariables = Exact<{
   filter?: UpdateRequestFilter | null | undefined;
@@ -677,14 +712,14 @@ export type RequestsQueryVariables = Exact<{
 }>;
 
 
-export type RequestsQuery = { list: { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, cause: { type: UpdateRequestCauseType } } }> } | null };
+export type RequestsQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, cause: { type: UpdateRequestCauseType, title: string } } }> } | null };
 
 export type OneRequestQueryVariables = Exact<{
   name: string;
 }>;
 
 
-export type OneRequestQuery = { updateRequest: { id: string, type: UpdateRequestType, message: string | null, deletesDownstream: boolean | null, viewerCanRequeue: boolean, viewerCanCancel: boolean, name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, cause: { type: UpdateRequestCauseType, key: string, explanation: string, remedy: string }, problem: { message: string } | null, policy: { id: string } | null, generatedResources: Array<{ kind: string | null, namespace: string | null, name: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { kind: string | null, namespace: string | null, name: string | null } }> } | null } | null };
+export type OneRequestQuery = { updateRequest: { id: string, type: UpdateRequestType, message: string | null, deletesDownstream: boolean | null, viewerCanRequeue: boolean, viewerCanCancel: boolean, name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, cause: { type: UpdateRequestCauseType, title: string, key: string, explanation: string, remedy: string }, problem: { message: string } | null, policy: { id: string } | null, generatedResources: Array<{ kind: string | null, namespace: string | null, name: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { kind: string | null, namespace: string | null, name: string | null } }> } | null } | null };
 
 export type WriteFragment = { action: PlannedAction, subresource: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> };
 
@@ -712,7 +747,7 @@ export type EntriesQueryVariables = Exact<{
 }>;
 
 
-export type EntriesQuery = { list: { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { viewerCanReadData: boolean, id: string, name: string, data: { refreshedAt: string } | null, source:
+export type EntriesQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { viewerCanReadData: boolean, id: string, name: string, data: { refreshedAt: string } | null, source:
           | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
           | { __typename: 'KubernetesResourceSource', group: string, version: string, resource: string, namespace: string | null }
          | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
@@ -760,6 +795,7 @@ export type EntryValueQuery = { globalContextEntry: { data: { value: unknown } |
 
 export type EntryObjectsQueryVariables = Exact<{
   name: string;
+  first: number;
   after?: string | null | undefined;
 }>;
 
@@ -775,7 +811,7 @@ export type ExpiriesQueryVariables = Exact<{
 }>;
 
 
-export type ExpiriesQuery = { list: { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, problem: { message: string } | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } }> } | null };
+export type ExpiriesQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, problem: { message: string } | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } }> } | null };
 
 export type ExpiryCountsQueryVariables = Exact<{
   resource?: ResourceFilter | null | undefined;
@@ -800,16 +836,21 @@ export type ExplanationQueryVariables = Exact<{
 
 export type ExplanationQuery = { explainExpiry: { ttl: string | null, expiresAt: string | null, state: ExpiryState | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }>, expiringResource: { id: string, viewerCanPostpone: boolean } | null } | null };
 
-export type HashRowFragment = { hash: string, resource: { namespace: string | null, name: string, type: { kind: string } } };
+export type HashRowFragment = { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } };
 
-export type HashEventFragment = { type: EventType, previousHash: string | null, node: { hash: string, resource: { namespace: string | null, name: string, type: { kind: string } } } };
+export type HashEventFragment = { type: EventType, previousHash: string | null, node: { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } };
 
-export type HashEventsSubscriptionVariables = Exact<{
-  filter?: ResourceFilter | null | undefined;
+export type KindsNamedQueryVariables = Exact<{
+  names: Array<string> | string;
 }>;
 
 
-export type HashEventsSubscription = { resourceHashEvents: { reset: boolean, synced: boolean, events: Array<{ type: EventType, previousHash: string | null, node: { hash: string, resource: { namespace: string | null, name: string, type: { kind: string } } } }> } };
+export type KindsNamedQuery = { service: { kindsNamed: Array<string | null> } };
+
+export type HashEventsSubscriptionVariables = Exact<{ [key: string]: never; }>;
+
+
+export type HashEventsSubscription = { resourceHashEvents: { reset: boolean, synced: boolean, visibility: Visibility, events: Array<{ type: EventType, previousHash: string | null, node: { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } }> } };
 
 export type HashesQueryVariables = Exact<{
   filter?: ResourceFilter | null | undefined;
@@ -818,7 +859,7 @@ export type HashesQueryVariables = Exact<{
 }>;
 
 
-export type HashesQuery = { list: { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { hash: string, resource: { namespace: string | null, name: string, type: { kind: string } } } }> } | null };
+export type HashesQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } }> } | null };
 
 export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -998,7 +1039,7 @@ export type PoliciesQueryVariables = Exact<{
 }>;
 
 
-export type PoliciesQuery = { list: { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { id: string, kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, problems: Array<{ message: string }> } }> } | null };
+export type PoliciesQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { id: string, kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, problems: Array<{ message: string }> } }> } | null };
 
 export type OnePolicyQueryVariables = Exact<{
   id: string | number;
@@ -1019,14 +1060,14 @@ export type OnePolicyQuery = { node:
 
 export type RuleMatchFragment = { rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { id: string, namespace: string | null, name: string } };
 
-export type MatchesFragment = { namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, notes: Array<string>, appliesCount: number, unknownCount: number, doesNotApplyCount: number, resourceType: { kind: string }, rules: Array<{ rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { id: string, namespace: string | null, name: string } }> };
+export type MatchesFragment = { namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, visibility: Visibility, notes: Array<string>, appliesCount: number, unknownCount: number, doesNotApplyCount: number, resourceType: { kind: string }, rules: Array<{ rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { id: string, namespace: string | null, name: string } }> };
 
 export type MatchQueryVariables = Exact<{
   input: MatchPoliciesInput;
 }>;
 
 
-export type MatchQuery = { matchPolicies: { namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, notes: Array<string>, appliesCount: number, unknownCount: number, doesNotApplyCount: number, resourceType: { kind: string }, rules: Array<{ rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { id: string, namespace: string | null, name: string } }> } | null };
+export type MatchQuery = { matchPolicies: { namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, visibility: Visibility, notes: Array<string>, appliesCount: number, unknownCount: number, doesNotApplyCount: number, resourceType: { kind: string }, rules: Array<{ rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { id: string, namespace: string | null, name: string } }> } | null };
 
 export type DeletionPreviewQueryVariables = Exact<{
   policy: ObjectInput;
@@ -1044,7 +1085,7 @@ export type ReportsQueryVariables = Exact<{
 }>;
 
 
-export type ReportsQuery = { list: { totalCount: number, synced: boolean, examinedCount: number, problems: Array<{ message: string }>, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } }, subject: { kind: string | null, namespace: string | null, name: string | null } | null } }> } | null };
+export type ReportsQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, examinedCount: number, problems: Array<{ message: string }>, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } }, subject: { kind: string | null, namespace: string | null, name: string | null } | null } }> } | null };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -1069,6 +1110,7 @@ export const RunFragmentDoc = new TypedDocumentString(`
   id
   action
   state
+  conditions
   total
   done
   changed
@@ -1088,6 +1130,7 @@ export const RunFragmentDoc = new TypedDocumentString(`
 export const PreviewFragmentDoc = new TypedDocumentString(`
     fragment Preview on BulkRun {
   id
+  conditions
   matched
   withheld
   total
@@ -1113,6 +1156,7 @@ export const CauseFragmentDoc = new TypedDocumentString(`
     fragment Cause on UpdateRequestCause {
   key
   type
+  title
   explanation
   remedy
 }
@@ -1120,6 +1164,7 @@ export const CauseFragmentDoc = new TypedDocumentString(`
 export const SummaryFragmentDoc = new TypedDocumentString(`
     fragment Summary on UpdateRequestSummary {
   synced
+  visibility
   total
   oldestCreatedAt
   growthPerMinute
@@ -1136,6 +1181,7 @@ export const SummaryFragmentDoc = new TypedDocumentString(`
     count
     oldestCreatedAt
     policyKeys
+    policyCount
     cause {
       ...Cause
     }
@@ -1160,6 +1206,7 @@ export const SummaryFragmentDoc = new TypedDocumentString(`
     fragment Cause on UpdateRequestCause {
   key
   type
+  title
   explanation
   remedy
 }`, {"fragmentName":"Summary"}) as unknown as TypedDocumentString<SummaryFragment, unknown>;
@@ -1180,6 +1227,7 @@ export const RequestRowFragmentDoc = new TypedDocumentString(`
   deletedAt
   cause {
     type
+    title
   }
 }
     `, {"fragmentName":"RequestRow"}) as unknown as TypedDocumentString<RequestRowFragment, unknown>;
@@ -1406,14 +1454,19 @@ export const HashRowFragmentDoc = new TypedDocumentString(`
     fragment HashRow on ResourceHash {
   hash
   resource {
-    namespace
-    name
-    type {
-      kind
-    }
+    ...Resource
   }
 }
-    `, {"fragmentName":"HashRow"}) as unknown as TypedDocumentString<HashRowFragment, unknown>;
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}`, {"fragmentName":"HashRow"}) as unknown as TypedDocumentString<HashRowFragment, unknown>;
 export const HashEventFragmentDoc = new TypedDocumentString(`
     fragment HashEvent on ResourceHashEvent {
   type
@@ -1422,14 +1475,20 @@ export const HashEventFragmentDoc = new TypedDocumentString(`
     ...HashRow
   }
 }
-    fragment HashRow on ResourceHash {
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}
+fragment HashRow on ResourceHash {
   hash
   resource {
-    namespace
-    name
-    type {
-      kind
-    }
+    ...Resource
   }
 }`, {"fragmentName":"HashEvent"}) as unknown as TypedDocumentString<HashEventFragment, unknown>;
 export const SomeExpiriesFragmentDoc = new TypedDocumentString(`
@@ -1486,6 +1545,7 @@ export const MatchesFragmentDoc = new TypedDocumentString(`
   operation
   subresource
   synced
+  visibility
   notes
   appliesCount
   unknownCount
@@ -1648,6 +1708,7 @@ export const PreviewRunDocument = new TypedDocumentString(`
 }
     fragment Preview on BulkRun {
   id
+  conditions
   matched
   withheld
   total
@@ -1687,6 +1748,7 @@ export const RunProgressDocument = new TypedDocumentString(`
   id
   action
   state
+  conditions
   total
   done
   changed
@@ -1712,6 +1774,7 @@ export const RunsDocument = new TypedDocumentString(`
   id
   action
   state
+  conditions
   total
   done
   changed
@@ -1734,9 +1797,23 @@ export const ServiceDocument = new TypedDocumentString(`
     replica
     viewerName
     missingTypes
+    cluster {
+      state
+      since
+      problem {
+        message
+      }
+    }
   }
 }
     `) as unknown as TypedDocumentString<ServiceQuery, ServiceQueryVariables>;
+export const StopStorageDocument = new TypedDocumentString(`
+    query StopStorage {
+  service {
+    storesStops
+  }
+}
+    `) as unknown as TypedDocumentString<StopStorageQuery, StopStorageQueryVariables>;
 export const LoopChangesDocument = new TypedDocumentString(`
     subscription LoopChanges {
   statusEvents(snapshot: false) {
@@ -1774,11 +1851,13 @@ export const BacklogSummaryDocument = new TypedDocumentString(`
     fragment Cause on UpdateRequestCause {
   key
   type
+  title
   explanation
   remedy
 }
 fragment Summary on UpdateRequestSummary {
   synced
+  visibility
   total
   oldestCreatedAt
   growthPerMinute
@@ -1795,6 +1874,7 @@ fragment Summary on UpdateRequestSummary {
     count
     oldestCreatedAt
     policyKeys
+    policyCount
     cause {
       ...Cause
     }
@@ -1837,6 +1917,7 @@ export const RequestsDocument = new TypedDocumentString(`
   list: updateRequests(filter: $filter, first: $first, after: $after) {
     totalCount
     synced
+    visibility
     pageInfo {
       hasNextPage
     }
@@ -1857,6 +1938,7 @@ export const RequestsDocument = new TypedDocumentString(`
   deletedAt
   cause {
     type
+    title
   }
 }`) as unknown as TypedDocumentString<RequestsQuery, RequestsQueryVariables>;
 export const OneRequestDocument = new TypedDocumentString(`
@@ -1900,6 +1982,7 @@ export const OneRequestDocument = new TypedDocumentString(`
 fragment Cause on UpdateRequestCause {
   key
   type
+  title
   explanation
   remedy
 }
@@ -1912,6 +1995,7 @@ fragment RequestRow on UpdateRequest {
   deletedAt
   cause {
     type
+    title
   }
 }`) as unknown as TypedDocumentString<OneRequestQuery, OneRequestQueryVariables>;
 export const RequestPlanDocument = new TypedDocumentString(`
@@ -1950,6 +2034,7 @@ export const EntriesDocument = new TypedDocumentString(`
   list: globalContextEntries(first: $first, after: $after) {
     totalCount
     synced
+    visibility
     pageInfo {
       hasNextPage
     }
@@ -2076,10 +2161,10 @@ export const EntryValueDocument = new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<EntryValueQuery, EntryValueQueryVariables>;
 export const EntryObjectsDocument = new TypedDocumentString(`
-    query EntryObjects($name: String!, $after: String) {
+    query EntryObjects($name: String!, $first: Int!, $after: String) {
   globalContextEntry(name: $name) {
     data {
-      objects(first: 20, after: $after) {
+      objects(first: $first, after: $after) {
         totalCount
         nodes
         pageInfo {
@@ -2098,6 +2183,7 @@ export const ExpiriesDocument = new TypedDocumentString(`
   list: expiringResources(filter: $filter, first: $first, after: $after) {
     totalCount
     synced
+    visibility
     pageInfo {
       hasNextPage
     }
@@ -2213,24 +2299,38 @@ export const ExplanationDocument = new TypedDocumentString(`
     kind
   }
 }`) as unknown as TypedDocumentString<ExplanationQuery, ExplanationQueryVariables>;
+export const KindsNamedDocument = new TypedDocumentString(`
+    query KindsNamed($names: [String!]!) {
+  service {
+    kindsNamed(names: $names)
+  }
+}
+    `) as unknown as TypedDocumentString<KindsNamedQuery, KindsNamedQueryVariables>;
 export const HashEventsDocument = new TypedDocumentString(`
-    subscription HashEvents($filter: ResourceFilter) {
-  resourceHashEvents(filter: $filter, snapshot: false) {
+    subscription HashEvents {
+  resourceHashEvents(snapshot: false) {
     reset
     synced
+    visibility
     events {
       ...HashEvent
     }
   }
 }
-    fragment HashRow on ResourceHash {
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}
+fragment HashRow on ResourceHash {
   hash
   resource {
-    namespace
-    name
-    type {
-      kind
-    }
+    ...Resource
   }
 }
 fragment HashEvent on ResourceHashEvent {
@@ -2245,6 +2345,7 @@ export const HashesDocument = new TypedDocumentString(`
   list: resourceHashes(filter: $filter, first: $first, after: $after) {
     totalCount
     synced
+    visibility
     pageInfo {
       hasNextPage
     }
@@ -2256,14 +2357,20 @@ export const HashesDocument = new TypedDocumentString(`
     }
   }
 }
-    fragment HashRow on ResourceHash {
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}
+fragment HashRow on ResourceHash {
   hash
   resource {
-    namespace
-    name
-    type {
-      kind
-    }
+    ...Resource
   }
 }`) as unknown as TypedDocumentString<HashesQuery, HashesQueryVariables>;
 export const HealthDocument = new TypedDocumentString(`
@@ -2544,6 +2651,7 @@ export const PoliciesDocument = new TypedDocumentString(`
   list: policies(filter: $filter, first: $first, after: $after) {
     totalCount
     synced
+    visibility
     pageInfo {
       hasNextPage
     }
@@ -2618,6 +2726,7 @@ fragment Matches on PolicyMatches {
   operation
   subresource
   synced
+  visibility
   notes
   appliesCount
   unknownCount
@@ -2663,6 +2772,7 @@ export const ReportsDocument = new TypedDocumentString(`
   list: staleReports(filter: $filter, first: $first, after: $after) {
     totalCount
     synced
+    visibility
     examinedCount
     problems {
       message

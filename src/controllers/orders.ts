@@ -22,6 +22,8 @@ export class OrderError extends Error {
 
 /** What operators have asked of loops. A stop belongs to an ID, so it outlasts the loop and greets its return. */
 export interface Orders {
+  /** They are in the cluster, where they reach every replica and outlast a restart. */
+  readonly isStored: boolean;
   readonly stopsChanged: Listenable;
   /** Emits a loop's ID. */
   readonly requeued: Listenable<string>;
@@ -38,6 +40,7 @@ export interface Orders {
 
 /** Orders that last as long as the process. Nothing writes beside them, so a stop is acknowledged at once. */
 export class MemoryOrders implements Orders {
+  readonly isStored = false;
   readonly stopsChanged = new Emitter();
   readonly requeued = new Emitter<string>();
   readonly #stops = new Map<string, Stop>();

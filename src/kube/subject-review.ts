@@ -1,6 +1,6 @@
 import type { KubeReader } from './client.js';
 import { MalformedResponseError } from './errors.js';
-import type { JsonRecord } from './json.js';
+import { asText, at, type JsonRecord } from './json.js';
 import type { GroupResource } from './resource-type.js';
 
 /** Who is asking, in the terms of a SubjectAccessReview. */
@@ -39,4 +39,9 @@ export async function isAllowed(reader: KubeReader, subject: Subject, action: Ac
   const { allowed } = await reader.review('SubjectAccessReview', { ...subject, ...attributes });
   if (typeof allowed !== 'boolean') throw new MalformedResponseError('the access review has no verdict');
   return allowed;
+}
+
+/** Whom the API server takes these credentials for. */
+export async function ownUserName(reader: KubeReader): Promise<string | undefined> {
+  return asText(at(await reader.review('SelfSubjectReview', {}), 'userInfo', 'username'));
 }

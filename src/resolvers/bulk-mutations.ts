@@ -10,6 +10,7 @@ import type { Maybe } from './filter.js';
 import { asRejection, audit, reasonFault, Rejection, type UserError, type UserErrorCode } from './mutation.js';
 import { cancelRequest, describeRequest, requeueRequest } from './request-mutations.js';
 import { mayChange } from './request-rights.js';
+import { describeFilter, pinPolicies } from './request-selection.js';
 import { countByPolicy } from './request-summary.js';
 import {
   isSelectionSynced,
@@ -70,7 +71,9 @@ export async function previewBulkRun(context: Context, input: PreviewInput): Pro
     const right = action === 'CANCEL' ? 'delete updaterequests' : 'patch updaterequests and updaterequests/status';
     throw refusal('FORBIDDEN', `You may not ${right}, nor ${action.toLowerCase()} updaterequests.${KYGRAPH_GROUP}.`);
   }
-  const filter = pinAge(context, input.filter);
+  if (!(await seesRequests(context)))
+    throw refusal('FORBIDDEN', 'You may not list updaterequests, so none can be selected.');
+  const filter = pinPolicies(context, pinAge(context, input.filter));
   const selection = await selectRequests(context, filter);
   if (!isSelectionSynced(context, filter))
     throw refusal('NOT_SYNCED', 'A cache that the filter reads is not synced, so a preview could mislead.');
@@ -89,6 +92,7 @@ export async function previewBulkRun(context: Context, input: PreviewInput): Pro
   const plan: BulkPlan = {
     action,
     filter,
+    conditions: describeFilter(context, filter),
     allowDownstreamDeletion,
     matched,
     withheld: matched - countIn(safe, period),

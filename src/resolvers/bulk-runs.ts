@@ -14,6 +14,8 @@ export type BulkAction = 'REQUEUE' | 'CANCEL';
 export interface BulkPlan {
   readonly action: BulkAction;
   readonly filter: UpdateRequestFilter;
+  /** The filter in words. */
+  readonly conditions: readonly string[];
   readonly allowDownstreamDeletion: boolean;
   readonly matched: number;
   readonly withheld: number;

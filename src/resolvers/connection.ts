@@ -1,6 +1,7 @@
 import { type Compare, skipWhile } from '../kube/sorted-set.js';
 import { type CursorFormat, decodeCursor, encodeCursor, type Position } from './cursor.js';
 import { codedError } from './errors.js';
+import type { Visibility } from './visibility.js';
 
 export const MAX_PAGE_SIZE = 500;
 
@@ -16,12 +17,15 @@ export interface Listing<T, P extends Position> {
   readonly after: (position: P | undefined) => Iterable<T>;
   readonly count: () => number;
   readonly synced: boolean;
+  /** `visibilityOf` the types that it is drawn from, or `fullyVisible` if no right narrows it. */
+  readonly visibility: () => Promise<Visibility>;
 }
 
 /** Whatever costs more than the page itself is worked out only if it is asked for. */
 export interface Page<T> {
   readonly nodes: readonly T[];
   readonly synced: boolean;
+  readonly visibility: () => Promise<Visibility>;
   readonly hasNextPage: boolean;
   hasPreviousPage(): boolean;
   totalCount(): number;
@@ -40,6 +44,7 @@ export function paginate<T, P extends Position>({ first, after }: PageArgs, list
   return {
     nodes: taken.slice(0, first),
     synced: listing.synced,
+    visibility: listing.visibility,
     hasNextPage: taken.length > first,
     hasPreviousPage: () => {
       const [head] = start ? listing.after(undefined) : [];
@@ -63,7 +68,7 @@ export function comparePositions<P extends Position>({ shape }: CursorFormat<P>)
 export function paginateArray<T, P extends Position>(
   args: PageArgs,
   items: readonly T[],
-  listing: Pick<Listing<T, P>, 'format' | 'positionOf' | 'synced'>,
+  listing: Pick<Listing<T, P>, 'format' | 'positionOf' | 'synced' | 'visibility'>,
 ): Page<T> {
   const compare = comparePositions(listing.format);
   const after = (position: P | undefined): Iterable<T> =>

@@ -4,12 +4,14 @@ import { CONTROLLER_TYPES, controllerId, type ControllerType, type Loop } from '
 import type { Stop } from '../controllers/orders.js';
 import type { LoopState } from '../controllers/supervisor.js';
 import { TriggerLoop } from '../controllers/triggers/loop.js';
+import { POLICY_KINDS } from '../engine/policy.js';
 import { type Page, type PageArgs, paginateArray } from './connection.js';
 import type { Context } from './context.js';
 import { missing } from './errors.js';
 import { type Feed, openFeed } from './feed.js';
 import { type Maybe, oneOf } from './filter.js';
 import { KYGRAPH_GROUP, type Scope } from './viewer.js';
+import { type Extent, visibilityOf } from './visibility.js';
 
 export { CONTROLLER_TYPES };
 export type { ControllerType, Loop, LoopState, Stop };
@@ -32,6 +34,16 @@ function scopeOf({ loop }: LoopState): Scope | undefined {
   return loop.role === 'child' && loop.controller === 'GLOBAL_CONTEXT'
     ? { type: { ...GLOBAL_CONTEXT_ENTRIES, redacted: true }, namespace: '' }
     : undefined;
+}
+
+/** What `scopeOf` can give for the loops of a controller. */
+function extentsOf({ cluster, triggers }: Controllers, controller: ControllerType): Extent[] {
+  if (controller === 'GLOBAL_CONTEXT')
+    return [{ type: { ...GLOBAL_CONTEXT_ENTRIES, redacted: true }, namespaced: false }];
+  if (controller !== 'TRIGGER' || !triggers) return [];
+  return POLICY_KINDS.filter(({ family }) => ['classic', 'Generating', 'Mutating'].includes(family))
+    .flatMap((kind) => cluster.discovery.catalog?.find(kind) ?? [])
+    .map((type) => ({ type, namespaced: type.namespaced }));
 }
 
 /** Whether a controller's own cache, which decides what children it has, is current. A stop does not change this. */
@@ -62,6 +74,7 @@ export async function pageOfLoops<L extends Loop>(
     format: { list: type, shape: { name: '' } },
     positionOf: ({ loop }) => ({ name: loop.name }),
     synced: isControllerSynced(service.controllers, type),
+    visibility: () => visibilityOf(viewer, extentsOf(service.controllers, type)),
   });
 }
 
@@ -109,6 +122,11 @@ export function subscribeToLoops(
     scopeOf,
     // The set of loops is what is being followed. Each loop's own state is in its node.
     synced: () => owners.every((owner) => isControllerSynced(controllers, owner)),
+    visibility: async () => {
+      const extents = owners.flatMap((owner) => extentsOf(controllers, owner));
+      // The controllers themselves are for everyone to see.
+      return (await visibilityOf(context.viewer, extents)) === 'FULL' ? 'FULL' : 'PARTIAL';
+    },
     listen: (sink, signal) => {
       states.changes.on(sink.change, signal);
       pokeOnStatus(controllers, sink.poke, signal);

@@ -1,11 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { childController, isAborted, onAbort } from '../kube/abort.js';
+import type { StatusReader } from '../kube/cache-status.js';
 import { type Cancel, type Clock, sleep } from '../kube/clock.js';
+import { resourceName } from '../kube/resource-type.js';
 import type { Change } from '../kube/store.js';
 import type { Context } from './context.js';
 import { hasCode } from './errors.js';
 import { type FeedEvent, PendingChanges } from './pending-changes.js';
 import type { Scope, Viewer } from './viewer.js';
+import type { Visibility } from './visibility.js';
 
 export interface FeedSink<T> {
   /** Any change of the underlying cache. The feed applies the filter. */
@@ -23,6 +26,9 @@ export interface FeedSource<T> {
   readonly keyOf: (node: T) => string;
   readonly scopeOf: (node: T) => Scope | undefined;
   readonly synced: () => boolean;
+  readonly visibility: () => Promise<Visibility>;
+  /** The status of the cache that holds a node, which tells its first load from a node that is new. */
+  readonly statusOf?: (node: T) => StatusReader | undefined;
   readonly listen: (sink: FeedSink<T>, signal: AbortSignal) => void;
   readonly same?: (a: T, b: T) => boolean;
   /** True when a node that has stopped matching did so because the object is gone. */
@@ -32,6 +38,7 @@ export interface FeedSource<T> {
 export interface EventBatch<T> {
   readonly reset: boolean;
   readonly synced: boolean;
+  readonly visibility: () => Promise<Visibility>;
   readonly events: readonly FeedEvent<T>[];
 }
 
@@ -75,7 +82,10 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
   #snapshot: T[] = [];
   /** Taken, but not yet authorised. */
   #held: readonly FeedEvent<T>[] = [];
+  /** Without a snapshot, one node from each type and namespace that a first load has brought. */
+  readonly #loaded = new Map<string, T>();
   #toldSynced = false;
+  #toldVisibility: Visibility = 'PARTIAL';
   #recheckDue = false;
   #cancelRecheck: Cancel | undefined;
   #wake: (() => void) | undefined;
@@ -132,6 +142,7 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
       this.#scheduleRecheck();
     }
     if (this.#mustRestart) this.#restart();
+    if (this.#loaded.size > 0) await this.#resetAfterLoad();
     if (this.#held.length === 0) this.#held = this.#take();
     const events = await options.viewer.visible(this.#held, ({ node }) => source.scopeOf(node));
     this.#held = [];
@@ -143,12 +154,30 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
     return events.length > 0 || this.#owesReset || synced !== this.#toldSynced ? this.#send(events, synced) : undefined;
   }
 
+  /** Only for nodes that the subscriber may see, since a reset would otherwise tell them that hidden ones exist. */
+  async #resetAfterLoad(): Promise<void> {
+    const loaded = new Map(this.#loaded);
+    const seen = await this.options.viewer.visible([...loaded.values()], this.source.scopeOf);
+    for (const scope of loaded.keys()) this.#loaded.delete(scope);
+    this.#owesReset ||= seen.length > 0;
+  }
+
   #send(events: readonly FeedEvent<T>[], synced: boolean): EventBatch<T> {
     const reset = this.#owesReset;
     this.#owesReset = false;
     this.#toldSynced = synced;
-    return { reset, synced, events };
+    return { reset, synced, events, visibility: this.#visibility };
   }
+
+  /** While access cannot be reviewed the last answer stands, so that the batch which tells of the outage gets through. */
+  readonly #visibility = async (): Promise<Visibility> => {
+    try {
+      this.#toldVisibility = await this.source.visibility();
+    } catch (error) {
+      if (!hasCode(error, 'UNAVAILABLE')) throw error;
+    }
+    return this.#toldVisibility;
+  };
 
   #take(): FeedEvent<T>[] {
     if (this.#snapshot.length === 0) return this.#pending.take(MAX_BATCH_EVENTS);
@@ -161,6 +190,7 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
   #hasWork(): boolean {
     return (
       this.#mustRestart ||
+      this.#loaded.size > 0 ||
       this.#recheckDue ||
       this.#snapshot.length > 0 ||
       this.#pending.size > 0 ||
@@ -214,10 +244,18 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
   readonly #onChange = (change: Change<T>): void => {
     const seen = this.#mustRestart ? undefined : this.#throughFilter(change);
     if (!seen) return;
-    this.#pending.add(this.source.keyOf(seen.value), seen, change);
+    if (!this.options.snapshot && this.#isFirstLoad(seen)) {
+      const scope = this.source.scopeOf(seen.value);
+      this.#loaded.set(scope ? `${resourceName(scope.type)} ${scope.namespace}` : '', seen.value);
+    } else this.#pending.add(this.source.keyOf(seen.value), seen, change);
     if (this.#pending.size > MAX_PENDING_CHANGES) this.#restartLater();
     this.#poke();
   };
+
+  #isFirstLoad({ type, value }: Change<T>): boolean {
+    const state = type === 'ADDED' && this.source.statusOf?.(value)?.current.state;
+    return state === 'LOADING' || state === 'FAILED';
+  }
 
   /** The change as it looks to someone who sees only what matches. */
   #throughFilter(change: Change<T>): Change<T> | undefined {

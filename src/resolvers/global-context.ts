@@ -21,6 +21,7 @@ import { codedError } from './errors.js';
 import { countOf, type Maybe, where } from './filter.js';
 import { countObjects, objectsAfter } from './indexed-objects.js';
 import { KYGRAPH_GROUP } from './viewer.js';
+import { fullyVisible } from './visibility.js';
 
 export { targetOf };
 export type { ApiCallSource, CachedObject, Projection, ResourceSource };
@@ -120,6 +121,7 @@ export function listObjects({ entry, loader }: EntryData, args: ObjectArgs): Pag
     after: (position) => where(objectsAfter(slice, position), matches),
     count: () => (selector.length === 0 ? countObjects(slice) : countOf(where(objectsAfter(slice), matches))),
     synced: loader.status.current.state === 'SYNCED',
+    visibility: fullyVisible,
   });
 }
 

@@ -1,5 +1,6 @@
 import { STOP_EFFECT } from '../controllers/loop.js';
 import type { LoopState } from '../controllers/supervisor.js';
+import { ownUserName } from '../kube/subject-review.js';
 import type { Context } from './context.js';
 import { findLoop, mayControl } from './control-loops.js';
 import {
@@ -11,7 +12,7 @@ import {
   Rejection,
   type Verdict,
 } from './mutation.js';
-import { KYGRAPH_GROUP } from './viewer.js';
+import { type Caller, KYGRAPH_GROUP } from './viewer.js';
 
 export interface StopInput extends MutationInput {
   readonly reason: string;
@@ -54,10 +55,16 @@ export function requeueLoops(context: Context, input: MutationInput): Promise<Pa
   });
 }
 
+/** Without authentication, callers act as the kubeconfig's user. A stop must not fail for want of that name. */
+async function nameOf({ name, client }: Caller): Promise<string> {
+  return name ?? (await ownUserName(client).catch(() => undefined)) ?? "the kubeconfig's user";
+}
+
 export function stopLoops(context: Context, input: StopInput): Promise<Payload<LoopState>> {
   const { controllers } = context.service;
   const { reason, acceptKyvernoContinues } = input;
   const mutator = { name: 'stopControlLoops', needsReason: true, details: { acceptKyvernoContinues } };
+  let who: Promise<string> | undefined;
   return mutateLoops(context, input, 'stop', mutator, ({ loop }) => {
     const effect = STOP_EFFECT[loop.controller];
     if (effect === 'refused')
@@ -74,8 +81,8 @@ export function stopLoops(context: Context, input: StopInput): Promise<Payload<L
     const requestedAt = controllers.cluster.clock.now();
     // A hash watcher writes nothing, so there is nothing for a leader to finish.
     const acknowledged = loop.controller === 'RESOURCE_HASH';
-    const stop = { loopId: loop.id, requestedAt, requestedBy: context.viewer.caller.name, reason, acknowledged };
-    return () => controllers.orders.stop(stop);
+    const stop = { loopId: loop.id, requestedAt, reason, acknowledged };
+    return async () => controllers.orders.stop({ ...stop, requestedBy: await (who ??= nameOf(context.viewer.caller)) });
   });
 }
 

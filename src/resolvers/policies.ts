@@ -1,15 +1,16 @@
 import type { Controllers } from '../controllers/controllers.js';
 import type { CachedPolicy, CachedRule } from '../controllers/policy-cache/cached-policy.js';
 import { isCandidate, type PolicyLookup } from '../controllers/policy-cache/lookup.js';
-import { POLICY_TYPES, type PolicyType } from '../engine/policy.js';
+import { POLICY_KINDS, POLICY_TYPES, type PolicyType } from '../engine/policy.js';
 import { comparePositions, type Page, type PageArgs, paginateArray } from './connection.js';
 import type { Context } from './context.js';
 import { isControllerSynced, pokeOnStatus } from './control-loops.js';
 import { missing } from './errors.js';
 import { type Feed, openFeed } from './feed.js';
-import { type Maybe, oneOf, type ResourceTypeInput } from './filter.js';
+import { kindSearch, type Maybe, nameSearch, oneOf, type ResourceSearch, type ResourceTypeInput } from './filter.js';
 import { objectId, parseObjectId } from './ids.js';
 import type { Scope } from './viewer.js';
+import { type Extent, type Visibility, visibilityOf } from './visibility.js';
 
 export { POLICY_TYPES };
 export type { CachedPolicy, CachedRule };
@@ -25,6 +26,7 @@ export interface PolicyFilter {
   readonly kinds?: Maybe<readonly string[]>;
   readonly namespaces?: Maybe<readonly string[]>;
   readonly names?: Maybe<readonly string[]>;
+  readonly search?: Maybe<ResourceSearch>;
   readonly candidatesFor?: Maybe<PolicyLookupInput>;
 }
 
@@ -82,12 +84,30 @@ function lookupOf({ policyCache }: Controllers, input: PolicyLookupInput): Polic
   };
 }
 
-function nameMatcher(filter: Maybe<PolicyFilter>): (policy: CachedPolicy) => boolean {
-  const kind = oneOf(filter?.kinds);
+function kindMatcher({ cluster }: Controllers, filter: Maybe<PolicyFilter>): (kind: string) => boolean {
+  const [isNamed, isFound] = [oneOf(filter?.kinds), kindSearch(filter?.search, cluster.discovery.catalog)];
+  return (kind) => isNamed(kind) && isFound(kind);
+}
+
+function nameMatcher(controllers: Controllers, filter: Maybe<PolicyFilter>): (policy: CachedPolicy) => boolean {
+  const kind = kindMatcher(controllers, filter);
   const namespace = oneOf(filter?.namespaces);
   const name = oneOf(filter?.names);
+  const isFound = nameSearch(filter?.search);
   return ({ definition }) =>
-    kind(definition.policyKind.kind) && namespace(definition.namespace) && name(definition.name);
+    kind(definition.policyKind.kind) && namespace(definition.namespace) && name(definition.name) && isFound(definition);
+}
+
+/** The kinds of policy that the cluster serves and that a filter takes in. */
+export function policyExtents(controllers: Controllers, filter?: Maybe<PolicyFilter>): Extent[] {
+  const isWanted = kindMatcher(controllers, filter);
+  return POLICY_KINDS.flatMap((kind) => controllers.cluster.discovery.catalog?.find(kind) ?? [])
+    .filter(({ kind }) => isWanted(kind))
+    .map((type) => ({ type, namespaced: type.namespaced, namespaces: filter?.namespaces }));
+}
+
+export function policyVisibility({ service, viewer }: Context, filter?: Maybe<PolicyFilter>): Promise<Visibility> {
+  return visibilityOf(viewer, policyExtents(service.controllers, filter));
 }
 
 function candidatesOf(controllers: Controllers, filter: Maybe<PolicyFilter>): Iterable<CachedPolicy> {
@@ -112,11 +132,12 @@ export async function listPolicies(
   const { controllers } = context.service;
   const synced = isSynced(controllers, filter);
   const visible = await context.viewer.visible(
-    [...candidatesOf(controllers, filter)].filter(nameMatcher(filter)),
+    [...candidatesOf(controllers, filter)].filter(nameMatcher(controllers, filter)),
     scopeOf,
   );
   const sorted = visible.toSorted(inPolicyOrder);
-  return paginateArray(args, sorted, { format: FORMAT, positionOf, synced });
+  const visibility = (): Promise<Visibility> => policyVisibility(context, filter);
+  return paginateArray(args, sorted, { format: FORMAT, positionOf, synced, visibility });
 }
 
 export function subscribeToPolicies(
@@ -126,7 +147,7 @@ export function subscribeToPolicies(
 ): Feed<CachedPolicy> {
   const { controllers } = context.service;
   const { policyCache } = controllers;
-  const named = nameMatcher(filter);
+  const named = nameMatcher(controllers, filter);
   const input = filter?.candidatesFor;
   return openFeed(context, snapshot, {
     values: () => candidatesOf(controllers, filter),
@@ -134,6 +155,8 @@ export function subscribeToPolicies(
     keyOf: ({ definition }) => definition.uid,
     scopeOf,
     synced: () => isSynced(controllers, filter),
+    visibility: () => policyVisibility(context, filter),
+    statusOf: ({ definition }) => policyCache.statusOf(definition.policyKind),
     listen: (sink, signal) => {
       policyCache.policies.changes.on(sink.change, signal);
       pokeOnStatus(controllers, sink.poke, signal);

@@ -19,7 +19,8 @@ import {
   readObject,
   type TypedObject,
 } from './object-input.js';
-import { type CachedPolicy, inPolicyOrder, scopeOf } from './policies.js';
+import { type CachedPolicy, inPolicyOrder, policyVisibility, scopeOf } from './policies.js';
+import type { Visibility } from './visibility.js';
 
 export interface MatchInput {
   readonly object?: Maybe<ObjectInput>;
@@ -42,9 +43,12 @@ export interface PolicyMatches {
   readonly operation: Operation;
   readonly subresource: string;
   readonly synced: boolean;
+  readonly visibility: Visibility;
   readonly rules: readonly MatchedRule[];
   readonly notes: readonly string[];
 }
+
+const HIDDEN_POLICIES = 'Policies that you may not list are hidden. They may apply too, and may refuse the request.';
 
 async function admissionOf(context: Context, input: MatchInput, { type, object }: TypedObject): Promise<Admission> {
   const subresource = input.subresource ?? '';
@@ -118,8 +122,12 @@ export async function matchPolicies(context: Context, input: MatchInput): Promis
     for (const match of await matchPolicy(policy.definition, question, reader, budget))
       rules.push({ ...match, policy, result: resultOf(match.verdict) });
   }
+  const { excludesUsers } = controllers.installation.storedConfig ?? {};
+  const notes = [...assumptionsOf(input, rules, synced, excludesUsers), ...caveats];
   const { type, operation, subresource } = admission;
   const { namespace, name } = identityOf(subject.object);
+  const visibility = await policyVisibility(context, { namespaces: ['', namespace] });
+  if (visibility !== 'FULL') notes.unshift(HIDDEN_POLICIES);
   return {
     type,
     namespace,
@@ -127,7 +135,8 @@ export async function matchPolicies(context: Context, input: MatchInput): Promis
     operation,
     subresource,
     synced,
+    visibility,
     rules: rules.sort((a, b) => isOtherKind(a) - isOtherKind(b)),
-    notes: [...assumptionsOf(input, rules, synced, controllers.installation.storedConfig?.excludesUsers), ...caveats],
+    notes,
   };
 }

@@ -34,6 +34,7 @@ export interface CauseCount {
   readonly count: number;
   readonly oldestCreatedAt: number | undefined;
   readonly policyKeys: readonly string[];
+  readonly policyCount: number;
   readonly example: UpdateRequest;
 }
 
@@ -42,7 +43,7 @@ export interface ThresholdDistance {
   /** Kyverno's ConfigMap is missing or could not be read. */
   readonly assumed: boolean;
   readonly remaining: number;
-  readonly level: 'OK' | 'NEAR' | 'REACHED';
+  readonly level: 'OK' | 'NEAR' | 'REACHED' | 'UNKNOWN';
   readonly reachedAt: number | undefined;
 }
 
@@ -102,6 +103,7 @@ function countByCause({ controllers: { updateRequest } }: ServiceContext, groups
     policyKeys: countByPolicy(parts)
       .slice(0, POLICIES_FOR_A_CAUSE)
       .map(({ policyKey }) => policyKey),
+    policyCount: new Set(parts.map((part) => part.oldest.policyKey)).size,
     example: oldest,
   }));
   const betweenRounds = updateRequest.loops.active
@@ -111,6 +113,7 @@ function countByCause({ controllers: { updateRequest } }: ServiceContext, groups
       count: 0,
       oldestCreatedAt: undefined,
       policyKeys: [latest.policyKey],
+      policyCount: 1,
       example: updateRequest.requests.get(latest.uid) ?? latest,
     }));
   return [...counts, ...betweenRounds];
@@ -160,10 +163,11 @@ export function thresholdDistance(
   const threshold = { limit, assumed: !config };
   const remaining = threshold.limit - total;
   const msLeft = remaining > 0 && growthPerMinute > 0 ? (remaining / growthPerMinute) * 60_000 : Infinity;
+  const level = remaining <= 0 ? 'REACHED' : total >= threshold.limit * NEAR_THRESHOLD ? 'NEAR' : 'OK';
   return {
     ...threshold,
     remaining,
-    level: remaining <= 0 ? 'REACHED' : total >= threshold.limit * NEAR_THRESHOLD ? 'NEAR' : 'OK',
+    level: visible ? level : 'UNKNOWN',
     reachedAt: msLeft < A_YEAR_MS ? Math.round((controllers.cluster.clock.now() + msLeft) / 1000) * 1000 : undefined,
   };
 }

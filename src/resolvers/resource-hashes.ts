@@ -1,5 +1,5 @@
 import type { Controllers } from '../controllers/controllers.js';
-import { HashWatcher, type ResourceHash } from '../controllers/resource-hash/watcher.js';
+import { HashWatcher, hashWatcherId, type ResourceHash } from '../controllers/resource-hash/watcher.js';
 import type { LoopState } from '../controllers/supervisor.js';
 import { versionedName } from '../kube/resource-type.js';
 import { type Page, type PageArgs, paginate } from './connection.js';
@@ -7,9 +7,19 @@ import type { Context } from './context.js';
 import { isControllerSynced, pageOfLoops, pokeOnStatus } from './control-loops.js';
 import { missing } from './errors.js';
 import { type Feed, openFeed } from './feed.js';
-import { type Maybe, type ResourceFilter, resourceMatcher, typeMatcher } from './filter.js';
+import {
+  asksForTypes,
+  countOf,
+  type Maybe,
+  nameSearch,
+  type ResourceFilter,
+  resourceMatcher,
+  typeMatcher,
+  where,
+} from './filter.js';
 import { objectId, parseObjectId } from './ids.js';
 import { countObjects, namespacesToSearch, objectsAfter, sortedUnique } from './indexed-objects.js';
+import { type Visibility, visibilityOf } from './visibility.js';
 
 export type { ResourceHash };
 export type WatcherState = LoopState<HashWatcher>;
@@ -58,9 +68,19 @@ export function listWatchers(context: Context, args: PageArgs): Promise<Page<Wat
   return pageOfLoops(context, 'RESOURCE_HASH', context.service.controllers.resourceHash.watchers, args);
 }
 
-function watchersFor({ resourceHash }: Controllers, filter: Maybe<ResourceFilter>): WatcherState[] {
-  const matches = typeMatcher(filter);
+function watchersFor({ resourceHash, cluster }: Controllers, filter: Maybe<ResourceFilter>): WatcherState[] {
+  const matches = typeMatcher(filter, cluster.discovery.catalog);
   return resourceHash.watchers.filter(({ loop }) => matches(loop.type));
+}
+
+function hashVisibility({ service, viewer }: Context, filter: Maybe<ResourceFilter>): Promise<Visibility> {
+  const extents = watchersFor(service.controllers, filter).map(({ loop }) => ({
+    type: loop.type,
+    namespaced: loop.type.namespaced,
+    namespaces: filter?.namespaces,
+    occupied: () => loop.index.namespaces(),
+  }));
+  return visibilityOf(viewer, extents);
 }
 
 /** In order of type, namespace and name. */
@@ -74,27 +94,33 @@ export async function listHashes(
   const namespaces = filter?.namespaces && sortedUnique(filter.namespaces);
   const names = filter?.names ? sortedUnique(filter.names) : undefined;
   // A type that is never hashed counts against a list only if the list asks for it.
-  const asksForTypes = Boolean(filter?.types ?? filter?.kinds);
   const synced =
     isControllerSynced(controllers, 'RESOURCE_HASH') &&
-    watchers.every(({ loop, cache }) => cache.state === 'SYNCED' || (loop.skipped && !asksForTypes));
+    watchers.every(({ loop, cache }) => cache.state === 'SYNCED' || (loop.skipped && !asksForTypes(filter)));
   const slices = await Promise.all(
     watchers.map(async ({ loop: { name: type, index, type: resource } }) => {
       const present = namespacesToSearch(index, namespaces, names);
       return { type, index, names, namespaces: await context.viewer.namespacesSeen(resource, present) };
     }),
   );
+  const isFound = nameSearch(filter?.search);
+  const isSearched = Boolean(filter?.search?.names ?? filter?.search?.namespaces);
   return paginate(args, {
     format: FORMAT,
     positionOf: ({ type, namespace, name, uid }) => ({ type: versionedName(type), namespace, name, uid }),
     *after(start) {
       for (const slice of slices) {
         if (!start || slice.type >= start.type)
-          yield* objectsAfter(slice, slice.type === start?.type ? start : undefined);
+          yield* where(objectsAfter(slice, slice.type === start?.type ? start : undefined), isFound);
       }
     },
-    count: () => slices.reduce((sum, slice) => sum + countObjects(slice), 0),
+    count: () =>
+      slices.reduce(
+        (sum, slice) => sum + (isSearched ? countOf(where(objectsAfter(slice), isFound)) : countObjects(slice)),
+        0,
+      ),
     synced,
+    visibility: () => hashVisibility(context, filter),
   });
 }
 
@@ -109,11 +135,13 @@ export function subscribeToHashes(
     *values() {
       for (const { loop } of watchersFor(controllers, filter)) yield* loop.hashes.values();
     },
-    matches: resourceMatcher(filter),
+    matches: resourceMatcher(filter, controllers.cluster.discovery.catalog),
     keyOf: ({ type, uid }) => `${versionedName(type)}/${uid}`,
     scopeOf: (hash) => hash,
     same: (a, b) => a.hash === b.hash,
     synced: () => (synced ??= runningAreSynced(controllers, watchersFor(controllers, filter))),
+    visibility: () => hashVisibility(context, filter),
+    statusOf: ({ type }) => controllers.supervisor.states.get(hashWatcherId(type))?.loop.status,
     listen: (sink, signal) => {
       controllers.resourceHash.changes.on(sink.change, signal);
       const poke = (): void => {

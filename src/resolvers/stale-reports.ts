@@ -14,10 +14,13 @@ import { resourceName, type ResourceType, supports } from '../kube/resource-type
 import { comparePositions, type Page, type PageArgs, paginateArray } from './connection.js';
 import type { Context } from './context.js';
 import { codedError } from './errors.js';
-import { type Maybe, oneOf } from './filter.js';
+import { type Maybe, nameSearch, oneOf } from './filter.js';
+import { type Visibility, visibilityOf } from './visibility.js';
 
 export interface StaleReportFilter {
   readonly namespaces?: Maybe<readonly string[]>;
+  readonly namespaceSearch?: Maybe<readonly string[]>;
+  readonly names?: Maybe<readonly string[]>;
   readonly reasons?: Maybe<readonly StaleReason[]>;
 }
 
@@ -131,7 +134,10 @@ export async function listStaleReports(
   if ((scanIntervalSeconds ?? 1) < 1) throw codedError('BAD_USER_INPUT', '`scanIntervalSeconds` must be at least 1.');
   const snapshot = await snapshotFor(context, filter?.namespaces);
   const inNamespace = oneOf(filter?.namespaces);
-  const wanted = snapshot.reports.filter(({ namespace }) => inNamespace(namespace));
+  const [isNamed, isFound] = [oneOf(filter?.names), nameSearch({ namespaces: filter?.namespaceSearch })];
+  const wanted = snapshot.reports.filter(
+    (report) => inNamespace(report.namespace) && isNamed(report.name) && isFound(report),
+  );
   const reports = await context.viewer.visible(wanted, (report) => report);
   const evidence = await gather(context, snapshot, reports);
 
@@ -156,6 +162,14 @@ export async function listStaleReports(
     uid,
   });
   stale.sort((a, b) => compare(positionOf(a), positionOf(b)));
-  const page = paginateArray(args, stale, { format: FORMAT, positionOf, synced: snapshot.complete && !unread });
+  const extents = REPORT_TYPES.flatMap((resource) => cluster.discovery.catalog?.find(resource) ?? []).map((type) => ({
+    type,
+    namespaced: type.namespaced,
+    namespaces: filter?.namespaces,
+  }));
+  const visibility = (): Promise<Visibility> => visibilityOf(context.viewer, extents);
+  // A snapshot is remembered for a while, and may be from before the cluster went out of reach.
+  const synced = snapshot.complete && !unread && cluster.discovery.status.current.state === 'SYNCED';
+  const page = paginateArray(args, stale, { format: FORMAT, positionOf, synced, visibility });
   return { ...page, examinedCount: reports.length, problems: [...snapshot.problems, ...(unread ? [unread] : [])] };
 }

@@ -17,7 +17,9 @@ import { codedError, missing } from './errors.js';
 import { type Feed, openFeed } from './feed.js';
 import { type Maybe, oneOf, where } from './filter.js';
 import { objectId, parseObjectId } from './ids.js';
+import { policySearchMatcher } from './request-selection.js';
 import type { Scope } from './viewer.js';
+import { fullyVisible, type Visibility } from './visibility.js';
 
 export type { Cause, CauseType, ResourceReference, UpdateRequest };
 
@@ -29,6 +31,7 @@ export interface UpdateRequestFilter {
   readonly types?: Maybe<readonly UpdateRequestType[]>;
   readonly states?: Maybe<readonly UpdateRequestState[]>;
   readonly policyKeys?: Maybe<readonly string[]>;
+  readonly policySearch?: Maybe<readonly string[]>;
   readonly minRetryCount?: Maybe<number>;
   readonly createdBefore?: Maybe<number>;
   readonly createdAfter?: Maybe<number>;
@@ -51,6 +54,11 @@ function scopeOf({ service }: Context): Scope {
 
 export function seesRequests(context: Context): Promise<boolean> {
   return context.viewer.sees(scopeOf(context));
+}
+
+/** They are all in one namespace, so a caller sees all or none. */
+async function requestVisibility(context: Context): Promise<Visibility> {
+  return (await seesRequests(context)) ? 'FULL' : 'NONE';
 }
 
 export function areRequestsSynced({ service }: Context): boolean {
@@ -99,6 +107,7 @@ function criteriaOf(context: Context, given: Maybe<UpdateRequestFilter>): Criter
   const type = oneOf(filter.types);
   const state = oneOf(filter.states);
   const policyKey = oneOf(filter.policyKeys);
+  const isFound = policySearchMatcher(context, filter.policySearch);
   const causeType = oneOf(filter.causeTypes);
   const causeKey = oneOf(filter.causeKeys);
   const hasCause = (cause: Cause): boolean => causeType(cause.type) && causeKey(cause.key);
@@ -110,6 +119,7 @@ function criteriaOf(context: Context, given: Maybe<UpdateRequestFilter>): Criter
       type(request.type) &&
       state(request.state) &&
       policyKey(request.policyKey) &&
+      isFound(request.policyKey) &&
       (!selectsByCause(filter) || hasCause(updateRequest.causeOf(request))),
     period: { after: filter.createdAfter ?? -Infinity, before: filter.createdBefore ?? Infinity },
   };
@@ -159,6 +169,7 @@ export async function listRequests(
     after,
     count: () => countIn(groups(), period),
     synced: areRequestsSynced(context),
+    visibility: () => requestVisibility(context),
   });
 }
 
@@ -168,6 +179,7 @@ export function listTriggers(context: Context, { triggers }: UpdateRequest, args
     format: { list: 'triggers', shape: { index: 0 } },
     positionOf: ({ index }) => ({ index }),
     synced: areRequestsSynced(context),
+    visibility: fullyVisible,
   });
 }
 
@@ -186,6 +198,8 @@ export function subscribeToRequests(
     scopeOf: () => scope,
     isDeleted: ({ deletedAt }) => deletedAt !== undefined,
     synced: () => areRequestsSynced(context),
+    visibility: () => requestVisibility(context),
+    statusOf: () => controllers.updateRequest.status,
     listen: (sink, signal) => {
       requests.changes.on(sink.change, signal);
       if (selectsByCause(filter)) causesChanged.on(sink.restart, signal);

@@ -44,6 +44,10 @@ const Run = builder.objectRef<BulkRun>('BulkRun').implement({
     id: t.exposeID('id'),
     action: t.field({ type: Action, resolve: ({ plan }) => plan.action }),
     state: t.expose('state', { type: State }),
+    conditions: t.stringList({
+      description: 'The filter in words, to show before a run starts. With none, every request is selected.',
+      resolve: ({ plan }) => plan.conditions,
+    }),
     matched: t.int({ description: 'How many requests matched the filter.', resolve: ({ plan }) => plan.matched }),
     withheld: t.int({
       description: 'Of those, how many are left out because a requeue could delete what they generated.',

@@ -1,6 +1,7 @@
 import type { ArgBuilder, ArgumentRef, ObjectRef, OutputType } from '@pothos/core';
 import { MAX_PAGE_SIZE, type Page } from '../resolvers/connection.js';
 import { builder, type Types } from './builder.js';
+import { VISIBILITY } from './visibility.js';
 
 const PageInfo = builder.objectRef<Page<unknown>>('PageInfo').implement({
   description: 'A cursor works on any replica. Pages are read at different moments, so together they are no snapshot.',
@@ -24,6 +25,7 @@ const Connection = builder.interfaceRef<Page<unknown>>('Connection').implement({
     pageInfo: t.field({ type: PageInfo, resolve: (page) => page }),
     totalCount: t.int({ description: 'Of what matches and the caller may see.', resolve: (page) => page.totalCount() }),
     synced: t.exposeBoolean('synced', { description: 'When false, something missing from this list may still exist.' }),
+    visibility: t.field({ ...VISIBILITY, resolve: (page) => page.visibility() }),
   }),
 });
 

@@ -26,7 +26,7 @@ const CacheState = builder.enumType('CacheState', {
   },
 });
 
-const CacheStatusType = builder.objectRef<CacheStatus>('CacheStatus').implement({
+export const CacheStatusType = builder.objectRef<CacheStatus>('CacheStatus').implement({
   fields: (t) => ({
     state: t.expose('state', { type: CacheState }),
     since: t.expose('since', { type: 'DateTime', description: 'When this state began.' }),
@@ -70,7 +70,7 @@ Stop.implement({
     requestedAt: t.field({ type: 'DateTime', resolve: ({ stop }) => stop.requestedAt }),
     requestedBy: t.string({
       nullable: true,
-      description: 'Shown only to those who may stop the loop.',
+      description: "Without `--auth`, the kubeconfig's user. Shown only to those who may stop the loop.",
       resolve: (view, _, context) => stopDetail(context, view, 'requestedBy'),
     }),
     reason: t.string({

@@ -2,6 +2,7 @@ import type { ArgBuilder, ArgumentRef, ObjectRef, OutputType } from '@pothos/cor
 import type { EventBatch } from '../resolvers/feed.js';
 import type { FeedEvent } from '../resolvers/pending-changes.js';
 import { builder, type Types } from './builder.js';
+import { VISIBILITY } from './visibility.js';
 
 const EventType = builder.enumType('EventType', {
   description:
@@ -25,6 +26,7 @@ const EventBatchInterface = builder.interfaceRef<EventBatch<unknown>>('EventBatc
     synced: t.exposeBoolean('synced', {
       description: 'Your copy is complete, and each running cache that feeds it is SYNCED.',
     }),
+    visibility: t.field({ ...VISIBILITY, resolve: (batch) => batch.visibility() }),
   }),
 });
 
@@ -50,6 +52,8 @@ export function snapshotArg(arg: ArgBuilder<Types>): ArgumentRef<Types, boolean>
   return arg.boolean({
     required: true,
     defaultValue: true,
-    description: 'With false, only changes are sent, and a later `reset` means that some were missed.',
+    description:
+      'With false, only changes are sent, and a later `reset` means that some were missed. ' +
+      'What a cache finds when it first loads is no change, so that brings a `reset` too.',
   });
 }

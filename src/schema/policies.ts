@@ -12,7 +12,7 @@ import { connectionType, pageArgs } from './connection.js';
 import { eventTypes, snapshotArg } from './events.js';
 import { NodeInterface } from './node.js';
 import { ProblemType } from './problem.js';
-import { ResourceTypeInput } from './resources.js';
+import { ResourceSearch, ResourceTypeInput } from './resources.js';
 
 const PolicyType = builder.enumType('PolicyType', {
   description:
@@ -83,6 +83,7 @@ const PolicyFilter = builder.inputType('PolicyFilter', {
     kinds: t.stringList(),
     namespaces: t.stringList(),
     names: t.stringList(),
+    search: t.field({ type: ResourceSearch }),
     candidatesFor: t.field({ type: PolicyLookupInput }),
   }),
 });

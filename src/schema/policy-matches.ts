@@ -5,6 +5,7 @@ import { FIRST_ARG, MatchResult, RESULTS_ARG } from './match-result.js';
 import { ObjectInput } from './object-input.js';
 import { Policy } from './policies.js';
 import { ResourceTypeType } from './resources.js';
+import { VISIBILITY } from './visibility.js';
 
 const AdmissionOperation = builder.enumType('AdmissionOperation', {
   description: 'What a request does, as an admission webhook is told.',
@@ -100,6 +101,7 @@ const Matches = builder.objectRef<PolicyMatches>('PolicyMatches').implement({
       resolve: ({ subresource }) => subresource || null,
     }),
     synced: t.exposeBoolean('synced', { description: 'False if the answer may rest on old policies.' }),
+    visibility: t.expose('visibility', VISIBILITY),
     appliesCount: t.int({ description: 'Rules that apply.', resolve: ({ rules }) => countOf(rules, 'APPLIES') }),
     unknownCount: t.int({ description: 'Rules that may apply.', resolve: ({ rules }) => countOf(rules, 'UNKNOWN') }),
     doesNotApplyCount: t.int({

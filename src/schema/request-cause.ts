@@ -31,6 +31,7 @@ export const RequestCause = builder.objectRef<Cause>('UpdateRequestCause').imple
   fields: (t) => ({
     key: t.exposeString('key', { description: 'For `causeKeys`. It is safe in a URL, and the same on every replica.' }),
     type: t.expose('type', { type: CauseKind, description: 'For `causeTypes`.' }),
+    title: t.exposeString('title', { description: 'A few words that tell it from other causes of its type.' }),
     explanation: t.exposeString('explanation', { description: 'What is wrong, in a sentence.' }),
     remedy: t.exposeString('remedy', { description: 'What to do, in a sentence.' }),
     permission: t.expose('permission', { type: Permission, nullable: true, description: 'For MISSING_PERMISSION.' }),

@@ -16,6 +16,7 @@ import { builder } from './builder.js';
 import { Writer } from './control-loops.js';
 import { RequestCause } from './request-cause.js';
 import { Request, RequestState, RequestType } from './update-requests.js';
+import { VISIBILITY } from './visibility.js';
 
 const COUNT = { description: 'How many requests.' };
 const OLDEST = { type: 'DateTime', description: 'When the oldest was created.' } as const;
@@ -47,6 +48,7 @@ const CauseCountType = builder.objectRef<CauseCount>('UpdateRequestCauseCount').
     count: t.exposeInt('count', { description: 'It can be 0 for CREATE_DELETE_LOOP, whose requests come and go.' }),
     oldestCreatedAt: t.expose('oldestCreatedAt', { ...OLDEST, nullable: true }),
     policyKeys: t.exposeStringList('policyKeys', { description: 'The five policies with most of them.' }),
+    policyCount: t.exposeInt('policyCount', { description: 'How many policies have requests with this cause.' }),
     example: t.expose('example', {
       type: Request,
       nullable: true,
@@ -61,6 +63,7 @@ const ThresholdLevel = builder.enumType('ThresholdLevel', {
     OK: { description: 'Below 80% of it.' },
     NEAR: { description: 'From 80% of it.' },
     REACHED: { description: 'Kyverno is discarding new requests.' },
+    UNKNOWN: { description: 'The requests are hidden from the caller, so `remaining` says nothing.' },
   },
 });
 
@@ -96,6 +99,7 @@ const SummaryType = builder.objectRef<Summary>('UpdateRequestSummary').implement
   description: 'The requests that exist now, counted. Each list has its largest count first.',
   fields: (t) => ({
     synced: t.exposeBoolean('synced', { description: 'When false, the counts may be out of date or too low.' }),
+    visibility: t.field({ ...VISIBILITY, resolve: ({ visible }) => (visible ? 'FULL' : 'NONE') }),
     total: t.exposeInt('total', COUNT),
     oldestCreatedAt: t.expose('oldestCreatedAt', { ...OLDEST, nullable: true }),
     oldestAgeSeconds: t.exposeInt('oldestAgeSeconds', { nullable: true, description: 'Null if there are none.' }),
@@ -153,7 +157,8 @@ builder.queryField('updateRequestSummary', (t) =>
   t.field({
     type: SummaryType,
     nullable: true,
-    description: 'Why requests are piling up. It is cheap at any size. A caller who may not list requests sees none.',
+    description:
+      'Why requests are piling up. It is cheap at any size. Its counts say nothing unless `visibility` is FULL.',
     resolve: (_, __, context) => summarise(context),
   }),
 );

@@ -1,5 +1,6 @@
 import type { Identity } from '../kube/object.js';
 import type { ResourceType } from '../kube/resource-type.js';
+import { MAX_SEARCH_TERMS } from '../resolvers/filter.js';
 import { builder } from './builder.js';
 
 export const ResourceTypeType = builder.objectRef<ResourceType>('ResourceType').implement({
@@ -31,6 +32,17 @@ export const ResourceTypeInput = builder.inputType('ResourceTypeInput', {
   }),
 });
 
+export const ResourceSearch = builder.inputType('ResourceSearch', {
+  description:
+    'For text that a person types. A term matches any part of a name, in any case; one in double quotes matches only ' +
+    `the whole, and a blank one matches nothing. Each field takes up to ${MAX_SEARCH_TERMS} terms.`,
+  fields: (t) => ({
+    kinds: t.stringList({ description: 'A name that kubectl takes, such as `cm`, means that kind alone.' }),
+    namespaces: t.stringList(),
+    names: t.stringList({ description: 'A term with a slash is matched against `namespace/name`.' }),
+  }),
+});
+
 export const ResourceFilter = builder.inputType('ResourceFilter', {
   description:
     'As in all filters, every field given must match, by any one of its items. So an empty list matches nothing.',
@@ -39,5 +51,6 @@ export const ResourceFilter = builder.inputType('ResourceFilter', {
     kinds: t.stringList(),
     namespaces: t.stringList({ description: 'The empty string matches cluster-scoped objects.' }),
     names: t.stringList(),
+    search: t.field({ type: ResourceSearch }),
   }),
 });

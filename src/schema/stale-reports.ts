@@ -49,6 +49,8 @@ builder.objectFields(Connection, (t) => ({
 const Filter = builder.inputType('StaleReportFilter', {
   fields: (t) => ({
     namespaces: t.stringList({ description: 'The empty string matches cluster-scoped reports.' }),
+    namespaceSearch: t.stringList({ description: 'Terms as in `ResourceSearch`.' }),
+    names: t.stringList({ description: 'Of reports.' }),
     reasons: t.field({ type: [Reason], description: 'Any one of these.' }),
   }),
 });

@@ -63,6 +63,7 @@ const Filter = builder.inputType('ExpiringResourceFilter', {
     resource: t.field({ type: ResourceFilter }),
     states: t.field({ type: [ExpiryState] }),
     expiresBefore: t.field({ type: 'DateTime' }),
+    expiresFrom: t.field({ type: 'DateTime', description: 'Due at this time or later.' }),
   }),
 });
 

@@ -127,6 +127,9 @@ export const RequestFilter = builder.inputType('UpdateRequestFilter', {
     types: t.field({ type: [RequestType] }),
     states: t.field({ type: [RequestState] }),
     policyKeys: t.stringList(),
+    policySearch: t.stringList({
+      description: "Terms as in `ResourceSearch`, except that a policy's whole key means that policy alone.",
+    }),
     minRetryCount: t.int(),
     createdBefore: t.field({ type: 'DateTime' }),
     createdAfter: t.field({ type: 'DateTime', description: 'Created later than this.' }),

@@ -98,6 +98,8 @@ export type EventType =
 
 export type ExpiringResourceFilter = {
   expiresBefore?: string | null | undefined;
+  /** Due at this time or later. */
+  expiresFrom?: string | null | undefined;
   resource?: ResourceFilter | null | undefined;
   states?: Array<ExpiryState> | null | undefined;
 };
@@ -245,6 +247,7 @@ export type PolicyFilter = {
   kinds?: Array<string> | null | undefined;
   names?: Array<string> | null | undefined;
   namespaces?: Array<string> | null | undefined;
+  search?: ResourceSearch | null | undefined;
 };
 
 /** What the admission webhook asks of its cache. Only kinds are compared, so a candidate may still not match. */
@@ -346,7 +349,17 @@ export type ResourceFilter = {
   names?: Array<string> | null | undefined;
   /** The empty string matches cluster-scoped objects. */
   namespaces?: Array<string> | null | undefined;
+  search?: ResourceSearch | null | undefined;
   types?: Array<ResourceTypeInput> | null | undefined;
+};
+
+/** For text that a person types. A term matches any part of a name, in any case; one in double quotes matches only the whole, and a blank one matches nothing. Each field takes up to 20 terms. */
+export type ResourceSearch = {
+  /** A name that kubectl takes, such as `cm`, means that kind alone. */
+  kinds?: Array<string> | null | undefined;
+  /** A term with a slash is matched against `namespace/name`. */
+  names?: Array<string> | null | undefined;
+  namespaces?: Array<string> | null | undefined;
 };
 
 export type ResourceTypeInput = {
@@ -385,6 +398,10 @@ export type RuleAction =
   | 'WARN';
 
 export type StaleReportFilter = {
+  /** Of reports. */
+  names?: Array<string> | null | undefined;
+  /** Terms as in `ResourceSearch`. */
+  namespaceSearch?: Array<string> | null | undefined;
   /** The empty string matches cluster-scoped reports. */
   namespaces?: Array<string> | null | undefined;
   /** Any one of these. */
@@ -429,7 +446,9 @@ export type ThresholdLevel =
   /** Below 80% of it. */
   | 'OK'
   /** Kyverno is discarding new requests. */
-  | 'REACHED';
+  | 'REACHED'
+  /** The requests are hidden from the caller, so `remaining` says nothing. */
+  | 'UNKNOWN';
 
 /** How Kyverno reads a TTL label's value. */
 export type TtlReading =
@@ -481,6 +500,8 @@ export type UpdateRequestFilter = {
   minAgeSeconds?: number | null | undefined;
   minRetryCount?: number | null | undefined;
   policyKeys?: Array<string> | null | undefined;
+  /** Terms as in `ResourceSearch`, except that a policy's whole key means that policy alone. */
+  policySearch?: Array<string> | null | undefined;
   states?: Array<UpdateRequestState> | null | undefined;
   types?: Array<UpdateRequestType> | null | undefined;
 };

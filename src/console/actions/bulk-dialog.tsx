@@ -10,12 +10,14 @@ import {
   StartRunDocument,
   type UpdateRequestFilter,
 } from '../operations.generated.js';
+import { useLateOutcome } from '../shell/late-outcomes.js';
 import { Dialog, useOverlay } from '../ui/dialog.js';
 import { Facts } from '../ui/layout.js';
 import { valuesOf } from '../ui/object-name.js';
 import { Notice, Show } from '../ui/states.js';
-import { countOf, numberOf, wordsOf } from '../ui/words.js';
-import { FollowRun, SAME_REPLICA } from './bulk-progress.js';
+import { andMore, countOf, numberOf, wordsOf } from '../ui/words.js';
+import { FollowRun, SAME_REPLICA, selectionOf } from './bulk-progress.js';
+import { Confirmation, SENDING } from './confirmation.js';
 
 const EFFECTS: Record<BulkAction, string> = {
   REQUEUE: 'Sets each to Pending with no retries counted, using your rights.',
@@ -59,6 +61,7 @@ interface PreviewProps {
 
 function Preview({ action, filterOf, onStarted, onClose }: PreviewProps): ReactNode {
   const link = useLink();
+  const tellLate = useLateOutcome();
   const [allowDownstreamDeletion, setAllowed] = useState(false);
   const [round, setRound] = useState(0);
   const [refusal, setRefusal] = useState<string>();
@@ -81,7 +84,7 @@ function Preview({ action, filterOf, onStarted, onClose }: PreviewProps): ReactN
       ),
     { everyMs: Infinity },
   );
-  const { id, total = 0, withheld = 0 } = preview.data ?? {};
+  const { id, total = 0, withheld = 0, conditions = [] } = preview.data ?? {};
   useEffect(
     () => () => {
       // An unused preview would expire anyway, so a failure to discard it does not matter.
@@ -92,18 +95,26 @@ function Preview({ action, filterOf, onStarted, onClose }: PreviewProps): ReactN
 
   const start = (event: SyntheticEvent<HTMLFormElement>): void => {
     event.preventDefault();
-    if (!id) return;
+    if (!id || sending) return;
     const { rate, reason } = valuesOf(event.currentTarget);
     startedId.current = id;
     setSending(true);
+    const refuse = (why: string): void => {
+      setRefusal(why);
+      tellLate(
+        <Notice tone="bad">
+          <strong>{wordsOf(action)} requests in bulk:</strong> {why}
+        </Notice>,
+      );
+    };
     mutate(
       link,
       StartRunDocument,
       { input: { id, ratePerSecond: Number(rate), reason: reason === '' ? null : reason } },
       SAME_REPLICA,
     )
-      .then(({ payload }) => (payload?.error ? setRefusal(payload.error.message) : onStarted(id)))
-      .catch((error: unknown) => setRefusal(messageOf(error)))
+      .then(({ payload }) => (payload?.error ? refuse(payload.error.message) : onStarted(id)))
+      .catch((error: unknown) => refuse(`${messageOf(error)} The run may have started, so look before you try again.`))
       .finally(() => {
         setSending(false);
         link.refreshAll();
@@ -117,7 +128,8 @@ function Preview({ action, filterOf, onStarted, onClose }: PreviewProps): ReactN
   return (
     <form className="stack" onSubmit={start}>
       <p>{EFFECTS[action]} Only the requests in this preview are touched.</p>
-      <Show of={preview}>{(run) => <Selection run={run} />}</Show>
+      <Show of={preview}>{(run) => <Selection run={run} isSent={run.id === startedId.current} />}</Show>
+      {sending && <Notice tone="info">{SENDING}</Notice>}
       {(withheld > 0 || allowDownstreamDeletion) && (
         <Notice tone="warn">
           {withheld > 0
@@ -127,6 +139,7 @@ function Preview({ action, filterOf, onStarted, onClose }: PreviewProps): ReactN
             <input
               type="checkbox"
               checked={allowDownstreamDeletion}
+              disabled={sending}
               onChange={(event) => setAllowed(event.target.checked)}
             />
             Allow generated resources to be deleted
@@ -149,26 +162,33 @@ function Preview({ action, filterOf, onStarted, onClose }: PreviewProps): ReactN
           </button>
         </Notice>
       )}
-      <footer>
-        <button type="button" onClick={onClose}>
-          Back
-        </button>
-        <button className={action === 'CANCEL' ? 'danger' : 'primary'} disabled={total === 0 || sending}>
-          {wordsOf(action)} {countOf(total, 'request')}
-        </button>
-      </footer>
+      <Confirmation
+        verb={`${wordsOf(action)} ${countOf(total, 'request')}`}
+        subject={total > 0 && refusal === undefined ? id : undefined}
+        consent={`${action === 'CANCEL' ? 'Delete' : 'Requeue'} ${countOf(total, 'request')}${id && conditions.length === 0 ? ', with no filter' : ''}`}
+        dangerous={action === 'CANCEL'}
+        sending={sending}
+        onClose={onClose}
+      />
     </form>
   );
 }
 
-function Selection({ run: { matched, total, byPolicy, sample } }: { run: Previewed }): ReactNode {
+function Selection({ run, isSent }: { run: Previewed; isSent: boolean }): ReactNode {
+  const { conditions, matched, total, byPolicy, sample } = run;
   const others = total - byPolicy.reduce((sum, { count }) => sum + count, 0);
   return (
     <>
-      <Notice tone="info">
-        <strong>Dry run: </strong>
-        {countOf(matched, 'request matches', 'requests match')}, and {numberOf(total)} would be changed. Nothing has
-        changed yet.
+      <Notice tone={conditions.length > 0 ? 'info' : 'warn'}>
+        <p>
+          <strong>{selectionOf(conditions)}</strong>
+        </p>
+        {!isSent && (
+          <p>
+            Dry run: {countOf(matched, 'request matches', 'requests match')}, and {numberOf(total)} would be changed.
+            Nothing has changed yet.
+          </p>
+        )}
       </Notice>
       <Facts
         of={{
@@ -185,7 +205,8 @@ function Selection({ run: { matched, total, byPolicy, sample } }: { run: Preview
           Oldest: sample
             .slice(0, 5)
             .map(({ name }) => name)
-            .join(', '),
+            .join(', ')
+            .concat(andMore(total - 5)),
         }}
       />
     </>

@@ -1,17 +1,20 @@
 import type { ReactNode } from 'react';
 import { mutate } from '../api/request.js';
+import { useAnswer } from '../api/use-loaded.js';
 import {
   type LoopFragment,
   type LoopRightsFragment,
   RequeueLoopDocument,
   ResumeLoopDocument,
   StopLoopDocument,
+  StopStorageDocument,
 } from '../operations.generated.js';
 import { useOverlay } from '../ui/dialog.js';
+import { Notice, Show } from '../ui/states.js';
 import { ActionDialog } from './action-dialog.js';
 
 /** A stop halts these loops' writes. It drops the data of any other. */
-const writes = (id: string): boolean => /^(ttl\/|controller\/(ttl|update-request)$)/.test(id);
+const writes = (id: string): boolean => /^((ttl|trigger)\/|controller\/(ttl|update-request|trigger)$)/.test(id);
 
 /** The buttons that the viewer may use, and that make sense for the loop as it is. */
 export function LoopActions({ loop }: { loop: LoopFragment & LoopRightsFragment }): ReactNode {
@@ -46,6 +49,7 @@ function Requeue({ id }: { id: string }): ReactNode {
 }
 
 function Stop({ id }: { id: string }): ReactNode {
+  const storage = useAnswer(StopStorageDocument, {}, { everyMs: Infinity });
   return (
     <ActionDialog
       verb="Stop"
@@ -67,7 +71,20 @@ function Stop({ id }: { id: string }): ReactNode {
           })
         ).payload
       }
-    />
+    >
+      <Show of={storage}>
+        {({ service }) =>
+          service.storesStops ? (
+            <p>The stop is stored in the cluster, so it holds on every replica and outlasts a restart.</p>
+          ) : (
+            <Notice tone="warn">
+              <strong>A restart of kygraph lifts this stop,</strong> and it holds on this replica only. Run kygraph with{' '}
+              <code>--state-namespace</code> to store stops.
+            </Notice>
+          )
+        }
+      </Show>
+    </ActionDialog>
   );
 }
 
@@ -82,6 +99,7 @@ function Resume({ id }: { id: string }): ReactNode {
           : 'kygraph loads this data again.'
       }
       done="Resumed."
+      consent={writes(id) ? `Let ${id} write and delete again` : undefined}
       send={async (link, { dryRun, reason }) =>
         (await mutate(link, ResumeLoopDocument, { input: { ids: [id], dryRun, reason } })).payload
       }

@@ -39,6 +39,7 @@ export function CancelRequest({ id, name }: Target): ReactNode {
       effect="Deletes the request, using your rights. Its work is not done, and Kyverno may file another."
       done="The request is deleted."
       dangerous
+      consent={`Delete the request ${name}`}
       send={async (link, { dryRun, reason }) =>
         (await mutate(link, CancelRequestDocument, { input: { ids: [id], dryRun, reason } })).payload
       }

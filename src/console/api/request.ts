@@ -8,6 +8,9 @@ export interface RequestOptions {
   readonly sameReplica?: boolean;
 }
 
+/** kygraph is well, and the question was at fault. */
+export class BadInput extends Error {}
+
 export function describeFailure({ graphQLErrors }: CombinedError): string {
   return graphQLErrors[0]?.message ?? 'kygraph cannot be reached.';
 }
@@ -17,6 +20,7 @@ function dataOf<D>({ data, error }: OperationResult<D>): D {
   const onlyHidden =
     !error?.networkError &&
     error?.graphQLErrors.every(({ extensions, path = [] }) => extensions.code === 'FORBIDDEN' && path.length > 1);
+  if (error?.graphQLErrors[0]?.extensions.code === 'BAD_USER_INPUT') throw new BadInput(describeFailure(error));
   if (error && !(onlyHidden && data)) throw new Error(describeFailure(error));
   return unwrapIntegers(present(data));
 }
@@ -55,7 +59,7 @@ interface NodePage<T> {
   readonly pageInfo: { readonly hasNextPage: boolean; readonly endCursor: string | null };
 }
 
-/** Only for lists that grow with configuration, and not with workload. */
+/** For a download, or for a list that grows with configuration and not with workload. */
 export async function everyNode<T>(pageAfter: (after: string | null) => Promise<NodePage<T> | null>): Promise<T[]> {
   const nodes: T[] = [];
   for (let after: string | null = null, more = true; more;) {

@@ -1,4 +1,5 @@
 import { useRef } from 'react';
+import type { Visibility } from '../operations.generated.js';
 import type { Link } from './link.js';
 import { present } from './request.js';
 import { type Loaded, type LoadOptions, useLoaded } from './use-loaded.js';
@@ -12,6 +13,7 @@ interface Page<T> {
   readonly edges: readonly Edge<T>[];
   readonly totalCount: number;
   readonly synced: boolean;
+  readonly visibility: Visibility;
   readonly pageInfo: { readonly hasNextPage: boolean };
 }
 
@@ -20,6 +22,7 @@ export interface Rows<T> {
   readonly edges: readonly Edge<T>[];
   readonly total: number;
   readonly synced: boolean;
+  readonly visibility: Visibility;
   readonly more: boolean;
   /** The rows that the last request brought. The others are read again when they come into view. */
   readonly fresh: readonly [from: number, to: number];
@@ -35,13 +38,13 @@ const LARGEST_PAGE = 500;
 
 /** Puts a page in at `start`. What followed it is kept if it can be joined on without a gap or a repeat. */
 function splice<T>(old: Rows<T> | undefined, start: number, page: Page<T>): Rows<T> {
-  const { edges, totalCount: total, synced, pageInfo } = page;
+  const { edges, totalCount: total, synced, visibility, pageInfo } = page;
   const known = old?.edges ?? [];
   const lastCursor = edges.at(-1)?.cursor;
   const join = pageInfo.hasNextPage ? known.findIndex(({ cursor }) => cursor === lastCursor) : -1;
   const tail = join < 0 ? [] : known.slice(join + 1);
   const all = known.slice(0, start).concat(edges, tail);
-  return { edges: all, total, synced, more: pageInfo.hasNextPage, fresh: [start, start + edges.length] };
+  return { edges: all, total, synced, visibility, more: pageInfo.hasNextPage, fresh: [start, start + edges.length] };
 }
 
 /** A list of any length. Only the rows around the viewport are ever asked for, so a refresh costs the same at any size. */

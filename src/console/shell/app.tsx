@@ -2,9 +2,10 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { Link } from '../api/link.js';
 import { LinkContext } from '../api/use-link.js';
 import { useAnswer } from '../api/use-loaded.js';
-import { ServiceDocument } from '../operations.generated.js';
+import { LoopChangesDocument, ServiceDocument } from '../operations.generated.js';
 import { Show } from '../ui/states.js';
 import { Frame } from './frame.js';
+import { OutageContext, outageOf } from './link-status.js';
 import { SignIn } from './sign-in.js';
 import { useStored } from './stored.js';
 import { type Theme, useTheme } from './theme.js';
@@ -46,8 +47,13 @@ export function App(): ReactNode {
 
 function Session({ theme, onSignOut }: { theme: Theme; onSignOut: () => void }): ReactNode {
   // This poll is also what notices an expired token, and that requests get through again.
-  const loaded = useAnswer(ServiceDocument, {}, { everyMs: 5000 });
-  if (loaded.data) return <Frame service={loaded.data.service} theme={theme} onSignOut={onSignOut} />;
+  const loaded = useAnswer(ServiceDocument, {}, { everyMs: 5000, changes: LoopChangesDocument });
+  if (loaded.data)
+    return (
+      <OutageContext value={outageOf(loaded)}>
+        <Frame service={loaded.data.service} theme={theme} onSignOut={onSignOut} />
+      </OutageContext>
+    );
   return (
     <main className="gate">
       <Show of={loaded}>{() => null}</Show>

@@ -1,13 +1,17 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
+import { BulkRuns } from '../actions/bulk-progress.js';
 import { ENDPOINT } from '../api/link.js';
 import { useLinkState } from '../api/use-link.js';
 import type { ServiceQuery } from '../operations.generated.js';
+import { HashRecorder } from '../screens/hashes/hash-recorder.js';
 import { HealthContext, useHealthSource } from '../screens/overview/health.js';
 import { LoopDrawer } from '../screens/overview/loop-drawer.js';
 import { OverlayContext } from '../ui/dialog.js';
 import { Icon, Logo } from '../ui/icon.js';
 import { Boundary, Empty, ViewerContext } from '../ui/states.js';
+import { LateOutcomes } from './late-outcomes.js';
 import { LinkBadge, LinkBanner } from './link-status.js';
+import { useOverlayState } from './overlay.js';
 import { hrefOf, useRoute } from './route.js';
 import { SCREENS } from './screens.js';
 import { ShortcutHelp, useShortcuts } from './shortcuts.js';
@@ -23,7 +27,7 @@ export function Frame({ service, theme, onSignOut }: FrameProps): ReactNode {
   const { screen: path, params } = useRoute();
   const { status } = useLinkState();
   const health = useHealthSource(service.missingTypes);
-  const [overlay, setOverlay] = useState<ReactNode>();
+  const [overlay, setOverlay] = useOverlayState();
   const main = useRef<HTMLElement>(null);
   const screen = SCREENS.find((candidate) => candidate.path === path);
   const troubles = health.data?.troubles.filter(({ tone }) => tone !== 'info') ?? [];
@@ -37,7 +41,6 @@ export function Frame({ service, theme, onSignOut }: FrameProps): ReactNode {
   useEffect(() => {
     scrollTo(0, 0);
     main.current?.focus({ preventScroll: true });
-    setOverlay(undefined);
   }, [path]);
 
   return (
@@ -91,17 +94,22 @@ export function Frame({ service, theme, onSignOut }: FrameProps): ReactNode {
             <main ref={main} tabIndex={-1}>
               <LinkBanner />
               <div className="screen">
-                <Boundary key={path}>
-                  {screen ? (
-                    <screen.View />
-                  ) : (
-                    <Empty title="There is no such screen">
-                      <a href={hrefOf('')}>Go to the overview</a>
-                    </Empty>
-                  )}
-                  {params.loop && <LoopDrawer key={params.loop} id={params.loop} />}
-                  {overlay}
-                </Boundary>
+                <LateOutcomes>
+                  <BulkRuns />
+                  <HashRecorder>
+                    <Boundary key={path}>
+                      {screen ? (
+                        <screen.View />
+                      ) : (
+                        <Empty title="There is no such screen">
+                          <a href={hrefOf('')}>Go to the overview</a>
+                        </Empty>
+                      )}
+                      {params.loop && <LoopDrawer key={params.loop} id={params.loop} />}
+                      {overlay}
+                    </Boundary>
+                  </HashRecorder>
+                </LateOutcomes>
               </div>
             </main>
           </div>

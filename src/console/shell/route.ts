@@ -41,17 +41,57 @@ export function useRoute(): Route {
   return useMemo(() => parse(hash), [hash]);
 }
 
-/** `a, b` as a filter's list. The server checks the items, so that a mistyped link fails and never matches more. */
-// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the server does the narrowing
-export function listOf<T extends string = string>(param: string | undefined): T[] | undefined {
-  const items = param?.split(/[\s,]+/).filter(Boolean);
-  return items?.length ? (items as T[]) : undefined;
+const typing = new Set<() => void>();
+
+/** For a field that writes to the address a moment after it is typed in. */
+export function onCommitTyping(commit: () => void): () => void {
+  typing.add(commit);
+  return () => typing.delete(commit);
+}
+
+/** Puts whatever is being typed into the address now. */
+export function commitTyping(): void {
+  for (const commit of typing) commit();
+}
+
+/** For an action, which must go by the filters as they are on screen, and not as they were last drawn. */
+export function currentParams(): Params {
+  commitTyping();
+  return parse(location.hash).params;
+}
+
+/** `a, b` as a filter's list. One of only spaces or commas is an empty list, which matches nothing. */
+export function listOf(param: string | undefined): string[] | undefined {
+  return param
+    ?.split(',')
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
+
+const lettersOf = (text: string): string => text.toLowerCase().replace(/[-_ ]/g, '');
+
+/** The key of `choices` that a link means, by its key or its label, however it is spelt. */
+export function choiceOf<T extends string>(text: string, choices: Readonly<Partial<Record<T, string>>>): T | undefined {
+  const keys = Object.keys(choices) as T[];
+  return keys.find((key) => [key, choices[key] ?? key].some((name) => lettersOf(name) === lettersOf(text)));
+}
+
+/** As `listOf`, for an enum. It throws for an item that is none of the choices, so that a mistake never matches more. */
+export function choicesIn<T extends string>(
+  param: string | undefined,
+  choices: Readonly<Partial<Record<T, string>>>,
+): T[] | undefined {
+  return listOf(param)?.map((item) => {
+    const choice = choiceOf(item, choices);
+    if (choice === undefined) throw new Error(`“${item}” is not one of: ${Object.values(choices).join(', ')}.`);
+    return choice;
+  });
 }
 
 const SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 };
 
 export function secondsOf(param: string): number {
-  const [, amount, unit = ''] = /^(\d{1,4})([smhd])$/.exec(param) ?? [];
+  const [, amount, unit = ''] = /^(\d{1,4})([smhd])$/.exec(param.trim().toLowerCase()) ?? [];
   const seconds = SECONDS[unit];
   if (!seconds) throw new Error(`“${param}” is not a length of time such as 30m, 6h or 7d.`);
   return Number(amount) * seconds;

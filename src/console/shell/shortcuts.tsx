@@ -6,6 +6,13 @@ import { SCREENS } from './screens.js';
 
 const focus = (selector: string) => (): void => document.querySelector<HTMLElement>(selector)?.focus();
 
+/** It would go on to press whatever the first press had opened. */
+function ignoreHeldEnter(event: KeyboardEvent): void {
+  if (event.key !== 'Enter' || !event.repeat || event.target instanceof HTMLTextAreaElement) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 export function useShortcuts({ showHelp, nextTheme }: { showHelp: () => void; nextTheme: () => void }): void {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
@@ -29,7 +36,11 @@ export function useShortcuts({ showHelp, nextTheme }: { showHelp: () => void; ne
   useEffect(() => {
     const listener = (event: KeyboardEvent): void => onKey(event);
     addEventListener('keydown', listener);
-    return () => removeEventListener('keydown', listener);
+    addEventListener('keydown', ignoreHeldEnter, true);
+    return () => {
+      removeEventListener('keydown', listener);
+      removeEventListener('keydown', ignoreHeldEnter, true);
+    };
   }, []);
 }
 

@@ -1,5 +1,5 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { hrefWith, setParams, useRoute } from '../shell/route.js';
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { choiceOf, hrefWith, onCommitTyping, setParams, useRoute } from '../shell/route.js';
 import { wordsOf } from './words.js';
 
 const TYPING_MS = 400;
@@ -34,11 +34,13 @@ export function TextFilter({ param, label }: { param: string; label: string }): 
     const timer = setTimeout(commit, TYPING_MS);
     return () => clearTimeout(timer);
   }, [text]);
+  const commitLatest = useEffectEvent(commit);
+  useEffect(() => onCommitTyping(() => commitLatest()), []);
   return (
     <input
       aria-label={label}
       placeholder={label}
-      title="Whole names, with commas between them"
+      title="Parts of names, with commas between them. Put a name in double quotes to match only that."
       spellCheck={false}
       autoCapitalize="off"
       value={text}
@@ -53,12 +55,13 @@ export function TextFilter({ param, label }: { param: string; label: string }): 
 
 export type Choices = Readonly<Record<string, string>>;
 
-export function choicesOf(values: readonly string[]): Choices {
-  return Object.fromEntries(values.map((value) => [value, wordsOf(value)]));
+export function choicesOf<T extends string>(values: readonly T[]): Readonly<Record<T, string>> {
+  return Object.fromEntries(values.map((value) => [value, wordsOf(value)])) as Record<T, string>;
 }
 
 export function ChoiceFilter({ param, label, choices }: { param: string; label: string; choices: Choices }): ReactNode {
-  const value = useRoute().params[param] ?? '';
+  const linked = useRoute().params[param] ?? '';
+  const value = choiceOf(linked, choices) ?? linked;
   return (
     <select
       aria-label={label}

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import type { ResourceFilter } from '../operations.generated.js';
+import type { ResourceSearch } from '../operations.generated.js';
 import { listOf, type Params } from '../shell/route.js';
 import { TextFilter } from './filters.js';
 
 export const RESOURCE_PARAMS = ['namespace', 'kind', 'name'];
 
-export function resourceFilterOf({ namespace, kind, name }: Params): Omit<ResourceFilter, 'types'> {
-  return { namespaces: listOf(namespace), kinds: listOf(kind), names: listOf(name) };
+export function resourceFilterOf({ namespace, kind, name }: Params): { search: ResourceSearch } {
+  return { search: { namespaces: listOf(namespace), kinds: listOf(kind), names: listOf(name) } };
 }
 
 export function ResourceFilters(): ReactNode {

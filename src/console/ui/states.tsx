@@ -18,7 +18,7 @@ export function Notice({ tone, children }: { tone: Exclude<Tone, 'plain'>; child
   );
 }
 
-/** With `mayBeHidden`, a signed-in viewer is reminded that what they may not list looks like nothing. */
+/** `mayBeHidden` is for a look-up, which gives the same answer for the missing and the hidden. A list has `visibility`. */
 export function Empty({
   title,
   mayBeHidden = false,
@@ -49,15 +49,19 @@ export function Unsynced({ synced }: { synced: boolean }): ReactNode {
   );
 }
 
+export function TryAgain({ onClick }: { onClick: () => void }): ReactNode {
+  return (
+    <button className="text" onClick={onClick} type="button">
+      Try again
+    </button>
+  );
+}
+
 /** An answer once there is one; until then, that it is loading or why it failed. An old answer is marked as old. */
 export function Show<T>({ of, children }: { of: Loaded<T>; children: (data: T) => ReactNode }): ReactNode {
   const { data, error, loadedAt = 0, refresh } = of;
   const { status } = useLinkState();
-  const retry = (
-    <button className="text" onClick={refresh} type="button">
-      Try again
-    </button>
-  );
+  const retry = <TryAgain onClick={refresh} />;
   if (data === undefined) {
     if (error !== undefined)
       return (

@@ -10,7 +10,8 @@ import {
   useState,
 } from 'react';
 import type { Paged } from '../api/use-paged.js';
-import { Show, Unsynced } from './states.js';
+import { Empty, Show, Unsynced } from './states.js';
+import { Hidden, PartlyHidden } from './visibility.js';
 import { numberOf } from './words.js';
 
 export interface Column<T> {
@@ -20,6 +21,8 @@ export interface Column<T> {
   /** Left out on a narrow screen. */
   readonly optional?: boolean;
   readonly cell: (row: T) => ReactNode;
+  /** A second line on a narrow screen, for what tells rows apart when other columns are left out. */
+  readonly detail?: (row: T) => string | undefined;
 }
 
 interface TableProps<T> {
@@ -114,13 +117,14 @@ export function Table<T>({ label, columns, rows, total = rows.length, onOpen, on
                     if (getSelection()?.isCollapsed !== false) onOpen?.(row.node);
                   }}
                 >
-                  {columns.map(({ title, optional, cell }) => {
+                  {columns.map(({ title, optional, cell, detail }) => {
                     const content = cell(row.node);
                     return (
                       <div
                         key={title}
                         role="gridcell"
                         className={optional ? 'optional' : undefined}
+                        data-detail={detail?.(row.node)}
                         title={typeof content === 'string' ? content : undefined}
                       >
                         {content}
@@ -140,20 +144,32 @@ export function Table<T>({ label, columns, rows, total = rows.length, onOpen, on
   );
 }
 
-/** A list from the server, with its loading, failed, stale and empty states. */
+/** A list from the server, with its loading, failed, stale, hidden and empty states. */
 export function PagedTable<T>({
   list,
   empty,
   ...rest
 }: Pick<TableProps<T>, 'label' | 'columns' | 'onOpen'> & { list: Paged<T>; empty: ReactNode }): ReactNode {
+  const what = rest.label.toLowerCase();
   return (
     <Show of={list}>
-      {({ edges, total, synced }) => (
-        <>
-          <Unsynced synced={synced} />
-          {edges.length === 0 ? empty : <Table {...rest} rows={edges} total={total} onView={list.onView} />}
-        </>
-      )}
+      {({ edges, total, synced, visibility }) =>
+        visibility === 'NONE' ? (
+          <Hidden what={what} />
+        ) : (
+          <>
+            <Unsynced synced={synced} />
+            <PartlyHidden visibility={visibility} what={what} />
+            {edges.length > 0 ? (
+              <Table {...rest} rows={edges} total={total} onView={list.onView} />
+            ) : visibility === 'FULL' && synced ? (
+              empty
+            ) : (
+              <Empty title={synced ? 'None that you may see' : 'None that kygraph knows of'} />
+            )}
+          </>
+        )
+      }
     </Show>
   );
 }

@@ -12,6 +12,11 @@ export function countOf(count: number, one: string, many = `${one}s`): string {
   return `${numberOf(count)} ${count === 1 ? one : many}`;
 }
 
+/** To end a list that was cut short by this many. */
+export function andMore(count: number): string {
+  return count > 0 ? ` and ${numberOf(count)} more` : '';
+}
+
 /** In at most two units, as kubectl gives ages. */
 export function spanOf(milliseconds: number): string {
   const seconds = Math.floor(Math.abs(milliseconds) / 1000);

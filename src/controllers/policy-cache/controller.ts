@@ -1,7 +1,7 @@
 import { dependsOnLabels } from '../../engine/failure-action.js';
 import { POLICY_KINDS, type PolicyDefinition, type PolicyKind } from '../../engine/policy.js';
 import { readPolicy } from '../../engine/read-policy.js';
-import { type Health, StatusCell, worstOf } from '../../kube/cache-status.js';
+import { type Health, StatusCell, type StatusReader, worstOf } from '../../kube/cache-status.js';
 import { coalesce } from '../../kube/emitter.js';
 import { follow } from '../../kube/follow.js';
 import { isSameData } from '../../kube/json.js';
@@ -75,6 +75,10 @@ export class PolicyCacheController extends Controller {
     if (!policy || isSameData(problems, this.#notices.get(uid) ?? [])) return;
     this.#notices.set(uid, problems);
     this.#cache(policy.definition);
+  }
+
+  statusOf(kind: PolicyKind): StatusReader | undefined {
+    return this.#sources.get(kind)?.status;
   }
 
   /** Whether the policies of these kinds, by default of all, are current. */

@@ -23,6 +23,8 @@ export interface MissingPermission {
 export interface Cause {
   readonly key: string;
   readonly type: CauseType;
+  /** A few words, which differ between causes of one type. */
+  readonly title: string;
   readonly explanation: string;
   readonly remedy: string;
   readonly permission?: MissingPermission | undefined;
@@ -32,12 +34,17 @@ export interface Cause {
 const shared = new LRUCache<string, Cause>({ max: 1000 });
 
 /** `detail` tells causes of one type apart. */
-function cause(type: CauseType, detail: string, words: Omit<Cause, 'key' | 'type'>): Cause {
+function cause(
+  type: CauseType,
+  detail: string,
+  words: Omit<Cause, 'key' | 'type' | 'title'> & { title?: string },
+): Cause {
   const identity = `${type} ${detail}`;
   let known = shared.get(identity);
   if (!known) {
     const suffix = detail ? `-${hash('sha256', detail).slice(0, 10)}` : '';
-    known = { key: type.toLowerCase().replaceAll('_', '-') + suffix, type, ...words };
+    const title = type.charAt(0) + type.slice(1).toLowerCase().replaceAll('_', ' ');
+    known = { key: type.toLowerCase().replaceAll('_', '-') + suffix, type, title, ...words };
     shared.set(identity, known);
   }
   return known;
@@ -75,6 +82,7 @@ const MISSING_SOURCE = cause('MISSING_SOURCE', '', {
 
 export function otherFailure(gist: string): Cause {
   return cause('OTHER_FAILURE', gist, {
+    title: `Failed: ${gist}`,
     explanation: `The last attempt failed: ${gist}.`,
     remedy: "Read the request's message and plan, mend what they show, then requeue.",
   });
@@ -82,6 +90,7 @@ export function otherFailure(gist: string): Cause {
 
 export function unknownValue(field: string): Cause {
   return cause('OTHER_FAILURE', `unknown ${field}`, {
+    title: `Unknown ${field}`,
     explanation: `The request's ${field} is none that Kyverno knows, so no writer takes it up.`,
     remedy: 'Cancel the request.',
   });
@@ -90,6 +99,7 @@ export function unknownValue(field: string): Cause {
 /** `isCertain` is false when the requests only synchronise, which deletes in some versions of Kyverno. */
 export function createDeleteLoop(policyKey: string, isCertain: boolean): Cause {
   return cause('CREATE_DELETE_LOOP', `${policyKey} ${isCertain}`, {
+    title: `${isCertain ? 'Create and delete' : 'Synchronising'} loop in ${policyKey}`,
     explanation: isCertain
       ? `What ${policyKey} generates for one trigger is being deleted and made again, over and over.`
       : `${policyKey} synchronises one trigger over and over, and Kyverno 1.18 deletes and remakes the output each time.`,
@@ -100,6 +110,7 @@ export function createDeleteLoop(policyKey: string, isCertain: boolean): Cause {
 function missingPermission(permission: MissingPermission): Cause {
   const { account, verb, resource } = permission;
   return cause('MISSING_PERMISSION', `${account} ${verb} ${resource}`, {
+    title: `May not ${verb} ${resource}, as ${account.replace(/^system:serviceaccount:/, '')}`,
     explanation: `${account} may not ${verb} ${resource}.`,
     remedy: `Grant it ${verb} on ${resource}, then requeue.`,
     permission,
@@ -108,6 +119,7 @@ function missingPermission(permission: MissingPermission): Cause {
 
 function admissionDenied(denier: string): Cause {
   return cause('ADMISSION_DENIED', denier, {
+    title: `Denied by ${denier || 'admission'}`,
     explanation: `${denier || 'Admission'} refused what the policy writes.`,
     remedy: 'Change what the policy writes, or exempt it from that check, then requeue.',
   });

@@ -63,6 +63,7 @@ const snapshotOf = (object: JsonRecord | undefined): Snapshot => ({
  * leaves the ConfigMap in any other way stays in force, and is stored again.
  */
 export class SharedOrders implements Orders {
+  readonly isStored = true;
   readonly stopsChanged = new Emitter();
   readonly requeued = new Emitter<string>();
   readonly #store: Store<Snapshot>;

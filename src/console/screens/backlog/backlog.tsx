@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { RunsUnderWay } from '../../actions/bulk-progress.js';
 import { ask, present } from '../../api/request.js';
 import { useLoaded } from '../../api/use-loaded.js';
 import { BacklogSummaryDocument, RequestChangesDocument, type SummaryFragment } from '../../operations.generated.js';
@@ -8,6 +7,7 @@ import { WRITERS } from '../../ui/badge.js';
 import { Heading, Stat } from '../../ui/layout.js';
 import { Show, Unsynced } from '../../ui/states.js';
 import { When } from '../../ui/time.js';
+import { Hidden } from '../../ui/visibility.js';
 import { numberOf } from '../../ui/words.js';
 import { BacklogChart } from './backlog-chart.js';
 import { Breakdown, Causes } from './causes.js';
@@ -27,19 +27,24 @@ export function Backlog(): ReactNode {
     <>
       <Heading title="Backlog" about="Update requests, and why they are piling up." />
       <Show of={loaded}>
-        {(summary) => (
-          <>
-            <Unsynced synced={summary.synced} />
-            {(summary.viewerCanRequeue || summary.viewerCanCancel) && <RunsUnderWay />}
-            <Figures summary={summary} />
-            <div className="columns">
-              <BacklogChart total={summary.total} />
-              <Breakdown summary={summary} />
+        {(summary) =>
+          summary.visibility === 'NONE' ? (
+            <div className="card">
+              <Hidden what="update requests" />
             </div>
-            <Causes summary={summary} />
-            <RequestList summary={summary} />
-          </>
-        )}
+          ) : (
+            <>
+              <Unsynced synced={summary.synced} />
+              <Figures summary={summary} />
+              <div className="columns">
+                <BacklogChart total={summary.total} />
+                <Breakdown summary={summary} />
+              </div>
+              <Causes summary={summary} />
+              <RequestList summary={summary} />
+            </>
+          )
+        }
       </Show>
       {request && <RequestDrawer key={request} name={request} />}
     </>

@@ -5,7 +5,7 @@ import { Badge, type Tone } from '../../ui/badge.js';
 import { Card } from '../../ui/layout.js';
 import { Empty } from '../../ui/states.js';
 import { When } from '../../ui/time.js';
-import { countOf, numberOf, wordsOf } from '../../ui/words.js';
+import { andMore, countOf, numberOf, wordsOf } from '../../ui/words.js';
 
 export const STATES: Record<UpdateRequestState, string> = {
   PENDING: 'Pending',
@@ -48,7 +48,7 @@ export function Causes({ summary: { byCause, causeCount } }: { summary: SummaryF
       tools={shown.length < byCause.length && <a href={hrefOf('backlog')}>Show all {numberOf(causeCount)}</a>}
     >
       <ul className="items causes">
-        {shown.map(({ cause, count, oldestCreatedAt, policyKeys }) => (
+        {shown.map(({ cause, count, oldestCreatedAt, policyKeys, policyCount }) => (
           <li key={cause.key}>
             <div>
               <Narrow className="size" to={{ cause: cause.key, deleted: count > 0 ? undefined : 'included' }}>
@@ -63,6 +63,7 @@ export function Causes({ summary: { byCause, causeCount } }: { summary: SummaryF
               <p>{cause.remedy}</p>
               <p className="muted small">
                 {policyKeys.join(', ')}
+                {andMore(policyCount - policyKeys.length)}
                 {oldestCreatedAt && (
                   <>
                     {' '}
@@ -103,7 +104,7 @@ export function Breakdown({
         <>
           <div className="shares">
             {byPolicy.map(({ policyKey, count }) => (
-              <Narrow key={policyKey} to={{ policy: policyKey }}>
+              <Narrow key={policyKey} to={{ policy: policyKey || '""' }}>
                 <i style={{ width: `${(100 * count) / total}%` }} />
                 <span className="clip" title={policyKey}>
                   {policyKey || '(none)'}

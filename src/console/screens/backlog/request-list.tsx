@@ -10,7 +10,7 @@ import {
   type SummaryFragment,
   type UpdateRequestFilter,
 } from '../../operations.generated.js';
-import { listOf, type Params, secondsOf, setParams, useRoute } from '../../shell/route.js';
+import { choicesIn, currentParams, listOf, type Params, secondsOf, setParams, useRoute } from '../../shell/route.js';
 import { Badge } from '../../ui/badge.js';
 import { useOverlay } from '../../ui/dialog.js';
 import { ChoiceFilter, choicesOf, Filters, TextFilter } from '../../ui/filters.js';
@@ -21,18 +21,25 @@ import { When } from '../../ui/time.js';
 import { numberOf, wordsOf } from '../../ui/words.js';
 import { STATES, toneOfCause } from './causes.js';
 
-const PARAMS = ['policy', 'cause', 'state', 'type', 'older', 'deleted'];
-const TYPES = choicesOf(['GENERATE', 'MUTATE', 'CEL_GENERATE', 'CEL_MUTATE']);
+const NARROWING = ['policy', 'cause', 'state', 'type', 'older'];
+const PARAMS = [...NARROWING, 'deleted'];
+const TYPES = choicesOf(['GENERATE', 'MUTATE', 'CEL_GENERATE', 'CEL_MUTATE', 'UNKNOWN']);
 const AGES = { '5m': 'over 5m', '1h': 'over 1h', '1d': 'over 1d', '7d': 'over 7d' };
 
 const COLUMNS: Column<RequestRowFragment>[] = [
-  { title: 'Name', width: 1, cell: ({ name }) => name },
+  { title: 'Name', width: 1, cell: ({ name }) => name, detail: ({ policyKey }) => policyKey },
   { title: 'Policy', width: 1, optional: true, cell: ({ policyKey }) => policyKey },
   {
     title: 'Cause',
-    width: '9.5rem',
+    width: 1.4,
     cell: ({ cause, deletedAt }) =>
-      deletedAt ? <Badge>Deleted</Badge> : <Badge tone={toneOfCause(cause.type)}>{wordsOf(cause.type)}</Badge>,
+      deletedAt ? (
+        <Badge>Deleted</Badge>
+      ) : (
+        <span title={cause.title}>
+          <Badge tone={toneOfCause(cause.type)}>{cause.title}</Badge>
+        </span>
+      ),
   },
   { title: 'State', width: '6rem', optional: true, cell: ({ state }) => STATES[state] },
   { title: 'Retries', width: '4rem', optional: true, cell: ({ retryCount }) => retryCount },
@@ -41,10 +48,10 @@ const COLUMNS: Column<RequestRowFragment>[] = [
 
 function filterOf({ policy, cause, state, type, older }: Params): UpdateRequestFilter {
   return {
-    policyKeys: listOf(policy),
+    policySearch: listOf(policy),
     causeKeys: listOf(cause),
-    states: listOf(state),
-    types: listOf(type),
+    states: choicesIn(state, STATES),
+    types: choicesIn(type, TYPES),
     minAgeSeconds: older === undefined ? undefined : secondsOf(older),
   };
 }
@@ -59,15 +66,18 @@ export function RequestList({ summary }: { summary: SummaryFragment }): ReactNod
       (await ask(link, RequestsDocument, { ...page, filter: { ...filterOf(params), includeDeleted } })).list,
     { changes: RequestChangesDocument },
   );
-  const filtered = PARAMS.some((param) => params[param]);
+  const filtered = NARROWING.some((param) => params[param]);
   const causes = Object.fromEntries(
-    summary.byCause.map(({ cause, count }) => [cause.key, `${wordsOf(cause.type)} (${numberOf(count)})`]),
+    summary.byCause.map(({ cause, count }) => [cause.key, `${cause.title} (${numberOf(count)})`]),
   );
+  const preview = (action: BulkAction): void => {
+    const chosen = currentParams();
+    show(<BulkDialog action={action} filterOf={() => filterOf(chosen)} />);
+  };
+  // It stays enabled while the list loads, or the click that ends the typing of a filter would be lost.
+  const isPointless = list.data ? list.data.total === 0 : list.error !== undefined;
   const bulk = (action: BulkAction): ReactNode => (
-    <button
-      disabled={!list.data?.total}
-      onClick={() => show(<BulkDialog action={action} filterOf={() => filterOf(params)} />)}
-    >
+    <button disabled={isPointless} onClick={() => preview(action)}>
       {wordsOf(action)} {filtered ? 'matching' : 'all'}…
     </button>
   );
@@ -101,9 +111,7 @@ export function RequestList({ summary }: { summary: SummaryFragment }): ReactNod
         list={list}
         columns={COLUMNS}
         onOpen={({ name }) => setParams({ request: name })}
-        empty={
-          <Empty title={filtered ? 'No request matches these filters' : 'There are no update requests'} mayBeHidden />
-        }
+        empty={<Empty title={filtered ? 'No request matches these filters' : 'There are no update requests'} />}
       />
     </Card>
   );

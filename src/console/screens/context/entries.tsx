@@ -42,11 +42,7 @@ export function Entries(): ReactNode {
           list={list}
           columns={COLUMNS}
           onOpen={({ name }) => setParams({ entry: name })}
-          empty={
-            <Empty title="There are no context entries" mayBeHidden>
-              Each GlobalContextEntry shows here.
-            </Empty>
-          }
+          empty={<Empty title="There are no context entries">Each GlobalContextEntry shows here.</Empty>}
         />
       </Card>
       {entry && <EntryDrawer key={entry} name={entry} />}

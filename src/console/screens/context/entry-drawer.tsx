@@ -1,4 +1,6 @@
 import { type ReactNode, useState } from 'react';
+import { ask, everyNode } from '../../api/request.js';
+import { useLink } from '../../api/use-link.js';
 import { useAnswer } from '../../api/use-loaded.js';
 import {
   type EntryFragment,
@@ -13,10 +15,13 @@ import { Dialog } from '../../ui/dialog.js';
 import { Tabs } from '../../ui/filters.js';
 import { JsonView } from '../../ui/json-view.js';
 import { Part } from '../../ui/layout.js';
-import { Empty, Show } from '../../ui/states.js';
+import { Empty, Notice, Show } from '../../ui/states.js';
 import { Moment } from '../../ui/time.js';
 import { countOf, spanOf } from '../../ui/words.js';
 import { LoopStatus } from '../overview/loop-drawer.js';
+
+const PAGE_SIZE = 20;
+const DOWNLOAD_PAGE_SIZE = 100;
 
 export function sourceOf({ source }: EntryRowFragment): string {
   if (!source) return 'None';
@@ -49,7 +54,8 @@ export function EntryDrawer({ name }: { name: string }): ReactNode {
 }
 
 function Data({ entry: { name, data, projections, source, viewerCanReadData } }: { entry: EntryFragment }): ReactNode {
-  const { projection } = useRoute().params;
+  const linked = useRoute().params.projection;
+  const projection = projections.find((item) => item.name === linked)?.name;
   if (!data) {
     return (
       <Part title="Data">
@@ -67,6 +73,9 @@ function Data({ entry: { name, data, projections, source, viewerCanReadData } }:
       title="Data"
       tools={projections.length > 0 && <Tabs param="projection" label="Projection" choices={choices} />}
     >
+      {linked !== projection && (
+        <Notice tone="info">The entry has no projection “{linked}”, so this is all of its data.</Notice>
+      )}
       {projection && <code>{projections.find((item) => item.name === projection)?.jmesPath}</code>}
       {!projection && source?.__typename === 'KubernetesResourceSource' ? (
         <Objects name={name} revision={data.refreshedAt} />
@@ -97,7 +106,14 @@ function Value({
 
 function Objects({ name, revision }: { name: string; revision: string }): ReactNode {
   const [cursors, setCursors] = useState<(string | null)[]>([]);
-  const loaded = useAnswer(EntryObjectsDocument, { name, after: cursors.at(-1) }, { everyMs: Infinity, revision });
+  const link = useLink();
+  const variables = { name, first: PAGE_SIZE, after: cursors.at(-1) };
+  const loaded = useAnswer(EntryObjectsDocument, variables, { everyMs: Infinity, revision });
+  const readAll = (): Promise<unknown> =>
+    everyNode(async (after) => {
+      const { globalContextEntry } = await ask(link, EntryObjectsDocument, { name, first: DOWNLOAD_PAGE_SIZE, after });
+      return globalContextEntry?.data?.objects ?? null;
+    });
   return (
     <Show of={loaded}>
       {({ globalContextEntry }) => {
@@ -125,7 +141,7 @@ function Objects({ name, revision }: { name: string; revision: string }): ReactN
                   </div>
                 )}
               </div>
-              <JsonView name={name} value={page.nodes} />
+              <JsonView name={name} value={page.nodes} readAll={readAll} />
             </>
           )
         );

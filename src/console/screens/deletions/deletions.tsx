@@ -1,14 +1,10 @@
 import type { ReactNode, SyntheticEvent } from 'react';
 import { ask } from '../../api/request.js';
 import { usePaged } from '../../api/use-paged.js';
-import {
-  ExpiriesDocument,
-  ExpiryChangesDocument,
-  type ExpiryRowFragment,
-  type ExpiryState,
-} from '../../operations.generated.js';
-import { listOf, secondsOf, setParams, useRoute } from '../../shell/route.js';
-import { ChoiceFilter, choicesOf, Filters } from '../../ui/filters.js';
+import { ExpiriesDocument, ExpiryChangesDocument, type ExpiryRowFragment } from '../../operations.generated.js';
+import { choicesIn, setParams, useRoute } from '../../shell/route.js';
+import { Clipped } from '../../ui/clipped.js';
+import { ChoiceFilter, Filters } from '../../ui/filters.js';
 import { Card, Heading } from '../../ui/layout.js';
 import { objectOf, valuesOf } from '../../ui/object-name.js';
 import { RESOURCE_PARAMS, resourceFilterOf, ResourceFilters } from '../../ui/resource-filters.js';
@@ -18,14 +14,18 @@ import { When } from '../../ui/time.js';
 import { nameOf } from '../../ui/words.js';
 import { useHealth } from '../overview/health.js';
 import { ExpiryBadge, ExpiryDrawer } from './expiry-drawer.js';
-import { Timeline } from './timeline.js';
+import { instantIn, STATES, Timeline } from './timeline.js';
 
-const PARAMS = [...RESOURCE_PARAMS, 'state', 'within'];
-const STATES = choicesOf(['SCHEDULED', 'OVERDUE', 'TERMINATING', 'AMBIGUOUS', 'INVALID']);
+const PARAMS = [...RESOURCE_PARAMS, 'state', 'after', 'within'];
 
 const COLUMNS: Column<ExpiryRowFragment>[] = [
   { title: 'Expires', width: '5.75rem', cell: ({ expiresAt }) => (expiresAt ? <When at={expiresAt} /> : 'Never') },
-  { title: 'Object', width: 3, cell: ({ resource }) => nameOf(resource) },
+  {
+    title: 'Object',
+    width: 3,
+    cell: ({ resource }) => <Clipped text={nameOf(resource)} />,
+    detail: ({ resource }) => resource.type.kind,
+  },
   { title: 'Kind', width: 1.3, optional: true, cell: ({ resource }) => resource.type.kind },
   { title: 'Label', width: 1.3, optional: true, cell: ({ ttl }) => <code title={ttl}>{ttl}</code> },
   { title: 'State', width: '5.75rem', cell: ({ state }) => <ExpiryBadge state={state} /> },
@@ -34,15 +34,15 @@ const COLUMNS: Column<ExpiryRowFragment>[] = [
 
 export function Deletions(): ReactNode {
   const { params } = useRoute();
-  const { state, within, object } = params;
+  const { state, after, within, object } = params;
   const list = usePaged(
     PARAMS.map((param) => params[param]),
     async (link, page) => {
-      const expiresBefore = within && new Date(Date.now() + secondsOf(within) * 1000).toISOString();
+      const period = { expiresFrom: after && instantIn(after), expiresBefore: within && instantIn(within) };
       return (
         await ask(link, ExpiriesDocument, {
           ...page,
-          filter: { resource: resourceFilterOf(params), states: listOf<ExpiryState>(state), expiresBefore },
+          filter: { resource: resourceFilterOf(params), states: choicesIn(state, STATES), ...period },
         })
       ).list;
     },
@@ -65,6 +65,7 @@ export function Deletions(): ReactNode {
         <Filters params={PARAMS}>
           <ResourceFilters />
           <ChoiceFilter param="state" label="State" choices={STATES} />
+          {after && <ChoiceFilter param="after" label="Due after" choices={{}} />}
           {within && <ChoiceFilter param="within" label="Due within" choices={{}} />}
         </Filters>
         <PagedTable
@@ -73,7 +74,7 @@ export function Deletions(): ReactNode {
           columns={COLUMNS}
           onOpen={open}
           empty={
-            <Empty title={filtered ? 'No object matches these filters' : 'Nothing is due to be deleted'} mayBeHidden>
+            <Empty title={filtered ? 'No object matches these filters' : 'Nothing is due to be deleted'}>
               Objects show here when they have the label <code>cleanup.kyverno.io/ttl</code>.
             </Empty>
           }

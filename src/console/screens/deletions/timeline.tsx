@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import { ask, present } from '../../api/request.js';
 import { useLoaded } from '../../api/use-loaded.js';
-import { ExpiryChangesDocument, ExpiryCountsDocument, type ExpiryState } from '../../operations.generated.js';
-import { hrefWith, listOf, secondsOf, useRoute } from '../../shell/route.js';
+import { ExpiryChangesDocument, ExpiryCountsDocument } from '../../operations.generated.js';
+import { choicesIn, hrefWith, secondsOf, useRoute } from '../../shell/route.js';
+import { choicesOf } from '../../ui/filters.js';
 import { Card } from '../../ui/layout.js';
 import { resourceFilterOf } from '../../ui/resource-filters.js';
 import { Show } from '../../ui/states.js';
@@ -22,14 +23,18 @@ const ENDS = {
 const STRETCHES = Object.keys(ENDS) as (keyof typeof ENDS)[];
 const END_OF_TIME = '9999-12-31T23:59:59Z';
 
+export const STATES = choicesOf(['SCHEDULED', 'OVERDUE', 'TERMINATING', 'AMBIGUOUS', 'INVALID']);
+
+export const instantIn = (span: string): string => new Date(Date.now() + secondsOf(span) * 1000).toISOString();
+
 export function Timeline(): ReactNode {
   const { params } = useRoute();
-  const filter = { resource: resourceFilterOf(params), states: listOf<ExpiryState>(params.state) };
+  const resource = resourceFilterOf(params);
   const loaded = useLoaded(
-    filter,
+    [resource, params.state ?? null],
     async (link) => {
-      const instantOf = (end: string | undefined): string =>
-        end ? new Date(Date.now() + secondsOf(end) * 1000).toISOString() : END_OF_TIME;
+      const filter = { resource, states: choicesIn(params.state, STATES) };
+      const instantOf = (end: string | undefined): string => (end ? instantIn(end) : END_OF_TIME);
       const instants = Object.fromEntries(STRETCHES.map((name) => [name, instantOf(ENDS[name])])) as Record<
         keyof typeof ENDS,
         string
@@ -37,6 +42,7 @@ export function Timeline(): ReactNode {
       const answer = await ask(link, ExpiryCountsDocument, { ...filter, ...instants });
       const sums = STRETCHES.map((name) => present(answer[name]).totalCount);
       return STRETCHES.map((name, index) => ({
+        start: Object.values(ENDS)[index - 1],
         end: ENDS[name],
         count: Math.max(0, (sums[index] ?? 0) - (sums[index - 1] ?? 0)),
       }));
@@ -49,16 +55,19 @@ export function Timeline(): ReactNode {
         <Show of={loaded}>
           {(stretches) => {
             const most = Math.max(4, ...stretches.map(({ count }) => count));
-            const chosen = stretches.findIndex(({ end }) => end === params.within);
+            const chosen = stretches.findIndex(({ start, end }) => start === params.after && end === params.within);
             return (
               <ol>
-                {stretches.map(({ end, count }, index) => {
-                  const from = index === 1 ? 'now' : (stretches[index - 1]?.end ?? '');
+                {stretches.map(({ start, end, count }, index) => {
+                  const from = index === 1 ? 'now' : (start ?? '');
                   const when = index === 0 ? 'past due' : end ? `due between ${from} and ${end}` : `due after ${from}`;
                   return (
-                    <li key={index} className={chosen >= 0 && index > chosen ? 'outside' : undefined}>
+                    <li key={index} className={chosen >= 0 && index !== chosen ? 'outside' : undefined}>
                       <a
-                        href={hrefWith({ within: end === params.within ? undefined : end })}
+                        href={hrefWith(
+                          index === chosen ? { after: undefined, within: undefined } : { after: start, within: end },
+                        )}
+                        aria-current={index === chosen}
                         aria-label={`${countOf(count, 'object')} ${when}`}
                         title={`${countOf(count, 'object')} ${when}`}
                       >

@@ -3,18 +3,26 @@ import { ask } from '../../api/request.js';
 import { usePaged } from '../../api/use-paged.js';
 import { HashesDocument, type HashRowFragment, type ResourceFilter } from '../../operations.generated.js';
 import { useRoute } from '../../shell/route.js';
+import { Clipped } from '../../ui/clipped.js';
+import { useOverlay } from '../../ui/dialog.js';
 import { Filters, Tabs } from '../../ui/filters.js';
 import { Card, Heading } from '../../ui/layout.js';
 import { RESOURCE_PARAMS, resourceFilterOf, ResourceFilters } from '../../ui/resource-filters.js';
 import { Empty } from '../../ui/states.js';
 import { type Column, PagedTable } from '../../ui/table.js';
 import { nameOf } from '../../ui/words.js';
+import { HashDrawer } from './hash-drawer.js';
 import { HashFeed } from './hash-feed.js';
 
 const COLUMNS: Column<HashRowFragment>[] = [
-  { title: 'Object', width: 2, cell: ({ resource }) => nameOf(resource) },
+  {
+    title: 'Object',
+    width: 2,
+    cell: ({ resource }) => <Clipped text={nameOf(resource)} />,
+    detail: ({ resource, hash }) => `${resource.type.kind} · ${hash.slice(0, 8)}`,
+  },
   { title: 'Kind', width: 1, optional: true, cell: ({ resource }) => resource.type.kind },
-  { title: 'Hash', width: 1.3, cell: ({ hash }) => <code>{hash}</code> },
+  { title: 'Hash', width: 1.3, optional: true, cell: ({ hash }) => <code>{hash}</code> },
 ];
 
 export function Hashes(): ReactNode {
@@ -33,7 +41,7 @@ export function Hashes(): ReactNode {
         <Filters params={RESOURCE_PARAMS}>
           <ResourceFilters />
         </Filters>
-        {current ? <CurrentHashes filter={filter} /> : <HashFeed key={JSON.stringify(filter)} filter={filter} />}
+        {current ? <CurrentHashes filter={filter} /> : <HashFeed search={filter.search} />}
       </Card>
     </>
   );
@@ -43,10 +51,15 @@ function CurrentHashes({ filter }: { filter: ResourceFilter }): ReactNode {
   const list = usePaged(filter, async (link, page) => (await ask(link, HashesDocument, { ...page, filter })).list, {
     everyMs: 3000,
   });
-  const empty = (
-    <Empty title="No hashes here" mayBeHidden>
-      Only the kinds that some policy reports on are hashed.
-    </Empty>
+  const show = useOverlay();
+  const empty = <Empty title="No hashes here">Only the kinds that some policy reports on are hashed.</Empty>;
+  return (
+    <PagedTable
+      label="Hashes"
+      list={list}
+      columns={COLUMNS}
+      empty={empty}
+      onOpen={(row) => show(<HashDrawer row={row} />)}
+    />
   );
-  return <PagedTable label="Hashes" list={list} columns={COLUMNS} empty={empty} />;
 }

@@ -74,7 +74,12 @@ export function LoopStatus({ loop, facts }: { loop: LoopDetailFragment; facts: R
 const COLUMNS: Column<LoopFragment>[] = [
   { title: 'Name', width: 1, cell: ({ name }) => name },
   { title: 'State', width: '6.5rem', cell: (loop) => <LoopBadge loop={loop} /> },
-  { title: 'For', width: '5rem', optional: true, cell: ({ cache }) => <When at={cache.since} bare /> },
+  {
+    title: 'For',
+    width: '5rem',
+    optional: true,
+    cell: ({ cache, stop }) => <When at={stop?.requestedAt ?? cache.since} bare />,
+  },
 ];
 
 const rankOf = ({ cache, stop }: LoopFragment): number =>

@@ -4,18 +4,20 @@ import { hrefWith } from '../../shell/route.js';
 import { Badge } from '../../ui/badge.js';
 import { Part } from '../../ui/layout.js';
 import { Unsynced } from '../../ui/states.js';
+import { PartlyHidden } from '../../ui/visibility.js';
 import { countOf, nameOf, numberOf, wordsOf } from '../../ui/words.js';
 
 export function MatchAnswer({ answer }: { answer: MatchesFragment }): ReactNode {
   const { resourceType, operation, subresource, synced, notes, rules, appliesCount, unknownCount, doesNotApplyCount } =
     answer;
   const unlisted = appliesCount + unknownCount + doesNotApplyCount - rules.length;
-  const tally = `${countOf(appliesCount, 'rule applies', 'rules apply')}${unknownCount > 0 ? `, ${numberOf(unknownCount)} may` : ''}`;
+  const tally = `${countOf(appliesCount, 'rule applies', 'rules apply')}${unknownCount > 0 ? `, ${numberOf(unknownCount)} may` : ''}${answer.visibility === 'FULL' ? '' : ', of those that you may see'}`;
   return (
     <Part
-      title={`${wordsOf(operation)} ${resourceType.kind} ${nameOf(answer)}${subresource ? ` (${subresource})` : ''}: ${tally}`}
+      title={`${wordsOf(operation)} ${resourceType.kind} ${nameOf(answer)}${subresource ? ` (${subresource})` : ''}: ${answer.visibility === 'NONE' ? 'the policies are hidden from you' : tally}`}
     >
       <Unsynced synced={synced} />
+      <PartlyHidden visibility={answer.visibility} what="policies" />
       <Rules rules={rules.filter(({ result }) => result !== 'DOES_NOT_APPLY')} />
       {doesNotApplyCount > 0 && (
         <details open={appliesCount + unknownCount === 0}>

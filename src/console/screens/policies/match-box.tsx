@@ -1,17 +1,17 @@
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
-import { ask, messageOf } from '../../api/request.js';
+import { ask, BadInput } from '../../api/request.js';
 import { useLoaded } from '../../api/use-loaded.js';
-import { type AdmissionOperation, MatchDocument, PolicyChangesDocument } from '../../operations.generated.js';
-import { listOf, setParams, useRoute } from '../../shell/route.js';
-import { Tabs } from '../../ui/filters.js';
+import { MatchDocument, PolicyChangesDocument } from '../../operations.generated.js';
+import { choiceOf, choicesIn, listOf, setParams, useRoute } from '../../shell/route.js';
+import { AsOf } from '../../ui/as-of.js';
+import { choicesOf, Tabs } from '../../ui/filters.js';
 import { Card } from '../../ui/layout.js';
 import { objectNamed, valuesOf } from '../../ui/object-name.js';
-import { Empty, Show } from '../../ui/states.js';
-import { wordsOf } from '../../ui/words.js';
+import { Empty, Notice, Show } from '../../ui/states.js';
 import { MatchAnswer } from './match-answer.js';
 import { objectsIn } from './pasted-manifests.js';
 
-const OPERATIONS: AdmissionOperation[] = ['CREATE', 'UPDATE', 'DELETE', 'CONNECT'];
+const OPERATIONS = choicesOf(['CREATE', 'UPDATE', 'DELETE', 'CONNECT']);
 const PARAMS = ['object', 'in', 'operation', 'subresource', 'user', 'groups'];
 
 /** The question is kept in the link, except for a pasted manifest, which may hold secrets. */
@@ -65,11 +65,11 @@ export function MatchBox(): ReactNode {
           {field('in', 'In namespace', 'default')}
           <label className="field">
             Operation
-            <select name="operation" ref={(select) => follow(select, params.operation)}>
+            <select name="operation" ref={(select) => follow(select, choiceOf(params.operation ?? '', OPERATIONS))}>
               <option value="">Automatic</option>
-              {OPERATIONS.map((operation) => (
+              {Object.entries(OPERATIONS).map(([operation, text]) => (
                 <option key={operation} value={operation}>
-                  {wordsOf(operation)}
+                  {text}
                 </option>
               ))}
             </select>
@@ -98,7 +98,7 @@ function Answers({ manifest, round }: { manifest: string | undefined; round: num
       const { object = '', in: namespace, subresource, user: username } = params;
       const groups = listOf(params.groups);
       const user = (username ?? groups) ? { username, groups } : undefined;
-      const request = { operation: params.operation as AdmissionOperation | undefined, subresource, user };
+      const request = { operation: choicesIn(params.operation, OPERATIONS)?.[0], subresource, user };
       const subjects =
         manifest === undefined
           ? [{ object: objectNamed(object, namespace) }]
@@ -108,26 +108,35 @@ function Answers({ manifest, round }: { manifest: string | undefined; round: num
           try {
             return (await ask(link, MatchDocument, { input: { ...request, ...subject } })).matchPolicies;
           } catch (error) {
-            throw subjects.length > 1 ? new Error(`Object ${index + 1}: ${messageOf(error)}`) : error;
+            if (!(error instanceof BadInput) || subjects.length === 1) throw error;
+            return `Object ${index + 1}: ${error.message}`;
           }
         }),
       );
     },
-    { everyMs: Infinity, changes: PolicyChangesDocument, revision: round },
+    // No subscription tells of a change to the object, its namespace or an exception.
+    { everyMs: manifest === undefined ? 5000 : 15_000, changes: PolicyChangesDocument, revision: round },
   );
   return (
-    <Show of={loaded}>
-      {(answers) =>
-        answers.map((answer, index) =>
-          answer ? (
-            <MatchAnswer key={index} answer={answer} />
-          ) : (
-            <Empty key={index} title="There is no such object" mayBeHidden>
-              Check its name and its namespace.
-            </Empty>
-          ),
-        )
-      }
-    </Show>
+    <>
+      <Show of={loaded}>
+        {(answers) =>
+          answers.map((answer, index) =>
+            typeof answer === 'string' ? (
+              <Notice key={index} tone="bad">
+                {answer}
+              </Notice>
+            ) : answer ? (
+              <MatchAnswer key={index} answer={answer} />
+            ) : (
+              <Empty key={index} title="There is no such object" mayBeHidden>
+                Check its name and its namespace.
+              </Empty>
+            ),
+          )
+        }
+      </Show>
+      <AsOf loaded={loaded} />
+    </>
   );
 }

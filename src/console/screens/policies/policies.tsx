@@ -13,7 +13,7 @@ import { MatchBox } from './match-box.js';
 import { PolicyBadge, PolicyDrawer } from './policy-drawer.js';
 
 const COLUMNS: Column<PolicyRowFragment>[] = [
-  { title: 'Name', width: 2, cell: nameOf },
+  { title: 'Name', width: 2, cell: nameOf, detail: ({ kind }) => kind },
   { title: 'Kind', width: 1.5, optional: true, cell: ({ kind }) => kind },
   { title: 'Does', width: 2, optional: true, cell: ({ types }) => types.map(wordsOf).join(', ') },
   { title: 'State', width: '7rem', cell: (policy) => <PolicyBadge policy={policy} /> },
@@ -39,7 +39,7 @@ export function Policies(): ReactNode {
           list={list}
           columns={COLUMNS}
           onOpen={({ id }) => setParams({ policy: id })}
-          empty={<Empty title={filtered ? 'No policy matches these filters' : 'There are no policies'} mayBeHidden />}
+          empty={<Empty title={filtered ? 'No policy matches these filters' : 'There are no policies'} />}
         />
       </Card>
       {params.policy && <PolicyDrawer key={params.policy} id={params.policy} />}

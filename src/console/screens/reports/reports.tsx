@@ -1,18 +1,23 @@
 import { type ReactNode, useState } from 'react';
 import { ask, present } from '../../api/request.js';
+import { useAnswer } from '../../api/use-loaded.js';
 import { usePaged } from '../../api/use-paged.js';
-import { type ReportRowFragment, ReportsDocument, type StaleReportFilter } from '../../operations.generated.js';
-import { listOf, useRoute } from '../../shell/route.js';
+import { type ReportRowFragment, ReportsDocument } from '../../operations.generated.js';
+import { choicesIn, listOf, setParams, useRoute } from '../../shell/route.js';
+import { AsOf } from '../../ui/as-of.js';
 import { Badge } from '../../ui/badge.js';
-import { Dialog, useOverlay } from '../../ui/dialog.js';
+import { Drawer } from '../../ui/dialog.js';
 import { ChoiceFilter, choicesOf, Filters, TextFilter } from '../../ui/filters.js';
 import { Card, Facts, Heading } from '../../ui/layout.js';
-import { Empty, Notice } from '../../ui/states.js';
+import { Empty, Notice, Show, Unsynced } from '../../ui/states.js';
 import { type Column, PagedTable } from '../../ui/table.js';
 import { Moment } from '../../ui/time.js';
 import { countOf, nameOf, wordsOf } from '../../ui/words.js';
 
 const REASONS = choicesOf(['RESOURCE_GONE', 'RESOURCE_CHANGED', 'HASH_DIFFERS', 'SCAN_OVERDUE', 'CANNOT_TELL']);
+
+/** Each answer lists the cluster's reports, and kygraph remembers that list for 15 s. */
+const REFRESH = { everyMs: 20_000 };
 
 const subjectOf = ({ subject, report }: ReportRowFragment): string =>
   subject ? `${subject.kind ?? ''} ${nameOf(subject)}` : nameOf(report);
@@ -30,19 +35,17 @@ const COLUMNS: Column<ReportRowFragment>[] = [
 ];
 
 export function Reports(): ReactNode {
-  const { namespace, reason } = useRoute().params;
-  const show = useOverlay();
+  const { namespace, reason, report } = useRoute().params;
   const [scan, setScan] = useState<{ examinedCount: number; problems: readonly { message: string }[] }>();
-  const filter: StaleReportFilter = { namespaces: listOf(namespace), reasons: listOf(reason) };
   const list = usePaged(
-    filter,
+    [namespace ?? null, reason ?? null],
     async (link, page) => {
+      const filter = { namespaceSearch: listOf(namespace), reasons: choicesIn(reason, REASONS) };
       const answer = present((await ask(link, ReportsDocument, { ...page, filter })).list);
       setScan(answer);
       return answer;
     },
-    // Each answer lists the cluster's reports.
-    { everyMs: 60_000 },
+    REFRESH,
   );
   return (
     <>
@@ -54,7 +57,13 @@ export function Reports(): ReactNode {
       ))}
       <Card
         title="Stale reports"
-        tools={scan && <span className="muted small">{countOf(scan.examinedCount, 'report')} examined</span>}
+        tools={
+          scan && (
+            <span className="muted small">
+              {countOf(scan.examinedCount, 'report')} examined · <AsOf loaded={list} />
+            </span>
+          )
+        }
       >
         <Filters params={['namespace', 'reason']}>
           <TextFilter param="namespace" label="Namespace" />
@@ -64,23 +73,49 @@ export function Reports(): ReactNode {
           label="Stale reports"
           list={list}
           columns={COLUMNS}
-          onOpen={(row) => show(<Report row={row} onClose={() => show(undefined)} />)}
+          onOpen={(row) => setParams({ report: nameOf(row.report) })}
           empty={
             <Empty
               title={(namespace ?? reason) ? 'No stale report matches these filters' : 'No report is out of date'}
-              mayBeHidden
             />
           }
         />
       </Card>
+      {report && <ReportDrawer key={report} qualifiedName={report} />}
     </>
   );
 }
 
-function Report({ row, onClose }: { row: ReportRowFragment; onClose: () => void }): ReactNode {
-  const { report, reasons, explanation, reportedAt, changedAt } = row;
+function ReportDrawer({ qualifiedName }: { qualifiedName: string }): ReactNode {
+  const [name = '', namespace = ''] = qualifiedName.split('/').reverse();
+  const filter = { namespaces: [namespace], names: [name] };
+  const loaded = useAnswer(ReportsDocument, { filter, first: 10 }, REFRESH);
+  const rows = loaded.data?.list?.edges ?? [];
   return (
-    <Dialog kind={report.type.kind} title={nameOf(report)} onClose={onClose}>
+    <Drawer param="report" kind={rows[0]?.node.report.type.kind ?? 'Report'} title={qualifiedName}>
+      <Show of={loaded}>
+        {({ list }) => (
+          <>
+            <Unsynced synced={list?.synced ?? false} />
+            {rows.map(({ cursor, node }) => (
+              <Report key={cursor} row={node} />
+            ))}
+            {rows.length === 0 && (
+              <Empty title="It is not among the stale reports" mayBeHidden>
+                It may have been renewed or deleted.
+              </Empty>
+            )}
+          </>
+        )}
+      </Show>
+    </Drawer>
+  );
+}
+
+function Report({ row }: { row: ReportRowFragment }): ReactNode {
+  const { reasons, explanation, reportedAt, changedAt } = row;
+  return (
+    <>
       <Notice tone="warn">{explanation}</Notice>
       <Facts
         of={{
@@ -90,6 +125,6 @@ function Report({ row, onClose }: { row: ReportRowFragment; onClose: () => void 
           'Last changed': changedAt && <Moment at={changedAt} />,
         }}
       />
-    </Dialog>
+    </>
   );
 }
