@@ -4,6 +4,7 @@ import { identityOf } from '../kube/object.js';
 import type { ResourceType } from '../kube/resource-type.js';
 import { serviceAccount } from '../kube/subject-review.js';
 import type { Question, UnknownPart } from './question.js';
+import type { Path } from './reads.js';
 import type { Requester } from './trigger.js';
 
 export const OPERATIONS = ['CREATE', 'UPDATE', 'DELETE', 'CONNECT'] as const;
@@ -26,6 +27,8 @@ export interface Admission {
   readonly operation: Operation;
   readonly subresource: string;
   readonly user: User;
+  /** Of a manifest. See `DefaultedManifest`. */
+  readonly unsetFields?: readonly Path[] | undefined;
 }
 
 /** Subresources whose requests carry something other than the object, and the operation that they are. */
@@ -65,7 +68,8 @@ function describeUser({ username, groups, roles, clusterRoles }: User): {
 }
 
 /** The request that Kyverno would be sent, as far as it is known. */
-export function questionOf({ type, object, oldObject, operation, subresource, user }: Admission): Question {
+export function questionOf(admission: Admission): Question {
+  const { type, object, oldObject, operation, subresource, user, unsetFields } = admission;
   const { namespace, name } = identityOf(object);
   const { group, version, kind, resource } = type;
   const { requester, unknowns } = describeUser(user);
@@ -76,6 +80,7 @@ export function questionOf({ type, object, oldObject, operation, subresource, us
   // Such a body has none of the object's labels or annotations, and that of a connection has no name either.
   const metadata = { namespace, ...(usualOperation(subresource) === 'CONNECT' ? {} : { name }) };
   if (writeJson([object, user]).includes('{{')) unknowns.push('nestedVariables');
+  if (unsetFields) unknowns.push('unsetField');
   return {
     type,
     subresource,
@@ -92,5 +97,6 @@ export function questionOf({ type, object, oldObject, operation, subresource, us
       requestSubResource: subresource,
     },
     unknowns,
+    unsetFields,
   };
 }

@@ -26,6 +26,14 @@ export class Schema {
     return this.#node.default;
   }
 
+  get isNullable(): boolean {
+    return this.#node.nullable === true;
+  }
+
+  get fieldNames(): string[] {
+    return Object.keys(asRecord(this.#node.properties));
+  }
+
   /** The value of `x-kubernetes-<name>`. */
   extension(name: string): unknown {
     return this.#node[`x-kubernetes-${name}`];

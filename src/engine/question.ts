@@ -3,7 +3,7 @@ import { identityOf } from '../kube/object.js';
 import { readNamespace } from './lookup.js';
 import { UnsupportedError } from './plan.js';
 import type { EngineReader } from './reader.js';
-import { mayRead, type Reads } from './reads.js';
+import { mayRead, type Path, type Reads } from './reads.js';
 import type { Trigger } from './trigger.js';
 import { textAt } from './values/record.js';
 import { textOf } from './values/text.js';
@@ -29,6 +29,7 @@ const PARTS = {
   body: [[...OBJECT, ...OLD_OBJECT], 'the body of the request to the subresource, which is not known'],
   mutation: [OBJECT, 'what an earlier rule of the policy makes of the object, which is not known'],
   namespace: [['namespaceObject'], 'the Namespace, which is missing or could not be read'],
+  unsetField: [[], 'a field that the API server may fill in or add to'],
   nestedVariables: [[], 'a text that could take a {{ variable }} from your input, which is never evaluated'],
 } as const;
 
@@ -37,19 +38,37 @@ export type UnknownPart = keyof typeof PARTS;
 /** An event that has not happened, of which some parts may not be known. A real trigger has no `unknowns`. */
 export interface Question extends Trigger {
   readonly unknowns?: readonly UnknownPart[];
+  /** Of a manifest. See `DefaultedManifest`. */
+  readonly unsetFields?: readonly Path[] | undefined;
 }
 
 export const lacks = ({ unknowns }: Question, part: UnknownPart): boolean => unknowns?.includes(part) ?? false;
 
 export const dependsOn = (part: UnknownPart): string => `depends on ${PARTS[part][1]}`;
 
-/** The first unknown part that is among the reads. An evaluation might not have reached it. */
-export function unknownIn({ unknowns = [] }: Question, analyse: () => Reads): UnknownPart | undefined {
+const OBJECT_ROOTS: readonly Path[] = [['object'], ['request', 'object'], ['target']];
+
+/** The paths that are read end at a list, so what lies beyond one counts only if the source names it. */
+function readsUnset({ unsetFields = [] }: Question, reads: Reads, source: unknown): boolean {
+  const reached = unsetFields.filter((path) => mayRead(reads, ...OBJECT_ROOTS.map((root) => [...root, ...path])));
+  const text = reached.length > 0 ? textOf(source) : '';
+  const isNamed = (key: string): boolean => new RegExp(`(?<!\\w)${key}(?!\\w)`).test(text);
+  return reached.some((path) => isNamed(path.includes('resources') ? 'resources' : (path.at(-1) ?? '')));
+}
+
+/**
+ * The first unknown part that is among the reads. An evaluation might not have reached it. `source` holds the
+ * expressions that were analysed, with the variables that they can use.
+ */
+export function unknownIn(question: Question, analyse: () => Reads, source: unknown): UnknownPart | undefined {
+  const { unknowns = [] } = question;
   if (unknowns.length === 0) return undefined;
   const reads = analyse();
-  return unknowns.find((part) =>
-    part === 'nestedVariables' ? reads.interpolates : mayRead(reads, ...PARTS[part][0].map((path) => path.split('.'))),
-  );
+  return unknowns.find((part) => {
+    if (part === 'nestedVariables') return reads.interpolates;
+    if (part === 'unsetField') return readsUnset(question, reads, source);
+    return mayRead(reads, ...PARTS[part][0].map((path) => path.split('.')));
+  });
 }
 
 const NAME_LABEL = 'kubernetes.io/metadata.name';

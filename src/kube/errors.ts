@@ -94,6 +94,11 @@ export function isAdmissionDenial(error: unknown): boolean {
   return error instanceof ApiError && /denied (the )?request/.test(error.detail());
 }
 
+/** Nothing can be created in a namespace that is being deleted. It is refused with a 403, whatever the rights. */
+export function isNamespaceTerminating(error: unknown): boolean {
+  return error instanceof ApiError && error.causes.includes('NamespaceTerminating');
+}
+
 export function errorCode(error: unknown): string | undefined {
   return asText(asRecord(error).code);
 }

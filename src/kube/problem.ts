@@ -2,6 +2,8 @@ import {
   ApiError,
   ConnectionError,
   CredentialsError,
+  isAdmissionDenial,
+  isNamespaceTerminating,
   MalformedResponseError,
   ResponseTooLargeError,
 } from './errors.js';
@@ -46,12 +48,22 @@ export function notServed(target: string): Problem {
   return { code: 'TYPE_NOT_SERVED', message: `The cluster does not serve ${target}.` };
 }
 
+/** Why a 403 was given, if no right would have helped. */
+function refusalBesidesRights(error: ApiError): string | undefined {
+  if (isNamespaceTerminating(error)) return 'the namespace is being deleted';
+  if (isAdmissionDenial(error)) return 'an admission webhook or policy denies it';
+  if (/is forbidden: (exceeded|failed) quota/.test(error.detail())) return 'a ResourceQuota does not allow it';
+  return error.detail().includes('namespace may not be deleted') ? 'Kubernetes protects that namespace' : undefined;
+}
+
 export function problemOf(error: unknown, attempt: Attempt): Problem {
   const failed = (code: ProblemCode, why: string): Problem => ({
     code,
     message: `Cannot ${attempt.verb} ${attempt.target}: ${why}.`,
   });
   if (error instanceof ApiError) {
+    const refusal = error.status === 403 ? refusalBesidesRights(error) : undefined;
+    if (refusal) return failed('UNKNOWN', refusal);
     if (error.status === 403) return forbidden(attempt);
     if (error.status === 404) return notServed(attempt.target);
     if (error.status === 401) return failed('SERVICE_FORBIDDEN', "the API server rejected kygraph's credentials");

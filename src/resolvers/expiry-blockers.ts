@@ -1,6 +1,7 @@
 import type { Controllers } from '../controllers/controllers.js';
 import type { Expiry } from '../controllers/ttl/expiry.js';
 import { ttlLoopId } from '../controllers/ttl/loop.js';
+import { labelProblem } from '../controllers/ttl/reasons.js';
 import { forbidden, type Problem } from '../kube/problem.js';
 import { type GroupResource, resourceName } from '../kube/resource-type.js';
 import type { Context } from './context.js';
@@ -19,13 +20,16 @@ export async function writerCanDelete(
 /** What is wrong with the label, or else what stands between the object and its deletion. */
 export async function expiryProblem({ service: { controllers } }: Context, expiry: Expiry): Promise<Maybe<Problem>> {
   const { state, type } = expiry;
-  if (state !== 'SCHEDULED' && state !== 'OVERDUE') return expiry.problem;
   const writer = controllers.writers.of('TTL');
+  if (state === 'INVALID' || state === 'TERMINATING') return expiry.problem;
   const rights = writer === 'KYVERNO' ? await controllers.kyvernoRights.on(type) : undefined;
   if (rights && rights.missingVerbs.length > 0) {
     const message = `Kyverno will not delete it: ${rights.account} may not ${rights.missingVerbs.join(' or ')} ${resourceName(type)}.`;
-    return { code: 'SERVICE_FORBIDDEN', message };
+    return expiry.problem
+      ? { ...expiry.problem, message: `${expiry.problem.message} ${message}` }
+      : { code: 'SERVICE_FORBIDDEN', message };
   }
+  if (state === 'AMBIGUOUS') return labelProblem(expiry, writer);
   const loopProblem = controllers.supervisor.states.get(ttlLoopId(type))?.cache.problem;
   if (loopProblem?.code === 'SERVICE_FORBIDDEN') return loopProblem;
   if (state === 'SCHEDULED' || writer === 'KYVERNO') return null;

@@ -24,9 +24,9 @@ export const ExpiryState = builder.enumType('ExpiryState', {
     SCHEDULED: {},
     OVERDUE: { description: 'Its time has passed, and it is still there.' },
     TERMINATING: { description: 'Its deletion has begun.' },
-    INVALID: { description: 'The label cannot be read, so nothing deletes the object.' },
+    INVALID: { description: 'The label cannot be read, so it deletes nothing.' },
     AMBIGUOUS: {
-      description: 'Kyverno misreads the label: `1.5d` becomes five days. kygraph never deletes on such a label.',
+      description: 'Kyverno misreads the label: `1.5d` becomes five days. Kyverno deletes by that reading, and kygraph does not.',
     },
   },
 });

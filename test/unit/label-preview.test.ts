@@ -15,11 +15,11 @@ test.each([
   ['0', undefined, { reading: 'DURATION', seconds: 0, due: true }, '0 seconds'],
   ['2027-01-01', LAST_WEEK, { reading: 'INSTANT', expiresAt: '2027-01-01T00:00:00Z', due: false }, 'fixed time'],
   ['1.5d', LAST_WEEK, { reading: 'AMBIGUOUS', seconds: 432_000, due: true }, 'reads it as 5 days'],
-  ['soon', undefined, { reading: 'INVALID', due: false }, 'nothing would be deleted'],
-  ['', undefined, { reading: 'INVALID' }, 'nothing would be deleted'],
+  ['soon', undefined, { reading: 'INVALID', due: false }, 'the label would delete nothing'],
+  ['', undefined, { reading: 'INVALID' }, 'the label would delete nothing'],
   ['2027-01-01T10:00:00Z', undefined, { reading: 'INVALID' }, 'API server would refuse'],
   ['9'.repeat(64), undefined, { reading: 'INVALID' }, 'at most 63'],
-  [undefined, LAST_WEEK, { reading: 'ABSENT', due: false }, 'does not expire'],
+  [undefined, LAST_WEEK, { reading: 'ABSENT', due: false }, 'has no cleanup.kyverno.io/ttl label'],
 ])('%j', (value, createdAt, fields, words) => {
   expect(previewLabel(value, createdAt, NOW)).toMatchObject({ ...fields, meaning: expect.stringContaining(words) });
 });

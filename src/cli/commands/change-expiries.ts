@@ -52,7 +52,7 @@ export async function cancelExpiries(session: Session, words: readonly string[],
     const { name, id } = await findExpiry(api, object);
     return {
       name,
-      done: 'no longer expires',
+      done: 'has had its TTL label taken off',
       send: () => api.change(ops.CancelExpiriesDocument, { input: { ids: [id], reason, dryRun } }),
     };
   });

@@ -2,7 +2,7 @@ import type { KubeWriter } from '../../kube/client.js';
 import { sleep } from '../../kube/clock.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { coalesce, Emitter } from '../../kube/emitter.js';
-import { hasStatus, isAdmissionDenial } from '../../kube/errors.js';
+import { hasStatus, isAdmissionDenial, isNamespaceTerminating } from '../../kube/errors.js';
 import { recordEvent } from '../../kube/events.js';
 import { FencedError } from '../../kube/fenced-writer.js';
 import { Pacer } from '../../kube/pacer.js';
@@ -15,16 +15,20 @@ import type { Authority, LoopName } from '../writing/authority.js';
 import type { TtlController } from './controller.js';
 import type { Expiry } from './expiry.js';
 import { loopsGuarding, ttlLoopId } from './loop.js';
+import { UnansweredDeletions } from './unanswered.js';
 
 /** Each type has its own, so that one whose deletions hang, as behind a dead webhook, holds up no other. */
 const WORKERS = 16;
 const BACKOFF = { firstMs: 500, longestMs: 25_000 };
 /** After a refusal that RBAC explains, the type is not tried again in that namespace for this long. */
 const REFUSAL_MS = 10_000;
-const EVENT_ATTEMPTS = 3;
+const EVENT_ATTEMPTS = 5;
 const MOST_EVENTS_UNDER_WAY = 200;
 
 const loopOf = ({ type }: Expiry): LoopName => ({ id: ttlLoopId(type), controller: 'TTL' });
+
+const fieldsOf = ({ type, namespace, name, uid, ttl, expiresAt }: Expiry): Record<string, unknown> => ({
+  resource: resourceName(type), namespace, name, uid, ttl, expiresAt });
 
 /** Deletes each object that the registry's schedule has made OVERDUE, and never one in any other state. */
 export class Deleter {
@@ -40,6 +44,10 @@ export class Deleter {
   readonly #parked = new Set<string>();
   /** By type and namespace. */
   readonly #refusals = new Map<string, unknown>();
+  readonly #unanswered = new UnansweredDeletions((expiry, outcome) => {
+    if (outcome === 'deleted') this.#announce(expiry, { replyLost: true });
+    else this.cluster.log.warn(fieldsOf(expiry), 'An expired object may have been deleted: the reply was lost.');
+  });
 
   constructor(
     private readonly cluster: Cluster,
@@ -102,6 +110,7 @@ export class Deleter {
   };
 
   readonly #onChange = (change: Change<Expiry>): void => {
+    this.#unanswered.see(change);
     const { key, state, resourceVersion } = change.value;
     if (this.ttl.registry.get(key) && state === 'OVERDUE') {
       const isNews =
@@ -163,7 +172,7 @@ export class Deleter {
   };
 
   async #delete(expiry: Expiry, writer: KubeWriter): Promise<void> {
-    const { key, type, namespace, name, uid, resourceVersion, propagation, ttl, expiresAt } = expiry;
+    const { key, type, uid, resourceVersion, propagation } = expiry;
     const deletion = writer.delete(pathOf(type, expiry), {
       preconditions: { uid, resourceVersion },
       propagationPolicy: propagation,
@@ -172,11 +181,17 @@ export class Deleter {
       key,
       deletion.then(Boolean, () => false),
     );
-    await deletion;
+    await this.#unanswered.follow(expiry, deletion);
+    this.#announce(expiry);
+  }
+
+  /** Counts, logs and records a deletion that has gone through. */
+  #announce(expiry: Expiry, remarks: { replyLost?: true } = {}): void {
+    const { key } = expiry;
     if (this.ttl.registry.get(key)?.state === 'OVERDUE') this.#deleted.add(key);
     this.#problems.delete(key);
     this.attempted.emit({ expiry, succeeded: true });
-    const fields = { resource: resourceName(type), namespace, name, uid, ttl, expiresAt };
+    const fields = { ...fieldsOf(expiry), ...remarks };
     this.cluster.log.info(fields, 'deleted an expired object');
     if (this.#eventsUnderWay >= MOST_EVENTS_UNDER_WAY)
       return this.cluster.log.warn(fields, 'No Event is recorded: too many are unanswered.');
@@ -209,6 +224,8 @@ export class Deleter {
         });
         return;
       } catch (error) {
+        if (isNamespaceTerminating(error))
+          return log.info(fieldsOf(expiry), 'No Event is recorded: the namespace is being deleted.');
         if (attempt >= EVENT_ATTEMPTS || hasStatus(error, 403, 404)) {
           log.warn(
             { resource: resourceName(type), namespace, name },

@@ -89,11 +89,11 @@ export function readExpiry(object: JsonRecord, type: ResourceType, now: number):
     );
   }
   if (reading.kind === 'invalid') {
-    const message = `"${ttl}" is not ${LABEL_FORMS}, so nothing will delete the object.`;
+    const message = `"${ttl}" is not ${LABEL_FORMS}, so the label deletes nothing.`;
     return expiry('INVALID', { code: 'INVALID_SPEC', message });
   }
   if (reading.kind === 'ambiguous') {
-    const message = `Kyverno reads "${ttl}" as ${formatNanos(reading.at)}, because ${reading.why}. kygraph never deletes on such a label.`;
+    const message = `Kyverno reads "${ttl}" as ${formatNanos(reading.at)}, because ${reading.why}.`;
     return expiry('AMBIGUOUS', { code: 'INVALID_SPEC', message });
   }
   return expiry(dueAt <= now ? 'OVERDUE' : 'SCHEDULED');

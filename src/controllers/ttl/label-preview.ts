@@ -29,7 +29,7 @@ function describeDuration(nanos: bigint): string {
 /** What a value of the label would do to an object. Without `createdAt`, to one that is created now. */
 export function previewLabel(value: string | undefined, createdAt: number | undefined, now: number): LabelPreview {
   const inert = (reading: TtlReading, meaning: string): LabelPreview => ({ value, reading, meaning, due: false });
-  if (value === undefined) return inert('ABSENT', `The object has no ${TTL_LABEL} label, so it does not expire.`);
+  if (value === undefined) return inert('ABSENT', `The object has no ${TTL_LABEL} label.`);
   if (!LABEL_VALUE.test(value)) {
     const rule = 'at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end';
     return inert('INVALID', `The API server would refuse it: a label's value is ${rule}. Write ${LABEL_FORMS}.`);
@@ -37,7 +37,7 @@ export function previewLabel(value: string | undefined, createdAt: number | unde
   // A creation time is in whole seconds.
   const start = createdAt ?? now - (now % 1000);
   const reading = readTtlLabel(value, start);
-  if (reading.kind === 'invalid') return inert('INVALID', `It is not ${LABEL_FORMS}, so nothing would be deleted.`);
+  if (reading.kind === 'invalid') return inert('INVALID', `It is not ${LABEL_FORMS}, so the label would delete nothing.`);
 
   const expiresAt = formatNanos(reading.at);
   const due = reading.at <= BigInt(now) * NANOS.millisecond;
@@ -54,6 +54,6 @@ export function previewLabel(value: string | undefined, createdAt: number | unde
   const timing = { value, seconds: Number(nanos) / 1e9, expiresAt, due };
   if (reading.kind === 'clear')
     return { ...timing, reading: 'DURATION', meaning: `${duration}, not from when the label is set. ${outcome}` };
-  const meaning = `Kyverno reads it as ${duration}, because ${reading.why}. ${outcome} kygraph never deletes on such a label.`;
+  const meaning = `Kyverno reads it as ${duration}, because ${reading.why}. ${outcome}`;
   return { ...timing, reading: 'AMBIGUOUS', meaning };
 }

@@ -1,7 +1,9 @@
 import { POD_TEMPLATE_PATHS } from '../../engine/pod-template.js';
 import { asRecord, asStrings, asText, at, type JsonRecord } from '../../kube/json.js';
 import { annotationsOf, labelsOf } from '../../kube/object.js';
+import type { Problem } from '../../kube/problem.js';
 import { resourceName, type ResourceType } from '../../kube/resource-type.js';
+import type { Writer } from '../writing/writers.js';
 import type { Expiry } from './expiry.js';
 import { LABEL_FORMS, TTL_LABEL } from './label.js';
 
@@ -20,6 +22,7 @@ export type ReasonCode =
   | 'DELETE_FAILED'
   | 'NOT_YET_DUE'
   | 'DUE'
+  | 'OTHER_DELETION'
   | 'UNKNOWN';
 
 /** Why an object is still there. */
@@ -27,6 +30,12 @@ export interface Reason {
   readonly code: ReasonCode;
   readonly message: string;
   readonly remedy?: string;
+}
+
+export function onMisreadLabel(writer: Writer): string {
+  if (writer === 'KYVERNO') return "Kyverno's cleanup controller goes by that reading, and deletes the object then.";
+  const kyverno = "Whenever Kyverno's cleanup controller runs, it deletes the object by that reading.";
+  return writer === 'THIS_SERVICE' ? `kygraph deletes in its place now, and passes over such a label. ${kyverno}` : kyverno;
 }
 
 const LOOKALIKE = /^(.*(kyverno|cleanup).*[-./_])?ttl$/i;
@@ -47,7 +56,7 @@ export function whyUnlabelled(object: JsonRecord): Reason[] {
   if (template) {
     reasons.push({
       code: 'MISPLACED_LABEL',
-      message: `The label is on ${template.join('.')}, so the Pods expire and the object itself does not.`,
+      message: `The label is on ${template.join('.')}, so it counts for the Pods and not for the object itself.`,
       remedy: "Move it to the object's own metadata.labels.",
     });
   }
@@ -58,13 +67,20 @@ export function whyUnlabelled(object: JsonRecord): Reason[] {
       remedy: `If it is meant for Kyverno, rename it ${TTL_LABEL}.`,
     });
   }
-  const message = `It has no ${TTL_LABEL} label, so it does not expire.`;
+  const message = `It has no ${TTL_LABEL} label.`;
   return reasons.length > 0 ? reasons : [{ code: 'NO_LABEL', message, remedy: `Set that label to ${LABEL_FORMS}.` }];
 }
 
+/** What is wrong with the label, and for one that is misread, what whoever deletes expired objects does with it. */
+export function labelProblem({ state, problem }: Expiry, writer: Writer): Problem | undefined {
+  if (state !== 'AMBIGUOUS' || !problem) return problem;
+  return { ...problem, message: `${problem.message} ${onMisreadLabel(writer)}` };
+}
+
 /** What is wrong with the label's value, or that its time has not come. */
-export function whyNotDue({ state, problem, expiresAt = '' }: Expiry): Reason[] {
-  const message = problem?.message ?? '';
+export function whyNotDue(expiry: Expiry, writer: Writer): Reason[] {
+  const { state, expiresAt = '' } = expiry;
+  const message = labelProblem(expiry, writer)?.message ?? '';
   if (state === 'INVALID') return [{ code: 'INVALID_VALUE', message, remedy: 'Correct the label.' }];
   if (state === 'AMBIGUOUS')
     return [

@@ -46,7 +46,8 @@ export function judgePreconditions(
   const judge = async (condition: JsonRecord): Promise<Verdict> => {
     const [key, value] = [textOf(condition.key ?? ''), textOf(condition.value ?? '')];
     const label = `the condition "${`${key} ${textAt(condition, 'operator')} ${value || "''"}`.trim().slice(0, 300)}"`;
-    const part = unknownIn(question, () => readsOfVariables([condition.key, condition.value], rule.context));
+    const written = [condition.key, condition.value];
+    const part = unknownIn(question, () => readsOfVariables(written, rule.context), [written, rule.context]);
     if (part) return unknown('CONDITION', `${label} ${dependsOn(part)}`);
     return attempt('CONDITION', async () =>
       (await conditionsHold(scope, [condition])) ? YES : no('CONDITION', `${label} does not hold`),

@@ -70,8 +70,8 @@ function stepsOf(rule: JsonRecord): JsonRecord[] {
 }
 
 /** Keeps Kyverno's own variables, less those that a context entry replaces. */
-function builtIn(reads: Reads, context: unknown): Reads {
-  const names = BUILT_IN.filter((name) => !asRecords(context).some((entry) => entry.name === name && entry.variable));
+function builtIn(reads: Reads, context: unknown, roots = BUILT_IN): Reads {
+  const names = roots.filter((name) => !asRecords(context).some((entry) => entry.name === name && entry.variable));
   return { ...reads, paths: reads.paths.filter(([root]) => root === undefined || names.includes(root)) };
 }
 
@@ -98,5 +98,5 @@ export function readsOfVariables(document: unknown, context: unknown): Reads {
     path: textAt(entry, 'name').split('.'),
     reads: () => mergeReads([readsOfDocument(entry, TRIGGER), readsOfQuery(entry)]),
   }));
-  return builtIn(throughDefinitions(readsOfDocument(document, TRIGGER), definitions), []);
+  return builtIn(throughDefinitions(readsOfDocument(document, TRIGGER), definitions), [], [...BUILT_IN, 'target']);
 }

@@ -83,9 +83,8 @@ async function actionsOf(
 /** The request as a rule that mutates leaves it for the policy's later rules. */
 async function afterMutation(scope: Scope, rule: JsonRecord, question: Question, verdict: Verdict): Promise<Question> {
   let { object } = question;
-  const isSure =
-    verdict.result === 'matched' &&
-    !unknownIn(question, () => readsOfRule({ mutate: rule.mutate, context: rule.context }));
+  const mutation = { mutate: rule.mutate, context: rule.context };
+  const isSure = verdict.result === 'matched' && !unknownIn(question, () => readsOfRule(mutation), mutation);
   const outcome = await attempt('CONDITION', async () => {
     if (isSure) object = await mutateObject(scope, asRecord(rule.mutate), question.type, object);
     return YES;

@@ -2,7 +2,7 @@ import { compile } from '@jmespath-community/jmespath';
 import { LRUCache } from 'lru-cache';
 import { unwrapIntegers, wrapIntegers } from '../../formats/json-text.js';
 import { errorMessage } from '../../kube/errors.js';
-import { isRecord, type JsonRecord } from '../../kube/json.js';
+import { asArray, isRecord, type JsonRecord } from '../../kube/json.js';
 import { LIMITS } from '../limits.js';
 import type { Path } from '../reads.js';
 import { KYVERNO_FUNCTIONS } from './functions.js';
@@ -75,4 +75,20 @@ export function parseJmesPath(text: string): Expression {
   const expression = { tree, keys: new Set(named('Field')), paths };
   parsed.set(text, expression);
   return expression;
+}
+
+/** Why an expression can never be evaluated, if that shows without any data. */
+export function faultIn(text: string): string | undefined {
+  try {
+    for (const { type, name, children } of collect(parseJmesPath(text).tree)) {
+      const arity = type === 'Function' ? KYVERNO_FUNCTIONS.get(String(name))?.arity : undefined;
+      const { length } = asArray(children);
+      if (arity !== undefined && arity !== length)
+        return `${String(name)}() takes ${arity} argument${arity === 1 ? '' : 's'}, and is given ${length}`;
+    }
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof JmesPathError)) throw error;
+    return error.reason === 'syntax' ? 'it is not valid JMESPath' : undefined;
+  }
 }

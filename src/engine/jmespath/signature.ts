@@ -34,7 +34,11 @@ export interface CallContext {
   readonly defaultRegistry?: () => string;
 }
 
-export type JmesPathFunction = (args: readonly unknown[], context: CallContext) => unknown;
+export interface JmesPathFunction {
+  (args: readonly unknown[], context: CallContext): unknown;
+  /** How many arguments it takes, if that is fixed. */
+  readonly arity?: number;
+}
 
 export function refuse(why: string): never {
   throw new PolicyError(why);
@@ -45,11 +49,12 @@ export function typed<const T extends readonly (keyof Types)[]>(
   types: T,
   body: (...args: [...{ -readonly [I in keyof T]: Types[T[I]] }, context: CallContext]) => unknown,
 ): JmesPathFunction {
-  return (args, context) => {
+  const call: JmesPathFunction = (args, context) => {
     if (args.length !== types.length) throw new PolicyError(`it takes ${types.length} arguments`);
     for (const [index, type] of types.entries()) {
       if (!TESTS[type](args[index])) throw new PolicyError(`argument ${index + 1} is not of type ${type}`);
     }
     return (body as (...all: unknown[]) => unknown)(...args, context);
   };
+  return Object.assign(call, { arity: types.length });
 }
