@@ -4,7 +4,6 @@ import { AllowList } from '../controllers/global-context/allow-list.js';
 import { ApiCaller } from '../controllers/global-context/api-caller.js';
 import { type InstallationOptions, InstallationReader } from '../controllers/installation/reader.js';
 import type { ControllerType } from '../controllers/loop.js';
-import { ReportReader } from '../controllers/reports/reader.js';
 import { childController, onAbort } from '../kube/abort.js';
 import { KubeClient } from '../kube/client.js';
 import { systemClock } from '../kube/clock.js';
@@ -80,7 +79,6 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
       liveReads: new LiveReads(client),
       requestWriter: client,
       bulkRuns: new BulkRuns(clock, lifetime.signal),
-      reports: new ReportReader(cluster, controllers.resourceHash, controllers.policyCache, lifetime.signal),
       version: VERSION,
       replica: hostname(),
       audit: logs.audit,

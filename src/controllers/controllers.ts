@@ -11,6 +11,7 @@ import { KyvernoPresence } from './kyverno-presence.js';
 import { CONTROLLER_TYPES, controllerId, type ControllerType } from './loop.js';
 import type { Orders } from './orders.js';
 import { PolicyCacheController } from './policy-cache/controller.js';
+import { ReportReader } from './reports/reader.js';
 import { ResourceHashController } from './resource-hash/controller.js';
 import { Supervisor } from './supervisor.js';
 import { TriggerController } from './triggers/controller.js';
@@ -51,6 +52,7 @@ export class Controllers {
   readonly ttl: TtlController;
   readonly updateRequest: UpdateRequestController;
   readonly planner: Planner;
+  readonly reports: ReportReader;
   readonly processor: RequestProcessor | undefined;
   /** Only if it reconciles, since it has nothing to observe. */
   readonly triggers: TriggerController | undefined;
@@ -81,6 +83,7 @@ export class Controllers {
       writers.reconciles('UPDATE_REQUEST') || writers.reconciles('TRIGGER'),
     );
     this.planner = new Planner(context, this.policyCache, apiCaller, namespacedPolicyRole);
+    this.reports = new ReportReader(context, this);
 
     const { authority } = writers;
     if (authority && writing) {

@@ -61,7 +61,7 @@ export function dutyKey({ requestType, policyKey, rule }: DutyName): string {
 }
 
 /** Whether more of the trigger is read than what names it and its metadata. */
-function readsBody({ paths }: Reads): boolean {
+export function readsBody({ paths }: Reads): boolean {
   return paths.some((path) => {
     const [root, field = ''] = path[0] === 'request' ? path.slice(1) : path;
     if (root === undefined || root === 'images') return true;

@@ -1,5 +1,4 @@
 import type { Controllers } from '../controllers/controllers.js';
-import type { ReportReader } from '../controllers/reports/reader.js';
 import type { KubeWriter } from '../kube/client.js';
 import type { Logger } from '../kube/logger.js';
 import type { BulkRuns } from './bulk-runs.js';
@@ -13,7 +12,6 @@ export interface ServiceContext {
   /** kygraph's own account, only for a change to an update request that a caller may ask of it. */
   readonly requestWriter: KubeWriter;
   readonly bulkRuns: BulkRuns;
-  readonly reports: ReportReader;
   readonly version: string;
   readonly replica: string;
   /** Gets one line for each mutation. */

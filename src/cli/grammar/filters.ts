@@ -59,6 +59,9 @@ const CAUSES = valuesOf<ops.UpdateRequestCauseType>({
 const EXPIRY_STATES = valuesOf<ops.ExpiryState>({ SCHEDULED: 0, OVERDUE: 0, TERMINATING: 0, AMBIGUOUS: 0, INVALID: 0 });
 const STALE_REASONS = valuesOf<ops.StaleReportReason>({
   RESOURCE_GONE: 0,
+  POLICY_GONE: 0,
+  POLICY_CHANGED: 0,
+  RESULT_MISSING: 0,
   RESOURCE_CHANGED: 0,
   HASH_DIFFERS: 0,
   SCAN_OVERDUE: 0,

@@ -25,8 +25,11 @@ export const staleReports: Listing<ops.CliStaleReportFragment, ReportFlags> = {
     let notes: string[] = [];
     const reports = await gather(async (page) => {
       const { staleReports: list } = await api.ask(ops.StaleReportsDocument, { ...variables, ...page });
-      if (list)
-        notes = [`Looked at ${count(list.examinedCount, 'report')}.`, ...list.problems.map(({ message }) => message)];
+      if (list) {
+        const { examinedCount, renewingCount, problems } = list;
+        const renewing = renewingCount > 0 ? ` Kyverno still has time to renew ${count(renewingCount, 'report')}.` : '';
+        notes = [`Looked at ${count(examinedCount, 'report')}.${renewing}`, ...problems.map(({ message }) => message)];
+      }
       return list;
     }, limit);
     return { ...reports, notes };

@@ -16,6 +16,20 @@ export const DEPLOYMENTS: ResourceType = {
 
 export const COMPONENT_LABEL = 'app.kubernetes.io/component';
 
+/** What a controller's flags say of policy reports. */
+export interface Reporting {
+  /** Existing resources are scanned in the background. */
+  readonly scans: boolean;
+  /** A scan passes over what `resourceFilters` leave out. */
+  readonly heedsFilters: boolean;
+  /** Ephemeral reports are merged into policy reports. */
+  readonly aggregates: boolean;
+  /** As in `--enableReporting`: `validate`, `generate` and so on. */
+  readonly ruleTypes: readonly string[];
+  /** As in `--allowedResults`. */
+  readonly results: readonly string[];
+}
+
 /** The Deployment of one of Kyverno's controllers. */
 export interface KyvernoDeployment {
   readonly component: Component;
@@ -35,6 +49,7 @@ export interface KyvernoDeployment {
   readonly scanIntervalMs: number | undefined;
   /** The user whose writes the admission controller takes for the background controller's. */
   readonly backgroundUser: string | undefined;
+  readonly reporting: Reporting;
   /** The Secrets that hold its webhook's certificate authority and serving certificate. */
   readonly caSecret: string | undefined;
   readonly tlsSecret: string | undefined;
@@ -51,6 +66,17 @@ function flagValue(args: readonly string[], name: string, isSwitch = false): str
 function milliseconds(duration: string | undefined): number | undefined {
   const nanoseconds = parseGoDuration(duration ?? '') ?? 0n;
   return nanoseconds > 0n ? Number(nanoseconds / 1_000_000n) : undefined;
+}
+
+function readReporting(args: readonly string[]): Reporting {
+  const isOn = (name: string): boolean => !/^(0|f|false)$/i.test(flagValue(args, name, true) ?? '');
+  return {
+    scans: isOn('backgroundScan') && isOn('policyReports'),
+    heedsFilters: !isOn('skipResourceFilters'),
+    aggregates: isOn('aggregateReports'),
+    ruleTypes: (flagValue(args, 'enableReporting') ?? 'validate,mutate,mutateExisting,generate,imageVerify').split(','),
+    results: (flagValue(args, 'allowedResults') ?? 'pass,fail,error,warn,skip').split(','),
+  };
 }
 
 /** Undefined for another program's Deployment: the component's label alone is common. */
@@ -83,6 +109,7 @@ export function readDeployment(object: JsonRecord): KyvernoDeployment | undefine
         : variableOf(container, 'BACKGROUND_SCAN_INTERVAL'),
     ),
     backgroundUser: flagValue(args, 'backgroundServiceAccountName'),
+    reporting: readReporting(args),
     caSecret: flagValue(args, 'caSecretName'),
     tlsSecret: flagValue(args, 'tlsSecretName'),
   };

@@ -1,51 +1,61 @@
 import { LRUCache } from 'lru-cache';
-import type { Cluster } from '../../kube/cluster.js';
-import { asTime, at, type JsonRecord } from '../../kube/json.js';
-import { type Collection, listObjects } from '../../kube/list.js';
-import { identityOf } from '../../kube/object.js';
-import { attemptOn, notServed, type Problem, problemOf } from '../../kube/problem.js';
-import { resourceName, type ResourceType } from '../../kube/resource-type.js';
+import { KyvernoConfig } from '../../engine/kyverno-config.js';
+import { notServed, type Problem } from '../../kube/problem.js';
+import type { ControllerContext } from '../context.js';
+import type { KyvernoPresence } from '../kyverno-presence.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import type { ResourceHashController } from '../resource-hash/controller.js';
-import { ChangeObserver, recordedChange } from './last-change.js';
-import { renewalsBy } from './renewal.js';
-import { readReport, type Report, REPORT_TYPES } from './report.js';
+import { Allowance } from './allowance.js';
+import { assess, type Assessment, type Audience } from './assessment.js';
+import { Coverage, reportsEveryScan } from './coverage.js';
+import { ChangeObserver } from './last-change.js';
+import { findOmissions, type Omissions } from './missing.js';
+import { originsBy } from './renewal.js';
+import { ReportSnapshot } from './snapshot.js';
 
-export interface LiveSubject {
-  readonly uid: string;
-  readonly createdAt: number;
-  readonly recordedChange: number | undefined;
+interface Parts {
+  readonly kyverno: KyvernoPresence;
+  readonly policyCache: PolicyCacheController;
+  readonly resourceHash: ResourceHashController;
 }
 
-/** The objects of one type. A uid, if given, decides, but is looked for only in that namespace. */
-export type Subjects =
-  { readonly find: (namespace: string, name: string, uid?: string) => LiveSubject | undefined } | Problem;
+export interface Inquiry extends Partial<Audience> {
+  /** Read only this one. */
+  readonly namespace?: string | undefined;
+  /** By default Kyverno's. */
+  readonly intervalMs?: number | undefined;
+}
 
-export interface ReportSnapshot {
-  readonly reports: readonly Report[];
-  readonly problems: readonly Problem[];
-  readonly complete: boolean;
-  /** Read after the reports, so that a resource that is missing here is not merely newer than this list. */
-  readonly subjects: (type: ResourceType, namespace: string) => Promise<Subjects>;
+interface Reading {
+  readonly snapshot: ReportSnapshot;
+  readonly omissions: Omissions;
+  readonly doubts: readonly Problem[];
 }
 
 /** Long enough for a client to turn pages, and to keep callers from costing the API server a list each. */
 const REMEMBERED_MS = 15_000;
 const EVERYWHERE = '*';
+const EVERYONE: Audience = {
+  visible: (items) => Promise.resolve(items),
+  wantsNamespace: () => true,
+  wantsReason: () => true,
+};
+const POLICIES_UNREAD: Problem = {
+  code: 'UNREACHABLE',
+  message: 'The policy cache is not current, so results may be of policies that have changed.',
+};
 
 /** Reads reports and their resources when asked, and soon forgets them. It watches nothing. */
 export class ReportReader {
-  readonly changes: ChangeObserver;
-  readonly #snapshots: LRUCache<string, ReportSnapshot>;
+  readonly #changes: ChangeObserver;
+  readonly #readings: LRUCache<string, Reading>;
 
   constructor(
-    private readonly cluster: Cluster,
-    hashes: ResourceHashController,
-    private readonly policies: PolicyCacheController,
-    private readonly lifetime: AbortSignal,
+    private readonly context: ControllerContext,
+    private readonly parts: Parts,
   ) {
-    this.changes = new ChangeObserver(hashes, cluster.clock, lifetime);
-    this.#snapshots = new LRUCache({
+    this.#changes = new ChangeObserver(parts.resourceHash, parts.policyCache, context.cluster.clock, context.lifetime);
+    this.#readings = new LRUCache({
       max: 100,
       ttl: REMEMBERED_MS,
       ttlAutopurge: true,
@@ -54,58 +64,49 @@ export class ReportReader {
     });
   }
 
-  /** Without a namespace, of the whole cluster. */
-  snapshot(namespace?: string): Promise<ReportSnapshot> {
-    return this.#snapshots.forceFetch(namespace ?? EVERYWHERE);
-  }
+  /** By default of the whole cluster, with nothing hidden. */
+  async assess({ namespace, intervalMs: given, ...audience }: Inquiry = {}): Promise<Assessment> {
+    const { cluster, installation } = this.context;
+    const { kyverno } = this.parts;
+    const { snapshot, omissions, doubts } = await this.#readings.forceFetch(namespace ?? EVERYWHERE);
+    const { catalog } = cluster.discovery;
+    if (!catalog) return { stale: [], examinedCount: 0, renewingCount: 0, problems: snapshot.problems };
 
-  async #read(scope: string | undefined): Promise<ReportSnapshot> {
-    const { catalog } = this.cluster.discovery;
-    const served = REPORT_TYPES.flatMap((resource) => catalog?.find(resource) ?? []);
-    const reports: Report[] = [];
-    const renewalOf = renewalsBy(this.policies);
-    const failures = await Promise.all(
-      served
-        .filter(({ namespaced }) => namespaced || scope === undefined)
-        .map((type) =>
-          this.#list({ type, namespace: scope }, (object) => reports.push(readReport(type, object, renewalOf))),
-        ),
-    );
-    const unknown = [...new Set(REPORT_TYPES.map(({ group }) => group))]
-      .filter((group) => !catalog || catalog.isUnavailable(group))
-      .map((group): Problem => ({ code: 'UNREACHABLE', message: `Discovery has no answer for ${group}.` }));
-    const problems = [...failures.flatMap((failure) => failure ?? []), ...unknown];
-
-    const lists = new Map<string, Promise<Subjects>>();
-    const subjects = (type: ResourceType, within: string): Promise<Subjects> => {
-      const namespace = within === scope ? scope : undefined;
-      const key = `${resourceName(type)} ${namespace ?? ''}`;
-      let list = lists.get(key);
-      if (!list) lists.set(key, (list = this.#readSubjects(type, namespace)));
-      return list;
+    // Time that has passed since the reports were read is not held against them.
+    const now = snapshot.takenAt;
+    const controller = {
+      isInstalled: installation.lastKnown?.deploymentOf('reports-controller') !== undefined,
+      activeAt: kyverno.of('RESOURCE_HASH') === 'absent' ? kyverno.lastActive('RESOURCE_HASH') : now,
     };
-    const complete = problems.length === 0;
-    if (complete && served.length === 0) problems.push(notServed('any type of policy report'));
-    return { reports, problems, complete, subjects };
+    const changes = this.#changes;
+    const allowance = new Allowance(controller, snapshot.reports, now, changes.startedAt);
+    const intervalMs = given ?? installation.lastKnown?.scanIntervalMs('reports-controller');
+    const grounds = { catalog, snapshot, omissions, now, intervalMs, allowance, changes };
+    const assessment = await assess(grounds, { ...EVERYONE, ...audience });
+    const unread = installation.lastKnown ? undefined : installation.problem;
+    const problems = [...assessment.problems, ...doubts, ...(unread ? [unread] : [])];
+    if (snapshot.problems.length + snapshot.served.length === 0) problems.push(notServed('any type of policy report'));
+    return { ...assessment, problems };
   }
 
-  async #readSubjects(type: ResourceType, namespace: string | undefined): Promise<Subjects> {
-    const found = new Map<string, LiveSubject>();
-    const failure = await this.#list({ type, namespace, metadataOnly: true }, (object) => {
-      const { namespace: within, name, uid } = identityOf(object);
-      const createdAt = asTime(at(object, 'metadata', 'creationTimestamp')) ?? 0;
-      const subject = { uid, createdAt, recordedChange: recordedChange(object) };
-      found.set(`${within} uid ${uid}`, subject).set(`${within} name ${name}`, subject);
-    });
-    return (
-      failure ?? { find: (within, name, uid) => found.get(uid ? `${within} uid ${uid}` : `${within} name ${name}`) }
+  async #read(scope: string | undefined): Promise<Reading> {
+    const { cluster, installation, lifetime } = this.context;
+    const { policyCache } = this.parts;
+    const reporting = installation.lastKnown?.deploymentOf('reports-controller')?.reporting;
+    const doubts = policyCache.isSynced() ? [] : [POLICIES_UNREAD];
+    const originOf = originsBy(policyCache, reporting?.scans ?? true);
+    const snapshot = await ReportSnapshot.take(cluster, scope, originOf, lifetime);
+    const { catalog } = cluster.discovery;
+    // A report that could not be read is not missing.
+    if (!catalog || !reporting || !reportsEveryScan(reporting) || snapshot.problems.length > 0)
+      return { snapshot, doubts, omissions: { found: [], problems: [] } };
+    const config = installation.storedConfig ?? new KyvernoConfig();
+    const omissions = await findOmissions(
+      snapshot,
+      new Coverage(policyCache.policies.values(), catalog, policyCache.namespaces, config),
+      (type, { namespace, name }) => reporting.heedsFilters && config.isFiltered(type, namespace, name),
+      lifetime,
     );
-  }
-
-  #list(collection: Collection, visit: (object: JsonRecord) => void): Promise<Problem | undefined> {
-    return listObjects(this.cluster.reader, collection, visit, this.lifetime).then(
-      () => undefined,
-      (error: unknown) => problemOf(error, attemptOn('list', collection.type, collection.namespace)),
-    );
+    return { snapshot, doubts, omissions };
   }
 }

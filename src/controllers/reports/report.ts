@@ -1,11 +1,11 @@
 import { writeJson } from '../../formats/json-text.js';
 import { asNumber, asRecord, asRecords, asText, asTime, at, hasFields, type JsonRecord } from '../../kube/json.js';
-import { type Identity, identityOf } from '../../kube/object.js';
+import { type Identity, identityOf, resourceVersionOf } from '../../kube/object.js';
 import { apiVersionOf, type GroupResource, type ResourceType } from '../../kube/resource-type.js';
 import { readReference, type ResourceReference } from '../update-request/update-request.js';
-import type { Renewal, RenewalOf } from './renewal.js';
+import type { Origin, OriginOf, Renewal } from './renewal.js';
 
-const EPHEMERAL_GROUP = 'reports.kyverno.io';
+export const EPHEMERAL_GROUP = 'reports.kyverno.io';
 const YEAR_10000 = Date.UTC(10_000, 0);
 
 export const REPORT_TYPES: readonly GroupResource[] = [
@@ -22,10 +22,12 @@ export interface Claim {
   readonly subject: ResourceReference | undefined;
   /** Of the oldest result, since results are renewed one by one. One that never is counts only if all are such. */
   readonly reportedAt: number | undefined;
-  /** Of the oldest result that a change of the resource should renew. */
-  readonly judgedAt: number | undefined;
+  /** Of the oldest result that only an admission renews. */
+  readonly admittedAt: number | undefined;
   /** Of the oldest result that each scan should renew. */
   readonly scannedAt: number | undefined;
+  /** The results of Kyverno's own policies. */
+  readonly results: readonly { readonly origin: Origin; readonly time: number | undefined }[];
   /** The resource's hash at the time. Only a background scan's ephemeral report has one. */
   readonly hash?: string | undefined;
 }
@@ -33,10 +35,16 @@ export interface Claim {
 /** All that is kept of a report. */
 export interface Report extends Identity {
   readonly type: ResourceType;
+  readonly version: string;
+  readonly createdAt: number;
+  /** The time of its newest result. */
+  readonly writtenAt: number;
+  /** The garbage collector deletes it with its resource. */
+  readonly isOwned: boolean;
   readonly claims: readonly Claim[];
 }
 
-function timeOf(result: JsonRecord): number | undefined {
+export function timeOf(result: JsonRecord): number | undefined {
   const time = (asNumber(at(result, 'timestamp', 'seconds')) ?? 0) * 1000;
   return time > 0 && time < YEAR_10000 ? time : undefined;
 }
@@ -45,18 +53,21 @@ function earlier(a: number | undefined, b: number | undefined): number | undefin
   return a === undefined || b === undefined ? (a ?? b) : Math.min(a, b);
 }
 
-function timesOf(results: readonly JsonRecord[], renewalOf: RenewalOf): Omit<Claim, 'subject'> {
-  const oldest = (...renewals: Renewal[]): number | undefined =>
-    results
-      .filter((result) => renewals.includes(renewalOf(result)))
-      .map(timeOf)
-      .reduce(earlier, undefined);
-  const judgedAt = oldest('scan', 'admission');
-  return { reportedAt: judgedAt ?? oldest('never'), judgedAt, scannedAt: oldest('scan') };
+function timesOf(given: readonly JsonRecord[], originOf: OriginOf): Omit<Claim, 'subject'> {
+  const results = given.map((result) => ({ origin: originOf(result), time: timeOf(result) }));
+  const oldest = (renewal: Renewal): number | undefined =>
+    results.map(({ origin, time }) => (origin.renewal === renewal ? time : undefined)).reduce(earlier, undefined);
+  const [admittedAt, scannedAt] = [oldest('admission'), oldest('scan')];
+  return {
+    reportedAt: earlier(admittedAt, scannedAt) ?? oldest('never'),
+    admittedAt,
+    scannedAt,
+    results: results.filter(({ origin }) => origin.policy),
+  };
 }
 
 /** Kyverno gives each report one `scope`. Other engines, and Kyverno before 1.11, name resources in each result. */
-function readClaims(object: JsonRecord, renewalOf: RenewalOf): Claim[] {
+function readClaims(object: JsonRecord, originOf: OriginOf): Claim[] {
   const scope = hasFields(object.scope) ? readReference(object.scope) : undefined;
   const claims = new Map<string, { subject: Claim['subject']; results: JsonRecord[] }>();
   for (const result of asRecords(object.results)) {
@@ -69,7 +80,7 @@ function readClaims(object: JsonRecord, renewalOf: RenewalOf): Claim[] {
     }
   }
   const found = claims.size === 0 && scope ? [{ subject: scope, results: [] }] : [...claims.values()];
-  return found.map(({ subject, results }) => ({ subject, ...timesOf(results, renewalOf) }));
+  return found.map(({ subject, results }) => ({ subject, ...timesOf(results, originOf) }));
 }
 
 function readEphemeralClaim(object: JsonRecord): Claim {
@@ -88,11 +99,19 @@ function readEphemeralClaim(object: JsonRecord): Claim {
   const results = asRecords(at(object, 'spec', 'results'));
   const reportedAt = results.map(timeOf).reduce(earlier, asTime(metadata.creationTimestamp));
   // It is due to be merged and deleted at once, whatever its results are of.
-  return { subject, reportedAt, judgedAt: reportedAt, scannedAt: reportedAt, hash: text('labels', 'hash') };
+  return { subject, reportedAt, admittedAt: undefined, scannedAt: reportedAt, results: [], hash: text('labels', 'hash') };
 }
 
-export function readReport(type: ResourceType, object: JsonRecord, renewalOf: RenewalOf): Report {
-  const { namespace, name, uid } = identityOf(object);
-  const claims = type.group === EPHEMERAL_GROUP ? [readEphemeralClaim(object)] : readClaims(object, renewalOf);
-  return { type, namespace, name, uid, claims };
+export function readReport(type: ResourceType, object: JsonRecord, originOf: OriginOf): Report {
+  const isEphemeral = type.group === EPHEMERAL_GROUP;
+  const results = asRecords(isEphemeral ? at(object, 'spec', 'results') : object.results);
+  return {
+    type,
+    ...identityOf(object),
+    version: resourceVersionOf(object) ?? '',
+    createdAt: asTime(at(object, 'metadata', 'creationTimestamp')) ?? 0,
+    writtenAt: results.reduce((latest, result) => Math.max(latest, timeOf(result) ?? 0), 0),
+    isOwned: asRecords(at(object, 'metadata', 'ownerReferences')).length > 0,
+    claims: isEphemeral ? [readEphemeralClaim(object)] : readClaims(object, originOf),
+  };
 }
