@@ -93,6 +93,26 @@ serviceMonitor:
   # How Prometheus verifies tls.secretName's certificate.
   tlsConfig: {}
 
+# Alerts on findings, for the Prometheus Operator.
+prometheusRule:
+  enabled: false
+  labels: {}
+  # Added to each alert, for routing.
+  alertLabels: {}
+  # How long a finding lasts before its alert fires.
+  criticalFor: 1m
+  warningFor: 15m
+  # PromQL label matchers that select this release's series, if the ServiceMonitor is not what scrapes them.
+  selector: ''
+
+# A ConfigMap that holds dashboard.json, for Grafana's sidecar.
+grafanaDashboard:
+  enabled: false
+  # By default the release's.
+  namespace: ''
+  labels:
+    grafana_dashboard: '1'
+
 resources:
   requests: { cpu: 100m, memory: 256Mi }
   limits: { memory: 1Gi }

@@ -30,6 +30,7 @@ describe.runIf(program)('the chart', () => {
     await cluster.applyAll([
       namespace('ops', { 'pod-security.kubernetes.io/enforce': 'restricted' }),
       crd('ServiceMonitor', ['v1'], 'monitoring.coreos.com'),
+      crd('PrometheusRule', ['v1'], 'monitoring.coreos.com'),
     ]);
   });
   afterAll(() => cluster.stop());
@@ -155,6 +156,8 @@ describe.runIf(program)('the chart', () => {
       'reconcile={ttl,global-context,update-requests,triggers}',
       'serviceMonitor.enabled=true',
       'serviceMonitor.labels.team=ops',
+      'prometheusRule.enabled=true',
+      'grafanaDashboard.enabled=true',
     );
     await expect.poll(() => cluster.exists(overdue)).toBe(false);
     for (const name of ['ur-quota', 'ur-welcome']) {
@@ -190,6 +193,13 @@ describe.runIf(program)('the chart', () => {
     ]);
     await expect.poll(() => scrape(scraper.status.token)).toContain('resource_group="tenant.example"');
     expect(await scrape(scraper.status.token)).toMatch(deletions('previews'));
+    const consumers = await Promise.all([
+      cluster.admin.get('/apis/monitoring.coreos.com/v1/namespaces/ops/prometheusrules/kygraph'),
+      cluster.admin.get('/api/v1/namespaces/ops/configmaps/kygraph-dashboard'),
+    ]);
+    const exported = await scrape(scraper.status.token);
+    for (const [metric] of JSON.stringify(consumers).matchAll(/\b(kygraph|process)_\w+/g))
+      expect(exported, 'a metric that an alert or a panel reads').toMatch(new RegExp(`^${metric}[{ ]`, 'm'));
     for (const token of [undefined, 'not-a-token', (await cluster.user('tenant')).token]) {
       expect(await scrape(token)).toMatch(deletions('_other'));
       expect(await scrape(token)).not.toMatch(/previews|tenant|widgets/);
