@@ -1,3 +1,4 @@
+import { authorshipOf } from '../../engine/authorship.js';
 import { parseGoDuration } from '../../engine/duration.js';
 import { type Component, COMPONENTS } from '../../engine/kyverno-config.js';
 import { asNumber, asRecords, asStrings, asText, asTime, at, type JsonRecord } from '../../kube/json.js';
@@ -36,7 +37,8 @@ export interface KyvernoDeployment {
   readonly namespace: string;
   readonly name: string;
   readonly createdAt: number;
-  readonly generation: number;
+  /** When it was last edited, as by a rollout. */
+  readonly changedAt: number;
   readonly replicas: number;
   /** The name of its ServiceAccount. */
   readonly account: string;
@@ -97,7 +99,7 @@ export function readDeployment(object: JsonRecord): KyvernoDeployment | undefine
     namespace,
     name,
     createdAt: asTime(at(object, 'metadata', 'creationTimestamp')) ?? 0,
-    generation: asNumber(at(object, 'metadata', 'generation')) ?? 1,
+    changedAt: authorshipOf(object).changedAt,
     replicas: asNumber(at(object, 'spec', 'replicas')) ?? 1,
     account: asText(at(pod, 'serviceAccountName')) ?? 'default',
     version: /:([^:/@]+)(@|$)/.exec(asText(container?.image) ?? '')?.[1],

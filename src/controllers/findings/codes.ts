@@ -1,0 +1,51 @@
+/** Gravest first. */
+export const SEVERITIES = ['CRITICAL', 'WARNING', 'INFO'] as const;
+
+export type Severity = (typeof SEVERITIES)[number];
+
+/** Every finding's code, with the severities that it can have. The first is the usual one. */
+export const CODES = {
+  'admission-controller-down': ['CRITICAL', 'WARNING'],
+  'background-controller-down': ['WARNING', 'INFO'],
+  'cleanup-controller-down': ['WARNING', 'INFO'],
+  'reports-controller-down': ['WARNING'],
+  'admission-controller-restarting': ['WARNING', 'INFO'],
+  'background-controller-restarting': ['WARNING', 'INFO'],
+  'cleanup-controller-restarting': ['WARNING', 'INFO'],
+  'reports-controller-restarting': ['WARNING', 'INFO'],
+  'kyverno-not-installed': ['WARNING', 'INFO'],
+  'webhook-no-endpoints': ['CRITICAL', 'WARNING'],
+  'webhook-certificate-expired': ['CRITICAL', 'WARNING'],
+  'webhook-certificate-untrusted': ['CRITICAL', 'WARNING'],
+  'webhook-certificate-expiring': ['WARNING'],
+  'webhook-missing': ['WARNING'],
+  'missing-permission': ['WARNING', 'CRITICAL'],
+  'permissions-unknown': ['INFO'],
+  'policy-not-ready': ['WARNING'],
+  'policy-invalid': ['WARNING'],
+  'policy-kind-not-served': ['WARNING'],
+  'policy-error': ['WARNING'],
+  'clone-source-missing': ['WARNING'],
+  'context-entry-failing': ['WARNING'],
+  'backlog-at-threshold': ['CRITICAL'],
+  'backlog-large': ['WARNING'],
+  'backlog-growing': ['WARNING'],
+  'backlog-old': ['WARNING'],
+  'requests-discarded': ['INFO'],
+  'requests-failing': ['WARNING'],
+  'output-missing': ['WARNING'],
+  'output-different': ['WARNING'],
+  'output-orphaned': ['INFO'],
+  'reports-stale': ['WARNING'],
+  'reports-missing': ['WARNING'],
+  'ttl-label-ambiguous': ['WARNING'],
+  'ttl-label-invalid': ['WARNING'],
+  'ttl-overdue': ['WARNING'],
+  'ttl-deletion-stuck': ['WARNING'],
+  'loop-failing': ['WARNING'],
+  'loop-stopped': ['WARNING'],
+  'types-not-watched': ['INFO'],
+  'types-not-served': ['INFO'],
+} as const satisfies Record<string, readonly [Severity, ...Severity[]]>;
+
+export type FindingCode = keyof typeof CODES;

@@ -1,0 +1,121 @@
+import { X509Certificate } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { authorshipOf } from '../../../engine/authorship.js';
+import { textAt } from '../../../engine/values/record.js';
+import { shellWord } from '../../../formats/shell.js';
+import { certificatesIn } from '../../../kube/certificates.js';
+import type { JsonRecord } from '../../../kube/json.js';
+import type { KyvernoDeployment } from '../../installation/deployment.js';
+import { faultId, groupBy, referenceTo } from '../finding.js';
+import type { Inspection } from '../inspection.js';
+import { controllerName, inNamespace, TELL_OPERATORS, timeOf } from '../wording.js';
+import { kubectlFor } from './controllers.js';
+import { isInUse, type Kyverno, type KyvernoController } from './survey.js';
+import { describeOutage, type Webhook } from './webhooks.js';
+
+const SECRET = { group: '', version: 'v1', resource: 'secrets', kind: 'Secret' };
+/** Kyverno renews a certificate 15 days ahead, and looks twice a day. One that gets nearer has been missed. */
+const EXPIRING_MS = 14 * 86_400_000;
+/** A renewal replaces the two Secrets and the webhooks' bundles one after another. */
+const RENEWAL_MS = 20_000;
+
+interface Defect {
+  readonly code: 'webhook-certificate-expired' | 'webhook-certificate-untrusted' | 'webhook-certificate-expiring';
+  readonly what: string;
+  readonly since: number | undefined;
+}
+
+/** By the base64 of their PEM text. */
+const parsed = new LRUCache<string, readonly X509Certificate[]>({
+  max: 32,
+  memoMethod: (text) => certificatesIn(Buffer.from(text, 'base64')).map((pem) => new X509Certificate(pem)),
+});
+
+const endOf = ({ validTo }: X509Certificate): number => Date.parse(validTo);
+
+/** The Secret also holds the private key, which is not kept. */
+const readSecret = (secret: JsonRecord): { chain: string; changedAt: number } => ({
+  chain: textAt(secret, 'data', 'tls.crt'),
+  changedAt: authorshipOf(secret).changedAt,
+});
+
+function expiryOf(name: string, endsAt: number, now: number): Defect | undefined {
+  if (endsAt <= now)
+    return { code: 'webhook-certificate-expired', what: `${name} expired at ${timeOf(endsAt)}`, since: endsAt };
+  if (endsAt - now > EXPIRING_MS) return undefined;
+  return { code: 'webhook-certificate-expiring', what: `${name} expires at ${timeOf(endsAt)}`, since: undefined };
+}
+
+/** `chain` is empty if the serving certificate is not known. */
+function defectsOf(caBundle: string, chain: readonly X509Certificate[], now: number): Defect[] {
+  const authorities = parsed.memo(caBundle);
+  const issuers = authorities.filter((authority) => chain.some((link) => link.verify(authority.publicKey)));
+  const [leaf] = chain;
+  const untrusted = (what: string): Defect => ({ code: 'webhook-certificate-untrusted', what, since: undefined });
+  if (authorities.length === 0) return [untrusted('caBundle holds no certificate')];
+  return [
+    // A bundle keeps an old authority beside the one that replaces it.
+    expiryOf('certificate authority', Math.max(...(issuers.length > 0 ? issuers : authorities).map(endOf)), now),
+    leaf && expiryOf('serving certificate', endOf(leaf), now),
+    leaf && issuers.length === 0 ? untrusted('serving certificate is not signed by its caBundle') : undefined,
+  ].filter((defect) => defect !== undefined);
+}
+
+function renewal(deployment: KyvernoDeployment | undefined): string[] {
+  const secrets = [deployment?.caSecret, deployment?.tlsSecret].filter((name) => name !== undefined);
+  if (!deployment || secrets.length === 0) return [];
+  return [
+    `kubectl delete secret ${secrets.map(shellWord).join(' ')}${inNamespace(deployment.namespace)}`,
+    kubectlFor(deployment, 'rollout restart'),
+  ];
+}
+
+function checkController(inspection: Inspection, controller: KyvernoController, webhooks: readonly Webhook[]): void {
+  const { component, deployment } = controller;
+  const { now } = inspection;
+  const secret = deployment?.tlsSecret ? { namespace: deployment.namespace, name: deployment.tlsSecret } : undefined;
+  const [stored] =
+    (secret &&
+      inspection.watch(
+        "The serving certificates of Kyverno's webhooks",
+        { resource: SECRET, namespace: secret.namespace, fieldSelector: `metadata.name=${secret.name}`, decode: readSecret },
+        `It needs only the Secret ${secret.name}: add that name to the chart's rbac.certificateSecrets.`,
+      )) ??
+    [];
+  const chain = parsed.memo(stored?.chain ?? '');
+  const isRenewing = now - (stored?.changedAt ?? 0) < RENEWAL_MS;
+  const defects = [...groupBy(webhooks, ({ caBundle }) => caBundle)]
+    .flatMap(([caBundle, called]) => defectsOf(caBundle, chain, now).map((defect) => ({ ...defect, called })))
+    .filter(({ code }) => !isRenewing || code !== 'webhook-certificate-untrusted');
+  const defect = defects.find(({ code }) => code !== 'webhook-certificate-expiring') ?? defects[0];
+  if (!defect) return;
+  const { code, what, since, called } = defect;
+  const isBroken = code !== 'webhook-certificate-expiring';
+  const isAdmission = component === 'admission-controller';
+  inspection.report({
+    id: faultId('certificate', component),
+    evidence: [{ audiences: [isBroken && isAdmission ? 'everyone' : 'operators'], since }],
+    describe: (_, isOperator) => ({
+      code,
+      severity: isBroken && isAdmission ? 'CRITICAL' : 'WARNING',
+      summary:
+        `The API server ${isBroken ? 'cannot' : 'will soon be unable to'} call the webhooks of ${controllerName(component)}: their ${what}.` +
+        (isBroken ? ` ${describeOutage(called, isOperator)}` : ' Writes that they cover will then fail, or go unchecked.'),
+      remedy: isOperator
+        ? 'If cert-manager or you supply the certificates, renew them there. Otherwise delete their Secrets and restart the controller, which makes new ones.'
+        : TELL_OPERATORS,
+      commands: isOperator ? renewal(deployment) : [],
+      subjects: isOperator
+        ? [...(secret ? [referenceTo(SECRET, secret)] : []), ...called.map(({ configuration }) => configuration)]
+        : [],
+    }),
+  });
+}
+
+export function checkCertificates(inspection: Inspection, kyverno: Kyverno): void {
+  for (const controller of Object.values(kyverno).filter(isInUse)) {
+    // With no bundle, the API server trusts its own system's authorities, which are not known here.
+    const webhooks = (controller.webhooks ?? []).filter(({ caBundle }) => caBundle !== '');
+    if (webhooks.length > 0) checkController(inspection, controller, webhooks);
+  }
+}

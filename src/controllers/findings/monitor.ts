@@ -1,0 +1,147 @@
+import { childController, onAbort } from '../../kube/abort.js';
+import { Catalog } from '../../kube/catalog.js';
+import { type Cancel, sleep } from '../../kube/clock.js';
+import { Emitter } from '../../kube/emitter.js';
+import type { Controllers } from '../controllers.js';
+import { BacklogCheck } from './checks/backlog.js';
+import { checkCloneSources } from './checks/clone-sources.js';
+import { checkContextEntries } from './checks/context-entries.js';
+import { ExpiryCheck } from './checks/expiries.js';
+import { checkLoops } from './checks/loops.js';
+import { checkPolicies } from './checks/policies.js';
+import { checkPolicyErrors, readPolicyErrors } from './checks/policy-errors.js';
+import type { Unchecked } from './finding.js';
+import { Inspection } from './inspection.js';
+import { checkCertificates } from './kyverno/certificates.js';
+import { checkControllers } from './kyverno/controllers.js';
+import { checkCoverage } from './kyverno/coverage.js';
+import { checkEndpoints } from './kyverno/endpoints.js';
+import { LeaseHistory } from './kyverno/lease-history.js';
+import { checkRestarts } from './kyverno/restarts.js';
+import { surveyKyverno } from './kyverno/survey.js';
+import { Onsets, type TimedFault } from './onsets.js';
+import { checkRights } from './rights/check.js';
+import { AccountReviews } from './rights/reviews.js';
+import { OnDemandWatches } from './watches.js';
+
+/** The outcome of one run of all the checks. */
+export interface Assessment {
+  readonly at: number;
+  readonly faults: readonly TimedFault[];
+  readonly unchecked: readonly Unchecked[];
+  readonly isLoading: boolean;
+}
+
+/** Faults also come from the passing of time, and from caches that change too often to be listened to. */
+const INTERVAL_MS = 5000;
+/** The least time between two runs, and a shorter one while first reads are arriving. */
+const MIN_INTERVAL_MS = 500;
+const LOADING_INTERVAL_MS = 50;
+/** However large the cluster, at most one part in this many of the time goes to the checks. */
+const DUTY_CYCLE = 20;
+
+/** Runs the checks over kygraph's caches. It reads nothing of its own until `start`, or until it is first asked. */
+export class FindingMonitor {
+  /** There is a new `latest`, which may say the same as the last. */
+  readonly assessed = new Emitter();
+  readonly #watches: OnDemandWatches;
+  readonly #leases: LeaseHistory;
+  readonly #reviews: AccountReviews;
+  readonly #expiries: ExpiryCheck;
+  readonly #backlog = new BacklogCheck();
+  readonly #onsets = new Onsets();
+  #latest: Assessment | undefined;
+  #earliestRunAt = 0;
+  #next: { readonly at: number; readonly cancel: Cancel } | undefined;
+
+  constructor(
+    private readonly controllers: Controllers,
+    /** How long a caller waits for first reads. */
+    private readonly patienceMs: number,
+    private readonly lifetime: AbortSignal,
+  ) {
+    const { cluster, kyverno, ttl } = controllers;
+    this.#watches = new OnDemandWatches(cluster, lifetime);
+    this.#leases = new LeaseHistory(kyverno, cluster.clock, lifetime);
+    this.#reviews = new AccountReviews(cluster, lifetime);
+    this.#expiries = new ExpiryCheck(ttl.registry, lifetime);
+    onAbort(lifetime, () => this.#next?.cancel());
+  }
+
+  get latest(): Assessment {
+    return this.#latest ?? this.start();
+  }
+
+  start(): Assessment {
+    const { installation, kyverno, policyCache, supervisor, writers } = this.controllers;
+    const sources = [this.#watches.changed, this.#reviews.changed, installation.changed, kyverno.changed];
+    for (const source of [...sources, writers.orders.stopsChanged, policyCache.policies.changes])
+      source.on(() => this.#runAt(this.#earliestRunAt), this.lifetime);
+    supervisor.states.changes.on((change) => {
+      if (change.type !== 'MODIFIED' || change.previous.cache !== change.value.cache) this.#runAt(this.#earliestRunAt);
+    }, this.lifetime);
+    return this.#run();
+  }
+
+  /** A fresh assessment, once first reads have ended or patience has. */
+  async current(): Promise<Assessment> {
+    const { clock } = this.controllers.cluster;
+    if (this.#latest && clock.monotonic() >= this.#earliestRunAt) this.#run();
+    if (!this.latest.isLoading) return this.latest;
+    const waiting = childController(this.lifetime);
+    this.assessed.on(() => {
+      if (!this.latest.isLoading) waiting.abort();
+    }, waiting.signal);
+    await sleep(clock, this.patienceMs, waiting.signal);
+    waiting.abort();
+    return this.latest;
+  }
+
+  #runAt(at: number): void {
+    const { clock } = this.controllers.cluster;
+    if (this.lifetime.aborted || (this.#next && this.#next.at <= at)) return;
+    this.#next?.cancel();
+    this.#next = { at, cancel: clock.after(at - clock.monotonic(), () => this.#run()) };
+  }
+
+  #run(): Assessment {
+    const { clock, discovery, log } = this.controllers.cluster;
+    const startedAt = clock.monotonic();
+    const inspection = new Inspection(this.controllers, discovery.catalog ?? new Catalog([]), this.#watches);
+    try {
+      if (inspection.relyOn('The types that the cluster serves', discovery.status.current)) this.#check(inspection);
+      this.#watches.prune();
+    } catch (error) {
+      log.error({ error }, 'a check failed');
+      inspection.skip('Some of Kyverno', { code: 'UNKNOWN', message: 'An unexpected error occurred.' });
+    }
+    const { now, faults, unchecked, isLoading } = inspection;
+    this.#latest = { at: now, faults: this.#onsets.lasting(faults.values(), now, isLoading), unchecked, isLoading };
+    const endedAt = clock.monotonic();
+    const restMs = Math.max(isLoading ? LOADING_INTERVAL_MS : MIN_INTERVAL_MS, (endedAt - startedAt) * DUTY_CYCLE);
+    this.#earliestRunAt = endedAt + Math.min(restMs, isLoading ? MIN_INTERVAL_MS : INTERVAL_MS);
+    this.#next?.cancel();
+    this.#next = undefined;
+    this.#runAt(endedAt + (isLoading ? MIN_INTERVAL_MS : INTERVAL_MS));
+    this.assessed.emit();
+    return this.#latest;
+  }
+
+  #check(inspection: Inspection): void {
+    checkLoops(inspection);
+    const kyverno = surveyKyverno(inspection, this.#leases);
+    const errors = readPolicyErrors(inspection, kyverno);
+    checkControllers(inspection, kyverno);
+    checkRestarts(inspection, kyverno);
+    checkEndpoints(inspection, kyverno);
+    checkCertificates(inspection, kyverno);
+    checkCoverage(inspection, kyverno);
+    const rights = checkRights(inspection, kyverno, this.#reviews, errors);
+    const sources = checkCloneSources(inspection);
+    checkPolicies(inspection, kyverno, rights);
+    checkPolicyErrors(inspection, errors, rights, sources);
+    checkContextEntries(inspection, errors, rights);
+    this.#backlog.run(inspection, kyverno, rights);
+    this.#expiries.run(inspection, rights);
+  }
+}
