@@ -8,6 +8,7 @@ import { childController, onAbort } from '../kube/abort.js';
 import { KubeClient } from '../kube/client.js';
 import { systemClock } from '../kube/clock.js';
 import { type Cluster, observeCluster } from '../kube/cluster.js';
+import { Confinement } from '../kube/confinement.js';
 import { anonymousConfig, bearerCredentials, ConfigCredentials } from '../kube/credentials.js';
 import { ApiError, errorMessage, hasStatus, SetupError, UntrustedServerError } from '../kube/errors.js';
 import type { ClusterConfig } from '../kube/kubeconfig.js';
@@ -29,6 +30,9 @@ export interface ContextOptions extends InstallationOptions {
   readonly hashSecrets: boolean;
   readonly allowService: readonly string[];
   readonly logs: Logs;
+  readonly patienceMs?: number | undefined;
+  /** Where to look for a user who may not read the whole cluster. With `searches`, in every namespace too. */
+  readonly home?: { readonly namespace: string; readonly searches: boolean } | undefined;
 }
 
 export interface RunningContext {
@@ -53,13 +57,19 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
   });
   const { server: address } = config.cluster;
   const client = new KubeClient(address, own, clock);
-  const cluster = observeCluster(client, clock, logs.log);
+  let cluster = observeCluster(client, clock, logs.log);
   try {
     const allowList = new AllowList(options.allowService, client.server);
     // A credential plugin may be waiting for its user, who must be able to give up.
     const abandon = (): void => lifetime.abort();
     interrupted?.addEventListener('abort', abandon);
     await reach(cluster, config, interrupted ?? lifetime.signal);
+    if (options.home) {
+      const { namespace, searches } = options.home;
+      // Without an answer, each cache tells of its own refusal.
+      const confinement = await Confinement.of(client, namespace, searches, lifetime.signal).catch(() => undefined);
+      cluster = { ...cluster, confinement };
+    }
     interrupted?.removeEventListener('abort', abandon);
 
     const apiCaller = new ApiCaller(client, new KubeClient(address, nobody, clock), allowList, clock);

@@ -35,6 +35,7 @@ export async function startService(options: ServiceOptions, interrupted?: AbortS
       tls: options.tls,
     });
     const url = await server.listen(options.host, options.port);
+    context.controllers.findings.start();
     const close = async (): Promise<void> => {
       await Promise.all([server.close(), writers.resign()]);
       lifetime.abort();

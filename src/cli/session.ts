@@ -3,6 +3,7 @@ import { SetupError } from '../kube/errors.js';
 import { readTextFile } from '../kube/text-file.js';
 import { isLoopback } from '../server/origins.js';
 import { Api, ApiFailure } from './api/api.js';
+import type { Visibility } from './api/operations.generated.js';
 import { doubtsAbout } from './api/loops.js';
 import type { ControllerType } from './api/operations.generated.js';
 import { EXIT, type Exit, UsageError } from './exit.js';
@@ -89,10 +90,10 @@ export class Session {
     if (this.isLocal) this.note('Without --server only Kyverno is seen as a writer, not a kygraph that reconciles.');
   }
 
-  /** To go with an empty answer, since what is hidden looks the same as what is missing. */
-  noteHidden(): void {
-    const { token, tokenFile } = this.flags;
-    if (!this.isLocal && (token ?? tokenFile)) this.note('What your token may not list is left out.');
+  /** What is hidden would otherwise look the same as what is missing. */
+  noteHidden(visibility: Visibility, plural: string): void {
+    if (visibility === 'NONE') this.warn(`you may not list these ${plural}, so none is shown.`);
+    if (visibility === 'PARTIAL') this.note('What you may not list is left out, so there may be more.');
   }
 
   /** A command to run next, which when pasted asks the same cluster as this one. */
@@ -130,9 +131,11 @@ export class Session {
       const { LocalTransport } = await import('./api/local.js');
       const { hashSecrets = false, allowService = [], requestTimeout } = flags;
       const only = readsPolicies ? [...needs, 'POLICY_CACHE' as const] : needs;
-      const options = { ...flags, config, only, hashSecrets, allowService, timeoutMs: requestTimeout * 1000 };
+      const namespace = flags.namespace ?? config.namespace ?? 'default';
+      const home = { namespace, searches: flags.namespace === undefined };
+      const options = { ...flags, config, only, home, hashSecrets, allowService, timeoutMs: requestTimeout * 1000 };
       const transport = await LocalTransport.start(options, interrupted);
-      return new Api(transport, flags.namespace ?? config.namespace ?? 'default', interrupted);
+      return new Api(transport, namespace, interrupted);
     } finally {
       this.err.transient('');
     }

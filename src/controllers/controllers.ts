@@ -2,10 +2,13 @@ import { POLICY_KINDS } from '../engine/policy.js';
 import type { Cluster } from '../kube/cluster.js';
 import { coalesce } from '../kube/emitter.js';
 import { resourceName } from '../kube/resource-type.js';
+import { DriftReader } from './drift/reader.js';
+import { FindingMonitor } from './findings/monitor.js';
 import type { ApiCaller } from './global-context/api-caller.js';
 import { GlobalContextController } from './global-context/controller.js';
 import { GLOBAL_CONTEXT_ENTRIES } from './global-context/definition.js';
 import { EntryStatusWriter } from './global-context/status-writer.js';
+import { AccountReviews } from './installation/account-reviews.js';
 import type { InstallationReader } from './installation/reader.js';
 import { KyvernoPresence } from './kyverno-presence.js';
 import { CONTROLLER_TYPES, controllerId, type ControllerType } from './loop.js';
@@ -35,6 +38,8 @@ export interface ControllerOptions {
   readonly apiCaller: ApiCaller;
   /** Runs only these controllers; the caches of the others never load. */
   readonly only?: readonly ControllerType[] | undefined;
+  /** How long findings wait for first reads. */
+  readonly patienceMs?: number | undefined;
   readonly writing: (WritingOptions & { readonly deleteRate: number; readonly workers: number }) | undefined;
 }
 
@@ -53,6 +58,9 @@ export class Controllers {
   readonly updateRequest: UpdateRequestController;
   readonly planner: Planner;
   readonly reports: ReportReader;
+  readonly drift: DriftReader;
+  readonly accountReviews: AccountReviews;
+  readonly findings: FindingMonitor;
   readonly processor: RequestProcessor | undefined;
   /** Only if it reconciles, since it has nothing to observe. */
   readonly triggers: TriggerController | undefined;
@@ -63,7 +71,7 @@ export class Controllers {
 
   constructor(
     readonly cluster: Cluster,
-    { installation, namespacedPolicyRole, hashSecrets, apiCaller, only, writing }: ControllerOptions,
+    { installation, namespacedPolicyRole, hashSecrets, apiCaller, only, writing, patienceMs = 10_000 }: ControllerOptions,
     lifetime: AbortSignal,
   ) {
     const kyverno = (this.kyverno = new KyvernoPresence(cluster, installation));
@@ -84,6 +92,9 @@ export class Controllers {
     );
     this.planner = new Planner(context, this.policyCache, apiCaller, namespacedPolicyRole);
     this.reports = new ReportReader(context, this);
+    this.accountReviews = new AccountReviews(cluster, lifetime);
+    this.drift = new DriftReader(context, this);
+    this.findings = new FindingMonitor(this, patienceMs, lifetime);
 
     const { authority } = writers;
     if (authority && writing) {

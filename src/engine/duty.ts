@@ -1,5 +1,6 @@
 import type { Catalog } from '../kube/catalog.js';
 import { asRecord, asRecords, asStrings, at, hasFields, type JsonRecord } from '../kube/json.js';
+import { memoized } from '../kube/memoized.js';
 import { qualifiedName } from '../kube/object.js';
 import { resourceName, type ResourceType, supports } from '../kube/resource-type.js';
 import { readsOfSpec } from './cel/reads.js';
@@ -40,6 +41,8 @@ export interface Duty extends DutyName {
   readonly listsTargets: boolean;
   /** False if the policy opts out of admission. */
   readonly followsEvents: boolean;
+  readonly actsOnCreate: boolean;
+  readonly actsOnUpdate: boolean;
   readonly actsOnDelete: boolean;
   /** The operation that an existing object stands for. */
   readonly restingOperation: 'CREATE' | 'UPDATE';
@@ -89,6 +92,12 @@ function namesRequester(block: unknown): boolean {
   );
 }
 
+/** A classic rule that lists no operation acts on both. */
+function writesHeard(listed: readonly string[]): Pick<Duty, 'actsOnCreate' | 'actsOnUpdate'> {
+  const hears = (operation: string): boolean => listed.length === 0 || listed.includes(operation) || listed.includes('*');
+  return { actsOnCreate: hears('CREATE'), actsOnUpdate: hears('UPDATE') };
+}
+
 function restingOperationOf(listed: readonly string[]): Duty['restingOperation'] {
   return listed.includes('UPDATE') && !listed.includes('CREATE') ? 'UPDATE' : 'CREATE';
 }
@@ -119,6 +128,7 @@ function classicDuty(policyKey: string, spec: JsonRecord, rule: JsonRecord): Dut
     listsTargets: false,
     followsEvents: spec.admission !== false,
     actsOnDelete: operations.includes('DELETE'),
+    ...writesHeard(operations),
     restingOperation: restingOperationOf(operations),
     skipsOwnWrites: rule.skipBackgroundRequests !== false,
     reads: readsOf(reads),
@@ -159,6 +169,7 @@ function celDuty(policyKey: string, spec: JsonRecord, isGenerating: boolean): Du
     followsEvents: at(spec, 'evaluation', 'admission', 'enabled') !== false,
     // Under `*`, a generating policy takes its output away with the trigger.
     actsOnDelete: operations.includes('DELETE') || (!isGenerating && operations.includes('*')),
+    ...writesHeard(operations),
     restingOperation: restingOperationOf(operations),
     skipsOwnWrites: at(spec, 'evaluation', 'skipBackgroundRequests') !== false,
     reads: readsOf(reads, aboutTrigger),
@@ -184,6 +195,9 @@ export function dutiesOf(policy: Pick<PolicyDefinition, 'namespace' | 'name' | '
       return [];
   }
 }
+
+/** As `dutiesOf`, worked out once for a cached policy. */
+export const dutiesOfPolicy = memoized((policy: PolicyDefinition): readonly Duty[] => dutiesOf(policy));
 
 /** These change all the time, so only a rule that names them is set off by them. */
 const RESTLESS = ['events', 'leases', 'updaterequests'];

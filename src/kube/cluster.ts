@@ -1,5 +1,6 @@
 import type { KubeReader } from './client.js';
 import type { Clock } from './clock.js';
+import type { Confinement } from './confinement.js';
 import { Discovery } from './discovery.js';
 import { Emitter } from './emitter.js';
 import type { Logger } from './logger.js';
@@ -11,6 +12,8 @@ import type { WatchEnvironment } from './watch.js';
 export interface Cluster extends WatchEnvironment {
   readonly discovery: Discovery;
   readonly log: Logger;
+  /** Only for a command that runs as a user who may read some namespaces, and not the whole cluster. */
+  readonly confinement?: Confinement | undefined;
 }
 
 export function observeCluster(reader: KubeReader, clock: Clock, log: Logger): Cluster {

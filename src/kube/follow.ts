@@ -1,9 +1,10 @@
 import { childController, untilAborted } from './abort.js';
 import type { Cluster } from './cluster.js';
 import type { JsonRecord } from './json.js';
-import { notServed } from './problem.js';
+import { forbidden, notServed } from './problem.js';
 import { type GroupResource, resourceName, type ResourceType, supports, versionedName } from './resource-type.js';
 import { watch, type WatchOptions } from './watch.js';
+import { watchNamespaces } from './watch-namespaces.js';
 
 export interface FollowOptions<T> extends Omit<WatchOptions<T>, 'type' | 'decode'> {
   readonly resource: GroupResource;
@@ -38,7 +39,11 @@ export async function follow<T>(cluster: Cluster, options: FollowOptions<T>, sig
       writer.interrupt({ code: 'INVALID_SPEC', message: `${name} are cluster-scoped, so no namespace can be named.` });
     } else if (type && supports(type, 'list', 'watch')) {
       running = { type, abort: childController(signal) };
-      void watch(cluster, { ...options, type, decode: (object) => decode(object, type) }, running.abort.signal);
+      const watching = { ...options, type, decode: (object: JsonRecord) => decode(object, type) };
+      const places = options.namespace ? undefined : cluster.confinement?.placesOf(type);
+      if (!places) void watch(cluster, watching, running.abort.signal);
+      else if (places.length > 0) void watchNamespaces(cluster, watching, places, running.abort.signal);
+      else writer.report({ state: 'IDLE', problem: forbidden({ verb: 'list', target: name }) });
     } else if (type) {
       writer.drop('STOPPED');
       writer.interrupt({ code: 'UNSUPPORTED', message: `The cluster cannot list and watch ${name}.` });

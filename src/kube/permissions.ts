@@ -1,6 +1,7 @@
 import { isAborted } from './abort.js';
 import { sleep } from './clock.js';
 import type { Cluster } from './cluster.js';
+import { UNBOUND_NAMESPACE } from './confinement.js';
 import { Emitter } from './emitter.js';
 import { hasStatus } from './errors.js';
 import { asRecords, asStrings, type JsonRecord } from './json.js';
@@ -10,8 +11,6 @@ const POLL_MS = 10_000;
 /** With an authoriser that cannot list its rules, this many single answers are checked again in each pass. */
 const RECHECKS_PER_PASS = 4;
 const REVIEWS_AT_ONCE = 8;
-/** A rules review covers one namespace. In one that nobody binds roles in, only cluster-wide rules remain. */
-const UNBOUND_NAMESPACE = 'kygraph-no-such-namespace';
 
 interface Question {
   readonly verb: string;
@@ -37,6 +36,8 @@ export class OwnPermissions {
 
   /** Undefined while it is not known. */
   allows(verb: string, resource: GroupResource): boolean | undefined {
+    const places = verb === 'delete' ? undefined : this.cluster.confinement?.placesOf(resource);
+    if (places) return places.length > 0;
     if (!this.#rules) return undefined;
     if (this.#rules.some((rule) => covers(rule, verb, resource))) return true;
     return this.#complete ? false : this.#answers.get(keyOf({ verb, resource }));

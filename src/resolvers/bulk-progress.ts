@@ -3,6 +3,7 @@ import { type BulkRun, isFinal } from './bulk-runs.js';
 import type { Context } from './context.js';
 import { Feed } from './feed.js';
 import { seesRequests } from './update-requests.js';
+import { fullyVisible } from './visibility.js';
 
 const PROGRESS_MS = 250;
 
@@ -34,6 +35,7 @@ export function subscribeToBulkRun(context: Context, id: string): AsyncIterableI
       keyOf: (run) => run.id,
       scopeOf: () => undefined,
       synced: () => true,
+      visibility: fullyVisible,
       listen: (sink, signal) => service.bulkRuns.changes.on(sink.change, signal),
     },
     { snapshot: false, viewer, clock, closed, open: service.feeds },

@@ -5,22 +5,26 @@ import { readPolicy } from '../engine/read-policy.js';
 import { nextRun } from '../engine/schedule.js';
 import { textAt, without } from '../engine/values/record.js';
 import { every, type MatchCause, unknown, type Verdict, YES } from '../engine/verdict.js';
-import { asArray, asTime, at, type JsonRecord } from '../kube/json.js';
-import { type Identity, identityOf } from '../kube/object.js';
+import { asArray, asTime, at, hasFields, type JsonRecord } from '../kube/json.js';
+import { type Identity, identityOf, qualifiedName } from '../kube/object.js';
 import type { Problem } from '../kube/problem.js';
 import { resourceName, type ResourceType } from '../kube/resource-type.js';
+import { compareText } from '../kube/sorted-set.js';
 import { readerForCaller } from './caller-reader.js';
 import type { Context } from './context.js';
 import { listCandidates } from './deleting-candidates.js';
 import { codedError } from './errors.js';
-import { answerBudget, type MatchResult, paced, resultOf } from './match-results.js';
+import { answerBudget, MATCH_RESULTS, type MatchResult, paced, resultOf } from './match-results.js';
 import { quoted } from './object-input.js';
+import { KYGRAPH_GROUP } from './viewer.js';
 
 export interface SelectedObject extends Identity {
   readonly type: ResourceType;
   readonly createdAt: number | undefined;
   readonly verdict: Verdict;
   readonly result: MatchResult;
+  /** Its place in the order of the list. */
+  readonly cursor: string;
 }
 
 export interface DeletingPreview {
@@ -35,11 +39,13 @@ export interface DeletingPreview {
 }
 
 /** An object that the constraints select, and that is left alone for one of these, is worth showing. */
-const SPARING: readonly MatchCause[] = ['CONDITION', 'EXCEPTION', 'RESOURCE_FILTER'];
+const SPARING: readonly MatchCause[] = ['EXCLUDED', 'CONDITION', 'EXCEPTION', 'RESOURCE_FILTER'];
 /** For each caller. One preview holds up to 64 MiB of objects. */
 const MOST_AT_ONCE = 4;
 const MOST_FAULTS = 20;
-const NOT_EVALUATED = unknown('CONDITION', 'the conditions of a policy that is not stored are not evaluated');
+const NOT_EVALUATED = unknown('CONDITION', `to have a draft's conditions evaluated, you need evaluate on drafts.${KYGRAPH_GROUP}`);
+
+const hasConditions = ({ spec: { conditions } }: PolicyDefinition): boolean => asArray(conditions).length > 0 || hasFields(conditions);
 
 function timingOf(schedule: string, since: number): { nextRunAt?: number; problem?: Problem } {
   const next = nextRun(schedule, since);
@@ -64,7 +70,7 @@ async function runnerProblems(
     return [
       {
         code: 'DISABLED',
-        message: "Kyverno's cleanup controller is not running, and nothing else runs deleting policies.",
+        message: "Kyverno's cleanup controller is not running, and nothing else runs deleting or cleanup policies.",
       },
     ];
   // The review is of rights across the cluster, which a namespaced policy does not need.
@@ -91,7 +97,7 @@ export async function previewDeletingPolicy(...asked: Parameters<typeof preview>
   }
 }
 
-/** Callers supply no expressions, so those of a policy that is not stored are never run. */
+/** A draft's expressions come from outside, so they take a right of their own. They read only what the caller may. */
 async function preview(
   context: Context,
   kind: PolicyKind,
@@ -99,8 +105,9 @@ async function preview(
   { isStored }: { readonly isStored: boolean },
 ): Promise<DeletingPreview> {
   const written = readPolicy(kind, object);
-  const policy = isStored ? written : { ...written, spec: without(written.spec, 'conditions', 'variables') };
-  const skipped = !isStored && asArray(written.spec.conditions).length > 0 ? NOT_EVALUATED : YES;
+  const mayEvaluate = isStored || (await context.viewer.can({ verb: 'evaluate', group: KYGRAPH_GROUP, resource: 'drafts', namespace: written.namespace || undefined }));
+  const policy = mayEvaluate ? written : { ...written, spec: without(written.spec, 'conditions', 'variables', 'context') };
+  const skipped = !mayEvaluate && hasConditions(written) ? NOT_EVALUATED : YES;
   const caller = await readerForCaller(context);
   const exceptions = caller.reader
     .exceptions('cleanup-controller')
@@ -110,7 +117,7 @@ async function preview(
     ({ length }) => length > 0,
     () => false,
   );
-  const needsBodies = hasExceptions || asArray(policy.spec.conditions).length > 0;
+  const needsBodies = hasExceptions || hasConditions(policy);
   const {
     types,
     objects: candidates,
@@ -138,9 +145,11 @@ async function preview(
       createdAt,
       verdict,
       result: resultOf(verdict),
+      cursor: [MATCH_RESULTS.indexOf(resultOf(verdict)), resourceName(candidate.type), qualifiedName(identityOf(candidate.object))].join(' '),
     });
   }
 
+  objects.sort((a, b) => compareText(a.cursor, b.cursor));
   const schedule = textAt(policy.spec, 'schedule');
   const stored = (...path: string[]): number | undefined => (isStored ? asTime(at(object, ...path)) : undefined);
   const lastRunAt = stored('status', 'lastExecutionTime');

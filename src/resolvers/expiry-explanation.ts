@@ -1,12 +1,13 @@
 import type { Controllers } from '../controllers/controllers.js';
 import { controllerId } from '../controllers/loop.js';
 import { EXPIRY_VERBS } from '../controllers/ttl/controller.js';
-import { type Expiry, hasTtlLabel, readExpiry } from '../controllers/ttl/expiry.js';
+import { type Expiry, hasTtlLabel, NEVER, readExpiry } from '../controllers/ttl/expiry.js';
 import { loopsGuarding, ttlLoopId } from '../controllers/ttl/loop.js';
 import { finalizersOf, type Reason, whyNotDue, whyTerminating, whyUnlabelled } from '../controllers/ttl/reasons.js';
 import { type Identity, identityOf } from '../kube/object.js';
 import { resourceName, type ResourceType } from '../kube/resource-type.js';
 import type { Context } from './context.js';
+import { type Deletion, type Deletions, deletionsOf } from './deletions.js';
 import { type ObjectInput, readObject, type TypedObject } from './object-input.js';
 
 export type { Reason };
@@ -94,10 +95,11 @@ async function reasonsFor(
     return [{ code: 'TYPE_CANNOT_EXPIRE', message }];
   }
   if (!expiry) return whyUnlabelled(object);
-  if (expiry.state === 'INVALID') return whyNotDue(expiry);
+  const writer = controllers.writers.of('TTL');
+  if (expiry.state === 'INVALID') return whyNotDue(expiry, writer);
 
-  const reasons = [...whyNotDue(expiry), ...(await blockersOf(controllers, expiry))];
-  const isKyverno = controllers.writers.of('TTL') === 'KYVERNO';
+  const reasons = [...whyNotDue(expiry, writer), ...(await blockersOf(controllers, expiry))];
+  const isKyverno = writer === 'KYVERNO';
   if (reasons.length === 0) {
     const since = `It has been due since ${expiry.expiresAt ?? ''}, and nothing is known to be in the way`;
     reasons.push(
@@ -120,12 +122,24 @@ async function reasonsFor(
   return reasons;
 }
 
-/** The object is read live, since the TTL loops see only those that have the label. Null if it is missing or hidden. */
-export async function explainExpiry(context: Context, input: ObjectInput): Promise<ExpiryExplanation | null> {
+export async function explainRead(context: Context, found: TypedObject, { deletions, gaps }: Deletions): Promise<ExpiryExplanation> {
   const { controllers } = context.service;
-  const found = await readObject(context, input);
-  if (!found) return null;
   const { type, object } = found;
   const expiry = hasTtlLabel(object) ? readExpiry(object, type, controllers.cluster.clock.now()) : undefined;
-  return { ...identityOf(object), type, expiry, reasons: await reasonsFor(controllers, found, expiry) };
+  const others = deletions.filter(({ cause, at }) => cause !== 'TTL_LABEL' && at !== undefined);
+  const asReason = ({ message }: Deletion): Reason => ({ code: 'OTHER_DELETION', message });
+  const isSooner = ({ at = NEVER }: Deletion): boolean => at < (expiry?.dueAt ?? NEVER);
+  const reasons = [
+    ...others.filter(isSooner).map(asReason),
+    ...(await reasonsFor(controllers, found, expiry)),
+    ...others.filter((deletion) => !isSooner(deletion)).map(asReason),
+    ...(gaps.length > 0 ? [{ code: 'UNKNOWN', message: `Something else may delete it. ${gaps.join(' ')}` } as const] : []),
+  ];
+  return { ...identityOf(object), type, expiry, reasons };
+}
+
+/** The object is read live, since the TTL loops see only those that have the label. Null if it is missing or hidden. */
+export async function explainExpiry(context: Context, input: ObjectInput): Promise<ExpiryExplanation | null> {
+  const found = await readObject(context, input);
+  return found ? explainRead(context, found, await deletionsOf(context, found)) : null;
 }

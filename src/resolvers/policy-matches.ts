@@ -1,4 +1,8 @@
 import { type Admission, type Operation, questionOf, type User, usualOperation } from '../engine/admission-question.js';
+import { isBuiltIn } from '../engine/built-in-defaults.js';
+import { type DefaultedManifest, withDefaults } from '../engine/manifest-defaults.js';
+import { Schema, schemaOf } from '../engine/open-api.js';
+import type { EngineReader } from '../engine/reader.js';
 import { matchPolicy } from '../engine/match-policy.js';
 import type { RuleMatch } from '../engine/rule-match.js';
 import { listed } from '../engine/verdict.js';
@@ -85,7 +89,6 @@ function assumptionsOf(
   const applying = rules.filter(({ result }) => result !== 'DOES_NOT_APPLY');
   const notes = [
     !synced && 'The policy cache is not current, so the answer may rest on old policies.',
-    !input.object && "The manifest is taken as it is written, without the API server's defaults.",
     applying.some(({ actions }) => actions.includes('MUTATE')) &&
       "One policy's mutations could change which rules of another match, and are not counted there.",
     excludesUsers &&
@@ -94,6 +97,12 @@ function assumptionsOf(
       "Kyverno's ConfigMap excludes some users, groups or roles. The answer is for a user whom only what you gave can exclude.",
   ];
   return notes.filter((note) => note !== false);
+}
+
+/** Admission is given a manifest only after the API server has filled in its defaults. */
+async function defaultsOf(reader: EngineReader, { type, object }: TypedObject): Promise<DefaultedManifest> {
+  const schema = isBuiltIn(type) ? Schema.UNKNOWN : await schemaOf(reader, type).catch(() => Schema.UNKNOWN);
+  return withDefaults(type, object, schema);
 }
 
 const isOtherKind = ({ verdict }: MatchedRule): number =>
@@ -108,14 +117,15 @@ export async function matchPolicies(context: Context, input: MatchInput): Promis
     ? await readObject(context, input.object)
     : readManifest(context, input.manifest, input.namespace);
   if (!subject) return null;
-  const admission = await admissionOf(context, input, subject);
+  const { reader, caveats } = await readerForCaller(context);
+  const defaulted = input.object ? undefined : await defaultsOf(reader, subject);
+  const admission = { ...(await admissionOf(context, input, { ...subject, ...defaulted })), ...defaulted };
 
   const { policyCache } = controllers;
   const synced = isControllerSynced(controllers, 'POLICY_CACHE');
   if (!synced && (policyCache.status.current.state === 'LOADING' || policyCache.policies.size === 0))
     throw codedError('NOT_SYNCED', 'The cache of policies is not loaded, so it cannot tell which apply.');
   const policies = await context.viewer.visible([...policyCache.policies.values()], scopeOf);
-  const { reader, caveats } = await readerForCaller(context);
   const [question, budget] = [questionOf(admission), answerBudget()];
   const rules: MatchedRule[] = [];
   for await (const policy of paced(policies.toSorted(inPolicyOrder), context.closed())) {

@@ -5,7 +5,7 @@ import {
   UPDATE_REQUESTS,
   type UpdateRequest,
 } from '../controllers/update-request/update-request.js';
-import { asArray, at } from '../kube/json.js';
+import { asStrings, at } from '../kube/json.js';
 import { resourceVersionOf } from '../kube/object.js';
 import { pathOf, type ResourceType } from '../kube/resource-type.js';
 import type { Context } from './context.js';
@@ -123,8 +123,8 @@ export async function cancelRequest(
     const answer = await write('delete updaterequests', dryRun, (writer) =>
       writer.delete(path, { preconditions: { uid: target.uid } }, { dryRun }),
     );
-    const lingers = asArray(at(answer, 'metadata', 'finalizers')).length > 0;
-    return { outcome: 'ACCEPTED', node: dryRun || lingers ? target : gone };
+    const heldBy = asStrings(at(answer, 'metadata', 'finalizers'));
+    return { outcome: 'ACCEPTED', node: dryRun ? target : heldBy.length > 0 ? { ...target, heldBy } : gone };
   } catch (error) {
     // A conflict means that the name now belongs to another request.
     if (!(error instanceof Rejection) || (error.code !== 'NOT_FOUND' && error.code !== 'CONFLICT')) throw error;

@@ -15,8 +15,9 @@ import { identityOf } from '../kube/object.js';
 import type { Problem } from '../kube/problem.js';
 import { apiVersionOf, resourceName } from '../kube/resource-type.js';
 import type { Context } from './context.js';
-import { diff, type FieldChange } from './diff.js';
+import { diff, type FieldChange } from '../engine/diff.js';
 import { codedError, hasCode } from './errors.js';
+import { hideSecret } from './hidden-values.js';
 import { mayReadData } from './global-context.js';
 
 export type { FieldChange };
@@ -34,7 +35,6 @@ export interface RequestPlan {
   readonly notes: readonly string[];
 }
 
-const HIDDEN = '(hidden)';
 /** An operation's plans are made one after another, so that one query cannot set hundreds going at once. */
 const turns = new WeakMap<object, Promise<unknown>>();
 
@@ -124,14 +124,4 @@ function describeWrite(write: Write): PlannedWrite {
     subresource: write.action === 'update' ? write.subresource : undefined,
     changes: resourceName(type) === 'secrets' ? changes.map(hideSecret) : changes,
   };
-}
-
-/** Keys are shown and values are not. kubectl's annotation repeats the data, so annotations are hidden too. */
-function hideSecret({ path, before, after }: FieldChange): FieldChange {
-  const hide = (value: unknown, place: string): unknown => {
-    if (isRecord(value))
-      return Object.fromEntries(Object.keys(value).map((key) => [key, hide(at(value, key), `${place}/${key}`)]));
-    return value !== undefined && /^\/(data|stringData|metadata\/annotations)(\/|$)/.test(place) ? HIDDEN : value;
-  };
-  return { path, before: hide(before, path), after: hide(after, path) };
 }

@@ -1,6 +1,6 @@
 import { TTL_LABEL } from '../controllers/ttl/label.js';
 import { type LabelPreview, previewLabel } from '../controllers/ttl/label-preview.js';
-import { POLICY_KINDS, type PolicyKind } from '../engine/policy.js';
+import { deletesOnSchedule, POLICY_KINDS, type PolicyKind } from '../engine/policy.js';
 import { asTime, at } from '../kube/json.js';
 import { type Identity, identityOf, labelsOf } from '../kube/object.js';
 import { resourceName, type ResourceType } from '../kube/resource-type.js';
@@ -26,8 +26,8 @@ export interface TtlPreview {
 }
 
 function deletingKindOf(type: ResourceType): PolicyKind {
-  const kind = POLICY_KINDS.find((known) => known.family === 'Deleting' && resourceName(known) === resourceName(type));
-  if (!kind) throw badInput(`A ${type.kind} is neither a DeletingPolicy nor a NamespacedDeletingPolicy.`);
+  const kind = POLICY_KINDS.find((known) => deletesOnSchedule(known) && resourceName(known) === resourceName(type));
+  if (!kind) throw badInput(`A ${type.kind} is neither a deleting policy nor a cleanup policy.`);
   return kind;
 }
 

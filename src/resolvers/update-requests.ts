@@ -17,6 +17,7 @@ import { codedError, missing } from './errors.js';
 import { type Feed, openFeed } from './feed.js';
 import { type Maybe, oneOf, where } from './filter.js';
 import { objectId, parseObjectId } from './ids.js';
+import { withName } from './object-origin.js';
 import { policySearchMatcher } from './request-selection.js';
 import type { Scope } from './viewer.js';
 import { fullyVisible, type Visibility } from './visibility.js';
@@ -173,14 +174,35 @@ export async function listRequests(
   });
 }
 
-export function listTriggers(context: Context, { triggers }: UpdateRequest, args: PageArgs): Page<NumberedTrigger> {
+export async function listTriggers(context: Context, { triggers }: UpdateRequest, args: PageArgs): Promise<Page<NumberedTrigger>> {
   const numbered = triggers.map((trigger, index) => ({ ...trigger, index }));
-  return paginateArray(args, numbered, {
+  const page = paginateArray(args, numbered, {
     format: { list: 'triggers', shape: { index: 0 } },
     positionOf: ({ index }) => ({ index }),
     synced: areRequestsSynced(context),
     visibility: fullyVisible,
   });
+  const nodes = page.nodes.map(async (trigger) => ({ ...trigger, resource: await withName(context, trigger.resource) }));
+  return { ...page, nodes: await Promise.all(nodes) };
+}
+
+/** How a request that is gone ended. Kyverno deletes one that has used up its attempts, and leaves it `Pending`. */
+export function endingOf({ deletedAt, state, ownCause }: UpdateRequest): 'COMPLETED' | 'ABANDONED' | 'REMOVED' | undefined {
+  if (deletedAt === undefined) return undefined;
+  if (state === 'COMPLETED' || state === 'SKIPPED') return 'COMPLETED';
+  return ownCause.type === 'WAITING' || ownCause.type === 'NO_STATUS' ? 'REMOVED' : 'ABANDONED';
+}
+
+/** A request that is gone can be neither requeued nor cancelled. */
+export function causeOfRequest({ service }: Context, request: UpdateRequest): Cause {
+  const cause = service.controllers.updateRequest.causeOf(request);
+  const ending = endingOf(request);
+  if (!ending) return cause;
+  if (ending === 'COMPLETED')
+    return { ...cause, explanation: cause.type === 'FINISHED' ? 'The request was completed or skipped, and is gone.' : cause.explanation, remedy: cause.type === 'FINISHED' ? 'Nothing is left to do.' : cause.remedy };
+  const again = request.type.endsWith('GENERATE') ? 'regenerate what drift shows as missing' : 'write its trigger again';
+  const explanation = ending === 'REMOVED' ? 'The request was deleted before it was processed.' : cause.explanation;
+  return { ...cause, explanation, remedy: `The request is gone, and nothing tries again. Mend the cause, then ${again}.` };
 }
 
 export function subscribeToRequests(

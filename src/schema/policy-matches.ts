@@ -84,7 +84,7 @@ const RuleMatch = builder.objectRef<MatchedRule>('RuleMatch').implement({
   }),
 });
 
-const Matches = builder.objectRef<PolicyMatches>('PolicyMatches').implement({
+export const Matches = builder.objectRef<PolicyMatches>('PolicyMatches').implement({
   description: 'The rules of the policies that the caller may list, set against one request.',
   fields: (t) => ({
     resourceType: t.expose('type', { type: ResourceTypeType, description: "The object's type." }),

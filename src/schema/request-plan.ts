@@ -5,7 +5,7 @@ import { Reference, Request } from './update-requests.js';
 
 const Action = builder.enumType('PlannedAction', { values: ['CREATE', 'UPDATE', 'DELETE'] as const });
 
-const Change = builder.objectRef<FieldChange>('FieldChange').implement({
+export const Change = builder.objectRef<FieldChange>('FieldChange').implement({
   description: "One field that would differ. A Secret's values and annotations are given as `(hidden)`.",
   fields: (t) => ({
     path: t.exposeString('path', { description: 'A JSON Pointer.' }),

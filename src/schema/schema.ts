@@ -10,11 +10,14 @@ import './triggers.js';
 import './ttl.js';
 import './policy-matches.js';
 import './ttl-preview.js';
+import './drift.js';
 import './expiry-explanation.js';
+import './findings.js';
 import './update-requests.js';
 import './request-plan.js';
 import './request-summary.js';
 import './bulk-runs.js';
 import './stale-reports.js';
+import './object-story.js';
 
 export const schema: GraphQLSchema = builder.toSchema();

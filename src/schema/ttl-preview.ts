@@ -36,8 +36,9 @@ const LabelPreview = builder.objectRef<ObjectLabelPreview>('TtlLabelPreview').im
 });
 
 const Selected = builder.objectRef<SelectedObject>('SelectedObject').implement({
-  description: "An object that a deleting policy's `matchConstraints` select, or may select.",
+  description: "An object that a deleting or cleanup policy selects, or may select.",
   fields: (t) => ({
+    cursor: t.exposeString('cursor', { description: 'Give it as `after` for the objects that follow.' }),
     resource: t.field({ type: Resource, description: 'The object.', resolve: (object) => object }),
     createdAt: t.expose('createdAt', { type: 'DateTime', nullable: true, description: 'When it was created.' }),
     result: t.expose('result', { type: MatchResult, description: 'APPLIES if a run now would delete it.' }),
@@ -53,12 +54,12 @@ const PolicyPreview = builder.objectRef<DeletingPreview>('DeletingPolicyPreview'
   description: 'When a deleting policy runs next, and what a run now would delete, of what the caller may list.',
   fields: (t) => ({
     kind: t.string({
-      description: '`DeletingPolicy` or `NamespacedDeletingPolicy`.',
+      description: '`DeletingPolicy`, `NamespacedDeletingPolicy`, `ClusterCleanupPolicy` or `CleanupPolicy`.',
       resolve: ({ policy }) => policy.policyKind.kind,
     }),
     namespace: t.string({
       nullable: true,
-      description: 'Null for a DeletingPolicy.',
+      description: 'Null for a cluster-wide policy.',
       resolve: ({ policy }) => policy.namespace || null,
     }),
     name: t.string({ description: "The policy's name.", resolve: ({ policy }) => policy.name }),
@@ -87,8 +88,9 @@ const PolicyPreview = builder.objectRef<DeletingPreview>('DeletingPolicyPreview'
       args: {
         results: t.arg({ type: [MatchResult], description: RESULTS_ARG }),
         first: t.arg.int({ required: true, defaultValue: 100, description: FIRST_ARG }),
+        after: t.arg.string({ description: "An object's `cursor`. Each page is a new look at the cluster." }),
       },
-      resolve: ({ objects }, args) => pickResults(objects, args),
+      resolve: ({ objects }, { after, ...args }) => pickResults(objects.filter(({ cursor }) => cursor > (after ?? '')), args),
     }),
     problems: t.expose('problems', {
       type: [ProblemType],
@@ -116,11 +118,11 @@ const Input = builder.inputType('PreviewTtlInput', {
       description: "A value for `cleanup.kyverno.io/ttl`. Without it, the object's own label is read.",
     }),
     object: t.field({ type: ObjectInput, description: 'Durations count from its creation. Without it, from now.' }),
-    policy: t.field({ type: ObjectInput, description: 'A stored DeletingPolicy or NamespacedDeletingPolicy.' }),
+    policy: t.field({ type: ObjectInput, description: 'A stored deleting or cleanup policy.' }),
     policyManifest: t.field({
       type: 'JSON',
       description:
-        'One that is not stored yet. Its conditions are not evaluated, so if it has any, what it selects is UNKNOWN.',
+        'One that is not stored yet. Its conditions need `evaluate` on `drafts.kygraph.dev`, and without that are UNKNOWN.',
     }),
   }),
 });

@@ -1,7 +1,7 @@
 import { ifVisible } from '../resolvers/policies.js';
 import { cancelRequests, requeueRequests } from '../resolvers/request-mutations.js';
 import { mayChange } from '../resolvers/request-rights.js';
-import {
+import { causeOfRequest, endingOf,
   findRequest,
   listRequests,
   listTriggers,
@@ -58,6 +58,15 @@ const Trigger = builder.objectRef<NumberedTrigger>('UpdateRequestTrigger').imple
 
 const TriggerConnection = connectionType<NumberedTrigger>('UpdateRequestTrigger', Trigger);
 
+const Ending = builder.enumType('UpdateRequestEnding', {
+  description: 'How a request that is gone ended.',
+  values: {
+    COMPLETED: { description: 'It was completed or skipped.' },
+    ABANDONED: { description: 'Its last attempt had failed. Nothing tries again.' },
+    REMOVED: { description: 'It was deleted before any attempt had ended.' },
+  },
+});
+
 export const Request = builder.objectRef<UpdateRequest>('UpdateRequest').implement({
   description:
     'Background work that a policy has asked for. The admission request inside it is neither kept nor shown.',
@@ -76,6 +85,8 @@ export const Request = builder.objectRef<UpdateRequest>('UpdateRequest').impleme
       nullable: true,
       description: 'When this replica saw the request go. It remembers the last 1,000, until it restarts.',
     }),
+    ending: t.field({ type: Ending, nullable: true, description: 'Null until it is gone.', resolve: endingOf }),
+    heldBy: t.exposeStringList('heldBy', { description: 'It has been deleted, and stays until these finalizers are removed.' }),
     policyKey: t.exposeString('policyKey', {
       description: 'The policy as the request names it: `name` or `namespace/name`.',
     }),
@@ -103,7 +114,7 @@ export const Request = builder.objectRef<UpdateRequest>('UpdateRequest').impleme
     cause: t.field({
       type: RequestCause,
       description: 'Why it is still there; for one in the history, as it last stood.',
-      resolve: (request, _, { service }) => service.controllers.updateRequest.causeOf(request),
+      resolve: (request, _, context) => causeOfRequest(context, request),
     }),
     viewerCanRequeue: t.boolean({
       description: 'Whether the caller may requeue it.',

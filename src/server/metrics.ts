@@ -1,6 +1,8 @@
 import { getOperationAST } from 'graphql';
 import type { Plugin } from 'graphql-yoga';
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { CODES } from '../controllers/findings/codes.js';
+import { findingsFor } from '../controllers/findings/view.js';
 import { controllerName } from '../controllers/loop.js';
 import type { ServiceContext } from '../resolvers/context.js';
 import { typeMetrics } from './type-metrics.js';
@@ -15,7 +17,7 @@ export class Metrics {
   readonly #latency: Histogram;
 
   constructor({ controllers, feeds }: ServiceContext, sockets: () => number, lifetime: AbortSignal) {
-    const { supervisor, ttl, resourceHash, policyCache, updateRequest, globalContext } = controllers;
+    const { supervisor, ttl, resourceHash, policyCache, updateRequest, globalContext, findings } = controllers;
     const common = new Registry();
     const registers = [common];
     collectDefaultMetrics({ register: common });
@@ -45,6 +47,13 @@ export class Metrics {
           yield [{ controller, state }, state === cache.state ? 1 : 0];
       }
     });
+    gauge('kygraph_findings', 'Findings by code and severity.', ['code', 'severity'], function* () {
+      for (const [code, severities] of Object.entries(CODES))
+        for (const severity of severities) yield [{ code, severity: severity.toLowerCase() }, 0];
+      for (const { code, severity } of findingsFor(findings.latest.faults, () => true))
+        yield [{ code, severity: severity.toLowerCase() }, 1];
+    });
+    gauge('kygraph_findings_unchecked', 'Checks that could not be made.', [], () => [[{}, findings.latest.unchecked.length]]);
     gauge('kygraph_queue_depth', 'Keys waiting, backing off or being worked on.', ['queue'], () =>
       Object.entries(controllers.queueDepths()).map(([queue, depth]) => [{ queue }, depth]),
     );

@@ -17,6 +17,10 @@ const DEFAULT_PAGE_SIZE = 100;
 const FIELD_COSTS = new Map([
   ['plan', 5000],
   ['explainExpiry', 5000],
+  ['explainObject', 100_000],
+  ['findings', 20_000],
+  ['drift', 100_000],
+  ['regenerate', 100_000],
   ['matchPolicies', 100_000],
   ['previewTtl', 100_000],
   ['updateRequestSummary', 20_000],

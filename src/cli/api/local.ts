@@ -2,7 +2,10 @@ import { execute, type ExecutionArgs, type ExecutionResult, parse, subscribe, va
 import { readJson, writeJson } from '../../formats/json-text.js';
 import { childController, untilAborted } from '../../kube/abort.js';
 import { sleep, systemClock } from '../../kube/clock.js';
-import { Viewer } from '../../resolvers/viewer.js';
+import type { KubeClient } from '../../kube/client.js';
+import type { Confinement } from '../../kube/confinement.js';
+import type { Action } from '../../kube/subject-review.js';
+import { type Caller, KYGRAPH_GROUP, Viewer } from '../../resolvers/viewer.js';
 import { schema } from '../../schema/schema.js';
 import { trustEveryone } from '../../server/auth/authenticator.js';
 import { maskError } from '../../server/error-masking.js';
@@ -15,6 +18,13 @@ export interface LocalOptions extends Omit<ContextOptions, 'reconcile' | 'delete
   readonly timeoutMs: number;
 }
 
+/** Answers then say what its rights hide, as a server's would. Rights that only kygraph checks keep nothing from it. */
+function confinedCaller(client: KubeClient, confinement: Confinement): Caller {
+  const decide = (action: Action): boolean =>
+    action.group === KYGRAPH_GROUP ? !['list', 'watch'].includes(action.verb) : confinement.allows(action);
+  return { name: "the kubeconfig's user", client, decide, confirm: () => Promise.resolve() };
+}
+
 /** The same schema and caches as a server's, in this process, acting as the kubeconfig's user. It opens no port. */
 export class LocalTransport implements Transport {
   private constructor(private readonly running: RunningContext) {}
@@ -22,7 +32,7 @@ export class LocalTransport implements Transport {
   static async start(options: LocalOptions, interrupted: AbortSignal): Promise<LocalTransport> {
     const { log } = createLogs('error');
     const observing = { reconcile: [], deleteRate: 1, workers: 1, logs: { log, audit: log } };
-    const running = await startContext({ ...options, ...observing }, interrupted);
+    const running = await startContext({ ...options, ...observing, patienceMs: options.timeoutMs }, interrupted);
     const waiting = childController(interrupted);
     await Promise.race([running.context.controllers.ready, sleep(systemClock, options.timeoutMs, waiting.signal)]);
     waiting.abort();
@@ -57,7 +67,8 @@ export class LocalTransport implements Transport {
     const errors = validate(schema, document);
     if (errors.length > 0) return { errors };
     const { context: service, client } = this.running;
-    const viewer = new Viewer(await trustEveryone(client)(undefined, ''));
+    const { confinement } = service.controllers.cluster;
+    const viewer = new Viewer(confinement ? confinedCaller(client, confinement) : await trustEveryone(client)(undefined, ''));
     const contextValue = { service, viewer, closed: () => signal };
     return { schema, document, contextValue, variableValues: request.variables, operationName: request.operationName };
   }

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { PolicyDefinition } from '../../engine/policy.js';
 import type { Problem } from '../../kube/problem.js';
 import { apiVersionOf, type GroupResource, type ResourceType } from '../../kube/resource-type.js';
+import { GLOBAL_CONTEXT_ENTRIES } from '../global-context/definition.js';
 import type { ResourceReference } from '../update-request/update-request.js';
 import type { FindingCode, Severity } from './codes.js';
 
@@ -93,6 +94,11 @@ export function aboutPolicy({ apiVersion, policyKind, namespace, name, uid }: Po
   };
 }
 
+export function aboutEntry({ name, uid }: Omit<Named, 'namespace'>): ObjectEvidence {
+  const type = { ...GLOBAL_CONTEXT_ENTRIES, version: 'v2', kind: 'GlobalContextEntry', redacted: true } as const;
+  return { audiences: [{ type, namespace: '' }], subject: referenceTo(type, { namespace: '', name, uid }) };
+}
+
 export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
   const groups = new Map<string, [T, ...T[]]>();
   for (const item of items) {
@@ -100,14 +106,4 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
     if (!groups.get(key)?.push(item)) groups.set(key, [item]);
   }
   return groups;
-}
-
-/** Remembers what `derive` gives for an immutable value, for as long as that value is held. */
-export function memoized<K extends object, V>(derive: (key: K) => V): (key: K) => V {
-  const known = new WeakMap<K, { readonly value: V }>();
-  return (key) => {
-    const entry = known.get(key) ?? { value: derive(key) };
-    known.set(key, entry);
-    return entry.value;
-  };
 }

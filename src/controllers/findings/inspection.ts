@@ -4,7 +4,7 @@ import type { Problem } from '../../kube/problem.js';
 import type { Controllers } from '../controllers.js';
 import type { CachedPolicy } from '../policy-cache/cached-policy.js';
 import type { Evidence, Fault, Unchecked } from './finding.js';
-import type { OnDemandWatches, Selection } from './watches.js';
+import type { OnDemandWatches, Selection } from '../on-demand-watches.js';
 
 const STILL_LOADING: Problem = { code: 'UNREACHABLE', message: 'It is still being read.' };
 const OUT_OF_DATE: Problem = { code: 'UNREACHABLE', message: 'What was read may be out of date.' };
@@ -41,7 +41,9 @@ export class Inspection {
   }
 
   skip(check: string, problem: Problem): void {
-    this.#unchecked.set(`${check} ${problem.message}`, { check, problem });
+    // An outage gives each of a check's many caches the same trouble in other words.
+    const key = `${check} ${problem.code === 'UNREACHABLE' ? '' : problem.message}`;
+    if (!this.#unchecked.has(key)) this.#unchecked.set(key, { check, problem });
   }
 
   waitFor(check: string): void {

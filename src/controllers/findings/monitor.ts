@@ -3,13 +3,17 @@ import { Catalog } from '../../kube/catalog.js';
 import { type Cancel, sleep } from '../../kube/clock.js';
 import { Emitter } from '../../kube/emitter.js';
 import type { Controllers } from '../controllers.js';
-import { BacklogCheck } from './checks/backlog.js';
+import { OnDemandWatches } from '../on-demand-watches.js';
+import type { Assessment as ReportAssessment } from '../reports/assessment.js';
+import { checkBacklog } from './checks/backlog.js';
 import { checkCloneSources } from './checks/clone-sources.js';
 import { checkContextEntries } from './checks/context-entries.js';
+import { checkDrift } from './checks/drift.js';
 import { ExpiryCheck } from './checks/expiries.js';
 import { checkLoops } from './checks/loops.js';
 import { checkPolicies } from './checks/policies.js';
 import { checkPolicyErrors, readPolicyErrors } from './checks/policy-errors.js';
+import { checkReports } from './checks/reports.js';
 import type { Unchecked } from './finding.js';
 import { Inspection } from './inspection.js';
 import { checkCertificates } from './kyverno/certificates.js';
@@ -18,11 +22,11 @@ import { checkCoverage } from './kyverno/coverage.js';
 import { checkEndpoints } from './kyverno/endpoints.js';
 import { LeaseHistory } from './kyverno/lease-history.js';
 import { checkRestarts } from './kyverno/restarts.js';
+import { ServingCertificates } from './kyverno/serving-certificates.js';
 import { surveyKyverno } from './kyverno/survey.js';
 import { Onsets, type TimedFault } from './onsets.js';
-import { checkRights } from './rights/check.js';
-import { AccountReviews } from './rights/reviews.js';
-import { OnDemandWatches } from './watches.js';
+import { scanPeriodically } from './periodic.js';
+import { RightsCheck } from './rights/check.js';
 
 /** The outcome of one run of all the checks. */
 export interface Assessment {
@@ -46,11 +50,11 @@ export class FindingMonitor {
   readonly assessed = new Emitter();
   readonly #watches: OnDemandWatches;
   readonly #leases: LeaseHistory;
-  readonly #reviews: AccountReviews;
+  readonly #certificates: ServingCertificates;
   readonly #expiries: ExpiryCheck;
-  readonly #backlog = new BacklogCheck();
   readonly #onsets = new Onsets();
   #latest: Assessment | undefined;
+  #reports: ReportAssessment | undefined;
   #earliestRunAt = 0;
   #next: { readonly at: number; readonly cancel: Cancel } | undefined;
 
@@ -63,7 +67,7 @@ export class FindingMonitor {
     const { cluster, kyverno, ttl } = controllers;
     this.#watches = new OnDemandWatches(cluster, lifetime);
     this.#leases = new LeaseHistory(kyverno, cluster.clock, lifetime);
-    this.#reviews = new AccountReviews(cluster, lifetime);
+    this.#certificates = new ServingCertificates(cluster.clock);
     this.#expiries = new ExpiryCheck(ttl.registry, lifetime);
     onAbort(lifetime, () => this.#next?.cancel());
   }
@@ -73,10 +77,13 @@ export class FindingMonitor {
   }
 
   start(): Assessment {
-    const { installation, kyverno, policyCache, supervisor, writers } = this.controllers;
-    const sources = [this.#watches.changed, this.#reviews.changed, installation.changed, kyverno.changed];
-    for (const source of [...sources, writers.orders.stopsChanged, policyCache.policies.changes])
+    const { installation, kyverno, policyCache, supervisor, writers, accountReviews, drift } = this.controllers;
+    const own = [this.#watches, this.#certificates, accountReviews, drift, installation, kyverno];
+    for (const source of [...own.map(({ changed }) => changed), writers.orders.stopsChanged, policyCache.policies.changes])
       source.on(() => this.#runAt(this.#earliestRunAt), this.lifetime);
+    void this.#scan();
+    // A new rule's output has to be followed from its first trigger on.
+    policyCache.policies.changes.on(({ value }) => drift.follow(value.definition), this.lifetime);
     supervisor.states.changes.on((change) => {
       if (change.type !== 'MODIFIED' || change.previous.cache !== change.value.cache) this.#runAt(this.#earliestRunAt);
     }, this.lifetime);
@@ -95,6 +102,18 @@ export class FindingMonitor {
     await sleep(clock, this.patienceMs, waiting.signal);
     waiting.abort();
     return this.latest;
+  }
+
+  /** Drift and reports are not cached, and have to be listed. */
+  async #scan(): Promise<void> {
+    const { cluster, drift, reports, ready } = this.controllers;
+    await Promise.race([ready, sleep(cluster.clock, this.patienceMs, this.lifetime)]);
+    const scanReports = async (): Promise<void> => {
+      this.#reports = await reports.assess();
+      this.#runAt(this.#earliestRunAt);
+    };
+    void scanPeriodically(cluster, scanReports, this.lifetime);
+    void scanPeriodically(cluster, async () => void (await drift.read({ withOrphans: false })), this.lifetime);
   }
 
   #runAt(at: number): void {
@@ -130,18 +149,21 @@ export class FindingMonitor {
   #check(inspection: Inspection): void {
     checkLoops(inspection);
     const kyverno = surveyKyverno(inspection, this.#leases);
-    const errors = readPolicyErrors(inspection, kyverno);
     checkControllers(inspection, kyverno);
     checkRestarts(inspection, kyverno);
     checkEndpoints(inspection, kyverno);
-    checkCertificates(inspection, kyverno);
+    checkCertificates(inspection, kyverno, this.#certificates);
     checkCoverage(inspection, kyverno);
-    const rights = checkRights(inspection, kyverno, this.#reviews, errors);
-    const sources = checkCloneSources(inspection);
-    checkPolicies(inspection, kyverno, rights);
-    checkPolicyErrors(inspection, errors, rights, sources);
+    const rights = new RightsCheck(inspection, kyverno);
+    const errors = readPolicyErrors(inspection);
+    const causes = checkCloneSources(inspection);
+    checkPolicyErrors(inspection, errors, rights, causes);
+    checkPolicies(inspection, rights);
     checkContextEntries(inspection, errors, rights);
-    this.#backlog.run(inspection, kyverno, rights);
+    checkBacklog(inspection, rights);
+    checkDrift(inspection, rights, causes);
+    checkReports(inspection, kyverno, rights, this.#reports);
     this.#expiries.run(inspection, rights);
+    rights.report();
   }
 }

@@ -130,7 +130,8 @@ export class PolicyCacheController extends Controller {
     for (const [kind, source] of this.#sources) {
       const health = source.status.current;
       if (health.state === 'SYNCED' && health.problem) missing.push(resourceName(kind));
-      else parts.push(health);
+      // A kind that a confined user may not read is hidden from its answers, which say so.
+      else if (health.state !== 'IDLE') parts.push(health);
     }
     // Namespaces matter, and so does the right to read them, only once an override selects on their labels.
     if ([...this.#policies.values()].some(({ definition }) => definition.failureActions.some(dependsOnLabels))) {

@@ -1,8 +1,9 @@
 import { authorshipOf } from '../../engine/authorship.js';
 import type { Cluster } from '../../kube/cluster.js';
+import { listReadable } from '../../kube/confinement.js';
 import { objectAsOf } from '../../kube/history.js';
 import { asTime, at, type JsonRecord } from '../../kube/json.js';
-import { type Collection, listObjects } from '../../kube/list.js';
+import type { Collection } from '../../kube/list.js';
 import { annotationsOf, type Identity, identityOf, labelsOf, resourceVersionOf } from '../../kube/object.js';
 import { attemptOn, type Problem, problemOf } from '../../kube/problem.js';
 import { resourceName, type ResourceType } from '../../kube/resource-type.js';
@@ -79,6 +80,7 @@ export class ReportSnapshot {
     const failures = await Promise.all(
       served
         .filter(({ namespaced }) => namespaced || scope === undefined)
+        .filter((type) => cluster.confinement?.placesOf(type)?.length !== 0)
         .map((type) =>
           snapshot.#list({ type, namespace: scope }, (object) => reports.push(readReport(type, object, originOf))),
         ),
@@ -137,7 +139,7 @@ export class ReportSnapshot {
   }
 
   #list(collection: Collection, visit: (object: JsonRecord) => void): Promise<Problem | undefined> {
-    return listObjects(this.cluster.reader, collection, visit, this.signal).then(
+    return listReadable(this.cluster, collection, visit, this.signal).then(
       () => undefined,
       (error: unknown) => problemOf(error, attemptOn('list', collection.type, collection.namespace)),
     );

@@ -65,6 +65,12 @@ export const FINISHED = cause('FINISHED', '', {
   remedy: 'Cancel it if it lingers.',
 });
 
+export const HELD = cause('OTHER_FAILURE', 'finalizer', {
+  title: 'Held by a finalizer',
+  explanation: 'The request has been deleted, and a finalizer keeps it. It counts towards the threshold.',
+  remedy: 'Find what added the finalizer, or remove it.',
+});
+
 export const MISSING_POLICY = cause('MISSING_POLICY', '', {
   explanation: 'The policy that the request names was not found.',
   remedy: 'Restore the policy, or cancel the request: processing it can delete what the policy generated.',

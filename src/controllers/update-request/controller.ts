@@ -11,7 +11,7 @@ import type { CachedPolicy } from '../policy-cache/cached-policy.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import { ALL_TIME, Backlog, requestsIn } from './backlog.js';
 import { BacklogHistory } from './backlog-history.js';
-import { type Cause, FINISHED, MISSING_POLICY, WAITING } from './cause.js';
+import { type Cause, FINISHED, HELD, MISSING_POLICY, WAITING } from './cause.js';
 import { Duplicates } from './duplicates.js';
 import { LoopDetector } from './loop-detector.js';
 import {
@@ -181,7 +181,7 @@ export class UpdateRequestController extends Controller {
     if (type === 'ADDED' || type === 'MODIFIED') this.#requests.put(value.uid, value);
     else if (type !== 'DELETED') this.#requests.remove(value.uid, type);
     else {
-      this.#requests.put(value.uid, { ...value, object: undefined, deletedAt: this.context.cluster.clock.now() });
+      this.#requests.put(value.uid, { ...value, heldBy: [], ownCause: value.ownCause === HELD ? WAITING : value.ownCause, object: undefined, deletedAt: this.context.cluster.clock.now() });
       this.#history.add(value.uid);
       for (const uid of this.#history) {
         if (this.#history.size <= HISTORY_SIZE) break;

@@ -1,8 +1,8 @@
 import { admissionRequestOf, admittedObject, referenceTo } from '../../engine/trigger.js';
-import { asNumber, asRecord, asRecords, asText, asTime, at, hasFields, type JsonRecord } from '../../kube/json.js';
+import { asNumber, asRecord, asRecords, asStrings, asText, asTime, at, hasFields, type JsonRecord } from '../../kube/json.js';
 import { type Identity, identityOf } from '../../kube/object.js';
 import { compareText } from '../../kube/sorted-set.js';
-import { type Cause, causeOfFailure, FINISHED, NO_STATUS, otherFailure, unknownValue, WAITING } from './cause.js';
+import { type Cause, causeOfFailure, FINISHED, HELD, NO_STATUS, otherFailure, unknownValue, WAITING } from './cause.js';
 
 export const UPDATE_REQUESTS = { group: 'kyverno.io', resource: 'updaterequests' };
 
@@ -41,6 +41,8 @@ export interface UpdateRequest extends Identity {
   readonly retryCount: number;
   readonly createdAt: number;
   readonly deletedAt: number | undefined;
+  /** The finalizers that keep it though it has been deleted. */
+  readonly heldBy: readonly string[];
   readonly policyKey: string;
   readonly triggers: readonly Trigger[];
   readonly generatedResources: readonly ResourceReference[];
@@ -57,6 +59,8 @@ export type RequestOrder = Pick<UpdateRequest, 'createdAt' | 'name' | 'uid'>;
 
 export const oldestFirst = (a: RequestOrder, b: RequestOrder): number =>
   a.createdAt - b.createdAt || compareText(a.name, b.name) || compareText(a.uid, b.uid);
+
+const NONE: readonly string[] = [];
 
 const TYPES = new Map<unknown, UpdateRequestType>([
   ['generate', 'GENERATE'],
@@ -143,6 +147,7 @@ export function readUpdateRequest(object: JsonRecord): UpdateRequest {
   const state = isClaimed ? 'PENDING' : (STATES.get(asText(status.state)) ?? 'UNKNOWN');
   const asksToDelete = [spec, ...asRecords(spec.ruleContext)].some((part) => part.deleteDownstream === true);
   const { namespace, name, uid } = identityOf(object);
+  const heldBy = at(object, 'metadata', 'deletionTimestamp') ? asStrings(at(object, 'metadata', 'finalizers')) : NONE;
   return {
     namespace,
     name,
@@ -155,12 +160,13 @@ export function readUpdateRequest(object: JsonRecord): UpdateRequest {
     retryCount: Math.max(0, Math.min(2 ** 31 - 1, Math.trunc(asNumber(status.retryCount) ?? 0))),
     createdAt: asTime(at(object, 'metadata', 'creationTimestamp')) ?? 0,
     deletedAt: undefined,
+    heldBy,
     policyKey: asText(spec.policy) ?? '',
     triggers: readTriggers(spec, type),
     generatedResources: asRecords(status.generatedResources).map(readReference),
     asksToDelete,
     undoesOutput: readUndoing(spec, type, asksToDelete),
-    ownCause: readCause(object, type, state),
+    ownCause: heldBy.length > 0 ? HELD : readCause(object, type, state),
   };
 }
 

@@ -1,5 +1,4 @@
-import { dutiesOf, type Duty } from '../../engine/duty.js';
-import type { PolicyDefinition } from '../../engine/policy.js';
+import { dutiesOfPolicy } from '../../engine/duty.js';
 import type { Problem } from '../../kube/problem.js';
 import type { KyvernoPresence } from '../kyverno-presence.js';
 import type { ControllerType } from '../loop.js';
@@ -7,15 +6,6 @@ import type { PolicyCacheController } from '../policy-cache/controller.js';
 import type { Writers } from './writers.js';
 
 const REMEDY = 'Run with --reconcile update-requests,triggers.';
-/** This is asked at each confirmation of the Lease, and a definition never changes. */
-const known = new WeakMap<PolicyDefinition, readonly Duty[]>();
-
-function* allDuties({ policies }: PolicyCacheController): Iterable<Duty> {
-  for (const { definition } of policies.values()) {
-    if (!known.has(definition)) known.set(definition, dutiesOf(definition));
-    yield* known.get(definition) ?? [];
-  }
-}
 
 /** The part of the background controller's work that is left to nobody, when kygraph has taken over only the rest. */
 export function unassignedWork(
@@ -28,7 +18,7 @@ export function unassignedWork(
   if (controller === 'TRIGGER' && !writers.reconciles('UPDATE_REQUEST'))
     return { code: 'DISABLED', message: `Nothing processes the update requests that triggers file. ${REMEDY}` };
   if (controller !== 'UPDATE_REQUEST' || writers.reconciles('TRIGGER')) return undefined;
-  const duties = [...allDuties(policyCache)];
+  const duties = [...policyCache.policies.values()].flatMap(({ definition }) => dutiesOfPolicy(definition));
   const undone = [
     !kyverno.hasWebhook && duties.length > 0 && 'files requests for what happens to triggers',
     duties.some(({ coversExisting, listsTargets }) => coversExisting || listsTargets) &&

@@ -23,7 +23,7 @@ import type { Scope } from './scope.js';
 import { substitute } from './variables.js';
 
 /** `v1/Secret` or `apps/v1/Deployment`, as an apiVersion and a kind. */
-function splitKind(text: string): [apiVersion: string, kind: string] {
+export function splitKind(text: string): [apiVersion: string, kind: string] {
   const slash = text.lastIndexOf('/');
   return [text.slice(0, Math.max(slash, 0)), text.slice(slash + 1)];
 }

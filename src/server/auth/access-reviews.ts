@@ -4,7 +4,7 @@ import type { Cluster } from '../../kube/cluster.js';
 import { isNamespaceName } from '../../kube/object.js';
 import { type Action, isAllowed, type Subject } from '../../kube/subject-review.js';
 import { actionKey } from '../../resolvers/viewer.js';
-import type { RbacChanges } from './rbac-changes.js';
+import type { RbacChanges } from '../../kube/rbac-changes.js';
 import { ReviewGate } from './review-gate.js';
 
 export const DECISION_MS = 15_000;

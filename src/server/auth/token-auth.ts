@@ -8,7 +8,7 @@ import type { Caller } from '../../resolvers/viewer.js';
 import { RateLimiter } from '../rate-limiter.js';
 import { AccessReviews, type Principal } from './access-reviews.js';
 import type { Authenticator } from './authenticator.js';
-import { RbacChanges } from './rbac-changes.js';
+import { RbacChanges } from '../../kube/rbac-changes.js';
 import { ReviewGate } from './review-gate.js';
 
 /** The API server remembers a good token for another 10 s, and a subscription looks again every 5 s. */
@@ -31,7 +31,7 @@ export function authenticateByToken(
   lifetime: AbortSignal,
 ): Authenticator {
   const { clock, reader, log } = cluster;
-  const access = new AccessReviews(cluster, new RbacChanges(cluster, lifetime));
+  const access = new AccessReviews(cluster, RbacChanges.of(cluster, lifetime));
   const gate = new ReviewGate('tokenreviews', clock, log);
   const badTokens = new RateLimiter(clock, BAD_TOKENS.perSecond, BAD_TOKENS.burst);
   const reviews = new LRUCache<string, Review>({ max: MOST_TOKENS });

@@ -1,6 +1,5 @@
 import { X509Certificate } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { authorshipOf } from '../../../engine/authorship.js';
 import { textAt } from '../../../engine/values/record.js';
 import { shellWord } from '../../../formats/shell.js';
 import { certificatesIn } from '../../../kube/certificates.js';
@@ -10,6 +9,7 @@ import { faultId, groupBy, referenceTo } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { controllerName, inNamespace, TELL_OPERATORS, timeOf } from '../wording.js';
 import { kubectlFor } from './controllers.js';
+import type { ServingCertificates } from './serving-certificates.js';
 import { isInUse, type Kyverno, type KyvernoController } from './survey.js';
 import { describeOutage, type Webhook } from './webhooks.js';
 
@@ -17,7 +17,8 @@ const SECRET = { group: '', version: 'v1', resource: 'secrets', kind: 'Secret' }
 /** Kyverno renews a certificate 15 days ahead, and looks twice a day. One that gets nearer has been missed. */
 const EXPIRING_MS = 14 * 86_400_000;
 /** A renewal replaces the two Secrets and the webhooks' bundles one after another. */
-const RENEWAL_MS = 20_000;
+const RENEWAL_MS = 25_000;
+const CHECK = "The serving certificates of Kyverno's webhooks";
 
 interface Defect {
   readonly code: 'webhook-certificate-expired' | 'webhook-certificate-untrusted' | 'webhook-certificate-expiring';
@@ -32,12 +33,6 @@ const parsed = new LRUCache<string, readonly X509Certificate[]>({
 });
 
 const endOf = ({ validTo }: X509Certificate): number => Date.parse(validTo);
-
-/** The Secret also holds the private key, which is not kept. */
-const readSecret = (secret: JsonRecord): { chain: string; changedAt: number } => ({
-  chain: textAt(secret, 'data', 'tls.crt'),
-  changedAt: authorshipOf(secret).changedAt,
-});
 
 function expiryOf(name: string, endsAt: number, now: number): Defect | undefined {
   if (endsAt <= now)
@@ -70,23 +65,36 @@ function renewal(deployment: KyvernoDeployment | undefined): string[] {
   ];
 }
 
-function checkController(inspection: Inspection, controller: KyvernoController, webhooks: readonly Webhook[]): void {
+/** As the webhook presents it or, where that cannot be reached, as its Secret has it. Empty if it is not known. */
+function servingChain(
+  inspection: Inspection,
+  { deployment, state, webhooks = [] }: KyvernoController,
+  certificates: ServingCertificates,
+): readonly X509Certificate[] {
+  const address = webhooks.find((webhook) => webhook.address)?.address;
+  const served = address ? certificates.at(address) : 'unreachable';
+  if (served === undefined) inspection.waitFor(CHECK);
+  if (served !== 'unreachable') return served ?? [];
+  if (!deployment?.tlsSecret || state !== 'running') return [];
+  const { namespace, tlsSecret } = deployment;
+  const selection = { resource: SECRET, namespace, fieldSelector: `metadata.name=${tlsSecret}` };
+  const decode = (secret: JsonRecord): string => textAt(secret, 'data', 'tls.crt');
+  const advice = `Let it connect to the webhook, or list and watch the Secret ${tlsSecret}.`;
+  const [chain = ''] = inspection.watch(CHECK, { ...selection, decode }, advice) ?? [];
+  return parsed.memo(chain);
+}
+
+function checkController(
+  inspection: Inspection,
+  controller: KyvernoController,
+  webhooks: readonly Webhook[],
+  chain: readonly X509Certificate[],
+): void {
   const { component, deployment } = controller;
   const { now } = inspection;
   const secret = deployment?.tlsSecret ? { namespace: deployment.namespace, name: deployment.tlsSecret } : undefined;
-  const [stored] =
-    (secret &&
-      inspection.watch(
-        "The serving certificates of Kyverno's webhooks",
-        { resource: SECRET, namespace: secret.namespace, fieldSelector: `metadata.name=${secret.name}`, decode: readSecret },
-        `It needs only the Secret ${secret.name}: add that name to the chart's rbac.certificateSecrets.`,
-      )) ??
-    [];
-  const chain = parsed.memo(stored?.chain ?? '');
-  const isRenewing = now - (stored?.changedAt ?? 0) < RENEWAL_MS;
   const defects = [...groupBy(webhooks, ({ caBundle }) => caBundle)]
-    .flatMap(([caBundle, called]) => defectsOf(caBundle, chain, now).map((defect) => ({ ...defect, called })))
-    .filter(({ code }) => !isRenewing || code !== 'webhook-certificate-untrusted');
+    .flatMap(([caBundle, called]) => defectsOf(caBundle, chain, now).map((defect) => ({ ...defect, called })));
   const defect = defects.find(({ code }) => code !== 'webhook-certificate-expiring') ?? defects[0];
   if (!defect) return;
   const { code, what, since, called } = defect;
@@ -95,6 +103,7 @@ function checkController(inspection: Inspection, controller: KyvernoController, 
   inspection.report({
     id: faultId('certificate', component),
     evidence: [{ audiences: [isBroken && isAdmission ? 'everyone' : 'operators'], since }],
+    graceMs: code === 'webhook-certificate-untrusted' ? RENEWAL_MS : undefined,
     describe: (_, isOperator) => ({
       code,
       severity: isBroken && isAdmission ? 'CRITICAL' : 'WARNING',
@@ -112,10 +121,10 @@ function checkController(inspection: Inspection, controller: KyvernoController, 
   });
 }
 
-export function checkCertificates(inspection: Inspection, kyverno: Kyverno): void {
+export function checkCertificates(inspection: Inspection, kyverno: Kyverno, certificates: ServingCertificates): void {
   for (const controller of Object.values(kyverno).filter(isInUse)) {
     // With no bundle, the API server trusts its own system's authorities, which are not known here.
     const webhooks = (controller.webhooks ?? []).filter(({ caBundle }) => caBundle !== '');
-    if (webhooks.length > 0) checkController(inspection, controller, webhooks);
+    if (webhooks.length > 0) checkController(inspection, controller, webhooks, servingChain(inspection, controller, certificates));
   }
 }

@@ -1,13 +1,12 @@
 import { mutates } from '../../../engine/classic-rule.js';
-import { dutiesOf } from '../../../engine/duty.js';
+import { dutiesOfPolicy } from '../../../engine/duty.js';
 import type { Component } from '../../../engine/kyverno-config.js';
 import { deletesOnSchedule, type PolicyDefinition } from '../../../engine/policy.js';
 import { asRecords, at } from '../../../kube/json.js';
+import { memoized } from '../../../kube/memoized.js';
 import type { ControllerType } from '../../loop.js';
-import { aboutObject, aboutPolicy, type Evidence, memoized } from '../finding.js';
+import { aboutObject, aboutPolicy, type Evidence } from '../finding.js';
 import type { Inspection } from '../inspection.js';
-
-export const dutiesOfPolicy = memoized((definition: PolicyDefinition) => dutiesOf(definition));
 
 export const isScanned = ({ spec }: PolicyDefinition): boolean =>
   (spec.background ?? at(spec, 'evaluation', 'background', 'enabled')) !== false;

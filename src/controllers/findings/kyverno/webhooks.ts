@@ -1,12 +1,13 @@
 import type { Component } from '../../../engine/kyverno-config.js';
 import { textAt } from '../../../engine/values/record.js';
-import { asRecords, asStrings, at, type JsonRecord } from '../../../kube/json.js';
+import { asNumber, asRecords, asStrings, at, type JsonRecord } from '../../../kube/json.js';
 import { identityOf } from '../../../kube/object.js';
 import { resourceName, type ResourceType } from '../../../kube/resource-type.js';
 import type { ResourceReference } from '../../update-request/update-request.js';
 import { groupBy, referenceTo } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { listOf } from '../wording.js';
+import type { Address } from './serving-certificates.js';
 
 /** One webhook that Kyverno has registered. */
 export interface Webhook {
@@ -18,6 +19,8 @@ export interface Webhook {
   readonly path: readonly string[];
   /** Undefined if it is called by URL. */
   readonly service: { readonly namespace: string; readonly name: string } | undefined;
+  /** Undefined if it is a Service and kygraph is outside the cluster. */
+  readonly address: Address | undefined;
   readonly caBundle: string;
   readonly rules: readonly JsonRecord[];
   /** A write is refused while it does not answer. */
@@ -25,6 +28,15 @@ export interface Webhook {
 }
 
 const MAX_TYPES = 8;
+
+function addressOf(url: string, service: unknown): Address | undefined {
+  if (URL.canParse(url)) {
+    const { hostname, port } = new URL(url);
+    return { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port || 443) };
+  }
+  const host = `${textAt(service, 'name')}.${textAt(service, 'namespace')}.svc`;
+  return process.env.KUBERNETES_SERVICE_HOST ? { host, port: asNumber(at(service, 'port')) ?? 443 } : undefined;
+}
 
 /** The configurations' names are compiled into Kyverno, and do not follow the release's. */
 function readConfiguration(object: JsonRecord, type: ResourceType): Webhook[] {
@@ -38,6 +50,7 @@ function readConfiguration(object: JsonRecord, type: ResourceType): Webhook[] {
       isForPolicies: identity.name.startsWith('kyverno-resource-'),
       path: (URL.canParse(url) ? new URL(url).pathname : textAt(service, 'path')).split('/').filter(Boolean),
       service: service ? { namespace: textAt(service, 'namespace'), name: textAt(service, 'name') } : undefined,
+      address: addressOf(url, service),
       caBundle: textAt(clientConfig, 'caBundle'),
       rules: asRecords(rules),
       failsClosed: failurePolicy !== 'Ignore',

@@ -1,12 +1,13 @@
-import type { Cluster } from '../../kube/cluster.js';
-import { follow } from '../../kube/follow.js';
-import type { JsonRecord } from '../../kube/json.js';
-import { identityOf, resourceVersionOf } from '../../kube/object.js';
-import { Store } from '../../kube/store.js';
+import type { Cluster } from './cluster.js';
+import { Emitter } from './emitter.js';
+import { follow } from './follow.js';
+import type { JsonRecord } from './json.js';
+import { identityOf, resourceVersionOf } from './object.js';
+import { Store } from './store.js';
 
 const RESOURCES = ['roles', 'rolebindings', 'clusterroles', 'clusterrolebindings'];
 /** The API server's authoriser has its own watch, which may be this far behind ours. */
-const AUTHORISER_LAG_MS = 2000;
+export const AUTHORISER_LAG_MS = 2000;
 const MOST_NAMESPACES = 20_000;
 
 interface Seen {
@@ -14,16 +15,29 @@ interface Seen {
   readonly version: string | undefined;
 }
 
+const shared = new WeakMap<Cluster, RbacChanges>();
+
 /** When roles and bindings last changed, from a watch of their metadata. The right to watch them is optional. */
 export class RbacChanges {
   readonly #stores: readonly Store<Seen>[];
   /** By namespace; the empty name is for changes that can reach every namespace. */
   readonly #changedAt = new Map<string, number>();
 
-  constructor(cluster: Cluster, lifetime: AbortSignal) {
+  /** Emits the namespace of each role or binding that is added, changed or removed after the first load. */
+  readonly changed = new Emitter<string>();
+
+  /** One for each cluster, however many use it. */
+  static of(cluster: Cluster, lifetime: AbortSignal): RbacChanges {
+    const changes = shared.get(cluster) ?? new RbacChanges(cluster, lifetime);
+    shared.set(cluster, changes);
+    return changes;
+  }
+
+  private constructor(cluster: Cluster, lifetime: AbortSignal) {
     this.#stores = RESOURCES.map((resource) => {
       const store = new Store<Seen>(cluster.clock);
       store.changes.on(({ type, value }) => {
+        if (store.status.current.state !== 'LOADING') this.changed.emit(value.namespace);
         // Taking a role or a binding away grants nothing.
         if (type !== 'ADDED' && type !== 'MODIFIED') return;
         const overflowing = this.#changedAt.size >= MOST_NAMESPACES;

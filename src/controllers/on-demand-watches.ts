@@ -1,8 +1,8 @@
-import { childController } from '../../kube/abort.js';
-import type { Cluster } from '../../kube/cluster.js';
-import { Emitter } from '../../kube/emitter.js';
-import { follow, type FollowOptions } from '../../kube/follow.js';
-import { Store, type StoreReader } from '../../kube/store.js';
+import { childController } from '../kube/abort.js';
+import type { Cluster } from '../kube/cluster.js';
+import { Emitter } from '../kube/emitter.js';
+import { follow, type FollowOptions } from '../kube/follow.js';
+import { Store, type StoreReader } from '../kube/store.js';
 
 export type Selection<T> = Omit<FollowOptions<T>, 'writer' | 'whenMissing'>;
 

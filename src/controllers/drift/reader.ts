@@ -1,0 +1,154 @@
+import { dutiesOfPolicy } from '../../engine/duty.js';
+import { UnsupportedError } from '../../engine/plan.js';
+import type { PolicyDefinition } from '../../engine/policy.js';
+import { Emitter } from '../../kube/emitter.js';
+import { hasStatus } from '../../kube/errors.js';
+import { qualifiedName } from '../../kube/object.js';
+import type { OwnPermissions } from '../../kube/permissions.js';
+import type { Problem } from '../../kube/problem.js';
+import { TimeSlice } from '../../kube/time-slice.js';
+import type { ControllerContext } from '../context.js';
+import type { PolicyCacheController } from '../policy-cache/controller.js';
+import { describeFailure } from '../update-request/failure.js';
+import type { Planner } from '../update-request/planner.js';
+import { type CauseSources, failureKeyOf, withCauses } from './causes.js';
+import { type Drift, driftKey, type DriftReading, type Gap } from './drift.js';
+import { OrphanSearch, searchedTypes } from './orphans.js';
+import { RuleOutputs, typesMadeBy } from './rule-outputs.js';
+import { RuleScan, type ScanParts } from './rule-scan.js';
+import { OutputSightings } from './sightings.js';
+import { DriftSnapshot } from './snapshot.js';
+
+interface Parts extends CauseSources {
+  readonly policyCache: PolicyCacheController;
+  readonly planner: Planner;
+  readonly ttl: { readonly permissions: OwnPermissions };
+}
+
+export interface Inquiry {
+  /** Looking for them takes a list of every type. */
+  readonly withOrphans: boolean;
+  /** A reading that ended no longer ago than this will do. */
+  readonly maxAgeMs?: number;
+}
+
+interface Scan {
+  readonly withOrphans: boolean;
+  readonly reading: Promise<DriftReading>;
+  endedAt?: number;
+}
+
+/** Callers cannot have the API server listed more often than this. */
+const MIN_AGE_MS = 2000;
+const GENERATING_KINDS = ['ClusterPolicy', 'Policy', 'GeneratingPolicy', 'NamespacedGeneratingPolicy'];
+const LISTS_AT_ONCE = 8;
+
+function gapOf(error: unknown, policy?: PolicyDefinition, rule?: string): Gap {
+  const what = policy ? `${rule ? `Rule ${rule} of ` : ''}${policy.policyKind.kind} ${qualifiedName(policy)}` : '';
+  const { code, message }: Problem =
+    error instanceof UnsupportedError ? { code: 'UNSUPPORTED', message: `${error.message}.` } : describeFailure(error);
+  const withoutNames = 'Some rules could not be checked.';
+  return { policy, problem: { code, message: what ? `${what} was not checked: ${message}` : message, withoutNames } };
+}
+
+/** Lists triggers and outputs when asked, and compares them. It writes nothing. */
+export class DriftReader {
+  /** There is a new `latest`. */
+  readonly changed = new Emitter();
+  readonly #sightings: OutputSightings;
+  #latest: DriftReading | undefined;
+  #scan: Scan | undefined;
+
+  constructor(
+    private readonly context: ControllerContext,
+    private readonly parts: Parts,
+  ) {
+    this.#sightings = new OutputSightings(context.cluster, context.lifetime);
+  }
+
+  get latest(): DriftReading | undefined {
+    return this.#latest;
+  }
+
+  /** Starts to note the unsynchronised output of a policy ahead of the next scan. */
+  follow(policy: PolicyDefinition): void {
+    const { catalog } = this.context.cluster.discovery;
+    for (const duty of dutiesOfPolicy(policy))
+      if (catalog && duty.generates && !duty.synchronizes) this.#sightings.watchedSince(typesMadeBy(policy, duty, catalog));
+  }
+
+  /** One scan runs at a time, and serves everyone who asks meanwhile. */
+  read({ withOrphans, maxAgeMs = MIN_AGE_MS }: Inquiry): Promise<DriftReading> {
+    const { clock } = this.context.cluster;
+    const last = this.#scan;
+    const isFresh = last && clock.monotonic() - (last.endedAt ?? Infinity) < maxAgeMs;
+    if (isFresh && (last.withOrphans || !withOrphans)) return last.reading;
+    const reading = Promise.allSettled([last?.reading]).then(() => this.#read(withOrphans));
+    const scan: Scan = (this.#scan = { withOrphans, reading });
+    reading.then(
+      () => (scan.endedAt = clock.monotonic()),
+      () => (scan.endedAt = -Infinity),
+    );
+    return reading;
+  }
+
+  async #scanRules(parts: ScanParts, policies: readonly PolicyDefinition[], gaps: Gap[]): Promise<void> {
+    const { cluster, lifetime } = this.context;
+    const source = await this.parts.planner.readerFor({ reader: cluster.reader, mayCallServices: false, signal: lifetime });
+    const reader = parts.snapshot.remembering(source);
+    const scans: { policy: PolicyDefinition; rule: string; scan: RuleScan }[] = [];
+    for (const policy of policies) {
+      try {
+        const role = policy.namespace ? await reader.policyRole?.() : undefined;
+        for (const duty of dutiesOfPolicy(policy).filter(({ generates }) => generates))
+          scans.push({ policy, rule: duty.rule, scan: new RuleScan(new RuleOutputs(policy, duty, reader, role), parts) });
+      } catch (error) {
+        gaps.push(gapOf(error, policy));
+      }
+    }
+    for (const { policy, rule, scan } of scans) await scan.run().catch((error: unknown) => gaps.push(gapOf(error, policy, rule)));
+  }
+
+  /** Gives the number of types that it may not list. */
+  async #searchOrphans({ snapshot, found }: ScanParts, gaps: Gap[]): Promise<number> {
+    const { catalog } = this.context.cluster.discovery;
+    if (!catalog) return 0;
+    const search = new OrphanSearch(this.parts.policyCache, catalog, snapshot);
+    const all = searchedTypes(catalog);
+    const queue = all.filter((type) => this.parts.ttl.permissions.allows('list', type) !== false);
+    let refused = all.length - queue.length;
+    const work = async (): Promise<void> => {
+      for (let type = queue.shift(); type; type = queue.shift())
+        await search.search(type, found).catch((error: unknown) => (hasStatus(error, 403) ? refused++ : gaps.push(gapOf(error))));
+    };
+    await Promise.all(Array.from({ length: LISTS_AT_ONCE }, work));
+    return refused;
+  }
+
+  async #read(withOrphans: boolean): Promise<DriftReading> {
+    const { cluster, lifetime } = this.context;
+    const { policyCache } = this.parts;
+    const snapshot = new DriftSnapshot(cluster, lifetime);
+    const parts: ScanParts = { snapshot, sightings: this.#sightings, slice: new TimeSlice(lifetime), triggerUids: new Set(), found: [] };
+    const gaps: Gap[] = [];
+    const policies = [...policyCache.policies.values()]
+      .map(({ definition }) => definition)
+      .filter((policy) => dutiesOfPolicy(policy).some(({ generates }) => generates));
+    if (!policyCache.isSynced(GENERATING_KINDS))
+      gaps.push({ problem: { code: 'UNREACHABLE', message: 'Not every policy that generates could be read.' } });
+    if (policies.length > 0) await this.#scanRules(parts, policies, gaps).catch((error: unknown) => gaps.push(gapOf(error)));
+    const isWhole = gaps.every(({ policy }) => policy);
+    const checked = new Set(policies.filter((one) => isWhole && !gaps.some(({ policy }) => policy === one)).map(({ uid }) => uid));
+    if (isWhole) this.#sightings.prune(parts.triggerUids, gaps.length > 0 ? 0 : snapshot.takenAt);
+
+    // Several triggers can ask for one object.
+    const distinct = new Map(parts.found.splice(0).map((drift) => [driftKey(drift), drift]));
+    const compared: Drift[] = await withCauses([...distinct.values()], this.context, this.parts);
+    const unsearchedCount = withOrphans ? await this.#searchOrphans(parts, gaps) : 0;
+    lifetime.throwIfAborted();
+    const failing = new Set(compared.filter(({ isUncertain }) => !isUncertain).map(failureKeyOf));
+    this.#latest = { takenAt: snapshot.takenAt, items: [...compared, ...parts.found], gaps, checked, failing, unsearchedCount };
+    this.changed.emit();
+    return this.#latest;
+  }
+}

@@ -1,0 +1,180 @@
+import { authorshipOf, type Moment } from '../../engine/authorship.js';
+import { convergeOutput } from '../../engine/convergence.js';
+import { diff, type FieldChange } from '../../engine/diff.js';
+import { isAdmitted } from '../../engine/duty-match.js';
+import { triggerTypesOf } from '../../engine/duty.js';
+import { labelled, type Output } from '../../engine/output.js';
+import { isMadeFor } from '../../engine/ownership.js';
+import { UnsupportedError } from '../../engine/plan.js';
+import type { Trigger } from '../../engine/trigger.js';
+import { at, isSameData, type JsonRecord } from '../../kube/json.js';
+import { identityOf, isLaterVersion, resourceVersionOf } from '../../kube/object.js';
+import { apiVersionOf, resourceName, type ResourceType } from '../../kube/resource-type.js';
+import type { TimeSlice } from '../../kube/time-slice.js';
+import type { Drift } from './drift.js';
+import type { Place, RuleOutputs } from './rule-outputs.js';
+import type { OutputSightings } from './sightings.js';
+import type { DriftSnapshot, Listed } from './snapshot.js';
+
+/** Kyverno has this long to act on a change. It also covers the time between two lists. */
+export const SETTLE_MS = 5000;
+const MAX_RULE_MS = 20_000;
+/** Far enough to change every part of a date and a time. */
+const OTHER_TIME_MS = 400 * 86_400_000 + 3_661_000;
+const KYVERNO_LABEL = /^\/metadata\/labels\/(generate\.kyverno\.io~1|app\.kubernetes\.io~1managed-by)/;
+
+export interface ScanParts {
+  readonly snapshot: DriftSnapshot;
+  readonly sightings: OutputSightings;
+  readonly slice: TimeSlice;
+  /** Gets the uid of each object that was looked at as a trigger. */
+  readonly triggerUids: Set<string>;
+  readonly found: Drift[];
+}
+
+const isTerminating = (object: JsonRecord | undefined): boolean => Boolean(at(object, 'metadata', 'deletionTimestamp'));
+
+/** Compares what one rule asks for with what is there, for each of its triggers. */
+export class RuleScan {
+  readonly #triggerTypes: readonly ResourceType[];
+  readonly #watchedSince: number;
+
+  /** It starts the lists that it will need. */
+  constructor(
+    private readonly rule: RuleOutputs,
+    private readonly parts: ScanParts,
+  ) {
+    const { duty, reader, types } = rule;
+    this.#triggerTypes = triggerTypesOf(duty, reader.catalog).types;
+    for (const type of this.#triggerTypes) void parts.snapshot.objects(type, duty.reads.body);
+    for (const type of types) void parts.snapshot.outputs(type, duty.synchronizes);
+    this.#watchedSince = duty.synchronizes ? Infinity : parts.sightings.watchedSince(types);
+  }
+
+  /** What it has found by then stands if it throws. */
+  async run(): Promise<void> {
+    const { duty, policy, types } = this.rule;
+    const { snapshot, slice, triggerUids } = this.parts;
+    // What a deletion sets off leaves no trigger to compare with.
+    if (!duty.actsOnUpdate && !duty.actsOnCreate) return;
+    if (duty.needsRequester) throw new UnsupportedError('it depends on who made the request, which is not on record');
+    const outputs = await Promise.all(types.map((type) => snapshot.outputs(type, duty.synchronizes)));
+    for (const type of this.#triggerTypes) {
+      const triggers = await snapshot.objects(type, duty.reads.body);
+      const deadline = performance.now() + MAX_RULE_MS;
+      for (const object of triggers.byName.values()) {
+        const { namespace, uid } = identityOf(object);
+        triggerUids.add(uid);
+        if ((policy.namespace && namespace !== policy.namespace) || isTerminating(object)) continue;
+        if (slice.isOver) {
+          await slice.next();
+          if (performance.now() > deadline) throw new UnsupportedError('it takes too long for so many triggers');
+        }
+        const own = outputs.some((listed) => this.#hasOutput(listed, uid));
+        if (own && !duty.synchronizes) continue;
+        await this.#compare({ type, subresource: '', operation: duty.restingOperation, object }, own);
+      }
+    }
+  }
+
+  #hasOutput(listed: Listed, uid: string): boolean {
+    return listed.madeFor(uid).some((output) => isMadeFor(output, this.rule.maker, uid));
+  }
+
+  /** When the rule should have acted on a trigger, if it should, and whether that is certain. */
+  #dueAt({ object }: Trigger, hasOutput: boolean): { at: number; isSure: boolean; byWebhook: boolean } | undefined {
+    const { duty, policy } = this.rule;
+    const { created, edited } = policy.revision;
+    const { createdAt, changedAt } = authorshipOf(object);
+    const latest = Math.max(createdAt, changedAt, edited.time);
+    if (duty.coversExisting || hasOutput) return { at: latest, isSure: true, byWebhook: false };
+    const isAfter = ({ time, version }: Moment, at: number): boolean =>
+      at > time || (at === time && isLaterVersion(resourceVersionOf(object) ?? '', version));
+    const admittedAt = duty.actsOnUpdate && !duty.reads.operation ? Math.max(createdAt, changedAt) : createdAt;
+    if (!duty.followsEvents || !isAfter(created, admittedAt)) return undefined;
+    // The policy may have been another then, and nothing keeps what an update changed.
+    const isSure = isAfter(edited, admittedAt) && duty.restingOperation === 'CREATE' && !duty.reads.oldObject;
+    return { at: admittedAt, isSure, byWebhook: true };
+  }
+
+  async #compare(trigger: Trigger, hasOutput: boolean): Promise<void> {
+    const { rule } = this;
+    const { duty, maker, policy } = rule;
+    const { snapshot, sightings } = this.parts;
+    const { uid } = identityOf(trigger.object);
+    if (!duty.synchronizes && sightings.hasSeen(uid, policy.name, duty.rule)) return;
+    const due = this.#dueAt(trigger, hasOutput);
+    if (!due || snapshot.takenAt - due.at < SETTLE_MS) return;
+    const outcome = await rule.of(trigger);
+    if (!outcome) return;
+
+    const missing = async (place: Place, failure?: Error): Promise<void> => {
+      if (due.byWebhook && !(await isAdmitted(rule.reader, rule.object, trigger))) return;
+      if (await this.#isThere(place)) return;
+      const wasNeverMade = duty.synchronizes || failure !== undefined || authorshipOf(trigger.object).createdAt >= this.#watchedSince - 1000;
+      const cause = failure && `The rule fails: ${failure.message}.`;
+      this.#report(trigger, place, { state: 'MISSING', since: due.at, cause, isFailing: Boolean(failure), isUncertain: !(due.isSure && wasNeverMade) });
+    };
+    if ('failure' in outcome) {
+      if (hasOutput) throw new UnsupportedError(`it fails for some triggers that have output: ${outcome.failure.message}`);
+      return missing(outcome.place, outcome.failure);
+    }
+    for (const [index, output] of outcome.entries()) {
+      const { namespace, name } = identityOf(output.object);
+      const place = { type: output.type, namespace, name };
+      const stored = (await snapshot.outputs(output.type, duty.synchronizes)).named(namespace, name);
+      if (!stored) await missing(place);
+      else if (duty.synchronizes && !output.isBare && isMadeFor(stored, maker, uid) && !isTerminating(stored)) {
+        const changes = await this.#changes(trigger, output, stored);
+        if (changes.length === 0) continue;
+        const { changedAt, processedAt } = authorshipOf(stored);
+        const since = Math.max(due.at, changedAt, processedAt, authorshipOf(output.source ?? {}).changedAt);
+        const lasting = snapshot.takenAt - since < SETTLE_MS ? [] : await this.#lasting(changes, trigger, index, stored);
+        if (lasting.length > 0) this.#report(trigger, place, { state: 'DIFFERENT', since, changes: lasting }, identityOf(stored).uid);
+      }
+    }
+  }
+
+  /** Whether something of that name exists without Kyverno's labels, or its namespace is on its way out. */
+  async #isThere({ type, namespace = '', name }: Place): Promise<boolean> {
+    const { reader } = this.rule;
+    const namespaces = reader.catalog.findKind('v1', 'Namespace');
+    if (namespace && namespaces && isTerminating(await reader.get(namespaces, '', namespace).catch(() => undefined))) return true;
+    return Boolean(type && name && (await this.parts.snapshot.objects(type, false)).named(namespace, name));
+  }
+
+  async #changes(trigger: Trigger, output: Output, stored: JsonRecord): Promise<FieldChange[]> {
+    const { reader, maker, policy } = this.rule;
+    const wanted = labelled(output, { maker, trigger });
+    const converged = await convergeOutput(reader, output.type, wanted, stored, policy.spec.useServerSideApply === true);
+    return converged ? diff(stored, converged).filter(({ path }) => !KYVERNO_LABEL.test(path)) : [];
+  }
+
+  /** A value that comes from the clock or from chance is different each time, and that is no drift. */
+  async #lasting(changes: readonly FieldChange[], trigger: Trigger, index: number, stored: JsonRecord): Promise<FieldChange[]> {
+    const outcome = await this.rule.of(trigger, this.parts.snapshot.takenAt + OTHER_TIME_MS);
+    const output = outcome && !('failure' in outcome) ? outcome[index] : undefined;
+    const again = output ? await this.#changes(trigger, output, stored) : changes;
+    return changes.filter((change) => again.some((other) => isSameData(change, other)));
+  }
+
+  #report(trigger: Trigger, place: Place, facts: Pick<Drift, 'state' | 'since'> & Partial<Drift>, uid?: string): void {
+    const { policy, duty, maker } = this.rule;
+    const identity = identityOf(trigger.object);
+    const { type = trigger.type, name } = place;
+    // Output that has no place yet usually goes where its trigger is.
+    const around = resourceName(trigger.type) === 'namespaces' ? identity.name : identity.namespace;
+    const namespace = type.namespaced ? (place.namespace ?? around) : '';
+    this.parts.found.push({
+      resource: { apiVersion: place.type && apiVersionOf(type), kind: place.type?.kind, namespace: namespace || undefined, name, uid },
+      scope: { type, namespace },
+      policyName: policy.name,
+      rule: maker.rule,
+      policy,
+      duty,
+      trigger: { ...identity, apiVersion: apiVersionOf(trigger.type), kind: trigger.type.kind, scope: { type: trigger.type, namespace: identity.namespace } },
+      changes: [],
+      ...facts,
+    });
+  }
+}

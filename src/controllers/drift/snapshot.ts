@@ -1,0 +1,108 @@
+import { UnsupportedError } from '../../engine/plan.js';
+import { GENERATE_PREFIX, generateLabel, MANAGED_BY } from '../../engine/ownership.js';
+import type { EngineReader } from '../../engine/reader.js';
+import { writeJson } from '../../formats/json-text.js';
+import type { Cluster } from '../../kube/cluster.js';
+import { listReadable } from '../../kube/confinement.js';
+import type { JsonRecord } from '../../kube/json.js';
+import { type Collection, findLive } from '../../kube/list.js';
+import { identityOf, qualifiedName } from '../../kube/object.js';
+import { attemptOn } from '../../kube/problem.js';
+import { apiVersionOf, resourceName, type ResourceType, versionedName } from '../../kube/resource-type.js';
+import { trying } from '../update-request/failure.js';
+
+export const OUTPUT_SELECTOR = `${MANAGED_BY}=kyverno,${GENERATE_PREFIX}policy-name`;
+/** Rules that look something up for each trigger must not turn a scan into a flood. */
+const MAX_LOOK_UPS = 1000;
+
+/** The objects of one list. */
+export class Listed {
+  readonly byName = new Map<string, JsonRecord>();
+  #byTrigger: Map<string, JsonRecord[]> | undefined;
+  #uids: Set<string> | undefined;
+
+  named(namespace: string, name: string): JsonRecord | undefined {
+    return this.byName.get(qualifiedName({ namespace, name }));
+  }
+
+  has(uid: string): boolean {
+    return (this.#uids ??= new Set(Array.from(this.byName.values(), (object) => identityOf(object).uid))).has(uid);
+  }
+
+  madeFor(triggerUid: string): readonly JsonRecord[] {
+    if (!this.#byTrigger) {
+      this.#byTrigger = new Map();
+      for (const object of this.byName.values()) {
+        const uid = generateLabel(object, 'trigger-uid');
+        if (!this.#byTrigger.get(uid)?.push(object)) this.#byTrigger.set(uid, [object]);
+      }
+    }
+    return this.#byTrigger.get(triggerUid) ?? [];
+  }
+}
+
+/** What one scan reads of the cluster, each thing once. It needs no verb but `list`. */
+export class DriftSnapshot {
+  readonly takenAt: number;
+  readonly #lists = new Map<string, Promise<Listed>>();
+  readonly #lookUps = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly signal: AbortSignal,
+  ) {
+    this.takenAt = cluster.clock.now();
+  }
+
+  objects(type: ResourceType, whole: boolean): Promise<Listed> {
+    return this.#list({ type, metadataOnly: !whole });
+  }
+
+  /** Those that carry the labels of generated output. */
+  outputs(type: ResourceType, whole: boolean): Promise<Listed> {
+    return this.#list({ type, metadataOnly: !whole, labelSelector: OUTPUT_SELECTOR });
+  }
+
+  /** The engine's reader, with each look-up made once. */
+  remembering(source: EngineReader): EngineReader {
+    const { reader } = this.cluster;
+    const lookUp = (type: ResourceType, namespace: string, name: string): Promise<JsonRecord | undefined> =>
+      trying(attemptOn('list', type, namespace), findLive(reader, { type }, { namespace, name }, this.signal));
+    return {
+      ...source,
+      get: async (type, namespace, name, subresource) =>
+        resourceName(type) === 'namespaces' && !this.cluster.confinement
+          ? (await this.objects(type, false)).named('', name)
+          : this.#once(['get', versionedName(type), namespace, name, subresource], () =>
+              subresource ? source.get(type, namespace, name, subresource) : lookUp(type, namespace, name),
+            ),
+      list: (type, options) => this.#once(['list', versionedName(type), options], () => source.list(type, options)),
+      call: (apiCall) => this.#once(['call', apiCall], () => source.call(apiCall)),
+    };
+  }
+
+  #once<T>(question: unknown[], read: () => Promise<T>): Promise<T> {
+    const key = writeJson(question);
+    if (!this.#lookUps.has(key) && this.#lookUps.size >= MAX_LOOK_UPS)
+      return Promise.reject(new UnsupportedError(`a scan makes at most ${MAX_LOOK_UPS} look-ups`));
+    const answer = (this.#lookUps.get(key) as Promise<T> | undefined) ?? read();
+    this.#lookUps.set(key, answer);
+    return answer;
+  }
+
+  #list(collection: Collection): Promise<Listed> {
+    const { type, labelSelector, metadataOnly } = collection;
+    const key = `${versionedName(type)} ${labelSelector ?? ''}`;
+    const known = this.#lists.get(`${key} whole`) ?? (metadataOnly ? this.#lists.get(key) : undefined);
+    if (known) return known;
+    const listed = new Listed();
+    const identity = { apiVersion: apiVersionOf(type), kind: type.kind };
+    const keep = (object: JsonRecord): void =>
+      void listed.byName.set(qualifiedName(identityOf(object)), Object.assign(object, identity));
+    const list = trying(attemptOn('list', type, undefined), listReadable(this.cluster, collection, keep, this.signal)).then(() => listed);
+    // Whoever needs it awaits it later.
+    list.catch(() => undefined);
+    this.#lists.set(metadataOnly ? key : `${key} whole`, list);
+    return list;
+  }
+}
