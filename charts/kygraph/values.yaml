@@ -48,11 +48,13 @@ rbac:
   # With update-requests in reconcile, kygraph is bound to this ClusterRole, as Kyverno's background controller is.
   # Empty for none.
   viewRoleName: view
-  # Types that kygraph may list and watch, for hashes, context entries, TTL labels and triggers.
+  # Types that kygraph may list and watch, for hashes, context entries, TTL labels, triggers and drift.
   # ClusterRoles labelled rbac.kygraph.dev/aggregate-to-observe: "true" add to these.
   observe:
     - apiGroups: ['']
       resources: [configmaps, persistentvolumeclaims, pods, replicationcontrollers, serviceaccounts, services]
+    - apiGroups: ['']
+      resources: [limitranges, resourcequotas]
     - apiGroups: [apps]
       resources: [daemonsets, deployments, replicasets, statefulsets]
     - apiGroups: [batch]

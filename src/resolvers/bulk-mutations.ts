@@ -179,9 +179,11 @@ async function carryOut(context: Context, { id, plan }: BulkRun, rate: number, r
           'A cache that the filter reads is not synced, so the request was left alone.',
         );
       if (!request || !matches(request)) return { result: 'skipped' };
-      const { outcome } = await (action === 'CANCEL'
+      const { outcome, node } = await (action === 'CANCEL'
         ? cancelRequest(context, request, false)
         : requeueRequest(context, request, { dryRun: false, allowDownstreamDeletion }));
+      if (action === 'CANCEL' && node?.heldBy.length)
+        throw new Rejection('INVALID_STATE', `It stays until its finalizers are removed: ${node.heldBy.join(', ')}.`);
       note({ target, outcome });
       return { result: outcome === 'ACCEPTED' ? 'changed' : 'skipped' };
     } catch (error) {

@@ -18,11 +18,9 @@ import { originOf } from './object-origin.js';
 import { inPolicyOrder, policyExtents, scopeOf } from './policies.js';
 import { visibilityOf } from './visibility.js';
 
-export const DELETION_CAUSES = ['TTL_LABEL', 'DELETING_POLICY', 'CLEANUP_POLICY', 'OWNER', 'NAMESPACE', 'TRIGGER'] as const;
-
 /** One thing that will delete an object, or may. */
 export interface Deletion {
-  readonly cause: (typeof DELETION_CAUSES)[number];
+  readonly cause: 'TTL_LABEL' | 'DELETING_POLICY' | 'CLEANUP_POLICY' | 'OWNER' | 'NAMESPACE' | 'TRIGGER';
   /** The policy, or the object that it goes with. */
   readonly by: ResourceReference | undefined;
   /** Undefined if nothing is scheduled, as for an owner that nothing will delete. */

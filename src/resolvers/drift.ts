@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
-import { type Drift, DRIFT_STATES, driftKey, type DriftReading, type DriftState } from '../controllers/drift/drift.js';
+import { type Drift, driftKey, type DriftReading, type DriftState } from '../controllers/drift/drift.js';
+import { termMatcher } from '../formats/search-terms.js';
 import { memoized } from '../kube/memoized.js';
 import { qualifiedName } from '../kube/object.js';
 import type { Problem } from '../kube/problem.js';
@@ -8,17 +9,17 @@ import { compareText } from '../kube/sorted-set.js';
 import { type Page, type PageArgs, paginateArray } from './connection.js';
 import type { Context } from './context.js';
 import { codedError } from './errors.js';
-import { type Maybe, oneOf } from './filter.js';
+import { checkTerms, type Maybe, oneOf } from './filter.js';
 import { hideSecret, hideValues } from './hidden-values.js';
 import { seesRequests } from './update-requests.js';
 import { visibilityOf } from './visibility.js';
-
-export { DRIFT_STATES };
 
 export interface DriftFilter {
   readonly states?: Maybe<readonly DriftState[]>;
   readonly policyNames?: Maybe<readonly string[]>;
   readonly namespaces?: Maybe<readonly string[]>;
+  readonly ids?: Maybe<readonly string[]>;
+  readonly search?: Maybe<readonly string[]>;
   readonly includeUncertain?: Maybe<boolean>;
 }
 
@@ -76,7 +77,11 @@ export async function listDrift(context: Context, { filter, ...args }: PageArgs 
     ({ state, policy, policyName, scope }) =>
       isState(state) && isIn(scope.namespace) && (isPolicy(policyName) || (policy !== undefined && isPolicy(qualifiedName(policy)))),
   );
-  const visible = await viewer.visible(matching, ({ scope }) => scope);
+  const [isId, isFound] = [oneOf(filter?.ids), termMatcher(checkTerms(filter?.search))];
+  const found = matching.filter(
+    ({ id, resource: { kind = '', namespace = '', name = '' }, policyName }) => isId(id) && [kind, qualifiedName({ namespace, name }), policyName].some(isFound),
+  );
+  const visible = await viewer.visible(found, ({ scope }) => scope);
   const listed = visible.filter(({ isUncertain }) => !isUncertain || filter?.includeUncertain);
 
   // A gap in a namespaced policy concerns only its namespace.

@@ -61,6 +61,8 @@ const Filter = builder.inputType('DriftFilter', {
     states: t.field({ type: [DriftState], description: 'Without ORPHANED, fewer types have to be listed.' }),
     policyNames: t.stringList({ description: 'Each a name, or `namespace/name`.' }),
     namespaces: t.stringList({ description: 'Of the object. The empty string matches cluster-scoped ones.' }),
+    ids: t.idList(),
+    search: t.stringList({ description: 'Terms as in `ResourceSearch`, for the kind, `namespace/name` or the policy.' }),
     includeUncertain: t.boolean(),
   }),
 });

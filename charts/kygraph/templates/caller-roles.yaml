@@ -9,7 +9,7 @@ metadata:
   labels: {{- include "kygraph.labels" $ | nindent 4 }}
 rules:
   - apiGroups: [kyverno.io]
-    resources: [clusterpolicies, policies, clustercleanuppolicies, cleanuppolicies]
+    resources: [clusterpolicies, policies, policyexceptions, clustercleanuppolicies, cleanuppolicies]
     verbs: [list, watch]
   - apiGroups: [policies.kyverno.io]
     resources: ["*"]
@@ -22,7 +22,7 @@ rules:
   # The API server answers a patch or a delete with the whole request, even in a dry run, so kygraph sends them.
   - apiGroups: [kygraph.dev]
     resources: [updaterequests]
-    verbs: [requeue, cancel]
+    verbs: [requeue, cancel, regenerate]
   - apiGroups: [kygraph.dev]
     resources: [controlloops]
     verbs: [stop, requeue]
@@ -36,7 +36,7 @@ rules:
   {{- end }}
 {{- end }}
 ---
-# What kygraph does for a caller who may requeue or cancel.
+# What kygraph does for a caller who may requeue, cancel or regenerate.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -45,7 +45,7 @@ metadata:
 rules:
   - apiGroups: [kyverno.io]
     resources: [updaterequests]
-    verbs: [patch, delete]
+    verbs: [create, patch, delete]
   - apiGroups: [kyverno.io]
     resources: [updaterequests/status]
     verbs: [patch]

@@ -29,7 +29,17 @@ rules:
   # Reports, to find the stale ones.
   - apiGroups: [wgpolicyk8s.io, openreports.io, reports.kyverno.io]
     resources: [policyreports, clusterpolicyreports, reports, clusterreports, ephemeralreports, clusterephemeralreports]
-    verbs: [list]
+    verbs: [list, watch]
+  # Findings: what Kyverno reports only as Events, and whether its webhooks can be called.
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [list, watch]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
+    verbs: [list, watch]
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingadmissionpolicies, mutatingadmissionpolicies]
     verbs: [list, watch]
@@ -69,10 +79,6 @@ rules:
   - apiGroups: [policies.kyverno.io]
     resources: [generatingpolicies, namespacedgeneratingpolicies]
     verbs: [get]
-  # Which events Kyverno's webhook files requests for.
-  - apiGroups: [admissionregistration.k8s.io]
-    resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
-    verbs: [list, watch]
   {{- with .Values.rbac.backgroundServiceAccount }}
   # Kyverno's webhook passes over the writes of this account alone.
   - apiGroups: [""]

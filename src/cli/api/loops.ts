@@ -40,7 +40,8 @@ export async function loopsOf(api: Api, types: readonly ops.ControllerType[]): P
   const { controllers } = await api.ask(ops.ControllersDocument, {});
   const lists = await Promise.all(types.flatMap((type) => children[type]?.() ?? []));
   const items = [...controllers.filter(({ type }) => types.includes(type)), ...lists.flatMap((list) => list.items)];
-  return { items, totalCount: items.length, synced: lists.every(({ synced }) => synced) };
+  const visibility = lists.every((list) => list.visibility === 'FULL') ? 'FULL' : 'PARTIAL';
+  return { items, totalCount: items.length, synced: lists.every(({ synced }) => synced), visibility };
 }
 
 export function isAiling({ cache }: ops.CliLoopFragment): boolean {

@@ -1,5 +1,5 @@
 import { given } from './api.js';
-import type { CliPageFragment } from './operations.generated.js';
+import type { CliPageFragment, Visibility } from './operations.generated.js';
 
 export type Page<N> = CliPageFragment & { readonly nodes: readonly N[] };
 
@@ -8,6 +8,7 @@ export interface Gathered<N> {
   /** Of all that match, even if `items` stops short. */
   readonly totalCount: number;
   readonly synced: boolean;
+  readonly visibility: Visibility;
 }
 
 const PAGE_SIZE = 500;
@@ -24,7 +25,8 @@ export async function gather<N>(
     items.push(...page.nodes);
     synced &&= page.synced;
     after = page.pageInfo.endCursor;
-    if (!page.pageInfo.hasNextPage) return { items, totalCount: items.length, synced };
-    if (items.length >= limit) return { items, totalCount: page.totalCount, synced };
+    const { visibility } = page;
+    if (!page.pageInfo.hasNextPage) return { items, totalCount: items.length, synced, visibility };
+    if (items.length >= limit) return { items, totalCount: page.totalCount, synced, visibility };
   }
 }

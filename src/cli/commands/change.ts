@@ -9,12 +9,14 @@ export interface ChangeFlags {
   readonly reason?: string;
 }
 
+type Result = CliOutcomeFragment & { readonly node?: { readonly heldBy: readonly string[] } | null };
+
 export interface Change {
   /** The target, as it is shown. */
   readonly name: string;
   /** What completes "NAME …" if it is accepted. */
   readonly done: string;
-  readonly send: () => Promise<{ readonly payload: { readonly results: readonly CliOutcomeFragment[] } | null }>;
+  readonly send: () => Promise<{ readonly payload: { readonly results: readonly Result[] } | null }>;
 }
 
 /** The API's messages name its input fields, which are flags here. */
@@ -37,9 +39,10 @@ export async function changeEach<T>(
       session.interrupted.throwIfAborted();
       try {
         const { name, done, send } = await prepare(target);
-        const { outcome, error } = given((await send()).payload?.results[0]);
+        const { outcome, error, node } = given((await send()).payload?.results[0]);
         results.push({ target: name, outcome, error });
         if (error) exit = session.fail(new SetupError(inFlagTerms(error.message)), name);
+        else if (node?.heldBy.length) session.warn(`${name} stays until its finalizers are removed: ${node.heldBy.join(', ')}.`);
         else if (!session.format)
           session.out.line(`${name} ${outcome === 'ACCEPTED' ? done : 'unchanged'}${dryRun ? ' (dry run)' : ''}`);
       } catch (error) {

@@ -1,6 +1,6 @@
 import { given } from '../api/api.js';
 import * as ops from '../api/operations.generated.js';
-import type { Exit } from '../exit.js';
+import { EXIT, type Exit } from '../exit.js';
 import { isFault } from '../lists/requests.js';
 import type { Column } from '../output/table.js';
 import { count, number, shellWord, type Span, toned, word } from '../output/text.js';
@@ -20,7 +20,7 @@ export const POLICY_COUNTS: readonly Column<ops.CliBacklogFragment['byPolicy'][n
   { title: 'OLDEST', cell: ({ oldestCreatedAt }) => age(oldestCreatedAt) },
 ];
 
-export function describeThreshold({
+function describeThreshold({
   limit,
   assumed,
   level,
@@ -51,8 +51,9 @@ function describe(session: Session, backlog: ops.CliBacklogFragment): void {
   if (writer === 'NONE') session.noteUnseenWriter();
   for (const { cause, example, policyKeys, ...group } of byCause) {
     const oldest = group.oldestCreatedAt ? `, the oldest from ${relative(group.oldestCreatedAt)}` : '';
+    const more = group.policyCount > policyKeys.length ? ` and ${number(group.policyCount - policyKeys.length)} more` : '';
     const title = toned(isFault(cause.type) ? 'warn' : 'strong', word(cause.type));
-    out.lines(['', [title, `: ${count(group.count, 'request')} of ${policyKeys.join(', ')}${oldest}`]]);
+    out.lines(['', [title, `: ${count(group.count, 'request')} of ${policyKeys.join(', ')}${more}${oldest}`]]);
     out.paragraph(`${cause.explanation} ${cause.remedy}`, true);
     const commands = [
       ...(group.count > 0 ? [`get requests --cause-key ${shellWord(cause.key)}`] : []),
@@ -65,12 +66,16 @@ function describe(session: Session, backlog: ops.CliBacklogFragment): void {
   if (backlog.causeCount > byCause.length) session.note(`There are ${number(backlog.causeCount)} causes in all.`);
   if (backlog.policyCount > byPolicy.length) session.note(`There are ${number(backlog.policyCount)} policies in all.`);
   if (total > 0) session.note('"requeue requests" and "cancel requests" take the same filters as "get requests".');
-  else session.noteHidden();
 }
 
 export async function explainBacklog(session: Session): Promise<Exit> {
   const api = await session.connect(['UPDATE_REQUEST']);
   const backlog = given((await api.ask(ops.BacklogDocument, {})).updateRequestSummary);
+  if (backlog.visibility !== 'FULL') {
+    await session.answer(backlog, () => undefined);
+    session.noteHidden('NONE', 'update requests');
+    return EXIT.incomplete;
+  }
   await session.answer(backlog, () => describe(session, backlog));
   return session.vouch(backlog.synced);
 }

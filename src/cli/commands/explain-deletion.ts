@@ -1,5 +1,5 @@
 import { SetupError } from '../../kube/errors.js';
-import { type Api, given } from '../api/api.js';
+import { type Api, ApiFailure, given } from '../api/api.js';
 import { notFound } from '../api/objects.js';
 import * as ops from '../api/operations.generated.js';
 import { type Exit, UsageError } from '../exit.js';
@@ -10,7 +10,10 @@ import { age, moment } from '../output/time.js';
 import type { Session } from '../session.js';
 import { answerEach } from './answers.js';
 
-const KINDS = ['DeletingPolicy', 'NamespacedDeletingPolicy'];
+const CLUSTER_KINDS = ['DeletingPolicy', 'ClusterCleanupPolicy'];
+const NAMESPACED_KINDS = ['NamespacedDeletingPolicy', 'CleanupPolicy'];
+const KINDS = [...CLUSTER_KINDS, ...NAMESPACED_KINDS];
+const PAGE_SIZE = 1000;
 
 const FATES: Readonly<Record<ops.MatchResult, Span>> = {
   APPLIES: toned('bad', 'deleted'),
@@ -18,13 +21,29 @@ const FATES: Readonly<Record<ops.MatchResult, Span>> = {
   DOES_NOT_APPLY: toned('good', 'spared'),
 };
 
-async function findPolicy(api: Api, name: string, namespacedFirst: boolean): Promise<ops.CliDeletionFragment> {
-  for (const type of namespacedFirst ? KINDS.toReversed() : KINDS) {
-    const input = { policy: { type, name, namespace: api.namespace } };
-    const { previewTtl } = await api.ask(ops.PreviewDeletionDocument, { input });
-    if (previewTtl) return given(previewTtl.policy);
+/** With all its objects, page by page. */
+async function preview(api: Api, input: ops.PreviewTtlInput): Promise<ops.CliDeletionFragment | undefined> {
+  const objects: ops.CliDeletionFragment['objects'][number][] = [];
+  for (;;) {
+    const { previewTtl } = await api.ask(ops.PreviewDeletionDocument, { input, first: PAGE_SIZE, after: objects.at(-1)?.cursor });
+    const page = previewTtl?.policy;
+    objects.push(...(page?.objects ?? []));
+    if (!page || page.objects.length < PAGE_SIZE) return page ? { ...page, objects } : undefined;
   }
-  throw notFound({ type: 'deletingpolicy', name }, api);
+}
+
+async function findPolicy(api: Api, name: string, namespacedFirst: boolean): Promise<ops.CliDeletionFragment> {
+  const kinds = namespacedFirst ? [...NAMESPACED_KINDS, ...CLUSTER_KINDS] : KINDS;
+  const { service } = await api.ask(ops.ServedKindsDocument, { names: kinds });
+  let refusal: unknown;
+  for (const type of service.kindsNamed.flatMap((kind) => kind ?? [])) {
+    const found = await preview(api, { policy: { type, name, namespace: api.namespace } }).catch((error: unknown) => {
+      if (!(error instanceof ApiFailure && error.code === 'FORBIDDEN')) throw error;
+      refusal ??= error;
+    });
+    if (found) return found;
+  }
+  throw refusal instanceof Error ? refusal : notFound({ type: 'deletingpolicy', name }, api);
 }
 
 function describe(session: Session, policy: ops.CliDeletionFragment): void {
@@ -50,7 +69,6 @@ function describe(session: Session, policy: ops.CliDeletionFragment): void {
     ],
     objects,
   );
-  if (objects.length < selectedCount + unknownCount) session.note(`These are the first ${number(objects.length)}.`);
   for (const { message } of policy.problems) session.warn(message);
 }
 
@@ -59,11 +77,11 @@ export async function explainDeletion(
   name: string | undefined,
   paths?: readonly string[],
 ): Promise<Exit> {
-  if (Boolean(name) === Boolean(paths)) throw new UsageError('give either the name of a deleting policy or -f');
+  if (Boolean(name) === Boolean(paths)) throw new UsageError('give either the name of a deleting or cleanup policy, or -f');
   const manifests = (await readManifestInputs(paths ?? [], session.interrupted)).filter(({ kind }) =>
     KINDS.includes(kind),
   );
-  if (paths && manifests.length === 0) throw new SetupError(`there is no ${KINDS.join(' or ')} in ${paths.join(', ')}`);
+  if (paths && manifests.length === 0) throw new SetupError(`there is no deleting or cleanup policy in ${paths.join(', ')}`);
 
   const api = await session.connect([]);
   const { namespace } = session.flags;
@@ -72,9 +90,9 @@ export async function explainDeletion(
     : manifests.map((manifest) => ({
         origin: manifest.origin,
         ask: async () => {
-          const home = manifest.kind === 'DeletingPolicy' ? undefined : api.namespace;
+          const home = CLUSTER_KINDS.includes(manifest.kind) ? undefined : api.namespace;
           const input = { policyManifest: manifestVariable(manifest, namespace, home) };
-          return given((await api.ask(ops.PreviewDeletionDocument, { input })).previewTtl?.policy);
+          return given(await preview(api, input));
         },
       }));
   return answerEach(

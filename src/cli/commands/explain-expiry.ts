@@ -1,23 +1,38 @@
 import { given } from '../api/api.js';
 import { notFound, type ObjectName, parseObjects } from '../api/objects.js';
 import * as ops from '../api/operations.generated.js';
-import { type Exit, UsageError } from '../exit.js';
+import type { Exit } from '../exit.js';
 import { expiryState } from '../lists/expiries.js';
 import { placedName } from '../output/names.js';
+import type { Printer } from '../output/printer.js';
 import { state, toned, word } from '../output/text.js';
 import { moment } from '../output/time.js';
 import type { Session } from '../session.js';
 import { answerEach } from './answers.js';
 
-export async function explainExpiry(session: Session, words: readonly string[]): Promise<Exit> {
-  const [first = ''] = words;
-  if (words.length === 1 && !first.includes('/')) {
-    throw new UsageError(
-      `cannot explain "${first}". Give backlog, request, ttl, deletion, or an object such as deploy/web.`,
-    );
+export function describeExpiry(out: Printer, answer: ops.CliExplanationFragment): void {
+  out.facts({
+    Object: placedName(answer.resource),
+    TTL: answer.ttl === null ? 'no label' : answer.ttl || '""',
+    State: answer.state && expiryState(answer.state),
+    Expires: answer.expiresAt && moment(answer.expiresAt),
+    UID: out.wide ? answer.resource.uid : undefined,
+  });
+}
+
+export function describeReasons(session: Session, reasons: ops.CliExplanationFragment['reasons']): void {
+  const { out } = session;
+  for (const { code, message, remedy } of reasons) {
+    out.lines(['', toned('strong', word(code))]);
+    out.paragraph(message, true);
+    if (remedy) out.paragraph(remedy, true);
   }
+  if (reasons.some(({ code }) => code === 'NO_WRITER')) session.noteUnseenWriter();
+}
+
+export async function explainExpiry(session: Session, words: readonly string[]): Promise<Exit> {
   const objects = parseObjects(words);
-  const api = await session.connect([]);
+  const api = await session.connect(['POLICY_CACHE']);
   const questions = objects.map((object) => ({
     ask: async () => {
       const answer = await api.ask(ops.ExplainExpiryDocument, { object: { ...object, namespace: api.namespace } });
@@ -26,20 +41,8 @@ export async function explainExpiry(session: Session, words: readonly string[]):
     },
   }));
   return answerEach(session, questions, (answer) => {
-    const { out } = session;
-    out.facts({
-      Object: placedName(answer.resource),
-      TTL: answer.ttl === null ? 'no label' : answer.ttl || '""',
-      State: answer.state && expiryState(answer.state),
-      Expires: answer.expiresAt && moment(answer.expiresAt),
-      UID: out.wide ? answer.resource.uid : undefined,
-    });
-    for (const { code, message, remedy } of answer.reasons) {
-      out.lines(['', toned('strong', word(code))]);
-      out.paragraph(message, true);
-      if (remedy) out.paragraph(remedy, true);
-    }
-    if (answer.reasons.some(({ code }) => code === 'NO_WRITER')) session.noteUnseenWriter();
+    describeExpiry(session.out, answer);
+    describeReasons(session, answer.reasons);
   });
 }
 

@@ -19,19 +19,20 @@ export async function get<N, F>(
   const missing = wanted.filter(({ is, exists }) => !matching.some(is) && !(listing.holdsOnlyFaults && exists));
   const where = listing.namespaced && selection.namespaces ? ` in namespace ${api.namespace}` : '';
 
-  await session.answer({ items, totalCount, synced: read.synced }, () => {
+  await session.answer({ items, totalCount, synced: read.synced, visibility: read.visibility }, () => {
     const { out } = session;
     out.lines(new Table(listing.columns, { wide: out.wide, width: out.width, heading: flags.headers }).lines(items));
     if (items.length < totalCount)
       session.note(`These are the first ${number(items.length)} of ${number(totalCount)}.`);
-    if (totalCount === 0 && missing.length === 0)
+    if (totalCount === 0 && missing.length === 0 && read.visibility !== 'NONE')
       session.note(`No ${listing.plural} found${where}.${where && words.length === 0 ? ' -A looks in all.' : ''}`);
   });
-  if (totalCount === 0 && !session.format) session.noteHidden();
+  session.noteHidden(read.visibility, listing.plural);
   for (const note of read.notes ?? []) session.note(note);
   const unverified = listing.holdsOnlyFaults ? ', nor is it the TYPE/NAME of an object there' : '';
   const failures = missing.map(({ word }) =>
     session.fail(new SetupError(`${word} is not among the ${listing.plural}${where}${unverified}`)),
   );
+  if (read.visibility === 'NONE') return failures[0] ?? EXIT.incomplete;
   return (await session.vouch(read.synced)) || (failures[0] ?? EXIT.ok);
 }

@@ -34,6 +34,7 @@ function describe(session: Session, matches: ops.CliMatchesFragment): void {
     count(appliesCount, 'rule applies', 'rules apply'),
     unknownCount > 0 ? `, ${number(unknownCount)} may` : '',
     doesNotApplyCount > 0 ? `, ${count(doesNotApplyCount, 'does not', 'do not')}` : '',
+    matches.visibility === 'FULL' ? '' : toned('warn', ', of those that you may see'),
   ]);
   const rules = matches.rules.filter(({ cause }) => out.wide || cause !== 'KIND');
   if (rules.length > 0) out.line();

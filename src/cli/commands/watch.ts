@@ -63,7 +63,8 @@ export async function watch<N, F>(
     }
     if (format) for (const event of events) out.document(await serialise(event, format, true));
     else out.lines(table.lines(events));
-    if (!previous && events.length === 0) session.note(`Watching ${listing.plural} ...`);
+    if (batch.visibility !== previous?.visibility) session.noteHidden(batch.visibility, listing.plural);
+    if (!previous && events.length === 0 && batch.visibility !== 'NONE') session.note(`Watching ${listing.plural} ...`);
 
     // A long list also comes unsynced until its last batch, which is no cause for a warning.
     if (!batch.synced && (previous?.synced ?? true)) isDoubted = await session.tellDoubts();

@@ -3,10 +3,11 @@ import type { ChangeFlags } from '../commands/change.js';
 import type { PostponeFlags } from '../commands/change-expiries.js';
 import type { StopFlags } from '../commands/change-loops.js';
 import type { RequestChangeFlags } from '../commands/change-requests.js';
+import type { RegenerateFlags } from '../commands/regenerate.js';
 import { integer } from '../flags.js';
 import { type AddClientCommand, addCommand } from './client-command.js';
 import { namespaceOption, outputOption } from './client-flags.js';
-import { MAX_INT, REQUEST_ALIASES, requestOptions } from './filters.js';
+import { driftOptions, MAX_INT, REQUEST_ALIASES, requestOptions } from './filters.js';
 import { instant, seconds } from './values.js';
 
 const changeOptions = (reason = new Option('--reason <text>', "why, for the server's audit log")): Option[] => [
@@ -76,6 +77,18 @@ export function addChanges(program: Command, add: AddClientCommand): void {
       (await import('../commands/change-expiries.js')).cancelExpiries(session, words, flags),
   });
 
+  add<RegenerateFlags>(program, {
+    usage: 'regenerate [names...]',
+    description: 'file update requests for generated objects that are missing or different. It deletes nothing',
+    examples: ['regenerate --policy add-quota -A --dry-run', 'regenerate resourcequota/default -n shop'],
+    options: [
+      ...driftOptions(),
+      new Option('--all', 'all drift in the namespace or, with -A, everywhere'),
+      new Option('-y, --yes', 'go ahead without asking'),
+      ...changeOptions(),
+    ],
+    run: async (session, names, flags) => (await import('../commands/regenerate.js')).regenerate(session, names, flags),
+  });
   add<PostponeFlags>(program, {
     usage: 'postpone <objects...>',
     description: "write a later time into an object's TTL label",

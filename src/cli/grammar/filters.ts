@@ -24,6 +24,12 @@ export interface ExpiryFlags extends KindFlags {
   readonly within?: number;
 }
 
+export interface DriftFlags {
+  readonly state?: ops.DriftState[];
+  readonly policy?: string[];
+  readonly uncertain?: boolean;
+}
+
 export interface ReportFlags {
   readonly reason?: ops.StaleReportReason[];
   readonly scanInterval?: number;
@@ -97,6 +103,13 @@ export const reportOptions = (): Option[] => [
   ...scopeOptions(),
   manyOption('--reason <reasons>', 'only for these reasons', STALE_REASONS),
   new Option('--scan-interval <time>', "the background scan interval (default: Kyverno's)").argParser(seconds),
+];
+
+export const driftOptions = (): Option[] => [
+  ...scopeOptions(),
+  manyOption('--state <states>', 'only in these states', valuesOf<ops.DriftState>({ MISSING: 0, DIFFERENT: 0, ORPHANED: 0 })),
+  manyOption('--policy <names>', 'only of these policies'),
+  new Option('--uncertain', 'also what is absent when nothing shows whether someone meant that'),
 ];
 
 export const REQUEST_ALIASES = ['ur', 'urs', 'updaterequest', 'updaterequests'];

@@ -3,14 +3,14 @@ import { integer } from '../flags.js';
 import type { ListFlags, Listing } from '../lists/listing.js';
 import { type AddClientCommand, addCommand, type Heading } from './client-command.js';
 import { outputOption } from './client-flags.js';
-import { expiryOptions, kindOptions, reportOptions, REQUEST_ALIASES, requestOptions } from './filters.js';
+import { driftOptions, expiryOptions, kindOptions, reportOptions, REQUEST_ALIASES, requestOptions } from './filters.js';
 
 const headerOption = (): Option => new Option('--no-headers', "leave out the table's heading");
 
 export function addLists(program: Command, add: AddClientCommand): void {
   const get = addCommand(program, {
     usage: 'get',
-    description: 'list requests, expiries, policies, entries, hashes, loops or stale reports',
+    description: 'list requests, expiries, policies, entries, hashes, loops, drift or stale reports',
     examples: ['get requests --min-retries 2', 'get expiries -A --within 24h', 'get stale-reports -n shop'],
   });
   const watch = addCommand(program, {
@@ -100,6 +100,16 @@ export function addLists(program: Command, add: AddClientCommand): void {
       examples: ['loops', 'loops controller/ttl context/deployments'],
     },
     async () => (await import('../lists/loops.js')).loops,
+  );
+  list(
+    {
+      usage: 'drift [names...]',
+      description: 'generated objects that are missing, different or orphaned. Name an object or its trigger, or neither',
+      examples: ['drift -A', 'drift -n shop --state missing -o wide'],
+      options: driftOptions,
+      watchable: false,
+    },
+    async () => (await import('../lists/drift.js')).drift,
   );
   list(
     {

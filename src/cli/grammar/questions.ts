@@ -15,7 +15,7 @@ const manifestOption = (): Option => listOption('-f, --filename <path>', 'manife
 export function addStatus(program: Command, add: AddClientCommand): void {
   add(program, {
     usage: 'status',
-    description: 'is anything wrong? Exits with 3 if so',
+    description: 'is anything wrong with Kyverno? Exits with 3 if so',
     examples: ['status --context my-cluster', 'status --server http://127.0.0.1:4000 -o json'],
     options: [outputOption()],
     run: async (session) => (await import('../commands/status.js')).status(session),
@@ -25,7 +25,7 @@ export function addStatus(program: Command, add: AddClientCommand): void {
 export function addExplain(program: Command, add: AddClientCommand): void {
   const explain = addCommand(program, {
     usage: 'explain',
-    description: 'why requests pile up, why an object is still here, or what a TTL would delete',
+    description: 'an object's whole story, why requests pile up, or what a TTL would delete',
     examples: ['explain backlog', 'explain deploy/web -n shop', 'explain ttl 1.5d', 'explain deletion old-pods'],
   });
   add(explain, {
@@ -44,10 +44,17 @@ export function addExplain(program: Command, add: AddClientCommand): void {
     run: async (session, [name = '']) => (await import('../commands/explain-request.js')).explainRequest(session, name),
   });
   add(explain, {
-    usage: 'expiry <objects...>',
-    description: 'why is this still here? The word "expiry" may be left out',
+    usage: 'object <objects...>',
+    description: 'what made this, what did it set off, and what will delete it? The word "object" may be left out',
     isDefault: true,
-    examples: ['explain deploy/web -n shop', 'explain expiry namespace/preview-42'],
+    examples: ['explain deploy/web -n shop', 'explain object namespace/preview-42'],
+    options: [namespaceOption(), outputOption()],
+    run: async (session, words) => (await import('../commands/explain-object.js')).explainObject(session, words),
+  });
+  add(explain, {
+    usage: 'expiry <objects...>',
+    description: 'why is this still here?',
+    examples: ['explain expiry namespace/preview-42'],
     options: [namespaceOption(), outputOption()],
     run: async (session, words) => (await import('../commands/explain-expiry.js')).explainExpiry(session, words),
   });
@@ -61,8 +68,8 @@ export function addExplain(program: Command, add: AddClientCommand): void {
   });
   add<{ filename?: string[] }>(explain, {
     usage: 'deletion [policy]',
-    description: 'what would this deleting policy delete, and when?',
-    aliases: ['dpol', 'ndpol', 'deletingpolicy', 'namespaceddeletingpolicy'],
+    description: 'what would this deleting or cleanup policy delete, and when?',
+    aliases: ['dpol', 'ndpol', 'deletingpolicy', 'namespaceddeletingpolicy', 'cleanuppolicy', 'clustercleanuppolicy', 'cleanpol', 'ccleanpol'],
     examples: ['explain deletion old-pods', 'explain deletion -f deleting-policy.yaml'],
     options: [manifestOption(), namespaceOption(), outputOption()],
     run: async (session, [name], { filename }) =>

@@ -1,6 +1,6 @@
 import type { Api } from '../api/api.js';
 import { findObject, notFound, parseObjects } from '../api/objects.js';
-import type { ControllerType, EventType } from '../api/operations.generated.js';
+import type { ControllerType, EventType, Visibility } from '../api/operations.generated.js';
 import type { Gathered } from '../api/pages.js';
 import type { Column } from '../output/table.js';
 import type { Session } from '../session.js';
@@ -27,6 +27,7 @@ export interface ListEvent<N> {
 export interface Batch<N> {
   readonly reset: boolean;
   readonly synced: boolean;
+  readonly visibility: Visibility;
   readonly events: readonly ListEvent<N>[];
 }
 

@@ -25,8 +25,9 @@ export const isFiltered = (flags: RequestFlags): boolean =>
 export const isFault = (cause: ops.UpdateRequestCauseType): boolean => cause !== 'WAITING' && cause !== 'FINISHED';
 
 export function requestState(request: ops.CliRequestFragment): Span {
-  return request.deletedAt
-    ? toned('faint', `${word(request.state)},deleted`)
+  if (request.heldBy.length > 0) return toned('warn', 'terminating');
+  return request.ending
+    ? toned('faint', request.ending === 'COMPLETED' ? `${word(request.state)},deleted` : word(request.ending))
     : state(request.state, { COMPLETED: 'good', FAILED: 'bad', UNSET: 'warn', UNKNOWN: 'warn' });
 }
 
@@ -51,7 +52,7 @@ export const requests: Listing<ops.CliRequestFragment, RequestFlags> = {
       const found = await Promise.all(names.map((name) => api.ask(ops.RequestDocument, { name })));
       const items = found.flatMap(({ updateRequest }) => updateRequest ?? []);
       const { updateRequests } = await api.ask(ops.RequestsDocument, { first: 0 });
-      return { items, totalCount: items.length, synced: updateRequests?.synced ?? false };
+      return { items, totalCount: items.length, synced: updateRequests?.synced ?? false, visibility: updateRequests?.visibility ?? 'NONE' };
     }
     const filter = isFiltered(flags) ? requestFilter(flags) : undefined;
     return gather(async (page) => (await api.ask(ops.RequestsDocument, { filter, ...page })).updateRequests, limit);

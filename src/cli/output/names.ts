@@ -16,5 +16,5 @@ export const placedName = (resource: Pick<CliResourceFragment, 'type' | 'name' |
 export const objectArguments = (resource: CliResourceFragment): string =>
   shellWord(objectName(resource)) + (resource.namespace ? ` -n ${shellWord(resource.namespace)}` : '');
 
-export const referenceName = ({ kind, name }: CliReferenceFragment): string =>
-  `${kind?.toLowerCase() ?? '?'}/${name ?? '?'}`;
+export const referenceName = ({ kind, name, uid }: CliReferenceFragment): string =>
+  `${kind?.toLowerCase() ?? 'object'}${name ? `/${name}` : uid ? ` with uid ${uid}` : ''}`;

@@ -37,7 +37,7 @@ export function CancelRequest({ id, name }: Target): ReactNode {
       verb="Cancel request"
       target={name}
       effect="Deletes the request, using your rights. Its work is not done, and Kyverno may file another."
-      done="The request is deleted."
+      done="The request is deleted. If it has a finalizer, it stays in the list until that is removed."
       dangerous
       consent={`Delete the request ${name}`}
       send={async (link, { dryRun, reason }) =>

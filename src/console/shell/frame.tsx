@@ -4,6 +4,7 @@ import { ENDPOINT } from '../api/link.js';
 import { useLinkState } from '../api/use-link.js';
 import type { ServiceQuery } from '../operations.generated.js';
 import { HashRecorder } from '../screens/hashes/hash-recorder.js';
+import { screenOf, TONES } from '../screens/overview/findings.js';
 import { HealthContext, useHealthSource } from '../screens/overview/health.js';
 import { LoopDrawer } from '../screens/overview/loop-drawer.js';
 import { OverlayContext } from '../ui/dialog.js';
@@ -26,11 +27,11 @@ interface FrameProps {
 export function Frame({ service, theme, onSignOut }: FrameProps): ReactNode {
   const { screen: path, params } = useRoute();
   const { status } = useLinkState();
-  const health = useHealthSource(service.missingTypes);
+  const health = useHealthSource();
   const [overlay, setOverlay] = useOverlayState();
   const main = useRef<HTMLElement>(null);
   const screen = SCREENS.find((candidate) => candidate.path === path);
-  const troubles = health.data?.troubles.filter(({ tone }) => tone !== 'info') ?? [];
+  const troubles = health.data?.findings.nodes.filter(({ severity }) => severity !== 'INFO') ?? [];
   const showHelp = (): void => setOverlay(<ShortcutHelp />);
   useShortcuts({ showHelp, nextTheme: theme.next });
 
@@ -55,12 +56,12 @@ export function Frame({ service, theme, onSignOut }: FrameProps): ReactNode {
               <LinkBadge />
               <nav aria-label="Screens">
                 {SCREENS.map((item) => {
-                  const own = troubles.filter((trouble) => trouble.screen === item.path);
+                  const own = troubles.filter(({ code }) => item.path === '' || screenOf(code) === item.path);
                   return (
                     <a key={item.path} href={hrefOf(item.path)} aria-current={item === screen ? 'page' : undefined}>
                       <Icon name={item.icon} /> {item.title}
                       {own[0] && (
-                        <span className={`count ${own[0].tone}`} title="Needs attention">
+                        <span className={`count ${TONES[own[0].severity]}`} title="Needs attention">
                           {own.length}
                         </span>
                       )}

@@ -2,6 +2,7 @@ import type { ComponentType } from 'react';
 import { Backlog } from '../screens/backlog/backlog.js';
 import { Entries } from '../screens/context/entries.js';
 import { Deletions } from '../screens/deletions/deletions.js';
+import { Drift } from '../screens/drift/drift.js';
 import { Hashes } from '../screens/hashes/hashes.js';
 import { Overview } from '../screens/overview/overview.js';
 import { Policies } from '../screens/policies/policies.js';
@@ -24,4 +25,5 @@ export const SCREENS: readonly Screen[] = [
   { path: 'context', title: 'Context', icon: 'braces', View: Entries },
   { path: 'hashes', title: 'Hashes', icon: 'hash', View: Hashes },
   { path: 'reports', title: 'Reports', icon: 'page', View: Reports },
+  { path: 'drift', title: 'Drift', icon: 'fork', View: Drift },
 ];

@@ -6,9 +6,7 @@ import type { GroupResource } from '../../kube/resource-type.js';
 import type { TriggerReference } from '../triggers/filing.js';
 import type { ResourceReference } from '../update-request/update-request.js';
 
-export const DRIFT_STATES = ['MISSING', 'DIFFERENT', 'ORPHANED'] as const;
-
-export type DriftState = (typeof DRIFT_STATES)[number];
+export type DriftState = 'MISSING' | 'DIFFERENT' | 'ORPHANED';
 
 export interface Scope {
   readonly type: GroupResource;

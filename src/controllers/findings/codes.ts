@@ -41,6 +41,7 @@ export const CODES = {
   'ttl-label-invalid': ['WARNING'],
   'ttl-overdue': ['WARNING'],
   'ttl-deletion-stuck': ['WARNING'],
+  'api-server-unreachable': ['WARNING'],
   'loop-failing': ['WARNING'],
   'loop-stopped': ['WARNING'],
   'types-not-watched': ['INFO'],

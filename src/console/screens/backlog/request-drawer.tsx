@@ -29,7 +29,7 @@ export function RequestDrawer({ name }: { name: string }): ReactNode {
             <>
               {deletedAt ? (
                 <Notice tone="info">
-                  It was deleted <When at={deletedAt} />.
+                  It was {request.ending === 'ABANDONED' ? 'abandoned and deleted' : 'deleted'} <When at={deletedAt} />.
                 </Notice>
               ) : (
                 <Notice tone={toneOfCause(cause.type) === 'warn' ? 'warn' : 'info'}>

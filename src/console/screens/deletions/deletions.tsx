@@ -74,8 +74,8 @@ export function Deletions(): ReactNode {
           columns={COLUMNS}
           onOpen={open}
           empty={
-            <Empty title={filtered ? 'No object matches these filters' : 'Nothing is due to be deleted'}>
-              Objects show here when they have the label <code>cleanup.kyverno.io/ttl</code>.
+            <Empty title={filtered ? 'No object matches these filters' : 'No object has a TTL label'}>
+              Objects show here when they have the label <code>cleanup.kyverno.io/ttl</code>. What a deleting or cleanup policy would delete is shown with the policy.
             </Empty>
           }
         />
@@ -83,6 +83,7 @@ export function Deletions(): ReactNode {
       <Card title="Why is this still here?">
         <Question />
       </Card>
+      <DraftPreview />
       {object && <ExpiryDrawer key={`${params.in ?? ''} ${object}`} object={object} namespace={params.in} />}
     </>
   );

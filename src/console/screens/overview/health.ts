@@ -1,20 +1,24 @@
 import { createContext, use, useMemo } from 'react';
-import { ask, everyNode } from '../../api/request.js';
+import { ask, everyNode, present } from '../../api/request.js';
 import { type Loaded, useLoaded } from '../../api/use-loaded.js';
 import {
+  type AllFindingsFragment,
+  type ControllerType,
   EntryLoopsDocument,
+  FindingChangesDocument,
+  FindingsDocument,
   HashLoopsDocument,
   HealthDocument,
+  type HealthQuery,
   LoopChangesDocument,
-  PolicyChangesDocument,
-  PolicyProblemsDocument,
+  type LoopFragment,
   TriggerLoopsDocument,
   TtlLoopsDocument,
 } from '../../operations.generated.js';
-import { type Readings, type Trouble, troublesOf } from './troubles.js';
 
-export interface Health extends Readings {
-  readonly troubles: readonly Trouble[];
+export interface Health extends HealthQuery {
+  readonly loops: Partial<Record<ControllerType, readonly LoopFragment[]>>;
+  readonly findings: AllFindingsFragment;
 }
 
 export const HealthContext = createContext<Loaded<Health>>({ refresh: () => undefined });
@@ -24,7 +28,7 @@ export function useHealth(): Loaded<Health> {
 }
 
 /** Kept by the frame, so that trouble shows in the navigation on every screen. */
-export function useHealthSource(missingTypes: readonly string[]): Loaded<Health> {
+export function useHealthSource(): Loaded<Health> {
   const caches = useLoaded(
     'caches',
     async (link) => {
@@ -39,19 +43,14 @@ export function useHealthSource(missingTypes: readonly string[]): Loaded<Health>
     },
     { everyMs: 5000, changes: LoopChangesDocument },
   );
-  const policies = useLoaded(
-    'policies',
-    (link) => everyNode(async (after) => (await ask(link, PolicyProblemsDocument, { after })).list),
-    { everyMs: 30_000, changes: PolicyChangesDocument },
-  );
-  const data = useMemo(() => {
-    if (!caches.data || !policies.data) return undefined;
-    const readings = { ...caches.data, policies: policies.data, missingTypes };
-    return { ...readings, troubles: troublesOf(readings) };
-  }, [caches.data, policies.data, missingTypes]);
+  const findings = useLoaded('findings', async (link) => present((await ask(link, FindingsDocument, {})).findings), {
+    everyMs: 30_000,
+    changes: FindingChangesDocument,
+  });
+  const data = useMemo(() => caches.data && findings.data && { ...caches.data, findings: findings.data }, [caches.data, findings.data]);
   const refresh = (): void => {
     caches.refresh();
-    policies.refresh();
+    findings.refresh();
   };
-  return { data, loadedAt: caches.loadedAt, error: caches.error ?? policies.error, refresh };
+  return { data, loadedAt: caches.loadedAt, error: caches.error ?? findings.error, refresh };
 }

@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
 import { useAnswer } from '../../api/use-loaded.js';
 import {
-  DeletionPreviewDocument,
   OnePolicyDocument,
   PolicyChangesDocument,
   type PolicyExclusion,
@@ -12,8 +11,8 @@ import { Badge } from '../../ui/badge.js';
 import { Drawer } from '../../ui/dialog.js';
 import { Facts, Part } from '../../ui/layout.js';
 import { Empty, Notice, Show } from '../../ui/states.js';
-import { Moment, When } from '../../ui/time.js';
-import { countOf, nameOf, numberOf, wordsOf } from '../../ui/words.js';
+import { countOf, nameOf, wordsOf } from '../../ui/words.js';
+import { Deletes } from './deletes.js';
 
 const EXCLUSIONS: Record<PolicyExclusion, [badge: string, meaning: string]> = {
   NOT_READY: ['Not ready', 'Its Ready condition is False.'],
@@ -70,7 +69,7 @@ export function PolicyDrawer({ id }: { id: string }): ReactNode {
                   ))}
                 </ul>
               </Part>
-              {policy.types.includes('DELETE') && <Deletes policy={policy} />}
+              {policy.types.includes('DELETE') && <Deletes input={{ policy: { type: policy.kind, namespace: policy.namespace, name: policy.name } }} />}
             </>
           ) : (
             <Empty title="There is no such policy" mayBeHidden />
@@ -78,55 +77,5 @@ export function PolicyDrawer({ id }: { id: string }): ReactNode {
         }
       </Show>
     </Drawer>
-  );
-}
-
-function Deletes({ policy: { kind, namespace, name } }: { policy: PolicyRowFragment }): ReactNode {
-  const loaded = useAnswer(DeletionPreviewDocument, { policy: { type: kind, namespace, name } }, { everyMs: Infinity });
-  const tools = loaded.loadedAt !== undefined && (
-    <span className="muted small">
-      As of <When at={loaded.loadedAt} /> ·{' '}
-      <button className="text" onClick={loaded.refresh}>
-        Look again
-      </button>
-    </span>
-  );
-  return (
-    <Part title="What it would delete" tools={tools}>
-      <Show of={loaded}>
-        {({ previewTtl }) => {
-          if (!previewTtl?.policy) return <p className="muted">The policy is gone.</p>;
-          const { schedule, nextRunAt, examinedCount, selectedCount, unknownCount, complete, problems, objects } =
-            previewTtl.policy;
-          const unlisted = selectedCount + unknownCount - objects.length;
-          return (
-            <>
-              {problems.map(({ message }, index) => (
-                <Notice key={index} tone="warn">
-                  {message}
-                </Notice>
-              ))}
-              <Facts
-                of={{
-                  Schedule: <code>{schedule}</code>,
-                  'Next run': nextRunAt ? <Moment at={nextRunAt} /> : 'Never',
-                  Selects: `${complete ? '' : 'At least '}${numberOf(selectedCount)} of ${countOf(examinedCount, 'object')}`,
-                  'Cannot tell': unknownCount > 0 && countOf(unknownCount, 'object'),
-                }}
-              />
-              <ul className="items">
-                {objects.map(({ resource, reason }, index) => (
-                  <li key={index}>
-                    <span className="muted">{resource.type.kind}</span> {nameOf(resource)}{' '}
-                    <span className="muted">{reason}</span>
-                  </li>
-                ))}
-                {unlisted > 0 && <li className="muted">And {numberOf(unlisted)} more.</li>}
-              </ul>
-            </>
-          );
-        }}
-      </Show>
-    </Part>
   );
 }

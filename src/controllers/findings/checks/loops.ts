@@ -14,6 +14,8 @@ const CHECKS: Partial<Record<ControllerType, string>> = {
   UPDATE_REQUEST: 'Update requests',
 };
 
+const BLIP_MS = 3000;
+
 interface LoopEvidence extends Evidence {
   readonly id: string;
 }
@@ -92,6 +94,24 @@ function checkCoverage(inspection: Inspection, states: readonly LoopState[]): vo
   });
 }
 
+function checkReach(inspection: Inspection): void {
+  const { cluster, policyCache, kyverno } = inspection.controllers;
+  const [cut] = [cluster.discovery, policyCache, kyverno]
+    .map(({ status }) => status.current)
+    .filter(({ state, problem }) => state !== 'SYNCED' && problem?.code === 'UNREACHABLE');
+  inspection.report<Evidence>({
+    id: 'api-server',
+    evidence: cut ? [{ audiences: ['everyone'], since: cut.since }] : [],
+    graceMs: BLIP_MS,
+    describe: (_, isOperator) => ({
+      code: 'api-server-unreachable',
+      summary: `kygraph cannot follow the cluster, so it does not know whether Kyverno is working. ${isOperator ? (cut?.problem?.message ?? '') : ''}`.trim(),
+      remedy: 'Check the API server, and the network between it and kygraph.',
+      next: 'get loops',
+    }),
+  });
+}
+
 /** kygraph's own caches matter as the freshness of the other checks. */
 export function checkLoops(inspection: Inspection): void {
   const { controllers } = inspection;
@@ -102,6 +122,7 @@ export function checkLoops(inspection: Inspection): void {
   }
   for (const { cache } of controllers.ttl.status.current.state === 'SYNCED' ? controllers.ttl.loops : [])
     if (cache.state !== 'IDLE' && cache.problem?.code !== 'SERVICE_FORBIDDEN') inspection.relyOn('TTL labels', cache);
+  checkReach(inspection);
   checkStops(inspection, states);
   checkWriting(inspection, states);
   checkCoverage(inspection, states);
