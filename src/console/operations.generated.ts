@@ -74,6 +74,28 @@ export type ControllerType =
   | 'TTL'
   | 'UPDATE_REQUEST';
 
+export type DriftFilter = {
+  ids?: Array<string | number> | null | undefined;
+  includeUncertain?: boolean | null | undefined;
+  /** Of the object. The empty string matches cluster-scoped ones. */
+  namespaces?: Array<string> | null | undefined;
+  /** Each a name, or `namespace/name`. */
+  policyNames?: Array<string> | null | undefined;
+  /** Terms as in `ResourceSearch`, for the kind, `namespace/name` or the policy. */
+  search?: Array<string> | null | undefined;
+  /** Without ORPHANED, fewer types have to be listed. */
+  states?: Array<DriftState> | null | undefined;
+};
+
+/** How an object is out of line. */
+export type DriftState =
+  /** It is synchronised, and differs from what its rule would make. */
+  | 'DIFFERENT'
+  /** A rule should have made it, and it is not there. */
+  | 'MISSING'
+  /** Its labels name a policy, rule or trigger that is gone. */
+  | 'ORPHANED';
+
 /** On ADDED or MODIFIED, store the node. On any other, remove it: the node is the last state that was visible. */
 export type EventType =
   | 'ADDED'
@@ -95,7 +117,7 @@ export type ExpiringResourceFilter = {
 
 /** Why an object is still there. */
 export type ExpiryReasonCode =
-  /** Kyverno misreads the label, and kygraph never deletes on it. */
+  /** Kyverno misreads the label, and deletes by its own reading. kygraph never deletes on it. */
   | 'AMBIGUOUS_VALUE'
   /** The key is an annotation, which counts for nothing. */
   | 'ANNOTATION_NOT_LABEL'
@@ -119,6 +141,8 @@ export type ExpiryReasonCode =
   | 'NO_LABEL'
   /** Neither Kyverno nor kygraph is deleting expired objects. */
   | 'NO_WRITER'
+  /** Something else will delete it, or may: a policy, its owner, its trigger or its namespace. */
+  | 'OTHER_DELETION'
   /** Its deletion has begun, and it is in its grace period. */
   | 'TERMINATING'
   /** Its type cannot be listed, watched and deleted. */
@@ -127,9 +151,9 @@ export type ExpiryReasonCode =
   | 'UNKNOWN';
 
 export type ExpiryState =
-  /** Kyverno misreads the label: `1.5d` becomes five days. kygraph never deletes on such a label. */
+  /** Kyverno misreads the label: `1.5d` becomes five days. Kyverno deletes by that reading, and kygraph does not. */
   | 'AMBIGUOUS'
-  /** The label cannot be read, so nothing deletes the object. */
+  /** The label cannot be read, so it deletes nothing. */
   | 'INVALID'
   /** Its time has passed, and it is still there. */
   | 'OVERDUE'
@@ -243,6 +267,18 @@ export type PreviewBulkRunInput = {
   limit?: number | null | undefined;
 };
 
+/** Give `value`, `object` or both; or else `policy` or `policyManifest` alone. */
+export type PreviewTtlInput = {
+  /** Durations count from its creation. Without it, from now. */
+  object?: ObjectInput | null | undefined;
+  /** A stored deleting or cleanup policy. */
+  policy?: ObjectInput | null | undefined;
+  /** One that is not stored yet. Its conditions need `evaluate` on `drafts.kygraph.dev`, and without that are UNKNOWN. */
+  policyManifest?: unknown;
+  /** A value for `cleanup.kyverno.io/ttl`. Without it, the object's own label is read. */
+  value?: string | null | undefined;
+};
+
 export type ProblemCode =
   | 'DISABLED'
   | 'INVALID_SPEC'
@@ -252,6 +288,14 @@ export type ProblemCode =
   | 'UNKNOWN'
   | 'UNREACHABLE'
   | 'UNSUPPORTED';
+
+export type RegenerateInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
 
 /** Who makes the request. A part that is left out is unknown; an empty list is known to be empty. */
 export type RequesterInput = {
@@ -337,6 +381,15 @@ export type RuleAction =
   /** Warns the client of a failure. */
   | 'WARN';
 
+/** How grave a finding is. */
+export type Severity =
+  /** Writes to the cluster fail, or something is being lost, now. */
+  | 'CRITICAL'
+  /** Worth knowing. It never makes `status` exit with 3. */
+  | 'INFO'
+  /** Kyverno is not doing what its policies say. */
+  | 'WARNING';
+
 export type StaleReportFilter = {
   /** Of reports. */
   names?: Array<string> | null | undefined;
@@ -354,10 +407,16 @@ export type StaleReportReason =
   | 'CANNOT_TELL'
   /** It is an ephemeral report, and its hash is not the resource's present one. */
   | 'HASH_DIFFERS'
+  /** A result is older than the last edit of its policy. */
+  | 'POLICY_CHANGED'
+  /** It has a result of a policy or rule that no longer exists. */
+  | 'POLICY_GONE'
   /** A result is older than the last change of what goes into the hash. */
   | 'RESOURCE_CHANGED'
   /** Its resource no longer exists. */
   | 'RESOURCE_GONE'
+  /** A scanned policy covers the resource, which has no result of it, or no report. */
+  | 'RESULT_MISSING'
   /** A result is older than the scan interval. */
   | 'SCAN_OVERDUE';
 
@@ -412,6 +471,15 @@ export type UpdateRequestCauseType =
   | 'OTHER_FAILURE'
   /** Pending with no failure: it only needs a writer. */
   | 'WAITING';
+
+/** How a request that is gone ended. */
+export type UpdateRequestEnding =
+  /** Its last attempt had failed. Nothing tries again. */
+  | 'ABANDONED'
+  /** It was completed or skipped. */
+  | 'COMPLETED'
+  /** It was deleted before any attempt had ended. */
+  | 'REMOVED';
 
 export type UpdateRequestFilter = {
   /** By the `key` of their cause. */
@@ -675,12 +743,15 @@ export type LoopFragment =
 
 type Outcome_ControlLoopResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
 
+type Outcome_DriftResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+
 type Outcome_ExpiringResourceResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
 
 type Outcome_UpdateRequestResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
 
 export type OutcomeFragment =
   | Outcome_ControlLoopResult_Fragment
+  | Outcome_DriftResult_Fragment
   | Outcome_ExpiringResourceResult_Fragment
   | Outcome_UpdateRequestResult_Fragment
 ;
@@ -703,7 +774,7 @@ export type BacklogHistoryQueryVariables = Exact<{
 
 export type BacklogHistoryQuery = { updateRequestSummary: { threshold: { limit: number }, history: Array<{ at: string, total: number, estimated: boolean }> } | null };
 
-export type RequestRowFragment = { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, cause: { type: UpdateRequestCauseType, title: string } };
+export type RequestRowFragment = { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, ending: UpdateRequestEnding | null, cause: { type: UpdateRequestCauseType, title: string } };
 
 export type RequestsQueryVariables = Exact<{
   filter?: UpdateRequestFilter | null | undefined;
@@ -712,14 +783,14 @@ export type RequestsQueryVariables = Exact<{
 }>;
 
 
-export type RequestsQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, cause: { type: UpdateRequestCauseType, title: string } } }> } | null };
+export type RequestsQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, ending: UpdateRequestEnding | null, cause: { type: UpdateRequestCauseType, title: string } } }> } | null };
 
 export type OneRequestQueryVariables = Exact<{
   name: string;
 }>;
 
 
-export type OneRequestQuery = { updateRequest: { id: string, type: UpdateRequestType, message: string | null, deletesDownstream: boolean | null, viewerCanRequeue: boolean, viewerCanCancel: boolean, name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, cause: { type: UpdateRequestCauseType, title: string, key: string, explanation: string, remedy: string }, problem: { message: string } | null, policy: { id: string } | null, generatedResources: Array<{ kind: string | null, namespace: string | null, name: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { kind: string | null, namespace: string | null, name: string | null } }> } | null } | null };
+export type OneRequestQuery = { updateRequest: { id: string, type: UpdateRequestType, message: string | null, deletesDownstream: boolean | null, viewerCanRequeue: boolean, viewerCanCancel: boolean, name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, ending: UpdateRequestEnding | null, cause: { type: UpdateRequestCauseType, title: string, key: string, explanation: string, remedy: string }, problem: { message: string } | null, policy: { id: string } | null, generatedResources: Array<{ kind: string | null, namespace: string | null, name: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { kind: string | null, namespace: string | null, name: string | null } }> } | null } | null };
 
 export type WriteFragment = { action: PlannedAction, subresource: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> };
 
@@ -836,6 +907,24 @@ export type ExplanationQueryVariables = Exact<{
 
 export type ExplanationQuery = { explainExpiry: { ttl: string | null, expiresAt: string | null, state: ExpiryState | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }>, expiringResource: { id: string, viewerCanPostpone: boolean } | null } | null };
 
+export type DriftRowFragment = { id: string, state: DriftState, uncertain: boolean, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, trigger: { kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> };
+
+export type DriftQueryVariables = Exact<{
+  filter?: DriftFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type DriftQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, uncertainCount: number, problems: Array<{ message: string }>, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { id: string, state: DriftState, uncertain: boolean, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, trigger: { kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> } }> } | null };
+
+export type RegenerateMutationVariables = Exact<{
+  input: RegenerateInput;
+}>;
+
+
+export type RegenerateMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
 export type HashRowFragment = { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } };
 
 export type HashEventFragment = { type: EventType, previousHash: string | null, node: { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } };
@@ -870,9 +959,19 @@ export type HealthQuery = { controllers: Array<{ type: ControllerType, mode: Con
         | { id: string }
         | { id: string }
         | { id: string }
-       } | null }>, summary: { total: number, writer: Writer, growthPerMinute: number, oldestCreatedAt: string | null, threshold: { limit: number, level: ThresholdLevel }, byCause: Array<{ count: number, cause: { key: string, type: UpdateRequestCauseType, explanation: string } }> } | null, hashes: { totalCount: number } | null, expiries: { totalCount: number } | null, overdue: { totalCount: number, nodes: Array<{ ttl: string, resource: { namespace: string | null, name: string } }> } | null, ambiguous: { totalCount: number, nodes: Array<{ ttl: string, resource: { namespace: string | null, name: string } }> } | null, invalid: { totalCount: number, nodes: Array<{ ttl: string, resource: { namespace: string | null, name: string } }> } | null };
+       } | null }>, summary: { total: number, visibility: Visibility } | null, policies: { totalCount: number } | null, hashes: { totalCount: number } | null, expiries: { totalCount: number } | null };
 
-export type SomeExpiriesFragment = { totalCount: number, nodes: Array<{ ttl: string, resource: { namespace: string | null, name: string } }> };
+export type AllFindingsFragment = { visibility: Visibility, nodes: Array<{ id: string, code: string, severity: Severity, summary: string, remedy: string | null, next: string | null, since: string | null, sinceRecorded: boolean, subjectCount: number, subjects: Array<{ kind: string | null, namespace: string | null, name: string | null }> }>, unchecked: Array<{ message: string }> };
+
+export type FindingsQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type FindingsQuery = { findings: { visibility: Visibility, nodes: Array<{ id: string, code: string, severity: Severity, summary: string, remedy: string | null, next: string | null, since: string | null, sinceRecorded: boolean, subjectCount: number, subjects: Array<{ kind: string | null, namespace: string | null, name: string | null }> }>, unchecked: Array<{ message: string }> } | null };
+
+export type FindingChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
+
+
+export type FindingChangesSubscription = { findingEvents: { synced: boolean } };
 
 export type PagingFragment = { hasNextPage: boolean, endCursor: string | null };
 
@@ -927,13 +1026,6 @@ export type TriggerLoopsQuery = { list: { nodes: Array<{ id: string, name: strin
           | { id: string }
           | { id: string }
          } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
-
-export type PolicyProblemsQueryVariables = Exact<{
-  after?: string | null | undefined;
-}>;
-
-
-export type PolicyProblemsQuery = { list: { nodes: Array<{ id: string, namespace: string | null, name: string, problems: Array<{ message: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
 type LoopDetail_Controller_Fragment = { id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
       | { id: string }
@@ -1070,11 +1162,12 @@ export type MatchQueryVariables = Exact<{
 export type MatchQuery = { matchPolicies: { namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, visibility: Visibility, notes: Array<string>, appliesCount: number, unknownCount: number, doesNotApplyCount: number, resourceType: { kind: string }, rules: Array<{ rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { id: string, namespace: string | null, name: string } }> } | null };
 
 export type DeletionPreviewQueryVariables = Exact<{
-  policy: ObjectInput;
+  input: PreviewTtlInput;
+  after?: string | null | undefined;
 }>;
 
 
-export type DeletionPreviewQuery = { previewTtl: { policy: { schedule: string, nextRunAt: string | null, examinedCount: number, selectedCount: number, unknownCount: number, complete: boolean, problems: Array<{ message: string }>, objects: Array<{ reason: string | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } }> } | null } | null };
+export type DeletionPreviewQuery = { previewTtl: { policy: { schedule: string, nextRunAt: string | null, examinedCount: number, selectedCount: number, unknownCount: number, complete: boolean, problems: Array<{ message: string }>, objects: Array<{ cursor: string, reason: string | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } }> } | null } | null };
 
 export type ReportRowFragment = { reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } }, subject: { kind: string | null, namespace: string | null, name: string | null } | null };
 
@@ -1085,7 +1178,7 @@ export type ReportsQueryVariables = Exact<{
 }>;
 
 
-export type ReportsQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, examinedCount: number, problems: Array<{ message: string }>, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } }, subject: { kind: string | null, namespace: string | null, name: string | null } | null } }> } | null };
+export type ReportsQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, examinedCount: number, renewingCount: number, problems: Array<{ message: string }>, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } }, subject: { kind: string | null, namespace: string | null, name: string | null } | null } }> } | null };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -1225,6 +1318,7 @@ export const RequestRowFragmentDoc = new TypedDocumentString(`
   retryCount
   createdAt
   deletedAt
+  ending
   cause {
     type
     title
@@ -1450,6 +1544,32 @@ export const ExpiryRowFragmentDoc = new TypedDocumentString(`
     kind
   }
 }`, {"fragmentName":"ExpiryRow"}) as unknown as TypedDocumentString<ExpiryRowFragment, unknown>;
+export const DriftRowFragmentDoc = new TypedDocumentString(`
+    fragment DriftRow on Drift {
+  id
+  state
+  uncertain
+  resource {
+    kind
+    namespace
+    name
+  }
+  policyName
+  rule
+  trigger {
+    kind
+    namespace
+    name
+  }
+  changes {
+    path
+    before
+    after
+  }
+  cause
+  since
+}
+    `, {"fragmentName":"DriftRow"}) as unknown as TypedDocumentString<DriftRowFragment, unknown>;
 export const HashRowFragmentDoc = new TypedDocumentString(`
     fragment HashRow on ResourceHash {
   hash
@@ -1491,18 +1611,30 @@ fragment HashRow on ResourceHash {
     ...Resource
   }
 }`, {"fragmentName":"HashEvent"}) as unknown as TypedDocumentString<HashEventFragment, unknown>;
-export const SomeExpiriesFragmentDoc = new TypedDocumentString(`
-    fragment SomeExpiries on ExpiringResourceConnection {
-  totalCount
+export const AllFindingsFragmentDoc = new TypedDocumentString(`
+    fragment AllFindings on Findings {
+  visibility
   nodes {
-    ttl
-    resource {
+    id
+    code
+    severity
+    summary
+    remedy
+    next
+    since
+    sinceRecorded
+    subjectCount
+    subjects {
+      kind
       namespace
       name
     }
   }
+  unchecked {
+    message
+  }
 }
-    `, {"fragmentName":"SomeExpiries"}) as unknown as TypedDocumentString<SomeExpiriesFragment, unknown>;
+    `, {"fragmentName":"AllFindings"}) as unknown as TypedDocumentString<AllFindingsFragment, unknown>;
 export const PagingFragmentDoc = new TypedDocumentString(`
     fragment Paging on PageInfo {
   hasNextPage
@@ -1936,6 +2068,7 @@ export const RequestsDocument = new TypedDocumentString(`
   retryCount
   createdAt
   deletedAt
+  ending
   cause {
     type
     title
@@ -1993,6 +2126,7 @@ fragment RequestRow on UpdateRequest {
   retryCount
   createdAt
   deletedAt
+  ending
   cause {
     type
     title
@@ -2299,6 +2433,66 @@ export const ExplanationDocument = new TypedDocumentString(`
     kind
   }
 }`) as unknown as TypedDocumentString<ExplanationQuery, ExplanationQueryVariables>;
+export const DriftDocument = new TypedDocumentString(`
+    query Drift($filter: DriftFilter, $first: Int!, $after: String) {
+  list: drift(filter: $filter, first: $first, after: $after) {
+    totalCount
+    synced
+    visibility
+    uncertainCount
+    problems {
+      message
+    }
+    pageInfo {
+      hasNextPage
+    }
+    edges {
+      cursor
+      node {
+        ...DriftRow
+      }
+    }
+  }
+}
+    fragment DriftRow on Drift {
+  id
+  state
+  uncertain
+  resource {
+    kind
+    namespace
+    name
+  }
+  policyName
+  rule
+  trigger {
+    kind
+    namespace
+    name
+  }
+  changes {
+    path
+    before
+    after
+  }
+  cause
+  since
+}`) as unknown as TypedDocumentString<DriftQuery, DriftQueryVariables>;
+export const RegenerateDocument = new TypedDocumentString(`
+    mutation Regenerate($input: RegenerateInput!) {
+  payload: regenerate(input: $input) {
+    results {
+      ...Outcome
+    }
+  }
+}
+    fragment Outcome on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<RegenerateMutation, RegenerateMutationVariables>;
 export const KindsNamedDocument = new TypedDocumentString(`
     query KindsNamed($names: [String!]!) {
   service {
@@ -2384,36 +2578,16 @@ export const HealthDocument = new TypedDocumentString(`
   }
   summary: updateRequestSummary {
     total
-    writer
-    growthPerMinute
-    oldestCreatedAt
-    threshold {
-      limit
-      level
-    }
-    byCause(first: 5) {
-      count
-      cause {
-        key
-        type
-        explanation
-      }
-    }
+    visibility
+  }
+  policies(first: 0) {
+    totalCount
   }
   hashes: resourceHashes(first: 0) {
     totalCount
   }
   expiries: expiringResources(first: 0) {
     totalCount
-  }
-  overdue: expiringResources(first: 3, filter: {states: [OVERDUE]}) {
-    ...SomeExpiries
-  }
-  ambiguous: expiringResources(first: 3, filter: {states: [AMBIGUOUS]}) {
-    ...SomeExpiries
-  }
-  invalid: expiringResources(first: 3, filter: {states: [INVALID]}) {
-    ...SomeExpiries
   }
 }
     fragment LoopRights on ControlLoop {
@@ -2437,17 +2611,42 @@ fragment Loop on ControlLoop {
       id
     }
   }
+}`) as unknown as TypedDocumentString<HealthQuery, HealthQueryVariables>;
+export const FindingsDocument = new TypedDocumentString(`
+    query Findings {
+  findings {
+    ...AllFindings
+  }
 }
-fragment SomeExpiries on ExpiringResourceConnection {
-  totalCount
+    fragment AllFindings on Findings {
+  visibility
   nodes {
-    ttl
-    resource {
+    id
+    code
+    severity
+    summary
+    remedy
+    next
+    since
+    sinceRecorded
+    subjectCount
+    subjects {
+      kind
       namespace
       name
     }
   }
-}`) as unknown as TypedDocumentString<HealthQuery, HealthQueryVariables>;
+  unchecked {
+    message
+  }
+}`) as unknown as TypedDocumentString<FindingsQuery, FindingsQueryVariables>;
+export const FindingChangesDocument = new TypedDocumentString(`
+    subscription FindingChanges {
+  findingEvents {
+    synced
+  }
+}
+    `) as unknown as TypedDocumentString<FindingChangesSubscription, FindingChangesSubscriptionVariables>;
 export const EntryLoopsDocument = new TypedDocumentString(`
     query EntryLoops($after: String) {
   list: globalContextEntries(first: 500, after: $after) {
@@ -2580,26 +2779,6 @@ fragment Paging on PageInfo {
   hasNextPage
   endCursor
 }`) as unknown as TypedDocumentString<TriggerLoopsQuery, TriggerLoopsQueryVariables>;
-export const PolicyProblemsDocument = new TypedDocumentString(`
-    query PolicyProblems($after: String) {
-  list: policies(first: 500, after: $after) {
-    nodes {
-      id
-      namespace
-      name
-      problems {
-        message
-      }
-    }
-    pageInfo {
-      ...Paging
-    }
-  }
-}
-    fragment Paging on PageInfo {
-  hasNextPage
-  endCursor
-}`) as unknown as TypedDocumentString<PolicyProblemsQuery, PolicyProblemsQueryVariables>;
 export const OneLoopDocument = new TypedDocumentString(`
     query OneLoop($id: ID!) {
   node(id: $id) {
@@ -2736,8 +2915,8 @@ fragment Matches on PolicyMatches {
   }
 }`) as unknown as TypedDocumentString<MatchQuery, MatchQueryVariables>;
 export const DeletionPreviewDocument = new TypedDocumentString(`
-    query DeletionPreview($policy: ObjectInput!) {
-  previewTtl(input: {policy: $policy}) {
+    query DeletionPreview($input: PreviewTtlInput!, $after: String) {
+  previewTtl(input: $input) {
     policy {
       schedule
       nextRunAt
@@ -2748,7 +2927,8 @@ export const DeletionPreviewDocument = new TypedDocumentString(`
       problems {
         message
       }
-      objects(results: [APPLIES, UNKNOWN]) {
+      objects(results: [APPLIES, UNKNOWN], after: $after) {
+        cursor
         resource {
           ...Resource
         }
@@ -2774,6 +2954,7 @@ export const ReportsDocument = new TypedDocumentString(`
     synced
     visibility
     examinedCount
+    renewingCount
     problems {
       message
     }

@@ -71,7 +71,15 @@ export class Controllers {
 
   constructor(
     readonly cluster: Cluster,
-    { installation, namespacedPolicyRole, hashSecrets, apiCaller, only, writing, patienceMs = 10_000 }: ControllerOptions,
+    {
+      installation,
+      namespacedPolicyRole,
+      hashSecrets,
+      apiCaller,
+      only,
+      writing,
+      patienceMs = 10_000,
+    }: ControllerOptions,
     lifetime: AbortSignal,
   ) {
     const kyverno = (this.kyverno = new KyvernoPresence(cluster, installation));

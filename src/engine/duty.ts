@@ -94,7 +94,8 @@ function namesRequester(block: unknown): boolean {
 
 /** A classic rule that lists no operation acts on both. */
 function writesHeard(listed: readonly string[]): Pick<Duty, 'actsOnCreate' | 'actsOnUpdate'> {
-  const hears = (operation: string): boolean => listed.length === 0 || listed.includes(operation) || listed.includes('*');
+  const hears = (operation: string): boolean =>
+    listed.length === 0 || listed.includes(operation) || listed.includes('*');
   return { actsOnCreate: hears('CREATE'), actsOnUpdate: hears('UPDATE') };
 }
 

@@ -32,8 +32,14 @@ function fillBuiltIn(given: unknown, fallback: unknown, path: string, root: Json
 /** What the API server derives from one field for another. */
 function withDerived({ kind }: ResourceType, object: JsonRecord): JsonRecord {
   if (kind === 'Secret' && isRecord(object.stringData)) {
-    const encoded = Object.entries(object.stringData).map(([key, text]) => [key, Buffer.from(textOf(text)).toString('base64')]);
-    return { ...without(object, 'stringData'), data: { ...asRecord(object.data), ...Object.fromEntries(encoded) } as JsonRecord };
+    const encoded = Object.entries(object.stringData).map(([key, text]) => [
+      key,
+      Buffer.from(textOf(text)).toString('base64'),
+    ]);
+    return {
+      ...without(object, 'stringData'),
+      data: { ...asRecord(object.data), ...Object.fromEntries(encoded) } as JsonRecord,
+    };
   }
   const inherited = labelsOf(asRecord(at(object, 'spec', 'template')));
   return ['Job', 'ReplicationController'].includes(kind) && hasFields(inherited) && !hasFields(labelsOf(object))

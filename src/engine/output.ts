@@ -72,7 +72,10 @@ export interface Staging {
 }
 
 /** The object as it is written, with the labels that say what made it. */
-export function labelled({ type, object, source }: Output, { maker, trigger }: Pick<Staging, 'maker' | 'trigger'>): JsonRecord {
+export function labelled(
+  { type, object, source }: Output,
+  { maker, trigger }: Pick<Staging, 'maker' | 'trigger'>,
+): JsonRecord {
   // A clone of generated output must not inherit its source's owner.
   const inherited = Object.entries(labelsOf(object)).filter(([key]) => !isOriginLabel(key));
   // A variable keeps its type, and the API server refuses a label that is not text.

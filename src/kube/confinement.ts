@@ -22,18 +22,26 @@ export class Confinement {
   ) {}
 
   /** Undefined for any other user. With `searches`, every namespace that can be listed is tried besides `home`. */
-  static async of(reader: KubeReader, home: string, searches: boolean, signal: AbortSignal): Promise<Confinement | undefined> {
+  static async of(
+    reader: KubeReader,
+    home: string,
+    searches: boolean,
+    signal: AbortSignal,
+  ): Promise<Confinement | undefined> {
     const resourceAttributes = { verb: 'list', group: '', resource: 'pods' };
     if ((await reader.review('SelfSubjectAccessReview', { resourceAttributes }, signal)).allowed) return undefined;
     const rulesIn = async (namespace: string): Promise<JsonRecord[]> =>
       asRecords((await reader.review('SelfSubjectRulesReview', { namespace }, signal)).resourceRules);
     const names = new Set([home]);
     if (searches)
-      await listObjects(reader, { type: NAMESPACES, metadataOnly: true }, (object) => names.add(identityOf(object).name), signal).catch(
-        (error: unknown) => {
-          if (!hasStatus(error, 403)) throw error;
-        },
-      );
+      await listObjects(
+        reader,
+        { type: NAMESPACES, metadataOnly: true },
+        (object) => names.add(identityOf(object).name),
+        signal,
+      ).catch((error: unknown) => {
+        if (!hasStatus(error, 403)) throw error;
+      });
     const clusterRules = await rulesIn(UNBOUND_NAMESPACE);
     const own = new Map<string, JsonRecord[]>();
     for (const namespace of [...names].slice(0, MAX_REVIEWED)) {
@@ -52,7 +60,11 @@ export class Confinement {
   }
 
   /** Where a type may be listed. Undefined if that is across the cluster. */
-  placesOf({ group, resource, namespaced = true }: GroupResource & { readonly namespaced?: boolean }): string[] | undefined {
+  placesOf({
+    group,
+    resource,
+    namespaced = true,
+  }: GroupResource & { readonly namespaced?: boolean }): string[] | undefined {
     const action = { verb: 'list', group, resource };
     if (this.allows(action)) return undefined;
     return namespaced ? this.namespaces.filter((namespace) => this.allows({ ...action, namespace })) : [];

@@ -43,9 +43,13 @@ const SPARING: readonly MatchCause[] = ['EXCLUDED', 'CONDITION', 'EXCEPTION', 'R
 /** For each caller. One preview holds up to 64 MiB of objects. */
 const MOST_AT_ONCE = 4;
 const MOST_FAULTS = 20;
-const NOT_EVALUATED = unknown('CONDITION', `to have a draft's conditions evaluated, you need evaluate on drafts.${KYGRAPH_GROUP}`);
+const NOT_EVALUATED = unknown(
+  'CONDITION',
+  `to have a draft's conditions evaluated, you need evaluate on drafts.${KYGRAPH_GROUP}`,
+);
 
-const hasConditions = ({ spec: { conditions } }: PolicyDefinition): boolean => asArray(conditions).length > 0 || hasFields(conditions);
+const hasConditions = ({ spec: { conditions } }: PolicyDefinition): boolean =>
+  asArray(conditions).length > 0 || hasFields(conditions);
 
 function timingOf(schedule: string, since: number): { nextRunAt?: number; problem?: Problem } {
   const next = nextRun(schedule, since);
@@ -105,8 +109,17 @@ async function preview(
   { isStored }: { readonly isStored: boolean },
 ): Promise<DeletingPreview> {
   const written = readPolicy(kind, object);
-  const mayEvaluate = isStored || (await context.viewer.can({ verb: 'evaluate', group: KYGRAPH_GROUP, resource: 'drafts', namespace: written.namespace || undefined }));
-  const policy = mayEvaluate ? written : { ...written, spec: without(written.spec, 'conditions', 'variables', 'context') };
+  const mayEvaluate =
+    isStored ||
+    (await context.viewer.can({
+      verb: 'evaluate',
+      group: KYGRAPH_GROUP,
+      resource: 'drafts',
+      namespace: written.namespace || undefined,
+    }));
+  const policy = mayEvaluate
+    ? written
+    : { ...written, spec: without(written.spec, 'conditions', 'variables', 'context') };
   const skipped = !mayEvaluate && hasConditions(written) ? NOT_EVALUATED : YES;
   const caller = await readerForCaller(context);
   const exceptions = caller.reader
@@ -145,7 +158,11 @@ async function preview(
       createdAt,
       verdict,
       result: resultOf(verdict),
-      cursor: [MATCH_RESULTS.indexOf(resultOf(verdict)), resourceName(candidate.type), qualifiedName(identityOf(candidate.object))].join(' '),
+      cursor: [
+        MATCH_RESULTS.indexOf(resultOf(verdict)),
+        resourceName(candidate.type),
+        qualifiedName(identityOf(candidate.object)),
+      ].join(' '),
     });
   }
 

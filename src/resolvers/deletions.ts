@@ -41,7 +41,8 @@ const MAX_DEPTH = 5;
 const MAX_OWNERS = 5;
 
 const timeOf = (time: number): string => new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
-const nameOf = ({ kind, namespace = '', name = '' }: ResourceReference): string => `${kind ?? ''} ${qualifiedName({ namespace, name })}`;
+const nameOf = ({ kind, namespace = '', name = '' }: ResourceReference): string =>
+  `${kind ?? ''} ${qualifiedName({ namespace, name })}`;
 const soonestFirst = (a: Deletion, b: Deletion): number => (a.at ?? NEVER) - (b.at ?? NEVER);
 
 /** Follows an object's owners, trigger and namespace, with the caller's own rights. */
@@ -75,7 +76,9 @@ class DeletionSearch {
 
   async #byPolicies({ type, object }: TypedObject): Promise<Deletion[]> {
     const { viewer, service, closed } = this.context;
-    const all = [...service.controllers.policyCache.policies.values()].filter(({ definition }) => deletesOnSchedule(definition.policyKind));
+    const all = [...service.controllers.policyCache.policies.values()].filter(({ definition }) =>
+      deletesOnSchedule(definition.policyKind),
+    );
     const question = { type, object, subresource: '', operation: 'CREATE', unknowns: [] };
     const found: Deletion[] = [];
     for await (const { definition } of paced((await viewer.visible(all, scopeOf)).toSorted(inPolicyOrder), closed())) {
@@ -86,8 +89,15 @@ class DeletionSearch {
       const by = readReference({ apiVersion, kind: policyKind.kind, namespace, name, uid });
       const at = next.kind === 'at' ? next.at : this.reader.now();
       const doubt = reasonOf(match.verdict);
-      const message = `${nameOf(by)} ${doubt ? 'may select' : 'selects'} it, and runs next at ${timeOf(at)}. ${doubt ?? ''}`.trim();
-      found.push({ cause: policyKind.family === 'Cleanup' ? 'CLEANUP_POLICY' : 'DELETING_POLICY', by, at, isCertain: !doubt, message });
+      const message =
+        `${nameOf(by)} ${doubt ? 'may select' : 'selects'} it, and runs next at ${timeOf(at)}. ${doubt ?? ''}`.trim();
+      found.push({
+        cause: policyKind.family === 'Cleanup' ? 'CLEANUP_POLICY' : 'DELETING_POLICY',
+        by,
+        at,
+        isCertain: !doubt,
+        message,
+      });
     }
     return found;
   }
@@ -96,20 +106,35 @@ class DeletionSearch {
   async #fateOf(reference: ResourceReference, depth: number): Promise<Deletion | undefined> {
     const type = catalogOf(this.context).findKind(reference.apiVersion ?? '', reference.kind ?? '');
     const { namespace, name = '' } = reference;
-    const object = await (type && readAsCaller(this.context, type, { namespace, name }).catch((error: unknown) => {
-      if (!hasCode(error, 'FORBIDDEN') && !hasCode(error, 'BAD_USER_INPUT')) throw error;
-    }));
-    if (!type || !object) return void this.gaps.add(`${nameOf(reference)} is missing or hidden, so what will delete that is not known.`);
+    const object = await (type &&
+      readAsCaller(this.context, type, { namespace, name }).catch((error: unknown) => {
+        if (!hasCode(error, 'FORBIDDEN') && !hasCode(error, 'BAD_USER_INPUT')) throw error;
+      }));
+    if (!type || !object)
+      return void this.gaps.add(`${nameOf(reference)} is missing or hidden, so what will delete that is not known.`);
     if (at(object, 'metadata', 'deletionTimestamp'))
-      return { cause: 'OWNER', by: undefined, at: this.reader.now(), isCertain: true, message: 'It is being deleted now.' };
-    return (await this.of({ type, object }, depth)).find((deletion) => deletion.at !== undefined && deletion.cause !== 'NAMESPACE');
+      return {
+        cause: 'OWNER',
+        by: undefined,
+        at: this.reader.now(),
+        isCertain: true,
+        message: 'It is being deleted now.',
+      };
+    return (await this.of({ type, object }, depth)).find(
+      (deletion) => deletion.at !== undefined && deletion.cause !== 'NAMESPACE',
+    );
   }
 
   async #withOthers(subject: TypedObject, depth: number): Promise<Deletion[]> {
     const { object } = subject;
     const { namespace } = identityOf(object);
     const catalog = catalogOf(this.context);
-    const along = async (cause: Deletion['cause'], by: ResourceReference, lead: string, isCertain = true): Promise<Deletion> => {
+    const along = async (
+      cause: Deletion['cause'],
+      by: ResourceReference,
+      lead: string,
+      isCertain = true,
+    ): Promise<Deletion> => {
       const fate = await this.#fateOf(by, depth);
       const message = `${lead} ${nameOf(by)}.${fate ? ` As for that: ${fate.message}` : ''}`;
       return { cause, by, at: fate?.at, isCertain: isCertain && (fate?.isCertain ?? true), message };
@@ -119,13 +144,19 @@ class DeletionSearch {
     for (const owner of owners.slice(0, MAX_OWNERS)) {
       const isLocal = catalog.findKind(textAt(owner, 'apiVersion'), textAt(owner, 'kind'))?.namespaced ?? true;
       const by = readReference({ ...owner, namespace: isLocal ? namespace : '' });
-      const lead = owners.length > 1 ? 'It goes with the last of its owners, of which one is' : 'It goes with its owner,';
+      const lead =
+        owners.length > 1 ? 'It goes with the last of its owners, of which one is' : 'It goes with its owner,';
       found.push(await along('OWNER', by, lead, owners.length === 1));
     }
     const origin = await originOf(this.context, subject);
-    if (origin?.synchronized && origin.trigger?.name) found.push(await along('TRIGGER', origin.trigger, 'It is synchronised, and goes with its trigger,'));
+    if (origin?.synchronized && origin.trigger?.name)
+      found.push(await along('TRIGGER', origin.trigger, 'It is synchronised, and goes with its trigger,'));
     if (namespace) {
-      const holder = await along('NAMESPACE', readReference(referenceTo({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } })), 'It goes with');
+      const holder = await along(
+        'NAMESPACE',
+        readReference(referenceTo({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } })),
+        'It goes with',
+      );
       if (holder.at !== undefined) found.push(holder);
     }
     return found;
@@ -137,10 +168,12 @@ export async function deletionsOf(context: Context, subject: TypedObject): Promi
   const { controllers } = context.service;
   const search = new DeletionSearch(context, (await readerForCaller(context)).reader);
   const deletions = await search.of(subject);
-  const extents = policyExtents(controllers, { namespaces: ['', identityOf(subject.object).namespace] }).filter(({ type }) =>
-    /(deleting|cleanup)policies$/.test(type.resource),
+  const extents = policyExtents(controllers, { namespaces: ['', identityOf(subject.object).namespace] }).filter(
+    ({ type }) => /(deleting|cleanup)policies$/.test(type.resource),
   );
-  if ((await visibilityOf(context.viewer, extents)) !== 'FULL') search.gaps.add('Deleting and cleanup policies that you may not list are hidden.');
-  if (!isControllerSynced(controllers, 'POLICY_CACHE')) search.gaps.add('The policy cache is not current, so a deleting or cleanup policy may be missed.');
+  if ((await visibilityOf(context.viewer, extents)) !== 'FULL')
+    search.gaps.add('Deleting and cleanup policies that you may not list are hidden.');
+  if (!isControllerSynced(controllers, 'POLICY_CACHE'))
+    search.gaps.add('The policy cache is not current, so a deleting or cleanup policy may be missed.');
   return { deletions, gaps: [...search.gaps] };
 }

@@ -55,7 +55,9 @@ export async function redacted(context: Context, drift: IdentifiedDrift): Promis
   const seesPolicy = !policy || (await viewer.sees({ type: policy.policyKind, namespace: policy.namespace }));
   const home = trigger?.kind === 'Namespace' && !trigger.namespace ? trigger.name : trigger?.namespace;
   const seesTrigger =
-    viewer.unrestricted || (Boolean(home) && home === scope.namespace) || (trigger?.scope !== undefined && (await viewer.sees(trigger.scope)));
+    viewer.unrestricted ||
+    (Boolean(home) && home === scope.namespace) ||
+    (trigger?.scope !== undefined && (await viewer.sees(trigger.scope)));
   const seesCause = !policy || (seesPolicy && (policy.namespace !== '' || (await seesRequests(context))));
   const changes = resourceName(scope.type) === 'secrets' ? drift.changes.map(hideSecret) : drift.changes;
   return {
@@ -66,7 +68,10 @@ export async function redacted(context: Context, drift: IdentifiedDrift): Promis
   };
 }
 
-export async function listDrift(context: Context, { filter, ...args }: PageArgs & { filter?: Maybe<DriftFilter> }): Promise<DriftPage> {
+export async function listDrift(
+  context: Context,
+  { filter, ...args }: PageArgs & { filter?: Maybe<DriftFilter> },
+): Promise<DriftPage> {
   const { viewer, service } = context;
   const { cluster, drift, policyCache } = service.controllers;
   if (!cluster.discovery.catalog || policyCache.status.current.state === 'LOADING')
@@ -75,20 +80,27 @@ export async function listDrift(context: Context, { filter, ...args }: PageArgs 
   const reading = await drift.read({ withOrphans: isState('ORPHANED'), maxAgeMs: args.after ? PAGING_MS : undefined });
   const matching = identified(reading).filter(
     ({ state, policy, policyName, scope }) =>
-      isState(state) && isIn(scope.namespace) && (isPolicy(policyName) || (policy !== undefined && isPolicy(qualifiedName(policy)))),
+      isState(state) &&
+      isIn(scope.namespace) &&
+      (isPolicy(policyName) || (policy !== undefined && isPolicy(qualifiedName(policy)))),
   );
   const [isId, isFound] = [oneOf(filter?.ids), termMatcher(checkTerms(filter?.search))];
   const found = matching.filter(
-    ({ id, resource: { kind = '', namespace = '', name = '' }, policyName }) => isId(id) && [kind, qualifiedName({ namespace, name }), policyName].some(isFound),
+    ({ id, resource: { kind = '', namespace = '', name = '' }, policyName }) =>
+      isId(id) && [kind, qualifiedName({ namespace, name }), policyName].some(isFound),
   );
   const visible = await viewer.visible(found, ({ scope }) => scope);
   const listed = visible.filter(({ isUncertain }) => !isUncertain || filter?.includeUncertain);
 
   // A gap in a namespaced policy concerns only its namespace.
   const relevant = reading.gaps.filter(
-    ({ policy }) => !policy || ((isPolicy(policy.name) || isPolicy(qualifiedName(policy))) && (!policy.namespace || isIn(policy.namespace))),
+    ({ policy }) =>
+      !policy ||
+      ((isPolicy(policy.name) || isPolicy(qualifiedName(policy))) && (!policy.namespace || isIn(policy.namespace))),
   );
-  const gaps = await viewer.visible(relevant, ({ policy }) => (policy?.namespace ? { type: policy.policyKind, namespace: policy.namespace } : undefined));
+  const gaps = await viewer.visible(relevant, ({ policy }) =>
+    policy?.namespace ? { type: policy.policyKind, namespace: policy.namespace } : undefined,
+  );
   const unsearched: Problem = {
     code: 'SERVICE_FORBIDDEN',
     message: `kygraph may not list ${reading.unsearchedCount} types, so orphans of those were not looked for.`,
@@ -104,7 +116,10 @@ export async function listDrift(context: Context, { filter, ...args }: PageArgs 
     ...page,
     nodes: await Promise.all(page.nodes.map((node) => redacted(context, node))),
     uncertainCount: visible.filter(({ isUncertain }) => isUncertain).length,
-    problems: [...gaps.map(({ problem }) => problem), ...(reading.unsearchedCount > 0 && isState('ORPHANED') ? [unsearched] : [])],
+    problems: [
+      ...gaps.map(({ problem }) => problem),
+      ...(reading.unsearchedCount > 0 && isState('ORPHANED') ? [unsearched] : []),
+    ],
     checkedAt: reading.takenAt,
   };
 }

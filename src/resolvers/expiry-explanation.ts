@@ -122,7 +122,11 @@ async function reasonsFor(
   return reasons;
 }
 
-export async function explainRead(context: Context, found: TypedObject, { deletions, gaps }: Deletions): Promise<ExpiryExplanation> {
+export async function explainRead(
+  context: Context,
+  found: TypedObject,
+  { deletions, gaps }: Deletions,
+): Promise<ExpiryExplanation> {
   const { controllers } = context.service;
   const { type, object } = found;
   const expiry = hasTtlLabel(object) ? readExpiry(object, type, controllers.cluster.clock.now()) : undefined;
@@ -133,7 +137,9 @@ export async function explainRead(context: Context, found: TypedObject, { deleti
     ...others.filter(isSooner).map(asReason),
     ...(await reasonsFor(controllers, found, expiry)),
     ...others.filter((deletion) => !isSooner(deletion)).map(asReason),
-    ...(gaps.length > 0 ? [{ code: 'UNKNOWN', message: `Something else may delete it. ${gaps.join(' ')}` } as const] : []),
+    ...(gaps.length > 0
+      ? [{ code: 'UNKNOWN', message: `Something else may delete it. ${gaps.join(' ')}` } as const]
+      : []),
   ];
   return { ...identityOf(object), type, expiry, reasons };
 }

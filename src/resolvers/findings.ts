@@ -62,7 +62,8 @@ export function subscribeToFindings(context: Context): AsyncIterableIterator<Fin
       scopeOf: () => undefined,
       synced: () => true,
       visibility: fullyVisible,
-      listen: (sink, signal) => findings.assessed.on(() => sink.change({ type: 'ADDED', value: findings.latest }), signal),
+      listen: (sink, signal) =>
+        findings.assessed.on(() => sink.change({ type: 'ADDED', value: findings.latest }), signal),
     },
     { snapshot: false, viewer, clock: cluster.clock, closed: context.closed('subscription'), open: service.feeds },
   );

@@ -38,11 +38,14 @@ export async function withName(context: Context, reference: ResourceReference): 
   const key = [apiVersion, kind, namespace].join(' ');
   const list = async (): Promise<Map<string, string>> => {
     const names = new Map<string, string>();
-    await listObjects(viewer.caller.client, { type, namespace, metadataOnly: true }, (object) => names.set(identityOf(object).uid, identityOf(object).name), closed()).catch(
-      (error: unknown) => {
-        if (!hasStatus(error, 403, 404)) throw unavailable(error, attemptOn('list', type, namespace));
-      },
-    );
+    await listObjects(
+      viewer.caller.client,
+      { type, namespace, metadataOnly: true },
+      (object) => names.set(identityOf(object).uid, identityOf(object).name),
+      closed(),
+    ).catch((error: unknown) => {
+      if (!hasStatus(error, 403, 404)) throw unavailable(error, attemptOn('list', type, namespace));
+    });
     return names;
   };
   if (!lists.has(key) && lists.size < MAX_LISTS) listed.set(viewer, lists.set(key, list()));
@@ -57,12 +60,23 @@ export async function originOf(context: Context, { object }: TypedObject): Promi
   const homes = rule ? [label('policy-namespace')] : ['', identityOf(object).namespace];
   const candidates = [...context.service.controllers.policyCache.policies.values()].filter(
     ({ definition: { name, namespace, policyKind } }) =>
-      labelValue(name) === policyName && homes.includes(namespace) && policyKind.family === (rule ? 'classic' : 'Generating'),
+      labelValue(name) === policyName &&
+      homes.includes(namespace) &&
+      policyKind.family === (rule ? 'classic' : 'Generating'),
   );
   const [{ definition: policy } = {}] = await context.viewer.visible(candidates, scopeOf);
   const named = async (role: string): Promise<ResourceReference | undefined> => {
-    const [group = '', version = '', kind, namespace, name, uid] = ['group', 'version', 'kind', 'namespace', 'name', 'uid'].map((part) => label(`${role}-${part}`));
-    return kind ? withName(context, readReference({ apiVersion: apiVersionOf({ group, version }), kind, namespace, name, uid })) : undefined;
+    const [group = '', version = '', kind, namespace, name, uid] = [
+      'group',
+      'version',
+      'kind',
+      'namespace',
+      'name',
+      'uid',
+    ].map((part) => label(`${role}-${part}`));
+    return kind
+      ? withName(context, readReference({ apiVersion: apiVersionOf({ group, version }), kind, namespace, name, uid }))
+      : undefined;
   };
   return {
     policyName,

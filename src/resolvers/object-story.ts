@@ -1,6 +1,10 @@
 import { typesMadeBy } from '../controllers/drift/rule-outputs.js';
 import { EPHEMERAL_GROUP, REPORT_TYPES, timeOf } from '../controllers/reports/report.js';
-import { readReference, type ResourceReference, type UpdateRequest } from '../controllers/update-request/update-request.js';
+import {
+  readReference,
+  type ResourceReference,
+  type UpdateRequest,
+} from '../controllers/update-request/update-request.js';
 import { dutiesOfPolicy } from '../engine/duty.js';
 import { GENERATE_PREFIX, generateLabel, labelValue } from '../engine/ownership.js';
 import { textAt } from '../engine/values/record.js';
@@ -81,11 +85,20 @@ class StoryReader {
     const outputs: Output[] = [];
     for (const type of new Set(types)) {
       const everywhere = await this.#list({ type, labelSelector, metadataOnly: true });
-      const found = everywhere ?? (home && type.namespaced ? await this.#list({ type, namespace: home, labelSelector, metadataOnly: true }) : undefined);
-      if (!everywhere) this.gaps.push(`You may not list ${resourceName(type)} across the cluster, so it may have set off more.`);
+      const found =
+        everywhere ??
+        (home && type.namespaced
+          ? await this.#list({ type, namespace: home, labelSelector, metadataOnly: true })
+          : undefined);
+      if (!everywhere)
+        this.gaps.push(`You may not list ${resourceName(type)} across the cluster, so it may have set off more.`);
       for (const object of found ?? []) {
         const resource = readReference({ ...identityOf(object), apiVersion: apiVersionOf(type), kind: type.kind });
-        outputs.push({ resource, policyName: generateLabel(object, 'policy-name'), rule: asText(generateLabel(object, 'rule-name')) });
+        outputs.push({
+          resource,
+          policyName: generateLabel(object, 'policy-name'),
+          rule: asText(generateLabel(object, 'rule-name')),
+        });
       }
     }
     return this.#atMost(outputs, 'generated objects');
@@ -98,9 +111,16 @@ class StoryReader {
     }
     const { namespace, name, uid } = this.#identity;
     const isIt = (resource: ResourceReference): boolean =>
-      resource.uid ? resource.uid === uid : resource.kind === this.subject.type.kind && resource.name === name && (resource.namespace ?? '') === namespace;
+      resource.uid
+        ? resource.uid === uid
+        : resource.kind === this.subject.type.kind &&
+          resource.name === name &&
+          (resource.namespace ?? '') === namespace;
     const all = [...this.context.service.controllers.updateRequest.ordered.after()];
-    return this.#atMost(all.filter(({ triggers }) => triggers.some(({ resource }) => isIt(resource))).reverse(), 'requests');
+    return this.#atMost(
+      all.filter(({ triggers }) => triggers.some(({ resource }) => isIt(resource))).reverse(),
+      'requests',
+    );
   }
 
   /** Of the object itself, and of what it should have set off. */
@@ -176,7 +196,10 @@ export async function explainObject(context: Context, input: ObjectInput): Promi
     reader.report(),
     deletionsOf(context, subject),
   ]);
-  const hidden = matches?.visibility === 'FULL' ? [] : ['Policies that you may not list are hidden, and so is what they generated for it.'];
+  const hidden =
+    matches?.visibility === 'FULL'
+      ? []
+      : ['Policies that you may not list are hidden, and so is what they generated for it.'];
   return {
     ...identityOf(subject.object),
     ...{ type: subject.type, origin, outputs, requests, drift, matches, report },

@@ -10,11 +10,15 @@ import { mayChange, requestWriterFor } from './request-rights.js';
 
 async function fileRequest(context: Context, { duty, trigger }: IdentifiedDrift, dryRun: boolean): Promise<void> {
   const { cluster, updateRequest } = context.service.controllers;
-  const type = cluster.discovery.catalog?.find(UPDATE_REQUESTS, 'v2') ?? cluster.discovery.catalog?.find(UPDATE_REQUESTS);
+  const type =
+    cluster.discovery.catalog?.find(UPDATE_REQUESTS, 'v2') ?? cluster.discovery.catalog?.find(UPDATE_REQUESTS);
   if (!type || !duty) throw new Rejection('UNAVAILABLE', 'The cluster does not serve update requests.');
   // Without both, the request would be left with no status, and no writer would take it up.
   if (!(await mayChange(context, 'REGENERATE')))
-    throw new Rejection('FORBIDDEN', 'You may not create updaterequests and patch their status, nor regenerate updaterequests.kygraph.dev.');
+    throw new Rejection(
+      'FORBIDDEN',
+      'You may not create updaterequests and patch their status, nor regenerate updaterequests.kygraph.dev.',
+    );
   const { apiVersion, kind, namespace, name, uid } = trigger as TriggerReference;
   const work = { trigger: { apiVersion, kind, namespace, name, uid }, hints: NO_HINTS };
   const request = { ...requestFor(duty, [work]), apiVersion: apiVersionOf(type) };
@@ -24,9 +28,15 @@ async function fileRequest(context: Context, { duty, trigger }: IdentifiedDrift,
   );
   if (dryRun) return;
   const status = pathOf(type, { ...identityOf(created), subresource: 'status' });
-  await write('patch updaterequests/status', false, (writer) => writer.patch(status, { status: { state: 'Pending' } })).catch((error: unknown) => {
+  await write('patch updaterequests/status', false, (writer) =>
+    writer.patch(status, { status: { state: 'Pending' } }),
+  ).catch((error: unknown) => {
     if (!(error instanceof Rejection)) throw error;
-    throw new Rejection(error.code, `${identityOf(created).name} was filed and got no status, so requeue it. ${error.message}`, error.outcome);
+    throw new Rejection(
+      error.code,
+      `${identityOf(created).name} was filed and got no status, so requeue it. ${error.message}`,
+      error.outcome,
+    );
   });
 }
 
@@ -48,8 +58,15 @@ export async function regenerate(context: Context, input: MutationInput): Promis
     describe: ({ key }) => key.trim(),
     async apply(drift): Promise<Verdict<IdentifiedDrift>> {
       if (drift.state === 'ORPHANED')
-        throw new Rejection('INVALID_STATE', 'No rule asks for it any more, so there is nothing to generate. Delete it yourself if it is not wanted.');
-      if (drift.isFailing) throw new Rejection('INVALID_STATE', `A new request would fail too. ${(await redacted(context, drift)).cause ?? ''}`);
+        throw new Rejection(
+          'INVALID_STATE',
+          'No rule asks for it any more, so there is nothing to generate. Delete it yourself if it is not wanted.',
+        );
+      if (drift.isFailing)
+        throw new Rejection(
+          'INVALID_STATE',
+          `A new request would fail too. ${(await redacted(context, drift)).cause ?? ''}`,
+        );
       if (drift.isQueued) return { outcome: 'UNCHANGED', node: drift };
       const key = [drift.policy?.uid, drift.rule, drift.trigger?.uid].join();
       const filing = filed.get(key) ?? fileRequest(context, drift, input.dryRun);
@@ -58,6 +75,9 @@ export async function regenerate(context: Context, input: MutationInput): Promis
       return { outcome: 'ACCEPTED', node: drift };
     },
   });
-  const results = payload.results.map(async (result) => ({ ...result, node: result.node && (await redacted(context, result.node)) }));
+  const results = payload.results.map(async (result) => ({
+    ...result,
+    node: result.node && (await redacted(context, result.node)),
+  }));
   return { ...payload, results: await Promise.all(results) };
 }

@@ -174,7 +174,11 @@ export async function listRequests(
   });
 }
 
-export async function listTriggers(context: Context, { triggers }: UpdateRequest, args: PageArgs): Promise<Page<NumberedTrigger>> {
+export async function listTriggers(
+  context: Context,
+  { triggers }: UpdateRequest,
+  args: PageArgs,
+): Promise<Page<NumberedTrigger>> {
   const numbered = triggers.map((trigger, index) => ({ ...trigger, index }));
   const page = paginateArray(args, numbered, {
     format: { list: 'triggers', shape: { index: 0 } },
@@ -182,12 +186,19 @@ export async function listTriggers(context: Context, { triggers }: UpdateRequest
     synced: areRequestsSynced(context),
     visibility: fullyVisible,
   });
-  const nodes = page.nodes.map(async (trigger) => ({ ...trigger, resource: await withName(context, trigger.resource) }));
+  const nodes = page.nodes.map(async (trigger) => ({
+    ...trigger,
+    resource: await withName(context, trigger.resource),
+  }));
   return { ...page, nodes: await Promise.all(nodes) };
 }
 
 /** How a request that is gone ended. Kyverno deletes one that has used up its attempts, and leaves it `Pending`. */
-export function endingOf({ deletedAt, state, ownCause }: UpdateRequest): 'COMPLETED' | 'ABANDONED' | 'REMOVED' | undefined {
+export function endingOf({
+  deletedAt,
+  state,
+  ownCause,
+}: UpdateRequest): 'COMPLETED' | 'ABANDONED' | 'REMOVED' | undefined {
   if (deletedAt === undefined) return undefined;
   if (state === 'COMPLETED' || state === 'SKIPPED') return 'COMPLETED';
   return ownCause.type === 'WAITING' || ownCause.type === 'NO_STATUS' ? 'REMOVED' : 'ABANDONED';
@@ -199,10 +210,20 @@ export function causeOfRequest({ service }: Context, request: UpdateRequest): Ca
   const ending = endingOf(request);
   if (!ending) return cause;
   if (ending === 'COMPLETED')
-    return { ...cause, explanation: cause.type === 'FINISHED' ? 'The request was completed or skipped, and is gone.' : cause.explanation, remedy: cause.type === 'FINISHED' ? 'Nothing is left to do.' : cause.remedy };
-  const again = request.type.endsWith('GENERATE') ? 'regenerate what drift shows as missing' : 'write its trigger again';
+    return {
+      ...cause,
+      explanation: cause.type === 'FINISHED' ? 'The request was completed or skipped, and is gone.' : cause.explanation,
+      remedy: cause.type === 'FINISHED' ? 'Nothing is left to do.' : cause.remedy,
+    };
+  const again = request.type.endsWith('GENERATE')
+    ? 'regenerate what drift shows as missing'
+    : 'write its trigger again';
   const explanation = ending === 'REMOVED' ? 'The request was deleted before it was processed.' : cause.explanation;
-  return { ...cause, explanation, remedy: `The request is gone, and nothing tries again. Mend the cause, then ${again}.` };
+  return {
+    ...cause,
+    explanation,
+    remedy: `The request is gone, and nothing tries again. Mend the cause, then ${again}.`,
+  };
 }
 
 export function subscribeToRequests(

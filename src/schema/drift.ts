@@ -21,8 +21,15 @@ export const DriftType = builder.objectRef<IdentifiedDrift>('Drift').implement({
   fields: (t) => ({
     id: t.exposeID('id', { description: 'The same on every replica.' }),
     state: t.expose('state', { type: DriftState }),
-    resource: t.expose('resource', { type: Reference, description: 'It has no name if the rule fails before it gives one.' }),
-    policyKind: t.string({ nullable: true, description: 'Null for an orphan.', resolve: ({ policy }) => policy?.policyKind.kind }),
+    resource: t.expose('resource', {
+      type: Reference,
+      description: 'It has no name if the rule fails before it gives one.',
+    }),
+    policyKind: t.string({
+      nullable: true,
+      description: 'Null for an orphan.',
+      resolve: ({ policy }) => policy?.policyKind.kind,
+    }),
     policyName: t.exposeString('policyName'),
     rule: t.exposeString('rule', { nullable: true, description: 'Null for a GeneratingPolicy.' }),
     trigger: t.field({
@@ -30,14 +37,27 @@ export const DriftType = builder.objectRef<IdentifiedDrift>('Drift').implement({
       nullable: true,
       description: 'Null if the caller may not know of it.',
       resolve: ({ trigger }) =>
-        trigger && { apiVersion: trigger.apiVersion, kind: trigger.kind, namespace: trigger.namespace === '' ? undefined : trigger.namespace, name: trigger.name, uid: trigger.uid },
+        trigger && {
+          apiVersion: trigger.apiVersion,
+          kind: trigger.kind,
+          namespace: trigger.namespace === '' ? undefined : trigger.namespace,
+          name: trigger.name,
+          uid: trigger.uid,
+        },
     }),
-    changes: t.expose('changes', { type: [Change], description: 'For DIFFERENT: `before` is what is there, and `after` what the rule would make.' }),
+    changes: t.expose('changes', {
+      type: [Change],
+      description: 'For DIFFERENT: `before` is what is there, and `after` what the rule would make.',
+    }),
     cause: t.exposeString('cause', {
       nullable: true,
       description: 'Why, where that is known: a missing right, a missing clone source, a discarded request.',
     }),
-    since: t.expose('since', { type: 'DateTime', nullable: true, description: 'When the rule should have acted. Null for an orphan.' }),
+    since: t.expose('since', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'When the rule should have acted. Null for an orphan.',
+    }),
     uncertain: t.boolean({
       description: 'It is absent, and nothing shows whether it should have been made or someone deleted it.',
       resolve: ({ isUncertain }) => isUncertain ?? false,
@@ -52,8 +72,16 @@ builder.objectFields(Connection, (t) => ({
     description: 'How many that match are `uncertain`. They are listed only with `includeUncertain`.',
     resolve: (page) => (page as DriftPage).uncertainCount,
   }),
-  problems: t.field({ type: [ProblemType], description: 'What could not be looked at.', resolve: (page) => (page as DriftPage).problems }),
-  checkedAt: t.field({ type: 'DateTime', description: 'When the cluster was listed.', resolve: (page) => (page as DriftPage).checkedAt }),
+  problems: t.field({
+    type: [ProblemType],
+    description: 'What could not be looked at.',
+    resolve: (page) => (page as DriftPage).problems,
+  }),
+  checkedAt: t.field({
+    type: 'DateTime',
+    description: 'When the cluster was listed.',
+    resolve: (page) => (page as DriftPage).checkedAt,
+  }),
 }));
 
 const Filter = builder.inputType('DriftFilter', {
@@ -62,7 +90,9 @@ const Filter = builder.inputType('DriftFilter', {
     policyNames: t.stringList({ description: 'Each a name, or `namespace/name`.' }),
     namespaces: t.stringList({ description: 'Of the object. The empty string matches cluster-scoped ones.' }),
     ids: t.idList(),
-    search: t.stringList({ description: 'Terms as in `ResourceSearch`, for the kind, `namespace/name` or the policy.' }),
+    search: t.stringList({
+      description: 'Terms as in `ResourceSearch`, for the kind, `namespace/name` or the policy.',
+    }),
     includeUncertain: t.boolean(),
   }),
 });

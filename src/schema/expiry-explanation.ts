@@ -11,7 +11,9 @@ const ReasonCode = builder.enumType('ExpiryReasonCode', {
     ANNOTATION_NOT_LABEL: { description: 'The key is an annotation, which counts for nothing.' },
     MISPLACED_LABEL: { description: 'The label is on its Pod template, or under a key that only looks right.' },
     INVALID_VALUE: { description: 'The label cannot be read.' },
-    AMBIGUOUS_VALUE: { description: 'Kyverno misreads the label, and deletes by its own reading. kygraph never deletes on it.' },
+    AMBIGUOUS_VALUE: {
+      description: 'Kyverno misreads the label, and deletes by its own reading. kygraph never deletes on it.',
+    },
     TYPE_CANNOT_EXPIRE: { description: 'Its type cannot be listed, watched and deleted.' },
     MISSING_VERB: { description: "The writer's account lacks `list`, `watch` or `delete` on the type." },
     FINALIZER: { description: 'Its deletion is waiting for finalizers, or will.' },
@@ -21,7 +23,9 @@ const ReasonCode = builder.enumType('ExpiryReasonCode', {
     DELETE_FAILED: { description: "kygraph's last attempt to delete it failed. Only the leading replica knows." },
     NOT_YET_DUE: { description: 'Its time has not come.' },
     DUE: { description: 'Its time has passed, and nothing is known to be in the way.' },
-    OTHER_DELETION: { description: 'Something else will delete it, or may: a policy, its owner, its trigger or its namespace.' },
+    OTHER_DELETION: {
+      description: 'Something else will delete it, or may: a policy, its owner, its trigger or its namespace.',
+    },
     UNKNOWN: { description: 'Something that the answer rests on could not be read.' },
   },
 });

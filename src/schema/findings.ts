@@ -17,7 +17,9 @@ const FindingType = builder.objectRef<Finding>('Finding').implement({
   description: 'One cause that needs attention, however many objects it touches.',
   fields: (t) => ({
     id: t.exposeID('id', { description: 'It stays the same for as long as the finding lasts, on every replica.' }),
-    code: t.exposeString('code', { description: 'Stable, and usable as a metric label, such as `admission-controller-down`.' }),
+    code: t.exposeString('code', {
+      description: 'Stable, and usable as a metric label, such as `admission-controller-down`.',
+    }),
     severity: t.expose('severity', { type: Severity }),
     summary: t.exposeString('summary', { description: 'What is wrong, and what that does to users.' }),
     remedy: t.exposeString('remedy', {
@@ -46,7 +48,9 @@ const FindingsType = builder.objectRef<Findings>('Findings').implement({
       type: [ProblemType],
       description: 'Checks that could not be made, such as for a missing right. With any here, all may not be well.',
     }),
-    synced: t.exposeBoolean('synced', { description: 'False while something that the checks read is loading or out of date.' }),
+    synced: t.exposeBoolean('synced', {
+      description: 'False while something that the checks read is loading or out of date.',
+    }),
     visibility: t.expose('visibility', VISIBILITY),
   }),
 });

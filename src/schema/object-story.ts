@@ -1,6 +1,12 @@
 import type { Deletion } from '../resolvers/deletions.js';
 import type { Origin } from '../resolvers/object-origin.js';
-import { explainObject, type ObjectReport, type ObjectStory, type Output, type ReportedResult } from '../resolvers/object-story.js';
+import {
+  explainObject,
+  type ObjectReport,
+  type ObjectStory,
+  type Output,
+  type ReportedResult,
+} from '../resolvers/object-story.js';
 import { builder } from './builder.js';
 import { DriftType } from './drift.js';
 import { Explanation } from './expiry-explanation.js';
@@ -25,9 +31,19 @@ const DeletionType = builder.objectRef<Deletion>('Deletion').implement({
   description: 'One thing that will delete an object, or may, if it stays as it is.',
   fields: (t) => ({
     cause: t.expose('cause', { type: DeletionCause }),
-    by: t.expose('by', { type: Reference, nullable: true, description: 'The policy, or the object that it goes with.' }),
-    at: t.expose('at', { type: 'DateTime', nullable: true, description: 'Null if nothing is known that will delete `by`.' }),
-    certain: t.exposeBoolean('isCertain', { description: 'False if a condition cannot be evaluated, or it has other owners.' }),
+    by: t.expose('by', {
+      type: Reference,
+      nullable: true,
+      description: 'The policy, or the object that it goes with.',
+    }),
+    at: t.expose('at', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'Null if nothing is known that will delete `by`.',
+    }),
+    certain: t.exposeBoolean('isCertain', {
+      description: 'False if a condition cannot be evaluated, or it has other owners.',
+    }),
     message: t.exposeString('message'),
   }),
 });
@@ -38,7 +54,11 @@ const OriginType = builder.objectRef<Origin>('ObjectOrigin').implement({
     policyName: t.exposeString('policyName'),
     policy: t.expose('policy', { type: Reference, nullable: true, description: 'Null if it is gone or hidden.' }),
     rule: t.exposeString('rule', { nullable: true, description: 'Null for a GeneratingPolicy.' }),
-    trigger: t.expose('trigger', { type: Reference, nullable: true, description: 'It has no name if it is gone or hidden.' }),
+    trigger: t.expose('trigger', {
+      type: Reference,
+      nullable: true,
+      description: 'It has no name if it is gone or hidden.',
+    }),
     source: t.expose('source', { type: Reference, nullable: true, description: 'What a classic rule cloned.' }),
     synchronized: t.exposeBoolean('synchronized', { nullable: true, description: 'Null with `policy`.' }),
   }),
@@ -77,11 +97,28 @@ const Story = builder.objectRef<ObjectStory>('ObjectExplanation').implement({
   fields: (t) => ({
     resource: t.field({ type: Resource, resolve: (story) => story }),
     origin: t.expose('origin', { type: OriginType, nullable: true, description: 'Null if no rule generated it.' }),
-    outputs: t.expose('outputs', { type: [OutputType], description: 'What was generated for it, of the types that policies name now.' }),
-    requests: t.expose('requests', { type: [Request], description: 'Those that it set off, and that this replica remembers. Newest first.' }),
-    drift: t.expose('drift', { type: [DriftType], description: 'Its own, and that of what it should have set off, the uncertain too.' }),
-    matches: t.expose('matches', { type: Matches, nullable: true, description: 'As `matchPolicies` gives them for its creation.' }),
-    report: t.expose('report', { type: Report, nullable: true, description: 'Null if it has none, or that is hidden.' }),
+    outputs: t.expose('outputs', {
+      type: [OutputType],
+      description: 'What was generated for it, of the types that policies name now.',
+    }),
+    requests: t.expose('requests', {
+      type: [Request],
+      description: 'Those that it set off, and that this replica remembers. Newest first.',
+    }),
+    drift: t.expose('drift', {
+      type: [DriftType],
+      description: 'Its own, and that of what it should have set off, the uncertain too.',
+    }),
+    matches: t.expose('matches', {
+      type: Matches,
+      nullable: true,
+      description: 'As `matchPolicies` gives them for its creation.',
+    }),
+    report: t.expose('report', {
+      type: Report,
+      nullable: true,
+      description: 'Null if it has none, or that is hidden.',
+    }),
     deletions: t.expose('deletions', { type: [DeletionType], description: 'Soonest first.' }),
     expiry: t.expose('expiry', { type: Explanation, description: 'As `explainExpiry` gives it.' }),
     gaps: t.exposeStringList('gaps', { description: 'What is hidden, could not be read, or is cut short.' }),

@@ -22,12 +22,19 @@ const Reason = builder.enumType('StaleReportReason', {
 const Stale = builder.objectRef<StaleReport>('StaleReport').implement({
   description: 'A report that is out of date, or may be. One about several resources is shown by the worst of them.',
   fields: (t) => ({
-    report: t.expose('report', { type: Resource, description: 'The report itself. If there is none, the one that Kyverno would write, with an empty `uid`.' }),
+    report: t.expose('report', {
+      type: Resource,
+      description: 'The report itself. If there is none, the one that Kyverno would write, with an empty `uid`.',
+    }),
     subject: t.expose('subject', { type: Reference, nullable: true, description: 'What it is about.' }),
     reasons: t.expose('reasons', { type: [Reason], description: 'Never empty; gravest first.' }),
     explanation: t.exposeString('explanation', { description: 'The reasons in words, and what could not be checked.' }),
     reportedAt: t.expose('reportedAt', { type: 'DateTime', nullable: true, description: "Its oldest result's time." }),
-    since: t.expose('since', { type: 'DateTime', nullable: true, description: 'When it fell behind, if that is known.' }),
+    since: t.expose('since', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'When it fell behind, if that is known.',
+    }),
     changedAt: t.expose('changedAt', {
       type: 'DateTime',
       nullable: true,
@@ -44,7 +51,8 @@ builder.objectFields(Connection, (t) => ({
     resolve: (page) => (page as StaleReportPage).examinedCount,
   }),
   renewingCount: t.int({
-    description: 'How many more are behind a recent change, and not listed because Kyverno still has time to renew them.',
+    description:
+      'How many more are behind a recent change, and not listed because Kyverno still has time to renew them.',
     resolve: (page) => (page as StaleReportPage).renewingCount,
   }),
   problems: t.field({

@@ -36,7 +36,7 @@ const LabelPreview = builder.objectRef<ObjectLabelPreview>('TtlLabelPreview').im
 });
 
 const Selected = builder.objectRef<SelectedObject>('SelectedObject').implement({
-  description: "An object that a deleting or cleanup policy selects, or may select.",
+  description: 'An object that a deleting or cleanup policy selects, or may select.',
   fields: (t) => ({
     cursor: t.exposeString('cursor', { description: 'Give it as `after` for the objects that follow.' }),
     resource: t.field({ type: Resource, description: 'The object.', resolve: (object) => object }),
@@ -90,7 +90,11 @@ const PolicyPreview = builder.objectRef<DeletingPreview>('DeletingPolicyPreview'
         first: t.arg.int({ required: true, defaultValue: 100, description: FIRST_ARG }),
         after: t.arg.string({ description: "An object's `cursor`. Each page is a new look at the cluster." }),
       },
-      resolve: ({ objects }, { after, ...args }) => pickResults(objects.filter(({ cursor }) => cursor > (after ?? '')), args),
+      resolve: ({ objects }, { after, ...args }) =>
+        pickResults(
+          objects.filter(({ cursor }) => cursor > (after ?? '')),
+          args,
+        ),
     }),
     problems: t.expose('problems', {
       type: [ProblemType],

@@ -26,7 +26,8 @@ export const ExpiryState = builder.enumType('ExpiryState', {
     TERMINATING: { description: 'Its deletion has begun.' },
     INVALID: { description: 'The label cannot be read, so it deletes nothing.' },
     AMBIGUOUS: {
-      description: 'Kyverno misreads the label: `1.5d` becomes five days. Kyverno deletes by that reading, and kygraph does not.',
+      description:
+        'Kyverno misreads the label: `1.5d` becomes five days. Kyverno deletes by that reading, and kygraph does not.',
     },
   },
 });

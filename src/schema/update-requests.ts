@@ -1,7 +1,9 @@
 import { ifVisible } from '../resolvers/policies.js';
 import { cancelRequests, requeueRequests } from '../resolvers/request-mutations.js';
 import { mayChange } from '../resolvers/request-rights.js';
-import { causeOfRequest, endingOf,
+import {
+  causeOfRequest,
+  endingOf,
   findRequest,
   listRequests,
   listTriggers,
@@ -86,7 +88,9 @@ export const Request = builder.objectRef<UpdateRequest>('UpdateRequest').impleme
       description: 'When this replica saw the request go. It remembers the last 1,000, until it restarts.',
     }),
     ending: t.field({ type: Ending, nullable: true, description: 'Null until it is gone.', resolve: endingOf }),
-    heldBy: t.exposeStringList('heldBy', { description: 'It has been deleted, and stays until these finalizers are removed.' }),
+    heldBy: t.exposeStringList('heldBy', {
+      description: 'It has been deleted, and stays until these finalizers are removed.',
+    }),
     policyKey: t.exposeString('policyKey', {
       description: 'The policy as the request names it: `name` or `namespace/name`.',
     }),

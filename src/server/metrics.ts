@@ -53,7 +53,9 @@ export class Metrics {
       for (const { code, severity } of findingsFor(findings.latest.faults, () => true))
         yield [{ code, severity: severity.toLowerCase() }, 1];
     });
-    gauge('kygraph_findings_unchecked', 'Checks that could not be made.', [], () => [[{}, findings.latest.unchecked.length]]);
+    gauge('kygraph_findings_unchecked', 'Checks that could not be made.', [], () => [
+      [{}, findings.latest.unchecked.length],
+    ]);
     gauge('kygraph_queue_depth', 'Keys waiting, backing off or being worked on.', ['queue'], () =>
       Object.entries(controllers.queueDepths()).map(([queue, depth]) => [{ queue }, depth]),
     );

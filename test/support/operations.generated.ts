@@ -106,7 +106,7 @@ export type ExpiringResourceFilter = {
 
 /** Why an object is still there. */
 export type ExpiryReasonCode =
-  /** Kyverno misreads the label, and kygraph never deletes on it. */
+  /** Kyverno misreads the label, and deletes by its own reading. kygraph never deletes on it. */
   | 'AMBIGUOUS_VALUE'
   /** The key is an annotation, which counts for nothing. */
   | 'ANNOTATION_NOT_LABEL'
@@ -130,6 +130,8 @@ export type ExpiryReasonCode =
   | 'NO_LABEL'
   /** Neither Kyverno nor kygraph is deleting expired objects. */
   | 'NO_WRITER'
+  /** Something else will delete it, or may: a policy, its owner, its trigger or its namespace. */
+  | 'OTHER_DELETION'
   /** Its deletion has begun, and it is in its grace period. */
   | 'TERMINATING'
   /** Its type cannot be listed, watched and deleted. */
@@ -138,9 +140,9 @@ export type ExpiryReasonCode =
   | 'UNKNOWN';
 
 export type ExpiryState =
-  /** Kyverno misreads the label: `1.5d` becomes five days. kygraph never deletes on such a label. */
+  /** Kyverno misreads the label: `1.5d` becomes five days. Kyverno deletes by that reading, and kygraph does not. */
   | 'AMBIGUOUS'
-  /** The label cannot be read, so nothing deletes the object. */
+  /** The label cannot be read, so it deletes nothing. */
   | 'INVALID'
   /** Its time has passed, and it is still there. */
   | 'OVERDUE'
@@ -295,9 +297,9 @@ export type PreviewBulkRunInput = {
 export type PreviewTtlInput = {
   /** Durations count from its creation. Without it, from now. */
   object?: ObjectInput | null | undefined;
-  /** A stored DeletingPolicy or NamespacedDeletingPolicy. */
+  /** A stored deleting or cleanup policy. */
   policy?: ObjectInput | null | undefined;
-  /** One that is not stored yet. Its conditions are not evaluated, so if it has any, what it selects is UNKNOWN. */
+  /** One that is not stored yet. Its conditions need `evaluate` on `drafts.kygraph.dev`, and without that are UNKNOWN. */
   policyManifest?: unknown;
   /** A value for `cleanup.kyverno.io/ttl`. Without it, the object's own label is read. */
   value?: string | null | undefined;
@@ -414,10 +416,16 @@ export type StaleReportReason =
   | 'CANNOT_TELL'
   /** It is an ephemeral report, and its hash is not the resource's present one. */
   | 'HASH_DIFFERS'
+  /** A result is older than the last edit of its policy. */
+  | 'POLICY_CHANGED'
+  /** It has a result of a policy or rule that no longer exists. */
+  | 'POLICY_GONE'
   /** A result is older than the last change of what goes into the hash. */
   | 'RESOURCE_CHANGED'
   /** Its resource no longer exists. */
   | 'RESOURCE_GONE'
+  /** A scanned policy covers the resource, which has no result of it, or no report. */
+  | 'RESULT_MISSING'
   /** A result is older than the scan interval. */
   | 'SCAN_OVERDUE';
 
@@ -684,6 +692,8 @@ export type BacklogReportsQuery = { staleReports: { synced: boolean, totalCount:
 
 type Page_CachedObjectConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
 
+type Page_DriftConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
 type Page_ExpiringResourceConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
 
 type Page_GlobalContextEntryConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
@@ -706,6 +716,7 @@ type Page_UpdateRequestTriggerConnection_Fragment = { totalCount: number, synced
 
 export type PageFragment =
   | Page_CachedObjectConnection_Fragment
+  | Page_DriftConnection_Fragment
   | Page_ExpiringResourceConnection_Fragment
   | Page_GlobalContextEntryConnection_Fragment
   | Page_HashWatcherConnection_Fragment
@@ -789,12 +800,15 @@ export type RequestFieldsFragment = { id: string, name: string, type: UpdateRequ
 
 type Result_ControlLoopResult_Fragment = { targetId: string, outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
 
+type Result_DriftResult_Fragment = { targetId: string, outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+
 type Result_ExpiringResourceResult_Fragment = { targetId: string, outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
 
 type Result_UpdateRequestResult_Fragment = { targetId: string, outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
 
 export type ResultFragment =
   | Result_ControlLoopResult_Fragment
+  | Result_DriftResult_Fragment
   | Result_ExpiringResourceResult_Fragment
   | Result_UpdateRequestResult_Fragment
 ;

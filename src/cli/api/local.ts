@@ -68,7 +68,9 @@ export class LocalTransport implements Transport {
     if (errors.length > 0) return { errors };
     const { context: service, client } = this.running;
     const { confinement } = service.controllers.cluster;
-    const viewer = new Viewer(confinement ? confinedCaller(client, confinement) : await trustEveryone(client)(undefined, ''));
+    const viewer = new Viewer(
+      confinement ? confinedCaller(client, confinement) : await trustEveryone(client)(undefined, ''),
+    );
     const contextValue = { service, viewer, closed: () => signal };
     return { schema, document, contextValue, variableValues: request.variables, operationName: request.operationName };
   }

@@ -85,6 +85,43 @@ export type ControllerType =
   | 'TTL'
   | 'UPDATE_REQUEST';
 
+/** What deletes an object. */
+export type DeletionCause =
+  /** A ClusterCleanupPolicy or CleanupPolicy. */
+  | 'CLEANUP_POLICY'
+  /** A DeletingPolicy or NamespacedDeletingPolicy. */
+  | 'DELETING_POLICY'
+  /** The deletion of its namespace. It is listed only if something will delete that. */
+  | 'NAMESPACE'
+  /** The garbage collector, once its owners are gone. */
+  | 'OWNER'
+  /** It is synchronised output, and goes with its trigger. */
+  | 'TRIGGER'
+  /** Its own TTL label. */
+  | 'TTL_LABEL';
+
+export type DriftFilter = {
+  ids?: Array<string | number> | null | undefined;
+  includeUncertain?: boolean | null | undefined;
+  /** Of the object. The empty string matches cluster-scoped ones. */
+  namespaces?: Array<string> | null | undefined;
+  /** Each a name, or `namespace/name`. */
+  policyNames?: Array<string> | null | undefined;
+  /** Terms as in `ResourceSearch`, for the kind, `namespace/name` or the policy. */
+  search?: Array<string> | null | undefined;
+  /** Without ORPHANED, fewer types have to be listed. */
+  states?: Array<DriftState> | null | undefined;
+};
+
+/** How an object is out of line. */
+export type DriftState =
+  /** It is synchronised, and differs from what its rule would make. */
+  | 'DIFFERENT'
+  /** A rule should have made it, and it is not there. */
+  | 'MISSING'
+  /** Its labels name a policy, rule or trigger that is gone. */
+  | 'ORPHANED';
+
 /** On ADDED or MODIFIED, store the node. On any other, remove it: the node is the last state that was visible. */
 export type EventType =
   | 'ADDED'
@@ -106,7 +143,7 @@ export type ExpiringResourceFilter = {
 
 /** Why an object is still there. */
 export type ExpiryReasonCode =
-  /** Kyverno misreads the label, and kygraph never deletes on it. */
+  /** Kyverno misreads the label, and deletes by its own reading. kygraph never deletes on it. */
   | 'AMBIGUOUS_VALUE'
   /** The key is an annotation, which counts for nothing. */
   | 'ANNOTATION_NOT_LABEL'
@@ -130,6 +167,8 @@ export type ExpiryReasonCode =
   | 'NO_LABEL'
   /** Neither Kyverno nor kygraph is deleting expired objects. */
   | 'NO_WRITER'
+  /** Something else will delete it, or may: a policy, its owner, its trigger or its namespace. */
+  | 'OTHER_DELETION'
   /** Its deletion has begun, and it is in its grace period. */
   | 'TERMINATING'
   /** Its type cannot be listed, watched and deleted. */
@@ -138,9 +177,9 @@ export type ExpiryReasonCode =
   | 'UNKNOWN';
 
 export type ExpiryState =
-  /** Kyverno misreads the label: `1.5d` becomes five days. kygraph never deletes on such a label. */
+  /** Kyverno misreads the label: `1.5d` becomes five days. Kyverno deletes by that reading, and kygraph does not. */
   | 'AMBIGUOUS'
-  /** The label cannot be read, so nothing deletes the object. */
+  /** The label cannot be read, so it deletes nothing. */
   | 'INVALID'
   /** Its time has passed, and it is still there. */
   | 'OVERDUE'
@@ -295,9 +334,9 @@ export type PreviewBulkRunInput = {
 export type PreviewTtlInput = {
   /** Durations count from its creation. Without it, from now. */
   object?: ObjectInput | null | undefined;
-  /** A stored DeletingPolicy or NamespacedDeletingPolicy. */
+  /** A stored deleting or cleanup policy. */
   policy?: ObjectInput | null | undefined;
-  /** One that is not stored yet. Its conditions are not evaluated, so if it has any, what it selects is UNKNOWN. */
+  /** One that is not stored yet. Its conditions need `evaluate` on `drafts.kygraph.dev`, and without that are UNKNOWN. */
   policyManifest?: unknown;
   /** A value for `cleanup.kyverno.io/ttl`. Without it, the object's own label is read. */
   value?: string | null | undefined;
@@ -312,6 +351,14 @@ export type ProblemCode =
   | 'UNKNOWN'
   | 'UNREACHABLE'
   | 'UNSUPPORTED';
+
+export type RegenerateInput = {
+  /** Check and report, but store nothing. */
+  dryRun?: boolean;
+  ids: Array<string | number>;
+  /** For the audit log. */
+  reason?: string | null | undefined;
+};
 
 /** Who makes the request. A part that is left out is unknown; an empty list is known to be empty. */
 export type RequesterInput = {
@@ -397,6 +444,15 @@ export type RuleAction =
   /** Warns the client of a failure. */
   | 'WARN';
 
+/** How grave a finding is. */
+export type Severity =
+  /** Writes to the cluster fail, or something is being lost, now. */
+  | 'CRITICAL'
+  /** Worth knowing. It never makes `status` exit with 3. */
+  | 'INFO'
+  /** Kyverno is not doing what its policies say. */
+  | 'WARNING';
+
 export type StaleReportFilter = {
   /** Of reports. */
   names?: Array<string> | null | undefined;
@@ -414,10 +470,16 @@ export type StaleReportReason =
   | 'CANNOT_TELL'
   /** It is an ephemeral report, and its hash is not the resource's present one. */
   | 'HASH_DIFFERS'
+  /** A result is older than the last edit of its policy. */
+  | 'POLICY_CHANGED'
+  /** It has a result of a policy or rule that no longer exists. */
+  | 'POLICY_GONE'
   /** A result is older than the last change of what goes into the hash. */
   | 'RESOURCE_CHANGED'
   /** Its resource no longer exists. */
   | 'RESOURCE_GONE'
+  /** A scanned policy covers the resource, which has no result of it, or no report. */
+  | 'RESULT_MISSING'
   /** A result is older than the scan interval. */
   | 'SCAN_OVERDUE';
 
@@ -486,6 +548,15 @@ export type UpdateRequestCauseType =
   /** Pending with no failure: it only needs a writer. */
   | 'WAITING';
 
+/** How a request that is gone ended. */
+export type UpdateRequestEnding =
+  /** Its last attempt had failed. Nothing tries again. */
+  | 'ABANDONED'
+  /** It was completed or skipped. */
+  | 'COMPLETED'
+  /** It was deleted before any attempt had ended. */
+  | 'REMOVED';
+
 export type UpdateRequestFilter = {
   /** By the `key` of their cause. */
   causeKeys?: Array<string> | null | undefined;
@@ -545,36 +616,48 @@ export type UserErrorCode =
   /** Generated resources could be deleted; see `allowDownstreamDeletion`. */
   | 'WOULD_DELETE_DOWNSTREAM';
 
+/** How much of an answer the caller's rights let them see. It does not tell whether anything is in fact hidden. */
+export type Visibility =
+  /** Nothing is left out for want of a right. */
+  | 'FULL'
+  /** The caller has a right to none of it, so an empty list or a zero says nothing. */
+  | 'NONE'
+  /** The caller lacks a right to some of what was asked about, so there may be more. */
+  | 'PARTIAL';
+
 export type Writer =
   | 'KYVERNO'
   | 'NONE'
   | 'THIS_SERVICE'
   | 'UNKNOWN';
 
-type CliPage_CachedObjectConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+type CliPage_CachedObjectConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
-type CliPage_ExpiringResourceConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+type CliPage_DriftConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
-type CliPage_GlobalContextEntryConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+type CliPage_ExpiringResourceConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
-type CliPage_HashWatcherConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+type CliPage_GlobalContextEntryConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
-type CliPage_PolicyConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+type CliPage_HashWatcherConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
-type CliPage_ResourceHashConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+type CliPage_PolicyConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
-type CliPage_StaleReportConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+type CliPage_ResourceHashConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
-type CliPage_TriggerLoopConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+type CliPage_StaleReportConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
-type CliPage_TtlControllerConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+type CliPage_TriggerLoopConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
-type CliPage_UpdateRequestConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+type CliPage_TtlControllerConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
-type CliPage_UpdateRequestTriggerConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+type CliPage_UpdateRequestConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+type CliPage_UpdateRequestTriggerConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
 export type CliPageFragment =
   | CliPage_CachedObjectConnection_Fragment
+  | CliPage_DriftConnection_Fragment
   | CliPage_ExpiringResourceConnection_Fragment
   | CliPage_GlobalContextEntryConnection_Fragment
   | CliPage_HashWatcherConnection_Fragment
@@ -591,9 +674,11 @@ export type CliProblemFragment = { code: ProblemCode, message: string };
 
 export type CliResourceFragment = { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } };
 
-export type CliReferenceFragment = { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null };
+export type CliReferenceFragment = { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null };
 
 type CliOutcome_ControlLoopResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
+
+type CliOutcome_DriftResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
 
 type CliOutcome_ExpiringResourceResult_Fragment = { outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null };
 
@@ -601,6 +686,7 @@ type CliOutcome_UpdateRequestResult_Fragment = { outcome: MutationOutcome, error
 
 export type CliOutcomeFragment =
   | CliOutcome_ControlLoopResult_Fragment
+  | CliOutcome_DriftResult_Fragment
   | CliOutcome_ExpiringResourceResult_Fragment
   | CliOutcome_UpdateRequestResult_Fragment
 ;
@@ -725,7 +811,7 @@ export type EntryLoopsQueryVariables = Exact<{
 }>;
 
 
-export type EntryLoopsQuery = { globalContextEntries: { totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+export type EntryLoopsQuery = { globalContextEntries: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
           | { id: string }
           | { id: string }
           | { id: string }
@@ -739,7 +825,7 @@ export type EntriesQueryVariables = Exact<{
 }>;
 
 
-export type EntriesQuery = { globalContextEntries: { totalCount: number, synced: boolean, nodes: Array<{ name: string, viewerCanReadData: boolean, id: string, data: { refreshedAt: string } | null, source:
+export type EntriesQuery = { globalContextEntries: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ name: string, viewerCanReadData: boolean, id: string, data: { refreshedAt: string } | null, source:
         | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
         | { __typename: 'KubernetesResourceSource', group: string, version: string, resource: string, namespace: string | null }
        | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
@@ -756,7 +842,7 @@ export type HashLoopsQueryVariables = Exact<{
 }>;
 
 
-export type HashLoopsQuery = { hashWatchers: { totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+export type HashLoopsQuery = { hashWatchers: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
           | { id: string }
           | { id: string }
           | { id: string }
@@ -770,7 +856,7 @@ export type TtlLoopsQueryVariables = Exact<{
 }>;
 
 
-export type TtlLoopsQuery = { ttlControllers: { totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+export type TtlLoopsQuery = { ttlControllers: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
           | { id: string }
           | { id: string }
           | { id: string }
@@ -784,7 +870,7 @@ export type TriggerLoopsQueryVariables = Exact<{
 }>;
 
 
-export type TriggerLoopsQuery = { triggerLoops: { totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+export type TriggerLoopsQuery = { triggerLoops: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
           | { id: string }
           | { id: string }
           | { id: string }
@@ -798,7 +884,7 @@ export type LoopEventsSubscriptionVariables = Exact<{
 }>;
 
 
-export type LoopEventsSubscription = { batch: { reset: boolean, synced: boolean, events: Array<{ type: EventType, node:
+export type LoopEventsSubscription = { batch: { visibility: Visibility, reset: boolean, synced: boolean, events: Array<{ type: EventType, node:
         | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
               | { id: string }
               | { id: string }
@@ -866,7 +952,7 @@ export type PoliciesQueryVariables = Exact<{
 }>;
 
 
-export type PoliciesQuery = { policies: { totalCount: number, synced: boolean, nodes: Array<{ kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ code: ProblemCode, message: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+export type PoliciesQuery = { policies: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ code: ProblemCode, message: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
 export type PolicyEventsSubscriptionVariables = Exact<{
   filter?: PolicyFilter | null | undefined;
@@ -874,7 +960,7 @@ export type PolicyEventsSubscriptionVariables = Exact<{
 }>;
 
 
-export type PolicyEventsSubscription = { batch: { reset: boolean, synced: boolean, events: Array<{ type: EventType, node: { kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ code: ProblemCode, message: string }> } }> } };
+export type PolicyEventsSubscription = { batch: { visibility: Visibility, reset: boolean, synced: boolean, events: Array<{ type: EventType, node: { kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ code: ProblemCode, message: string }> } }> } };
 
 export type CliHashFragment = { hash: string, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } };
 
@@ -885,7 +971,7 @@ export type HashesQueryVariables = Exact<{
 }>;
 
 
-export type HashesQuery = { resourceHashes: { totalCount: number, synced: boolean, nodes: Array<{ hash: string, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+export type HashesQuery = { resourceHashes: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ hash: string, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
 export type HashEventsSubscriptionVariables = Exact<{
   filter?: ResourceFilter | null | undefined;
@@ -893,7 +979,7 @@ export type HashEventsSubscriptionVariables = Exact<{
 }>;
 
 
-export type HashEventsSubscription = { batch: { reset: boolean, synced: boolean, events: Array<{ type: EventType, previousHash: string | null, node: { hash: string, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } } }> } };
+export type HashEventsSubscription = { batch: { visibility: Visibility, reset: boolean, synced: boolean, events: Array<{ type: EventType, previousHash: string | null, node: { hash: string, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } } }> } };
 
 export type CliExpiryFragment = { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, problem: { code: ProblemCode, message: string } | null };
 
@@ -904,7 +990,7 @@ export type ExpiriesQueryVariables = Exact<{
 }>;
 
 
-export type ExpiriesQuery = { expiringResources: { totalCount: number, synced: boolean, nodes: Array<{ id: string, ttl: string, state: ExpiryState, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, problem: { code: ProblemCode, message: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+export type ExpiriesQuery = { expiringResources: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ id: string, ttl: string, state: ExpiryState, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, problem: { code: ProblemCode, message: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
 export type ExpiryEventsSubscriptionVariables = Exact<{
   filter?: ExpiringResourceFilter | null | undefined;
@@ -912,7 +998,7 @@ export type ExpiryEventsSubscriptionVariables = Exact<{
 }>;
 
 
-export type ExpiryEventsSubscription = { batch: { reset: boolean, synced: boolean, events: Array<{ type: EventType, node: { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, problem: { code: ProblemCode, message: string } | null } }> } };
+export type ExpiryEventsSubscription = { batch: { visibility: Visibility, reset: boolean, synced: boolean, events: Array<{ type: EventType, node: { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, problem: { code: ProblemCode, message: string } | null } }> } };
 
 export type PostponeExpiriesMutationVariables = Exact<{
   input: PostponeExpiriesInput;
@@ -930,7 +1016,7 @@ export type CancelExpiriesMutation = { payload: { results: Array<{ outcome: Muta
 
 export type CliCauseFragment = { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string, permission: { account: string, verb: string, resource: string } | null };
 
-export type CliRequestFragment = { id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } };
+export type CliRequestFragment = { ending: UpdateRequestEnding | null, heldBy: Array<string>, id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } };
 
 export type RequestsQueryVariables = Exact<{
   filter?: UpdateRequestFilter | null | undefined;
@@ -939,21 +1025,21 @@ export type RequestsQueryVariables = Exact<{
 }>;
 
 
-export type RequestsQuery = { updateRequests: { totalCount: number, synced: boolean, nodes: Array<{ id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+export type RequestsQuery = { updateRequests: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ ending: UpdateRequestEnding | null, heldBy: Array<string>, id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
 export type RequestQueryVariables = Exact<{
   name: string;
 }>;
 
 
-export type RequestQuery = { updateRequest: { id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } } | null };
+export type RequestQuery = { updateRequest: { ending: UpdateRequestEnding | null, heldBy: Array<string>, id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } } | null };
 
 export type RequestDetailsQueryVariables = Exact<{
   name: string;
 }>;
 
 
-export type RequestDetailsQuery = { updateRequest: { deletesDownstream: boolean | null, id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string, permission: { account: string, verb: string, resource: string } | null }, problem: { code: ProblemCode, message: string } | null, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }> } | null, plan: { notes: Array<string>, problems: Array<{ code: ProblemCode, message: string }>, writes: Array<{ action: PlannedAction, subresource: string | null, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> }> } | null } | null };
+export type RequestDetailsQuery = { updateRequest: { deletesDownstream: boolean | null, ending: UpdateRequestEnding | null, heldBy: Array<string>, id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string, permission: { account: string, verb: string, resource: string } | null }, problem: { code: ProblemCode, message: string } | null, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }> } | null, plan: { notes: Array<string>, problems: Array<{ code: ProblemCode, message: string }>, writes: Array<{ action: PlannedAction, subresource: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> }> } | null } | null };
 
 export type RequestEventsSubscriptionVariables = Exact<{
   filter?: UpdateRequestFilter | null | undefined;
@@ -961,7 +1047,7 @@ export type RequestEventsSubscriptionVariables = Exact<{
 }>;
 
 
-export type RequestEventsSubscription = { batch: { reset: boolean, synced: boolean, events: Array<{ type: EventType, node: { id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } } }> } };
+export type RequestEventsSubscription = { batch: { visibility: Visibility, reset: boolean, synced: boolean, events: Array<{ type: EventType, node: { ending: UpdateRequestEnding | null, heldBy: Array<string>, id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } } }> } };
 
 export type RequeueRequestsMutationVariables = Exact<{
   input: RequeueUpdateRequestsInput;
@@ -975,14 +1061,14 @@ export type CancelRequestsMutationVariables = Exact<{
 }>;
 
 
-export type CancelRequestsMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+export type CancelRequestsMutation = { payload: { results: Array<{ outcome: MutationOutcome, node: { heldBy: Array<string> } | null, error: { code: UserErrorCode, message: string } | null }> } | null };
 
-export type CliBacklogFragment = { synced: boolean, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, policyCount: number, causeCount: number, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }>, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string, permission: { account: string, verb: string, resource: string } | null }, example: { name: string } | null }> };
+export type CliBacklogFragment = { visibility: Visibility, synced: boolean, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, policyCount: number, causeCount: number, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }>, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, policyCount: number, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string, permission: { account: string, verb: string, resource: string } | null }, example: { name: string } | null }> };
 
 export type BacklogQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type BacklogQuery = { updateRequestSummary: { synced: boolean, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, policyCount: number, causeCount: number, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }>, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string, permission: { account: string, verb: string, resource: string } | null }, example: { name: string } | null }> } | null };
+export type BacklogQuery = { updateRequestSummary: { visibility: Visibility, synced: boolean, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, policyCount: number, causeCount: number, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }>, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, policyCount: number, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string, permission: { account: string, verb: string, resource: string } | null }, example: { name: string } | null }> } | null };
 
 export type CliRunFragment = { id: string, action: BulkAction, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode, message: string } }>, error: { code: UserErrorCode, message: string } | null };
 
@@ -1014,20 +1100,20 @@ export type RunQueryVariables = Exact<{
 
 export type RunQuery = { bulkRun: { id: string, action: BulkAction, state: BulkRunState, matched: number, withheld: number, total: number, done: number, changed: number, skipped: number, failed: number, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, sample: Array<{ name: string }>, failures: Array<{ name: string, error: { code: UserErrorCode, message: string } }>, error: { code: UserErrorCode, message: string } | null } | null };
 
-export type StatusQueryVariables = Exact<{
-  overdueBefore: string;
-}>;
+export type CliFindingFragment = { id: string, code: string, severity: Severity, summary: string, remedy: string | null, manifest: string | null, next: string | null, since: string | null, sinceRecorded: boolean, subjectCount: number, subjects: Array<{ uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }> };
+
+export type StatusQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type StatusQuery = { service: { version: string, replica: string, leader: boolean, viewerName: string | null, missingTypes: Array<string> }, controllers: Array<{ type: ControllerType, mode: ControllerMode, writer: Writer, id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+export type StatusQuery = { findings: { visibility: Visibility, nodes: Array<{ id: string, code: string, severity: Severity, summary: string, remedy: string | null, manifest: string | null, next: string | null, since: string | null, sinceRecorded: boolean, subjectCount: number, subjects: Array<{ uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }> }>, unchecked: Array<{ code: ProblemCode, message: string }> } | null, policies: { totalCount: number } | null, service: { version: string, replica: string, leader: boolean, viewerName: string | null, missingTypes: Array<string> }, controllers: Array<{ type: ControllerType, mode: ControllerMode, writer: Writer, id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
         | { id: string }
         | { id: string }
         | { id: string }
         | { id: string }
         | { id: string }
-       } | null }>, expiries: { totalCount: number } | null, doubtful: { totalCount: number, nodes: Array<{ id: string, ttl: string, state: ExpiryState, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, problem: { code: ProblemCode, message: string } | null }> } | null, overdue: { totalCount: number, nodes: Array<{ id: string, ttl: string, state: ExpiryState, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, problem: { code: ProblemCode, message: string } | null }> } | null, backlog: { synced: boolean, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, policyCount: number, causeCount: number, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }>, byPolicy: Array<{ policyKey: string, count: number, oldestCreatedAt: string }>, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, cause: { key: string, type: UpdateRequestCauseType, explanation: string, remedy: string, permission: { account: string, verb: string, resource: string } | null }, example: { name: string } | null }> } | null };
+       } | null }>, expiries: { totalCount: number } | null, backlog: { total: number, visibility: Visibility } | null };
 
-export type CliStaleReportFragment = { reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, subject: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null };
+export type CliStaleReportFragment = { reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, subject: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null };
 
 export type StaleReportsQueryVariables = Exact<{
   filter?: StaleReportFilter | null | undefined;
@@ -1037,16 +1123,16 @@ export type StaleReportsQueryVariables = Exact<{
 }>;
 
 
-export type StaleReportsQuery = { staleReports: { examinedCount: number, totalCount: number, synced: boolean, problems: Array<{ code: ProblemCode, message: string }>, nodes: Array<{ reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, subject: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+export type StaleReportsQuery = { staleReports: { examinedCount: number, renewingCount: number, visibility: Visibility, totalCount: number, synced: boolean, problems: Array<{ code: ProblemCode, message: string }>, nodes: Array<{ reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, subject: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
-export type CliMatchesFragment = { namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, appliesCount: number, unknownCount: number, doesNotApplyCount: number, notes: Array<string>, type: { group: string, version: string, kind: string, resource: string }, rules: Array<{ rule: string | null, autogenerated: boolean, result: MatchResult, actions: Array<RuleAction>, cause: MatchCause | null, reason: string | null, policy: { kind: string, namespace: string | null, name: string } }> };
+export type CliMatchesFragment = { visibility: Visibility, namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, appliesCount: number, unknownCount: number, doesNotApplyCount: number, notes: Array<string>, type: { group: string, version: string, kind: string, resource: string }, rules: Array<{ rule: string | null, autogenerated: boolean, result: MatchResult, actions: Array<RuleAction>, cause: MatchCause | null, reason: string | null, policy: { kind: string, namespace: string | null, name: string } }> };
 
 export type MatchQueryVariables = Exact<{
   input: MatchPoliciesInput;
 }>;
 
 
-export type MatchQuery = { matchPolicies: { namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, appliesCount: number, unknownCount: number, doesNotApplyCount: number, notes: Array<string>, type: { group: string, version: string, kind: string, resource: string }, rules: Array<{ rule: string | null, autogenerated: boolean, result: MatchResult, actions: Array<RuleAction>, cause: MatchCause | null, reason: string | null, policy: { kind: string, namespace: string | null, name: string } }> } | null };
+export type MatchQuery = { matchPolicies: { visibility: Visibility, namespace: string | null, name: string, operation: AdmissionOperation, subresource: string | null, synced: boolean, appliesCount: number, unknownCount: number, doesNotApplyCount: number, notes: Array<string>, type: { group: string, version: string, kind: string, resource: string }, rules: Array<{ rule: string | null, autogenerated: boolean, result: MatchResult, actions: Array<RuleAction>, cause: MatchCause | null, reason: string | null, policy: { kind: string, namespace: string | null, name: string } }> } | null };
 
 export type FindObjectQueryVariables = Exact<{
   object: ObjectInput;
@@ -1055,12 +1141,48 @@ export type FindObjectQueryVariables = Exact<{
 
 export type FindObjectQuery = { explainExpiry: { resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } } | null };
 
+export type CliExplanationFragment = { ttl: string | null, state: ExpiryState | null, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }> };
+
 export type ExplainExpiryQueryVariables = Exact<{
   object: ObjectInput;
 }>;
 
 
 export type ExplainExpiryQuery = { explainExpiry: { ttl: string | null, state: ExpiryState | null, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }> } | null };
+
+export type CliStoryFragment = { gaps: Array<string>, origin: { policyName: string, rule: string | null, synchronized: boolean | null, policy: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, source: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null } | null, outputs: Array<{ policyName: string, rule: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, requests: Array<{ ending: UpdateRequestEnding | null, heldBy: Array<string>, id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } }>, drift: Array<{ id: string, state: DriftState, uncertain: boolean, policyKind: string | null, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> }>, matches: { synced: boolean, visibility: Visibility, notes: Array<string>, rules: Array<{ rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { kind: string, namespace: string | null, name: string } }> } | null, report: { staleness: string | null, results: Array<{ policy: string, rule: string | null, result: string, message: string | null, at: string | null }> } | null, deletions: Array<{ cause: DeletionCause, at: string | null, certain: boolean, message: string, by: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null }>, expiry: { ttl: string | null, state: ExpiryState | null, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }> } };
+
+export type ExplainObjectQueryVariables = Exact<{
+  object: ObjectInput;
+}>;
+
+
+export type ExplainObjectQuery = { explainObject: { gaps: Array<string>, origin: { policyName: string, rule: string | null, synchronized: boolean | null, policy: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, source: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null } | null, outputs: Array<{ policyName: string, rule: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, requests: Array<{ ending: UpdateRequestEnding | null, heldBy: Array<string>, id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } }>, drift: Array<{ id: string, state: DriftState, uncertain: boolean, policyKind: string | null, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> }>, matches: { synced: boolean, visibility: Visibility, notes: Array<string>, rules: Array<{ rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { kind: string, namespace: string | null, name: string } }> } | null, report: { staleness: string | null, results: Array<{ policy: string, rule: string | null, result: string, message: string | null, at: string | null }> } | null, deletions: Array<{ cause: DeletionCause, at: string | null, certain: boolean, message: string, by: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null }>, expiry: { ttl: string | null, state: ExpiryState | null, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }> } } | null };
+
+export type CliDriftFragment = { id: string, state: DriftState, uncertain: boolean, policyKind: string | null, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> };
+
+export type DriftQueryVariables = Exact<{
+  filter?: DriftFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type DriftQuery = { drift: { uncertainCount: number, visibility: Visibility, totalCount: number, synced: boolean, problems: Array<{ code: ProblemCode, message: string }>, nodes: Array<{ id: string, state: DriftState, uncertain: boolean, policyKind: string | null, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type RegenerateMutationVariables = Exact<{
+  input: RegenerateInput;
+}>;
+
+
+export type RegenerateMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type ServedKindsQueryVariables = Exact<{
+  names: Array<string> | string;
+}>;
+
+
+export type ServedKindsQuery = { service: { kindsNamed: Array<string | null> } };
 
 export type PreviewLabelQueryVariables = Exact<{
   input: PreviewTtlInput;
@@ -1069,14 +1191,16 @@ export type PreviewLabelQueryVariables = Exact<{
 
 export type PreviewLabelQuery = { previewTtl: { label: { value: string | null, reading: TtlReading, meaning: string, seconds: number | null, expiresAt: string | null, due: boolean, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } | null } | null } | null };
 
-export type CliDeletionFragment = { kind: string, namespace: string | null, name: string, schedule: string, lastRunAt: string | null, nextRunAt: string | null, examinedCount: number, selectedCount: number, unknownCount: number, complete: boolean, problems: Array<{ code: ProblemCode, message: string }>, objects: Array<{ createdAt: string | null, result: MatchResult, reason: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } }> };
+export type CliDeletionFragment = { kind: string, namespace: string | null, name: string, schedule: string, lastRunAt: string | null, nextRunAt: string | null, examinedCount: number, selectedCount: number, unknownCount: number, complete: boolean, problems: Array<{ code: ProblemCode, message: string }>, objects: Array<{ cursor: string, createdAt: string | null, result: MatchResult, reason: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } }> };
 
 export type PreviewDeletionQueryVariables = Exact<{
   input: PreviewTtlInput;
+  first: number;
+  after?: string | null | undefined;
 }>;
 
 
-export type PreviewDeletionQuery = { previewTtl: { policy: { kind: string, namespace: string | null, name: string, schedule: string, lastRunAt: string | null, nextRunAt: string | null, examinedCount: number, selectedCount: number, unknownCount: number, complete: boolean, problems: Array<{ code: ProblemCode, message: string }>, objects: Array<{ createdAt: string | null, result: MatchResult, reason: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } }> } | null } | null };
+export type PreviewDeletionQuery = { previewTtl: { policy: { kind: string, namespace: string | null, name: string, schedule: string, lastRunAt: string | null, nextRunAt: string | null, examinedCount: number, selectedCount: number, unknownCount: number, complete: boolean, problems: Array<{ code: ProblemCode, message: string }>, objects: Array<{ cursor: string, createdAt: string | null, result: MatchResult, reason: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } } }> } | null } | null };
 
 export type FindExpiryQueryVariables = Exact<{
   object: ObjectInput;
@@ -1105,6 +1229,7 @@ export class TypedDocumentString<TResult, TVariables>
 }
 export const CliPageFragmentDoc = new TypedDocumentString(`
     fragment CliPage on Connection {
+  visibility
   totalCount
   synced
   pageInfo {
@@ -1274,23 +1399,6 @@ fragment CliResource on Resource {
   name
   uid
 }`, {"fragmentName":"CliExpiry"}) as unknown as TypedDocumentString<CliExpiryFragment, unknown>;
-export const CliRequestFragmentDoc = new TypedDocumentString(`
-    fragment CliRequest on UpdateRequest {
-  id
-  name
-  type
-  policyKey
-  state
-  retryCount
-  createdAt
-  deletedAt
-  message
-  cause {
-    key
-    type
-  }
-}
-    `, {"fragmentName":"CliRequest"}) as unknown as TypedDocumentString<CliRequestFragment, unknown>;
 export const CliCauseFragmentDoc = new TypedDocumentString(`
     fragment CliCause on UpdateRequestCause {
   key
@@ -1306,6 +1414,7 @@ export const CliCauseFragmentDoc = new TypedDocumentString(`
     `, {"fragmentName":"CliCause"}) as unknown as TypedDocumentString<CliCauseFragment, unknown>;
 export const CliBacklogFragmentDoc = new TypedDocumentString(`
     fragment CliBacklog on UpdateRequestSummary {
+  visibility
   synced
   total
   oldestCreatedAt
@@ -1338,6 +1447,7 @@ export const CliBacklogFragmentDoc = new TypedDocumentString(`
     count
     oldestCreatedAt
     policyKeys
+    policyCount
     cause {
       ...CliCause
     }
@@ -1392,12 +1502,36 @@ export const CliRunFragmentDoc = new TypedDocumentString(`
     `, {"fragmentName":"CliRun"}) as unknown as TypedDocumentString<CliRunFragment, unknown>;
 export const CliReferenceFragmentDoc = new TypedDocumentString(`
     fragment CliReference on ResourceReference {
+  uid
   apiVersion
   kind
   namespace
   name
 }
     `, {"fragmentName":"CliReference"}) as unknown as TypedDocumentString<CliReferenceFragment, unknown>;
+export const CliFindingFragmentDoc = new TypedDocumentString(`
+    fragment CliFinding on Finding {
+  id
+  code
+  severity
+  summary
+  remedy
+  manifest
+  next
+  since
+  sinceRecorded
+  subjectCount
+  subjects {
+    ...CliReference
+  }
+}
+    fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}`, {"fragmentName":"CliFinding"}) as unknown as TypedDocumentString<CliFindingFragment, unknown>;
 export const CliStaleReportFragmentDoc = new TypedDocumentString(`
     fragment CliStaleReport on StaleReport {
   report {
@@ -1423,6 +1557,7 @@ export const CliStaleReportFragmentDoc = new TypedDocumentString(`
   uid
 }
 fragment CliReference on ResourceReference {
+  uid
   apiVersion
   kind
   namespace
@@ -1430,6 +1565,7 @@ fragment CliReference on ResourceReference {
 }`, {"fragmentName":"CliStaleReport"}) as unknown as TypedDocumentString<CliStaleReportFragment, unknown>;
 export const CliMatchesFragmentDoc = new TypedDocumentString(`
     fragment CliMatches on PolicyMatches {
+  visibility
   type: resourceType {
     group
     version
@@ -1460,6 +1596,217 @@ export const CliMatchesFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"CliMatches"}) as unknown as TypedDocumentString<CliMatchesFragment, unknown>;
+export const CliRequestFragmentDoc = new TypedDocumentString(`
+    fragment CliRequest on UpdateRequest {
+  ending
+  heldBy
+  id
+  name
+  type
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  message
+  cause {
+    key
+    type
+  }
+}
+    `, {"fragmentName":"CliRequest"}) as unknown as TypedDocumentString<CliRequestFragment, unknown>;
+export const CliDriftFragmentDoc = new TypedDocumentString(`
+    fragment CliDrift on Drift {
+  id
+  state
+  uncertain
+  resource {
+    ...CliReference
+  }
+  policyKind
+  policyName
+  rule
+  trigger {
+    ...CliReference
+  }
+  changes {
+    path
+    before
+    after
+  }
+  cause
+  since
+}
+    fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}`, {"fragmentName":"CliDrift"}) as unknown as TypedDocumentString<CliDriftFragment, unknown>;
+export const CliExplanationFragmentDoc = new TypedDocumentString(`
+    fragment CliExplanation on ExpiryExplanation {
+  resource {
+    ...CliResource
+  }
+  ttl
+  state
+  expiresAt
+  reasons {
+    code
+    message
+    remedy
+  }
+}
+    fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}`, {"fragmentName":"CliExplanation"}) as unknown as TypedDocumentString<CliExplanationFragment, unknown>;
+export const CliStoryFragmentDoc = new TypedDocumentString(`
+    fragment CliStory on ObjectExplanation {
+  origin {
+    policyName
+    policy {
+      ...CliReference
+    }
+    rule
+    trigger {
+      ...CliReference
+    }
+    source {
+      ...CliReference
+    }
+    synchronized
+  }
+  outputs {
+    resource {
+      ...CliReference
+    }
+    policyName
+    rule
+  }
+  requests {
+    ...CliRequest
+  }
+  drift {
+    ...CliDrift
+  }
+  matches {
+    synced
+    visibility
+    notes
+    rules(results: [APPLIES, UNKNOWN], first: 1000) {
+      policy {
+        kind
+        namespace
+        name
+      }
+      rule
+      result
+      actions
+      reason
+    }
+  }
+  report {
+    results {
+      policy
+      rule
+      result
+      message
+      at
+    }
+    staleness
+  }
+  deletions {
+    cause
+    by {
+      ...CliReference
+    }
+    at
+    certain
+    message
+  }
+  expiry {
+    ...CliExplanation
+  }
+  gaps
+}
+    fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}
+fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliRequest on UpdateRequest {
+  ending
+  heldBy
+  id
+  name
+  type
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  message
+  cause {
+    key
+    type
+  }
+}
+fragment CliExplanation on ExpiryExplanation {
+  resource {
+    ...CliResource
+  }
+  ttl
+  state
+  expiresAt
+  reasons {
+    code
+    message
+    remedy
+  }
+}
+fragment CliDrift on Drift {
+  id
+  state
+  uncertain
+  resource {
+    ...CliReference
+  }
+  policyKind
+  policyName
+  rule
+  trigger {
+    ...CliReference
+  }
+  changes {
+    path
+    before
+    after
+  }
+  cause
+  since
+}`, {"fragmentName":"CliStory"}) as unknown as TypedDocumentString<CliStoryFragment, unknown>;
 export const CliDeletionFragmentDoc = new TypedDocumentString(`
     fragment CliDeletion on DeletingPolicyPreview {
   kind
@@ -1475,7 +1822,8 @@ export const CliDeletionFragmentDoc = new TypedDocumentString(`
   problems {
     ...CliProblem
   }
-  objects(first: 1000) {
+  objects(first: $first, after: $after) {
+    cursor
     resource {
       ...CliResource
     }
@@ -1570,6 +1918,7 @@ export const EntryLoopsDocument = new TypedDocumentString(`
   }
 }
     fragment CliPage on Connection {
+  visibility
   totalCount
   synced
   pageInfo {
@@ -1613,6 +1962,7 @@ export const EntriesDocument = new TypedDocumentString(`
   }
 }
     fragment CliPage on Connection {
+  visibility
   totalCount
   synced
   pageInfo {
@@ -1672,6 +2022,7 @@ export const HashLoopsDocument = new TypedDocumentString(`
   }
 }
     fragment CliPage on Connection {
+  visibility
   totalCount
   synced
   pageInfo {
@@ -1712,6 +2063,7 @@ export const TtlLoopsDocument = new TypedDocumentString(`
   }
 }
     fragment CliPage on Connection {
+  visibility
   totalCount
   synced
   pageInfo {
@@ -1752,6 +2104,7 @@ export const TriggerLoopsDocument = new TypedDocumentString(`
   }
 }
     fragment CliPage on Connection {
+  visibility
   totalCount
   synced
   pageInfo {
@@ -1785,6 +2138,7 @@ fragment CliLoop on ControlLoop {
 export const LoopEventsDocument = new TypedDocumentString(`
     subscription LoopEvents($filter: ControlLoopFilter, $snapshot: Boolean!) {
   batch: statusEvents(filter: $filter, snapshot: $snapshot) {
+    visibility
     reset
     synced
     events {
@@ -1873,6 +2227,7 @@ export const PoliciesDocument = new TypedDocumentString(`
   }
 }
     fragment CliPage on Connection {
+  visibility
   totalCount
   synced
   pageInfo {
@@ -1902,6 +2257,7 @@ fragment CliPolicy on Policy {
 export const PolicyEventsDocument = new TypedDocumentString(`
     subscription PolicyEvents($filter: PolicyFilter, $snapshot: Boolean!) {
   batch: policyEvents(filter: $filter, snapshot: $snapshot) {
+    visibility
     reset
     synced
     events {
@@ -1941,6 +2297,7 @@ export const HashesDocument = new TypedDocumentString(`
   }
 }
     fragment CliPage on Connection {
+  visibility
   totalCount
   synced
   pageInfo {
@@ -1968,6 +2325,7 @@ fragment CliHash on ResourceHash {
 export const HashEventsDocument = new TypedDocumentString(`
     subscription HashEvents($filter: ResourceFilter, $snapshot: Boolean!) {
   batch: resourceHashEvents(filter: $filter, snapshot: $snapshot) {
+    visibility
     reset
     synced
     events {
@@ -2006,6 +2364,7 @@ export const ExpiriesDocument = new TypedDocumentString(`
   }
 }
     fragment CliPage on Connection {
+  visibility
   totalCount
   synced
   pageInfo {
@@ -2043,6 +2402,7 @@ fragment CliExpiry on ExpiringResource {
 export const ExpiryEventsDocument = new TypedDocumentString(`
     subscription ExpiryEvents($filter: ExpiringResourceFilter, $snapshot: Boolean!) {
   batch: expiringResourceEvents(filter: $filter, snapshot: $snapshot) {
+    visibility
     reset
     synced
     events {
@@ -2120,6 +2480,7 @@ export const RequestsDocument = new TypedDocumentString(`
   }
 }
     fragment CliPage on Connection {
+  visibility
   totalCount
   synced
   pageInfo {
@@ -2128,6 +2489,8 @@ export const RequestsDocument = new TypedDocumentString(`
   }
 }
 fragment CliRequest on UpdateRequest {
+  ending
+  heldBy
   id
   name
   type
@@ -2149,6 +2512,8 @@ export const RequestDocument = new TypedDocumentString(`
   }
 }
     fragment CliRequest on UpdateRequest {
+  ending
+  heldBy
   id
   name
   type
@@ -2208,6 +2573,7 @@ export const RequestDetailsDocument = new TypedDocumentString(`
   message
 }
 fragment CliReference on ResourceReference {
+  uid
   apiVersion
   kind
   namespace
@@ -2225,6 +2591,8 @@ fragment CliCause on UpdateRequestCause {
   }
 }
 fragment CliRequest on UpdateRequest {
+  ending
+  heldBy
   id
   name
   type
@@ -2242,6 +2610,7 @@ fragment CliRequest on UpdateRequest {
 export const RequestEventsDocument = new TypedDocumentString(`
     subscription RequestEvents($filter: UpdateRequestFilter, $snapshot: Boolean!) {
   batch: updateRequestEvents(filter: $filter, snapshot: $snapshot) {
+    visibility
     reset
     synced
     events {
@@ -2253,6 +2622,8 @@ export const RequestEventsDocument = new TypedDocumentString(`
   }
 }
     fragment CliRequest on UpdateRequest {
+  ending
+  heldBy
   id
   name
   type
@@ -2286,6 +2657,9 @@ export const CancelRequestsDocument = new TypedDocumentString(`
     mutation CancelRequests($input: CancelUpdateRequestsInput!) {
   payload: cancelUpdateRequests(input: $input) {
     results {
+      node {
+        heldBy
+      }
       ...CliOutcome
     }
   }
@@ -2315,6 +2689,7 @@ export const BacklogDocument = new TypedDocumentString(`
   }
 }
 fragment CliBacklog on UpdateRequestSummary {
+  visibility
   synced
   total
   oldestCreatedAt
@@ -2347,6 +2722,7 @@ fragment CliBacklog on UpdateRequestSummary {
     count
     oldestCreatedAt
     policyKeys
+    policyCount
     cause {
       ...CliCause
     }
@@ -2522,7 +2898,19 @@ export const RunDocument = new TypedDocumentString(`
   }
 }`) as unknown as TypedDocumentString<RunQuery, RunQueryVariables>;
 export const StatusDocument = new TypedDocumentString(`
-    query Status($overdueBefore: DateTime!) {
+    query Status {
+  findings {
+    visibility
+    nodes {
+      ...CliFinding
+    }
+    unchecked {
+      ...CliProblem
+    }
+  }
+  policies(first: 0) {
+    totalCount
+  }
   service {
     version
     replica
@@ -2539,39 +2927,21 @@ export const StatusDocument = new TypedDocumentString(`
   expiries: expiringResources(first: 0) {
     totalCount
   }
-  doubtful: expiringResources(filter: {states: [AMBIGUOUS, INVALID]}, first: 5) {
-    totalCount
-    nodes {
-      ...CliExpiry
-    }
-  }
-  overdue: expiringResources(
-    filter: {states: [OVERDUE, TERMINATING], expiresBefore: $overdueBefore}
-    first: 5
-  ) {
-    totalCount
-    nodes {
-      ...CliExpiry
-    }
-  }
   backlog: updateRequestSummary {
-    ...CliBacklog
+    total
+    visibility
   }
 }
     fragment CliProblem on Problem {
   code
   message
 }
-fragment CliResource on Resource {
-  type {
-    group
-    version
-    kind
-    resource
-  }
+fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
   namespace
   name
-  uid
 }
 fragment CliLoop on ControlLoop {
   id
@@ -2592,68 +2962,19 @@ fragment CliLoop on ControlLoop {
     }
   }
 }
-fragment CliExpiry on ExpiringResource {
+fragment CliFinding on Finding {
   id
-  resource {
-    ...CliResource
-  }
-  ttl
-  state
-  expiresAt
-  problem {
-    ...CliProblem
-  }
-}
-fragment CliCause on UpdateRequestCause {
-  key
-  type
-  explanation
+  code
+  severity
+  summary
   remedy
-  permission {
-    account
-    verb
-    resource
-  }
-}
-fragment CliBacklog on UpdateRequestSummary {
-  synced
-  total
-  oldestCreatedAt
-  growthPerMinute
-  growthEstimated
-  writer
-  threshold {
-    limit
-    assumed
-    remaining
-    level
-    reachedAt
-  }
-  byState {
-    state
-    count
-  }
-  byType {
-    type
-    count
-  }
-  policyCount
-  byPolicy {
-    policyKey
-    count
-    oldestCreatedAt
-  }
-  causeCount
-  byCause {
-    count
-    oldestCreatedAt
-    policyKeys
-    cause {
-      ...CliCause
-    }
-    example {
-      name
-    }
+  manifest
+  next
+  since
+  sinceRecorded
+  subjectCount
+  subjects {
+    ...CliReference
   }
 }`) as unknown as TypedDocumentString<StatusQuery, StatusQueryVariables>;
 export const StaleReportsDocument = new TypedDocumentString(`
@@ -2666,6 +2987,7 @@ export const StaleReportsDocument = new TypedDocumentString(`
   ) {
     ...CliPage
     examinedCount
+    renewingCount
     problems {
       ...CliProblem
     }
@@ -2675,6 +2997,7 @@ export const StaleReportsDocument = new TypedDocumentString(`
   }
 }
     fragment CliPage on Connection {
+  visibility
   totalCount
   synced
   pageInfo {
@@ -2698,6 +3021,7 @@ fragment CliResource on Resource {
   uid
 }
 fragment CliReference on ResourceReference {
+  uid
   apiVersion
   kind
   namespace
@@ -2722,6 +3046,7 @@ export const MatchDocument = new TypedDocumentString(`
   }
 }
     fragment CliMatches on PolicyMatches {
+  visibility
   type: resourceType {
     group
     version
@@ -2773,17 +3098,7 @@ export const FindObjectDocument = new TypedDocumentString(`
 export const ExplainExpiryDocument = new TypedDocumentString(`
     query ExplainExpiry($object: ObjectInput!) {
   explainExpiry(object: $object) {
-    resource {
-      ...CliResource
-    }
-    ttl
-    state
-    expiresAt
-    reasons {
-      code
-      message
-      remedy
-    }
+    ...CliExplanation
   }
 }
     fragment CliResource on Resource {
@@ -2796,7 +3111,239 @@ export const ExplainExpiryDocument = new TypedDocumentString(`
   namespace
   name
   uid
+}
+fragment CliExplanation on ExpiryExplanation {
+  resource {
+    ...CliResource
+  }
+  ttl
+  state
+  expiresAt
+  reasons {
+    code
+    message
+    remedy
+  }
 }`) as unknown as TypedDocumentString<ExplainExpiryQuery, ExplainExpiryQueryVariables>;
+export const ExplainObjectDocument = new TypedDocumentString(`
+    query ExplainObject($object: ObjectInput!) {
+  explainObject(object: $object) {
+    ...CliStory
+  }
+}
+    fragment CliResource on Resource {
+  type {
+    group
+    version
+    kind
+    resource
+  }
+  namespace
+  name
+  uid
+}
+fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliRequest on UpdateRequest {
+  ending
+  heldBy
+  id
+  name
+  type
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  message
+  cause {
+    key
+    type
+  }
+}
+fragment CliExplanation on ExpiryExplanation {
+  resource {
+    ...CliResource
+  }
+  ttl
+  state
+  expiresAt
+  reasons {
+    code
+    message
+    remedy
+  }
+}
+fragment CliStory on ObjectExplanation {
+  origin {
+    policyName
+    policy {
+      ...CliReference
+    }
+    rule
+    trigger {
+      ...CliReference
+    }
+    source {
+      ...CliReference
+    }
+    synchronized
+  }
+  outputs {
+    resource {
+      ...CliReference
+    }
+    policyName
+    rule
+  }
+  requests {
+    ...CliRequest
+  }
+  drift {
+    ...CliDrift
+  }
+  matches {
+    synced
+    visibility
+    notes
+    rules(results: [APPLIES, UNKNOWN], first: 1000) {
+      policy {
+        kind
+        namespace
+        name
+      }
+      rule
+      result
+      actions
+      reason
+    }
+  }
+  report {
+    results {
+      policy
+      rule
+      result
+      message
+      at
+    }
+    staleness
+  }
+  deletions {
+    cause
+    by {
+      ...CliReference
+    }
+    at
+    certain
+    message
+  }
+  expiry {
+    ...CliExplanation
+  }
+  gaps
+}
+fragment CliDrift on Drift {
+  id
+  state
+  uncertain
+  resource {
+    ...CliReference
+  }
+  policyKind
+  policyName
+  rule
+  trigger {
+    ...CliReference
+  }
+  changes {
+    path
+    before
+    after
+  }
+  cause
+  since
+}`) as unknown as TypedDocumentString<ExplainObjectQuery, ExplainObjectQueryVariables>;
+export const DriftDocument = new TypedDocumentString(`
+    query Drift($filter: DriftFilter, $first: Int!, $after: String) {
+  drift(filter: $filter, first: $first, after: $after) {
+    ...CliPage
+    uncertainCount
+    problems {
+      ...CliProblem
+    }
+    nodes {
+      ...CliDrift
+    }
+  }
+}
+    fragment CliPage on Connection {
+  visibility
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliDrift on Drift {
+  id
+  state
+  uncertain
+  resource {
+    ...CliReference
+  }
+  policyKind
+  policyName
+  rule
+  trigger {
+    ...CliReference
+  }
+  changes {
+    path
+    before
+    after
+  }
+  cause
+  since
+}`) as unknown as TypedDocumentString<DriftQuery, DriftQueryVariables>;
+export const RegenerateDocument = new TypedDocumentString(`
+    mutation Regenerate($input: RegenerateInput!) {
+  payload: regenerate(input: $input) {
+    results {
+      ...CliOutcome
+    }
+  }
+}
+    fragment CliOutcome on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<RegenerateMutation, RegenerateMutationVariables>;
+export const ServedKindsDocument = new TypedDocumentString(`
+    query ServedKinds($names: [String!]!) {
+  service {
+    kindsNamed(names: $names)
+  }
+}
+    `) as unknown as TypedDocumentString<ServedKindsQuery, ServedKindsQueryVariables>;
 export const PreviewLabelDocument = new TypedDocumentString(`
     query PreviewLabel($input: PreviewTtlInput!) {
   previewTtl(input: $input) {
@@ -2825,7 +3372,7 @@ export const PreviewLabelDocument = new TypedDocumentString(`
   uid
 }`) as unknown as TypedDocumentString<PreviewLabelQuery, PreviewLabelQueryVariables>;
 export const PreviewDeletionDocument = new TypedDocumentString(`
-    query PreviewDeletion($input: PreviewTtlInput!) {
+    query PreviewDeletion($input: PreviewTtlInput!, $first: Int!, $after: String) {
   previewTtl(input: $input) {
     policy {
       ...CliDeletion
@@ -2861,7 +3408,8 @@ fragment CliDeletion on DeletingPolicyPreview {
   problems {
     ...CliProblem
   }
-  objects(first: 1000) {
+  objects(first: $first, after: $after) {
+    cursor
     resource {
       ...CliResource
     }

@@ -42,7 +42,8 @@ export async function changeEach<T>(
         const { outcome, error, node } = given((await send()).payload?.results[0]);
         results.push({ target: name, outcome, error });
         if (error) exit = session.fail(new SetupError(inFlagTerms(error.message)), name);
-        else if (node?.heldBy.length) session.warn(`${name} stays until its finalizers are removed: ${node.heldBy.join(', ')}.`);
+        else if (node?.heldBy.length)
+          session.warn(`${name} stays until its finalizers are removed: ${node.heldBy.join(', ')}.`);
         else if (!session.format)
           session.out.line(`${name} ${outcome === 'ACCEPTED' ? done : 'unchanged'}${dryRun ? ' (dry run)' : ''}`);
       } catch (error) {

@@ -20,13 +20,7 @@ export const POLICY_COUNTS: readonly Column<ops.CliBacklogFragment['byPolicy'][n
   { title: 'OLDEST', cell: ({ oldestCreatedAt }) => age(oldestCreatedAt) },
 ];
 
-function describeThreshold({
-  limit,
-  assumed,
-  level,
-  remaining,
-  reachedAt,
-}: ops.CliBacklogFragment['threshold']): Span {
+function describeThreshold({ limit, assumed, level, remaining, reachedAt }: ops.CliBacklogFragment['threshold']): Span {
   const threshold = `${number(limit)}${assumed ? ' (assumed)' : ''}`;
   if (level === 'REACHED') return toned('bad', `${threshold} is reached, so Kyverno files no new requests`);
   const when = reachedAt ? `, reached ${relative(reachedAt)} at this rate` : '';
@@ -51,7 +45,8 @@ function describe(session: Session, backlog: ops.CliBacklogFragment): void {
   if (writer === 'NONE') session.noteUnseenWriter();
   for (const { cause, example, policyKeys, ...group } of byCause) {
     const oldest = group.oldestCreatedAt ? `, the oldest from ${relative(group.oldestCreatedAt)}` : '';
-    const more = group.policyCount > policyKeys.length ? ` and ${number(group.policyCount - policyKeys.length)} more` : '';
+    const more =
+      group.policyCount > policyKeys.length ? ` and ${number(group.policyCount - policyKeys.length)} more` : '';
     const title = toned(isFault(cause.type) ? 'warn' : 'strong', word(cause.type));
     out.lines(['', [title, `: ${count(group.count, 'request')} of ${policyKeys.join(', ')}${more}${oldest}`]]);
     out.paragraph(`${cause.explanation} ${cause.remedy}`, true);

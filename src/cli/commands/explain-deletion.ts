@@ -25,7 +25,11 @@ const FATES: Readonly<Record<ops.MatchResult, Span>> = {
 async function preview(api: Api, input: ops.PreviewTtlInput): Promise<ops.CliDeletionFragment | undefined> {
   const objects: ops.CliDeletionFragment['objects'][number][] = [];
   for (;;) {
-    const { previewTtl } = await api.ask(ops.PreviewDeletionDocument, { input, first: PAGE_SIZE, after: objects.at(-1)?.cursor });
+    const { previewTtl } = await api.ask(ops.PreviewDeletionDocument, {
+      input,
+      first: PAGE_SIZE,
+      after: objects.at(-1)?.cursor,
+    });
     const page = previewTtl?.policy;
     objects.push(...(page?.objects ?? []));
     if (!page || page.objects.length < PAGE_SIZE) return page ? { ...page, objects } : undefined;
@@ -77,11 +81,13 @@ export async function explainDeletion(
   name: string | undefined,
   paths?: readonly string[],
 ): Promise<Exit> {
-  if (Boolean(name) === Boolean(paths)) throw new UsageError('give either the name of a deleting or cleanup policy, or -f');
+  if (Boolean(name) === Boolean(paths))
+    throw new UsageError('give either the name of a deleting or cleanup policy, or -f');
   const manifests = (await readManifestInputs(paths ?? [], session.interrupted)).filter(({ kind }) =>
     KINDS.includes(kind),
   );
-  if (paths && manifests.length === 0) throw new SetupError(`there is no deleting or cleanup policy in ${paths.join(', ')}`);
+  if (paths && manifests.length === 0)
+    throw new SetupError(`there is no deleting or cleanup policy in ${paths.join(', ')}`);
 
   const api = await session.connect([]);
   const { namespace } = session.flags;

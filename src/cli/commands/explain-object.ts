@@ -13,7 +13,8 @@ import { describeExpiry, describeReasons } from './explain-expiry.js';
 
 type Story = ops.CliStoryFragment;
 
-const placed = (reference: ops.CliReferenceFragment): string => inNamespace(referenceName(reference), reference.namespace);
+const placed = (reference: ops.CliReferenceFragment): string =>
+  inNamespace(referenceName(reference), reference.namespace);
 const ruleOf = (policy: string, rule: string | null): string => (rule ? `${policy}, rule ${rule}` : policy);
 
 function section(out: Printer, title: string, lines: readonly string[], none: string): void {
@@ -29,15 +30,27 @@ function originLines({ origin }: Story): string[] {
   return [
     `${maker}${trigger ? `, for ${placed(trigger)}` : ''}.`,
     ...(source ? [`It is a clone of ${placed(source)}.`] : []),
-    ...(synchronized === null ? [] : [synchronized ? 'It is synchronised: edits are undone.' : 'It is not synchronised: it may be edited or deleted.']),
+    ...(synchronized === null
+      ? []
+      : [
+          synchronized
+            ? 'It is synchronised: edits are undone.'
+            : 'It is not synchronised: it may be edited or deleted.',
+        ]),
   ];
 }
 
 function effectLines({ outputs, requests, drift }: Story): string[] {
   return [
     ...outputs.map(({ resource, policyName, rule }) => `${placed(resource)}, by ${ruleOf(policyName, rule)}`),
-    ...drift.map((one) => `${placed(one.resource)} is ${asToned(driftState(one)).text}, by ${ruleOf(one.policyName, one.rule)}. ${whyDrift(one) ?? ''}`),
-    ...requests.map((request) => `request ${request.name} of ${request.policyKey}: ${asToned(requestState(request)).text}, ${age(request.createdAt) ?? ''} old`),
+    ...drift.map(
+      (one) =>
+        `${placed(one.resource)} is ${asToned(driftState(one)).text}, by ${ruleOf(one.policyName, one.rule)}. ${whyDrift(one) ?? ''}`,
+    ),
+    ...requests.map(
+      (request) =>
+        `request ${request.name} of ${request.policyKey}: ${asToned(requestState(request)).text}, ${age(request.createdAt) ?? ''} old`,
+    ),
   ];
 }
 
@@ -57,25 +70,49 @@ function describe(session: Session, story: Story): void {
     ({ result, policy, rule, message, at }) =>
       `${result}: ${ruleOf(policy, rule)}${at ? `, ${relative(at)}` : ''}${message && (result !== 'pass' || out.wide) ? `. ${message}` : ''}`,
   );
-  section(out, 'Report', [...results, ...(report?.staleness ? [`Not to be relied on: ${report.staleness}`] : [])], none('It has none'));
-  section(out, 'Will be deleted by', deletions.map(({ message }) => message), none('Nothing'));
+  section(
+    out,
+    'Report',
+    [...results, ...(report?.staleness ? [`Not to be relied on: ${report.staleness}`] : [])],
+    none('It has none'),
+  );
+  section(
+    out,
+    'Will be deleted by',
+    deletions.map(({ message }) => message),
+    none('Nothing'),
+  );
   // Those about other deletions, and about having no label, are told above.
-  describeReasons(session, expiry.reasons.filter(({ code, message }) => !['OTHER_DELETION', 'NO_LABEL'].includes(code) && !message.startsWith('Something else')));
+  describeReasons(
+    session,
+    expiry.reasons.filter(
+      ({ code, message }) => !['OTHER_DELETION', 'NO_LABEL'].includes(code) && !message.startsWith('Something else'),
+    ),
+  );
   for (const gap of gaps) session.note(gap);
 }
 
 export async function explainObject(session: Session, words: readonly string[]): Promise<Exit> {
   const [first = ''] = words;
   if (words.length === 1 && !first.includes('/'))
-    throw new UsageError(`cannot explain "${first}". Give backlog, request, ttl, deletion, or an object such as deploy/web.`);
+    throw new UsageError(
+      `cannot explain "${first}". Give backlog, request, ttl, deletion, or an object such as deploy/web.`,
+    );
   const objects = parseObjects(words);
   const api = await session.connect(['UPDATE_REQUEST', 'GLOBAL_CONTEXT']);
   const questions = objects.map((object) => ({
     ask: async () => {
-      const { explainObject: story } = await api.ask(ops.ExplainObjectDocument, { object: { ...object, namespace: api.namespace } });
+      const { explainObject: story } = await api.ask(ops.ExplainObjectDocument, {
+        object: { ...object, namespace: api.namespace },
+      });
       if (!story) throw notFound(object, api);
       return { ...story.expiry, ...story };
     },
   }));
-  return answerEach(session, questions, (story) => describe(session, story), ({ matches }) => matches?.synced ?? true);
+  return answerEach(
+    session,
+    questions,
+    (story) => describe(session, story),
+    ({ matches }) => matches?.synced ?? true,
+  );
 }

@@ -41,7 +41,8 @@ export async function regenerate(session: Session, words: readonly string[], fla
   if (items.length > 0 && words.length === 0 && !dryRun && !yes) {
     err.table(drift.columns, items);
     err.line();
-    if (!process.stdin.isTTY) throw new UsageError('nothing was changed: there is no terminal to ask on. Add --yes to go ahead.');
+    if (!process.stdin.isTTY)
+      throw new UsageError('nothing was changed: there is no terminal to ask on. Add --yes to go ahead.');
     if (!(await confirm(err, `File requests for ${count(items.length, 'object')}?`, interrupted))) {
       err.line('Nothing was changed.');
       return EXIT.failed;
@@ -53,13 +54,17 @@ export async function regenerate(session: Session, words: readonly string[], fla
     for (let start = 0; start < items.length; start += BATCH) {
       interrupted.throwIfAborted();
       const batch = items.slice(start, start + BATCH);
-      const { payload } = await api.change(ops.RegenerateDocument, { input: { ids: batch.map(({ id }) => id), dryRun, reason } });
+      const { payload } = await api.change(ops.RegenerateDocument, {
+        input: { ids: batch.map(({ id }) => id), dryRun, reason },
+      });
       for (const [index, { outcome, error }] of given(payload).results.entries()) {
         const target = nameOf(given(batch[index]));
         results.push({ target, outcome, error });
         if (error) exit = session.fail(new SetupError(error.message), target);
         else if (!session.format)
-          session.out.line(`${target} ${outcome === 'ACCEPTED' ? 'requested' : 'has a request waiting'}${dryRun ? ' (dry run)' : ''}`);
+          session.out.line(
+            `${target} ${outcome === 'ACCEPTED' ? 'requested' : 'has a request waiting'}${dryRun ? ' (dry run)' : ''}`,
+          );
       }
     }
   } finally {

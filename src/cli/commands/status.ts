@@ -17,7 +17,12 @@ const needsAttention = ({ severity }: ops.CliFindingFragment): boolean => severi
 function printFinding(session: Session, finding: ops.CliFindingFragment): void {
   const { out } = session;
   const { severity, code, summary, remedy, since, sinceRecorded, next } = finding;
-  const when = since && sinceRecorded ? `, since ${relative(since)}` : since && !session.isLocal ? `, first seen ${relative(since)}` : '';
+  const when =
+    since && sinceRecorded
+      ? `, since ${relative(since)}`
+      : since && !session.isLocal
+        ? `, first seen ${relative(since)}`
+        : '';
   out.lines(['', [toned(TONES[severity], severity), ' ', toned('strong', code), when]]);
   out.paragraph(summary, true);
   if (!needsAttention(finding) && !out.wide) return;
@@ -33,7 +38,8 @@ function printFindings(session: Session, { nodes, unchecked, visibility }: Findi
   const { length } = nodes.filter(needsAttention);
   const scope = visibility === 'FULL' ? '' : ' among what you may see';
   if (length > 0) out.line(toned('bad', `${count(length, 'thing needs', 'things need')} attention${scope}`));
-  else if (unchecked.length > 0) out.line(toned('warn', `Nothing was found${scope}, but not everything could be checked.`));
+  else if (unchecked.length > 0)
+    out.line(toned('warn', `Nothing was found${scope}, but not everything could be checked.`));
   else out.line(toned('good', `Nothing needs attention${scope}.`));
   for (const finding of nodes) printFinding(session, finding);
   if (unchecked.length > 0) out.lines(['', toned('warn', 'NOT CHECKED')]);
@@ -50,7 +56,8 @@ export async function status(session: Session): Promise<Exit> {
   const findings = given(answer.findings);
   const backlog = given(answer.backlog);
 
-  const children = (type: ops.ControllerType): number => loops.items.filter(({ id }) => ownerOf(id) === type).length - 1;
+  const children = (type: ops.ControllerType): number =>
+    loops.items.filter(({ id }) => ownerOf(id) === type).length - 1;
   const holdings: Record<ops.ControllerType, string> = {
     GLOBAL_CONTEXT: count(children('GLOBAL_CONTEXT'), 'entry', 'entries'),
     POLICY_CACHE: count(given(answer.policies).totalCount, 'policy', 'policies'),

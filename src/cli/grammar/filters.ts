@@ -107,7 +107,11 @@ export const reportOptions = (): Option[] => [
 
 export const driftOptions = (): Option[] => [
   ...scopeOptions(),
-  manyOption('--state <states>', 'only in these states', valuesOf<ops.DriftState>({ MISSING: 0, DIFFERENT: 0, ORPHANED: 0 })),
+  manyOption(
+    '--state <states>',
+    'only in these states',
+    valuesOf<ops.DriftState>({ MISSING: 0, DIFFERENT: 0, ORPHANED: 0 }),
+  ),
   manyOption('--policy <names>', 'only of these policies'),
   new Option('--uncertain', 'also what is absent when nothing shows whether someone meant that'),
 ];

@@ -104,7 +104,8 @@ export function addLists(program: Command, add: AddClientCommand): void {
   list(
     {
       usage: 'drift [names...]',
-      description: 'generated objects that are missing, different or orphaned. Name an object or its trigger, or neither',
+      description:
+        'generated objects that are missing, different or orphaned. Name an object or its trigger, or neither',
       examples: ['drift -A', 'drift -n shop --state missing -o wide'],
       options: driftOptions,
       watchable: false,

@@ -25,7 +25,7 @@ export function addStatus(program: Command, add: AddClientCommand): void {
 export function addExplain(program: Command, add: AddClientCommand): void {
   const explain = addCommand(program, {
     usage: 'explain',
-    description: 'an object's whole story, why requests pile up, or what a TTL would delete',
+    description: "an object's whole story, why requests pile up, or what a TTL would delete",
     examples: ['explain backlog', 'explain deploy/web -n shop', 'explain ttl 1.5d', 'explain deletion old-pods'],
   });
   add(explain, {
@@ -69,7 +69,16 @@ export function addExplain(program: Command, add: AddClientCommand): void {
   add<{ filename?: string[] }>(explain, {
     usage: 'deletion [policy]',
     description: 'what would this deleting or cleanup policy delete, and when?',
-    aliases: ['dpol', 'ndpol', 'deletingpolicy', 'namespaceddeletingpolicy', 'cleanuppolicy', 'clustercleanuppolicy', 'cleanpol', 'ccleanpol'],
+    aliases: [
+      'dpol',
+      'ndpol',
+      'deletingpolicy',
+      'namespaceddeletingpolicy',
+      'cleanuppolicy',
+      'clustercleanuppolicy',
+      'cleanpol',
+      'ccleanpol',
+    ],
     examples: ['explain deletion old-pods', 'explain deletion -f deleting-policy.yaml'],
     options: [manifestOption(), namespaceOption(), outputOption()],
     run: async (session, [name], { filename }) =>

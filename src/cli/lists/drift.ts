@@ -14,7 +14,9 @@ export const driftState = (drift: ops.CliDriftFragment): Span =>
 export function whyDrift({ cause, changes }: ops.CliDriftFragment): string | undefined {
   const paths = changes.slice(0, PATHS_SHOWN).map(({ path }) => path);
   const more = changes.length > PATHS_SHOWN ? ` and ${changes.length - PATHS_SHOWN} more` : '';
-  return [paths.length > 0 && `It differs at ${paths.join(', ')}${more}.`, cause].filter(Boolean).join(' ') || undefined;
+  return (
+    [paths.length > 0 && `It differs at ${paths.join(', ')}${more}.`, cause].filter(Boolean).join(' ') || undefined
+  );
 }
 
 export const drift: Listing<ops.CliDriftFragment, DriftFlags> = {
@@ -30,7 +32,11 @@ export const drift: Listing<ops.CliDriftFragment, DriftFlags> = {
     { title: 'STATE', cell: driftState },
     { title: 'POLICY', cell: ({ policyName }) => policyName },
     { title: 'RULE', cell: ({ rule }) => rule, wide: true },
-    { title: 'TRIGGER', cell: ({ trigger }) => trigger && inNamespace(referenceName(trigger), trigger.namespace), wide: true },
+    {
+      title: 'TRIGGER',
+      cell: ({ trigger }) => trigger && inNamespace(referenceName(trigger), trigger.namespace),
+      wide: true,
+    },
     { title: 'AGE', cell: ({ since }) => age(since) },
     { title: 'WHY', cell: whyDrift },
   ],

@@ -52,7 +52,12 @@ export const requests: Listing<ops.CliRequestFragment, RequestFlags> = {
       const found = await Promise.all(names.map((name) => api.ask(ops.RequestDocument, { name })));
       const items = found.flatMap(({ updateRequest }) => updateRequest ?? []);
       const { updateRequests } = await api.ask(ops.RequestsDocument, { first: 0 });
-      return { items, totalCount: items.length, synced: updateRequests?.synced ?? false, visibility: updateRequests?.visibility ?? 'NONE' };
+      return {
+        items,
+        totalCount: items.length,
+        synced: updateRequests?.synced ?? false,
+        visibility: updateRequests?.visibility ?? 'NONE',
+      };
     }
     const filter = isFiltered(flags) ? requestFilter(flags) : undefined;
     return gather(async (page) => (await api.ask(ops.RequestsDocument, { filter, ...page })).updateRequests, limit);

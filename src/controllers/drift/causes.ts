@@ -35,7 +35,10 @@ async function readEvents({ cluster, lifetime }: ControllerContext): Promise<Map
     const key = event?.isOfGeneration && failureKey(event.regarding, event.related);
     if (key && event.at >= (events.get(key)?.at ?? 0)) events.set(key, event);
   };
-  if (type) await listReadable(cluster, { type, fieldSelector: POLICY_ERRORS.fieldSelector }, keep, lifetime).catch(() => undefined);
+  if (type)
+    await listReadable(cluster, { type, fieldSelector: POLICY_ERRORS.fieldSelector }, keep, lifetime).catch(
+      () => undefined,
+    );
   return events;
 }
 
@@ -43,7 +46,9 @@ async function readEvents({ cluster, lifetime }: ControllerContext): Promise<Map
 function requestsByTrigger({ ordered }: UpdateRequestController): Map<string, UpdateRequest> {
   const requests = new Map<string, UpdateRequest>();
   for (const request of ordered.after())
-    for (const { rule = '', resource } of request.type.endsWith('GENERATE') && !request.asksToDelete ? request.triggers : []) {
+    for (const { rule = '', resource } of request.type.endsWith('GENERATE') && !request.asksToDelete
+      ? request.triggers
+      : []) {
       const key = [request.policyKey, request.type === 'GENERATE' ? rule : '', resource.uid].join(' ');
       const known = requests.get(key);
       if (!known || known.deletedAt !== undefined || request.deletedAt === undefined) requests.set(key, request);
@@ -51,18 +56,27 @@ function requestsByTrigger({ ordered }: UpdateRequestController): Map<string, Up
   return requests;
 }
 
-const isWaiting = ({ deletedAt, state }: UpdateRequest): boolean => deletedAt === undefined && (state === 'PENDING' || state === 'FAILED');
+const isWaiting = ({ deletedAt, state }: UpdateRequest): boolean =>
+  deletedAt === undefined && (state === 'PENDING' || state === 'FAILED');
 
 /** Adds why each object is out of line, where that is known. A failure on record also settles that it should be there. */
-export async function withCauses(items: readonly Drift[], context: ControllerContext, { updateRequest, accountReviews }: CauseSources): Promise<Drift[]> {
+export async function withCauses(
+  items: readonly Drift[],
+  context: ControllerContext,
+  { updateRequest, accountReviews }: CauseSources,
+): Promise<Drift[]> {
   if (items.length === 0) return [];
   const { installation } = context;
   const events = await readEvents(context);
   const requests = requestsByTrigger(updateRequest);
   const limit = installation.storedConfig?.updateRequestThreshold ?? DEFAULT_UPDATE_REQUEST_THRESHOLD;
-  const fullAt = [60, HISTORY_MINUTES].flatMap((minutes) => updateRequest.sizes.over(minutes)).flatMap(({ at, total }) => (total >= limit ? at : []));
+  const fullAt = [60, HISTORY_MINUTES]
+    .flatMap((minutes) => updateRequest.sizes.over(minutes))
+    .flatMap(({ at, total }) => (total >= limit ? at : []));
   const known = installation.lastKnown;
-  const account = known?.deploymentOf('background-controller')?.replicas ? known.accountOf('background-controller') : undefined;
+  const account = known?.deploymentOf('background-controller')?.replicas
+    ? known.accountOf('background-controller')
+    : undefined;
 
   const explained: Drift[] = [];
   for (const drift of items) {
@@ -73,22 +87,33 @@ export async function withCauses(items: readonly Drift[], context: ControllerCon
     // A request that ended well after the Event has made up for it.
     const isMadeUp = request?.state === 'COMPLETED' && request.createdAt > (event?.at ?? 0);
     const hasFailed = request && request.ownCause.type !== 'WAITING' && request.ownCause.type !== 'FINISHED';
-    const failure = hasFailed ? request.ownCause : event && !isMadeUp && (state === 'MISSING' || event.at >= since) ? event.cause : undefined;
+    const failure = hasFailed
+      ? request.ownCause
+      : event && !isMadeUp && (state === 'MISSING' || event.at >= since)
+        ? event.cause
+        : undefined;
     const verb = state === 'MISSING' ? 'create' : 'update';
     // A review for each namespace would be too many, so beyond the first few only the failure on record tells.
     const action = { ...scope.type, verb, namespace: scope.namespace || undefined };
     const isReviewed = explained.length < MAX_REVIEWED;
-    const isRefused = isReviewed && account && drift.resource.kind && (await accountReviews.ask(account, action)) === false;
+    const isRefused =
+      isReviewed && account && drift.resource.kind && (await accountReviews.ask(account, action)) === false;
     const wasFull = fullAt.some((at) => Math.abs(at - since) < SAMPLED_MS);
     const cause = [
       drift.cause,
       isRefused && `${account.user} may not ${verb} ${resourceName(scope.type)}.`,
-      failure && `${isQueued ? 'Its request is failing.' : 'Its request failed, and was not tried again.'} ${failure.explanation}`,
+      failure &&
+        `${isQueued ? 'Its request is failing.' : 'Its request failed, and was not tried again.'} ${failure.explanation}`,
       isQueued && `Its request ${request.name} is waiting.`,
       wasFull && 'The backlog was at its threshold then, so Kyverno discarded the request.',
       drift.isUncertain && 'Nothing shows whether it should have been made, or was made and then deleted.',
     ].find((text) => typeof text === 'string');
-    explained.push({ ...drift, cause, isQueued, isUncertain: drift.isUncertain === true && !failure && !isQueued && !wasFull });
+    explained.push({
+      ...drift,
+      cause,
+      isQueued,
+      isUncertain: drift.isUncertain === true && !failure && !isQueued && !wasFull,
+    });
   }
   return explained;
 }

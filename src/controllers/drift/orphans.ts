@@ -50,11 +50,22 @@ export class OrphanSearch {
       const namespace = label('trigger-namespace');
       found.push({
         state: 'ORPHANED',
-        resource: { ...identity, apiVersion: apiVersionOf(type), kind: type.kind, namespace: asText(identity.namespace) },
+        resource: {
+          ...identity,
+          apiVersion: apiVersionOf(type),
+          kind: type.kind,
+          namespace: asText(identity.namespace),
+        },
         scope: { type, namespace: identity.namespace },
         policyName: label('policy-name'),
         rule: asText(label('rule-name')),
-        trigger: triggerType && { apiVersion: apiVersionOf(triggerType), kind: triggerType.kind, namespace, name: asText(label('trigger-name')), uid },
+        trigger: triggerType && {
+          apiVersion: apiVersionOf(triggerType),
+          kind: triggerType.kind,
+          namespace,
+          name: asText(label('trigger-name')),
+          uid,
+        },
         changes: [],
         since: undefined,
         cause: `Its ${gone} is gone.`,

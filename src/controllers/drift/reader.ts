@@ -74,7 +74,8 @@ export class DriftReader {
   follow(policy: PolicyDefinition): void {
     const { catalog } = this.context.cluster.discovery;
     for (const duty of dutiesOfPolicy(policy))
-      if (catalog && duty.generates && !duty.synchronizes) this.#sightings.watchedSince(typesMadeBy(policy, duty, catalog));
+      if (catalog && duty.generates && !duty.synchronizes)
+        this.#sightings.watchedSince(typesMadeBy(policy, duty, catalog));
   }
 
   /** One scan runs at a time, and serves everyone who asks meanwhile. */
@@ -94,19 +95,28 @@ export class DriftReader {
 
   async #scanRules(parts: ScanParts, policies: readonly PolicyDefinition[], gaps: Gap[]): Promise<void> {
     const { cluster, lifetime } = this.context;
-    const source = await this.parts.planner.readerFor({ reader: cluster.reader, mayCallServices: false, signal: lifetime });
+    const source = await this.parts.planner.readerFor({
+      reader: cluster.reader,
+      mayCallServices: false,
+      signal: lifetime,
+    });
     const reader = parts.snapshot.remembering(source);
     const scans: { policy: PolicyDefinition; rule: string; scan: RuleScan }[] = [];
     for (const policy of policies) {
       try {
         const role = policy.namespace ? await reader.policyRole?.() : undefined;
         for (const duty of dutiesOfPolicy(policy).filter(({ generates }) => generates))
-          scans.push({ policy, rule: duty.rule, scan: new RuleScan(new RuleOutputs(policy, duty, reader, role), parts) });
+          scans.push({
+            policy,
+            rule: duty.rule,
+            scan: new RuleScan(new RuleOutputs(policy, duty, reader, role), parts),
+          });
       } catch (error) {
         gaps.push(gapOf(error, policy));
       }
     }
-    for (const { policy, rule, scan } of scans) await scan.run().catch((error: unknown) => gaps.push(gapOf(error, policy, rule)));
+    for (const { policy, rule, scan } of scans)
+      await scan.run().catch((error: unknown) => gaps.push(gapOf(error, policy, rule)));
   }
 
   /** Gives the number of types that it may not list. */
@@ -119,7 +129,9 @@ export class DriftReader {
     let refused = all.length - queue.length;
     const work = async (): Promise<void> => {
       for (let type = queue.shift(); type; type = queue.shift())
-        await search.search(type, found).catch((error: unknown) => (hasStatus(error, 403) ? refused++ : gaps.push(gapOf(error))));
+        await search
+          .search(type, found)
+          .catch((error: unknown) => (hasStatus(error, 403) ? refused++ : gaps.push(gapOf(error))));
     };
     await Promise.all(Array.from({ length: LISTS_AT_ONCE }, work));
     return refused;
@@ -129,16 +141,25 @@ export class DriftReader {
     const { cluster, lifetime } = this.context;
     const { policyCache } = this.parts;
     const snapshot = new DriftSnapshot(cluster, lifetime);
-    const parts: ScanParts = { snapshot, sightings: this.#sightings, slice: new TimeSlice(lifetime), triggerUids: new Set(), found: [] };
+    const parts: ScanParts = {
+      snapshot,
+      sightings: this.#sightings,
+      slice: new TimeSlice(lifetime),
+      triggerUids: new Set(),
+      found: [],
+    };
     const gaps: Gap[] = [];
     const policies = [...policyCache.policies.values()]
       .map(({ definition }) => definition)
       .filter((policy) => dutiesOfPolicy(policy).some(({ generates }) => generates));
     if (!policyCache.isSynced(GENERATING_KINDS))
       gaps.push({ problem: { code: 'UNREACHABLE', message: 'Not every policy that generates could be read.' } });
-    if (policies.length > 0) await this.#scanRules(parts, policies, gaps).catch((error: unknown) => gaps.push(gapOf(error)));
+    if (policies.length > 0)
+      await this.#scanRules(parts, policies, gaps).catch((error: unknown) => gaps.push(gapOf(error)));
     const isWhole = gaps.every(({ policy }) => policy);
-    const checked = new Set(policies.filter((one) => isWhole && !gaps.some(({ policy }) => policy === one)).map(({ uid }) => uid));
+    const checked = new Set(
+      policies.filter((one) => isWhole && !gaps.some(({ policy }) => policy === one)).map(({ uid }) => uid),
+    );
     if (isWhole) this.#sightings.prune(parts.triggerUids, gaps.length > 0 ? 0 : snapshot.takenAt);
 
     // Several triggers can ask for one object.
@@ -147,7 +168,14 @@ export class DriftReader {
     const unsearchedCount = withOrphans ? await this.#searchOrphans(parts, gaps) : 0;
     lifetime.throwIfAborted();
     const failing = new Set(compared.filter(({ isUncertain }) => !isUncertain).map(failureKeyOf));
-    this.#latest = { takenAt: snapshot.takenAt, items: [...compared, ...parts.found], gaps, checked, failing, unsearchedCount };
+    this.#latest = {
+      takenAt: snapshot.takenAt,
+      items: [...compared, ...parts.found],
+      gaps,
+      checked,
+      failing,
+      unsearchedCount,
+    };
     this.changed.emit();
     return this.#latest;
   }

@@ -33,7 +33,8 @@ export type Outcome = readonly Output[] | { readonly failure: PolicyError; reado
 
 /** Those that the rule's text names. */
 export function typesMadeBy({ spec }: PolicyDefinition, { requestType, rule }: Duty, catalog: Catalog): ResourceType[] {
-  if (requestType === 'generate') return [...new Set(outputTypes(catalog, asRecord(findRule({ spec }, rule)?.generate)))];
+  if (requestType === 'generate')
+    return [...new Set(outputTypes(catalog, asRecord(findRule({ spec }, rule)?.generate)))];
   const { asKind, asObject, lookedUp } = typesNamedIn(catalog, spec);
   return asObject.length > 0 && lookedUp.length === 0 ? asObject : [...new Set([...asKind, ...lookedUp])];
 }
@@ -65,7 +66,11 @@ export class RuleOutputs {
     const draft = new Draft(home ? confine(source, home, this.role) : source, home);
     const rule = this.#rule;
     let place: () => Promise<Place> = () =>
-      Promise.resolve({ type: this.types.length === 1 ? this.types[0] : undefined, namespace: undefined, name: undefined });
+      Promise.resolve({
+        type: this.types.length === 1 ? this.types[0] : undefined,
+        namespace: undefined,
+        name: undefined,
+      });
     try {
       if (!rule) {
         const { namespace, name } = identityOf(trigger.object);
@@ -81,7 +86,11 @@ export class RuleOutputs {
         const field = (key: string): Promise<string | undefined> =>
           substitute(scope, textAt(generate, key)).then(asText, () => undefined);
         const type = findType(source.catalog, (await field('apiVersion')) ?? '', (await field('kind')) ?? '');
-        return { type: type ?? this.types[0], namespace: (await field('namespace')) ?? asText(home), name: await field('name') };
+        return {
+          type: type ?? this.types[0],
+          namespace: (await field('namespace')) ?? asText(home),
+          name: await field('name'),
+        };
       };
       return await generateOutputs(scope, generate);
     } catch (error) {

@@ -111,12 +111,22 @@ export class RuleScan {
     const missing = async (place: Place, failure?: Error): Promise<void> => {
       if (due.byWebhook && !(await isAdmitted(rule.reader, rule.object, trigger))) return;
       if (await this.#isThere(place)) return;
-      const wasNeverMade = duty.synchronizes || failure !== undefined || authorshipOf(trigger.object).createdAt >= this.#watchedSince - 1000;
+      const wasNeverMade =
+        duty.synchronizes ||
+        failure !== undefined ||
+        authorshipOf(trigger.object).createdAt >= this.#watchedSince - 1000;
       const cause = failure && `The rule fails: ${failure.message}.`;
-      this.#report(trigger, place, { state: 'MISSING', since: due.at, cause, isFailing: Boolean(failure), isUncertain: !(due.isSure && wasNeverMade) });
+      this.#report(trigger, place, {
+        state: 'MISSING',
+        since: due.at,
+        cause,
+        isFailing: Boolean(failure),
+        isUncertain: !(due.isSure && wasNeverMade),
+      });
     };
     if ('failure' in outcome) {
-      if (hasOutput) throw new UnsupportedError(`it fails for some triggers that have output: ${outcome.failure.message}`);
+      if (hasOutput)
+        throw new UnsupportedError(`it fails for some triggers that have output: ${outcome.failure.message}`);
       return missing(outcome.place, outcome.failure);
     }
     for (const [index, output] of outcome.entries()) {
@@ -129,8 +139,10 @@ export class RuleScan {
         if (changes.length === 0) continue;
         const { changedAt, processedAt } = authorshipOf(stored);
         const since = Math.max(due.at, changedAt, processedAt, authorshipOf(output.source ?? {}).changedAt);
-        const lasting = snapshot.takenAt - since < SETTLE_MS ? [] : await this.#lasting(changes, trigger, index, stored);
-        if (lasting.length > 0) this.#report(trigger, place, { state: 'DIFFERENT', since, changes: lasting }, identityOf(stored).uid);
+        const lasting =
+          snapshot.takenAt - since < SETTLE_MS ? [] : await this.#lasting(changes, trigger, index, stored);
+        if (lasting.length > 0)
+          this.#report(trigger, place, { state: 'DIFFERENT', since, changes: lasting }, identityOf(stored).uid);
       }
     }
   }
@@ -139,19 +151,31 @@ export class RuleScan {
   async #isThere({ type, namespace = '', name }: Place): Promise<boolean> {
     const { reader } = this.rule;
     const namespaces = reader.catalog.findKind('v1', 'Namespace');
-    if (namespace && namespaces && isTerminating(await reader.get(namespaces, '', namespace).catch(() => undefined))) return true;
+    if (namespace && namespaces && isTerminating(await reader.get(namespaces, '', namespace).catch(() => undefined)))
+      return true;
     return Boolean(type && name && (await this.parts.snapshot.objects(type, false)).named(namespace, name));
   }
 
   async #changes(trigger: Trigger, output: Output, stored: JsonRecord): Promise<FieldChange[]> {
     const { reader, maker, policy } = this.rule;
     const wanted = labelled(output, { maker, trigger });
-    const converged = await convergeOutput(reader, output.type, wanted, stored, policy.spec.useServerSideApply === true);
+    const converged = await convergeOutput(
+      reader,
+      output.type,
+      wanted,
+      stored,
+      policy.spec.useServerSideApply === true,
+    );
     return converged ? diff(stored, converged).filter(({ path }) => !KYVERNO_LABEL.test(path)) : [];
   }
 
   /** A value that comes from the clock or from chance is different each time, and that is no drift. */
-  async #lasting(changes: readonly FieldChange[], trigger: Trigger, index: number, stored: JsonRecord): Promise<FieldChange[]> {
+  async #lasting(
+    changes: readonly FieldChange[],
+    trigger: Trigger,
+    index: number,
+    stored: JsonRecord,
+  ): Promise<FieldChange[]> {
     const outcome = await this.rule.of(trigger, this.parts.snapshot.takenAt + OTHER_TIME_MS);
     const output = outcome && !('failure' in outcome) ? outcome[index] : undefined;
     const again = output ? await this.#changes(trigger, output, stored) : changes;
@@ -166,13 +190,24 @@ export class RuleScan {
     const around = resourceName(trigger.type) === 'namespaces' ? identity.name : identity.namespace;
     const namespace = type.namespaced ? (place.namespace ?? around) : '';
     this.parts.found.push({
-      resource: { apiVersion: place.type && apiVersionOf(type), kind: place.type?.kind, namespace: namespace || undefined, name, uid },
+      resource: {
+        apiVersion: place.type && apiVersionOf(type),
+        kind: place.type?.kind,
+        namespace: namespace || undefined,
+        name,
+        uid,
+      },
       scope: { type, namespace },
       policyName: policy.name,
       rule: maker.rule,
       policy,
       duty,
-      trigger: { ...identity, apiVersion: apiVersionOf(trigger.type), kind: trigger.type.kind, scope: { type: trigger.type, namespace: identity.namespace } },
+      trigger: {
+        ...identity,
+        apiVersion: apiVersionOf(trigger.type),
+        kind: trigger.type.kind,
+        scope: { type: trigger.type, namespace: identity.namespace },
+      },
       changes: [],
       ...facts,
     });

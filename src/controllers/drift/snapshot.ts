@@ -99,7 +99,10 @@ export class DriftSnapshot {
     const identity = { apiVersion: apiVersionOf(type), kind: type.kind };
     const keep = (object: JsonRecord): void =>
       void listed.byName.set(qualifiedName(identityOf(object)), Object.assign(object, identity));
-    const list = trying(attemptOn('list', type, undefined), listReadable(this.cluster, collection, keep, this.signal)).then(() => listed);
+    const list = trying(
+      attemptOn('list', type, undefined),
+      listReadable(this.cluster, collection, keep, this.signal),
+    ).then(() => listed);
     // Whoever needs it awaits it later.
     list.catch(() => undefined);
     this.#lists.set(metadataOnly ? key : `${key} whole`, list);

@@ -79,7 +79,11 @@ export class FindingMonitor {
   start(): Assessment {
     const { installation, kyverno, policyCache, supervisor, writers, accountReviews, drift } = this.controllers;
     const own = [this.#watches, this.#certificates, accountReviews, drift, installation, kyverno];
-    for (const source of [...own.map(({ changed }) => changed), writers.orders.stopsChanged, policyCache.policies.changes])
+    for (const source of [
+      ...own.map(({ changed }) => changed),
+      writers.orders.stopsChanged,
+      policyCache.policies.changes,
+    ])
       source.on(() => this.#runAt(this.#earliestRunAt), this.lifetime);
     void this.#scan();
     // A new rule's output has to be followed from its first trigger on.

@@ -8,7 +8,11 @@ const DUTY_CYCLE = 200;
 const MAX_REST_MS = 1_800_000;
 
 /** Runs a scan that lists from the API server, again and again, until `signal` fires. */
-export async function scanPeriodically({ clock, log }: Cluster, scan: () => Promise<void>, signal: AbortSignal): Promise<void> {
+export async function scanPeriodically(
+  { clock, log }: Cluster,
+  scan: () => Promise<void>,
+  signal: AbortSignal,
+): Promise<void> {
   // One slow scan, as at a start or in an outage, says little of the cluster's size.
   let previousMs = 0;
   while (!isAborted(signal)) {

@@ -38,7 +38,10 @@ function findingOf({ fault, firstSeen, evidence, wording, effects }: Seen): Find
       .flatMap(({ subject }) => (subject ? [[nameOf(subject), subject] as const] : []))
       .sort(([a], [b]) => compareText(a, b)),
   );
-  const subjects = new Map([...(wording.subjects ?? []).map((subject) => [nameOf(subject), subject] as const), ...named]);
+  const subjects = new Map([
+    ...(wording.subjects ?? []).map((subject) => [nameOf(subject), subject] as const),
+    ...named,
+  ]);
   const earliest = (times: readonly number[]): number => times.reduce((a, b) => Math.min(a, b), Infinity);
   const recorded = earliest(evidence.flatMap(({ since }) => since ?? []));
   const since = Math.min(recorded, earliest(evidence.filter((item) => item.since === undefined).map(firstSeen)));

@@ -8,7 +8,15 @@ import type { ChangeObserver } from './last-change.js';
 import type { Omission, Omissions } from './missing.js';
 import { type Claim, EPHEMERAL_GROUP } from './report.js';
 import type { ReportSnapshot } from './snapshot.js';
-import { type Evidence, judge, type Judgement, STALE_REASONS, type StaleReason, type Standards, weigh } from './staleness.js';
+import {
+  type Evidence,
+  judge,
+  type Judgement,
+  STALE_REASONS,
+  type StaleReason,
+  type Standards,
+  weigh,
+} from './staleness.js';
 
 interface Scope {
   readonly type: ResourceType;

@@ -99,7 +99,14 @@ function readEphemeralClaim(object: JsonRecord): Claim {
   const results = asRecords(at(object, 'spec', 'results'));
   const reportedAt = results.map(timeOf).reduce(earlier, asTime(metadata.creationTimestamp));
   // It is due to be merged and deleted at once, whatever its results are of.
-  return { subject, reportedAt, admittedAt: undefined, scannedAt: reportedAt, results: [], hash: text('labels', 'hash') };
+  return {
+    subject,
+    reportedAt,
+    admittedAt: undefined,
+    scannedAt: reportedAt,
+    results: [],
+    hash: text('labels', 'hash'),
+  };
 }
 
 export function readReport(type: ResourceType, object: JsonRecord, originOf: OriginOf): Report {

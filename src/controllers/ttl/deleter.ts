@@ -28,7 +28,13 @@ const MOST_EVENTS_UNDER_WAY = 200;
 const loopOf = ({ type }: Expiry): LoopName => ({ id: ttlLoopId(type), controller: 'TTL' });
 
 const fieldsOf = ({ type, namespace, name, uid, ttl, expiresAt }: Expiry): Record<string, unknown> => ({
-  resource: resourceName(type), namespace, name, uid, ttl, expiresAt });
+  resource: resourceName(type),
+  namespace,
+  name,
+  uid,
+  ttl,
+  expiresAt,
+});
 
 /** Deletes each object that the registry's schedule has made OVERDUE, and never one in any other state. */
 export class Deleter {

@@ -37,7 +37,8 @@ export function previewLabel(value: string | undefined, createdAt: number | unde
   // A creation time is in whole seconds.
   const start = createdAt ?? now - (now % 1000);
   const reading = readTtlLabel(value, start);
-  if (reading.kind === 'invalid') return inert('INVALID', `It is not ${LABEL_FORMS}, so the label would delete nothing.`);
+  if (reading.kind === 'invalid')
+    return inert('INVALID', `It is not ${LABEL_FORMS}, so the label would delete nothing.`);
 
   const expiresAt = formatNanos(reading.at);
   const due = reading.at <= BigInt(now) * NANOS.millisecond;

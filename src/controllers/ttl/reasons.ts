@@ -35,7 +35,9 @@ export interface Reason {
 export function onMisreadLabel(writer: Writer): string {
   if (writer === 'KYVERNO') return "Kyverno's cleanup controller goes by that reading, and deletes the object then.";
   const kyverno = "Whenever Kyverno's cleanup controller runs, it deletes the object by that reading.";
-  return writer === 'THIS_SERVICE' ? `kygraph deletes in its place now, and passes over such a label. ${kyverno}` : kyverno;
+  return writer === 'THIS_SERVICE'
+    ? `kygraph deletes in its place now, and passes over such a label. ${kyverno}`
+    : kyverno;
 }
 
 const LOOKALIKE = /^(.*(kyverno|cleanup).*[-./_])?ttl$/i;

@@ -181,7 +181,13 @@ export class UpdateRequestController extends Controller {
     if (type === 'ADDED' || type === 'MODIFIED') this.#requests.put(value.uid, value);
     else if (type !== 'DELETED') this.#requests.remove(value.uid, type);
     else {
-      this.#requests.put(value.uid, { ...value, heldBy: [], ownCause: value.ownCause === HELD ? WAITING : value.ownCause, object: undefined, deletedAt: this.context.cluster.clock.now() });
+      this.#requests.put(value.uid, {
+        ...value,
+        heldBy: [],
+        ownCause: value.ownCause === HELD ? WAITING : value.ownCause,
+        object: undefined,
+        deletedAt: this.context.cluster.clock.now(),
+      });
       this.#history.add(value.uid);
       for (const uid of this.#history) {
         if (this.#history.size <= HISTORY_SIZE) break;

@@ -1,5 +1,15 @@
 import { admissionRequestOf, admittedObject, referenceTo } from '../../engine/trigger.js';
-import { asNumber, asRecord, asRecords, asStrings, asText, asTime, at, hasFields, type JsonRecord } from '../../kube/json.js';
+import {
+  asNumber,
+  asRecord,
+  asRecords,
+  asStrings,
+  asText,
+  asTime,
+  at,
+  hasFields,
+  type JsonRecord,
+} from '../../kube/json.js';
 import { type Identity, identityOf } from '../../kube/object.js';
 import { compareText } from '../../kube/sorted-set.js';
 import { type Cause, causeOfFailure, FINISHED, HELD, NO_STATUS, otherFailure, unknownValue, WAITING } from './cause.js';

@@ -105,7 +105,8 @@ export interface Doubts {
 export async function judgeConditions(evaluator: Evaluator, conditions: unknown, doubts?: Doubts): Promise<Verdict> {
   const judge = async (condition: JsonRecord): Promise<Verdict> => {
     const [source, label] = [textAt(condition, 'expression'), `the condition "${textAt(condition, 'name')}"`];
-    const part = doubts && unknownIn(doubts.question, () => readsOfCel(source, doubts.variables), [source, doubts.variables]);
+    const part =
+      doubts && unknownIn(doubts.question, () => readsOfCel(source, doubts.variables), [source, doubts.variables]);
     if (part) return unknown('CONDITION', `${label} ${dependsOn(part)}`);
     const result = await evaluator.evaluate(source, label);
     if (typeof result !== 'boolean') throw new CelError(`${label} is neither true nor false`);

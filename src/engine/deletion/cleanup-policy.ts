@@ -17,11 +17,18 @@ function conditionFaults({ conditions }: JsonRecord): string[] {
     .flat()
     .flatMap(({ key, value }) => asStrings([key, value].flat()));
   const expressions = texts.flatMap((text) =>
-    findVariables(text).map(({ start, end }) => text.slice(start + 2, end - 2).replace(/^\s*-/, '').trim()),
+    findVariables(text).map(({ start, end }) =>
+      text
+        .slice(start + 2, end - 2)
+        .replace(/^\s*-/, '')
+        .trim(),
+    ),
   );
   return [...new Set(expressions)].flatMap((expression) => {
     const fault = faultIn(expression);
-    return fault ? [`The condition on "${expression.slice(0, 200)}" always fails, and so deletes nothing: ${fault}.`] : [];
+    return fault
+      ? [`The condition on "${expression.slice(0, 200)}" always fails, and so deletes nothing: ${fault}.`]
+      : [];
   });
 }
 

@@ -13,6 +13,7 @@ import { type Column, PagedTable } from '../../ui/table.js';
 import { When } from '../../ui/time.js';
 import { nameOf } from '../../ui/words.js';
 import { useHealth } from '../overview/health.js';
+import { DraftPreview } from './draft-preview.js';
 import { ExpiryBadge, ExpiryDrawer } from './expiry-drawer.js';
 import { instantIn, STATES, Timeline } from './timeline.js';
 
@@ -75,7 +76,8 @@ export function Deletions(): ReactNode {
           onOpen={open}
           empty={
             <Empty title={filtered ? 'No object matches these filters' : 'No object has a TTL label'}>
-              Objects show here when they have the label <code>cleanup.kyverno.io/ttl</code>. What a deleting or cleanup policy would delete is shown with the policy.
+              Objects show here when they have the label <code>cleanup.kyverno.io/ttl</code>. What a deleting or cleanup
+              policy would delete is shown with the policy.
             </Empty>
           }
         />

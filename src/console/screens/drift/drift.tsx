@@ -23,18 +23,29 @@ const TONES = { MISSING: 'bad', DIFFERENT: 'warn', ORPHANED: 'plain' } as const;
 /** Each answer lists triggers and outputs. */
 const REFRESH = { everyMs: 20_000 };
 
-const titleOf = ({ resource }: Pick<DriftRowFragment, 'resource'>): string => `${resource.kind ?? 'Object'} ${nameOf(resource)}`;
+const titleOf = ({ resource }: Pick<DriftRowFragment, 'resource'>): string =>
+  `${resource.kind ?? 'Object'} ${nameOf(resource)}`;
 
 function DriftBadge({ state, uncertain }: DriftRowFragment): ReactNode {
   return uncertain ? <Badge>Uncertain</Badge> : <Badge tone={TONES[state]}>{wordsOf(state)}</Badge>;
 }
 
 const COLUMNS: Column<DriftRowFragment>[] = [
-  { title: 'Object', width: 2, cell: ({ resource }) => <Clipped text={nameOf(resource)} />, detail: ({ resource }) => resource.kind ?? '' },
+  {
+    title: 'Object',
+    width: 2,
+    cell: ({ resource }) => <Clipped text={nameOf(resource)} />,
+    detail: ({ resource }) => resource.kind ?? '',
+  },
   { title: 'Kind', width: 1, optional: true, cell: ({ resource }) => resource.kind },
   { title: 'State', width: '6rem', cell: (row) => <DriftBadge {...row} /> },
   { title: 'Policy', width: 1.5, optional: true, cell: ({ policyName }) => policyName },
-  { title: 'Why', width: 3, optional: true, cell: ({ cause, changes }) => cause ?? changes.map(({ path }) => path).join(', ') },
+  {
+    title: 'Why',
+    width: 3,
+    optional: true,
+    cell: ({ cause, changes }) => cause ?? changes.map(({ path }) => path).join(', '),
+  },
 ];
 
 export function Drift(): ReactNode {
@@ -61,7 +72,8 @@ export function Drift(): ReactNode {
       ))}
       {!uncertain && scan !== undefined && scan.uncertainCount > 0 && (
         <Notice tone="info">
-          {countOf(scan.uncertainCount, 'more object is', 'more objects are')} absent, and nothing shows whether on purpose.{' '}
+          {countOf(scan.uncertainCount, 'more object is', 'more objects are')} absent, and nothing shows whether on
+          purpose.{' '}
           <button className="text" onClick={() => setParams({ uncertain: 'included' })}>
             Show them
           </button>
@@ -87,7 +99,11 @@ export function Drift(): ReactNode {
 }
 
 function DriftDrawer({ id }: { id: string }): ReactNode {
-  const loaded = useAnswer(DriftDocument, { filter: { ids: [id], includeUncertain: true }, first: 1 }, { everyMs: 10_000 });
+  const loaded = useAnswer(
+    DriftDocument,
+    { filter: { ids: [id], includeUncertain: true }, first: 1 },
+    { everyMs: 10_000 },
+  );
   const row = loaded.data?.list?.edges[0]?.node;
   return (
     <Drawer param="drift" kind={row?.resource.kind ?? 'Drift'} title={row ? nameOf(row.resource) : 'Drift'}>
@@ -112,7 +128,9 @@ function Details({ row }: { row: DriftRowFragment }): ReactNode {
       target={titleOf(row)}
       effect={`Files an update request for whoever processes them, which ${state === 'MISSING' ? 'makes the object' : 'undoes the differences'}. It deletes nothing.`}
       done="The request is filed."
-      send={async (link, { dryRun, reason }) => (await mutate(link, RegenerateDocument, { input: { ids: [id], dryRun, reason } })).payload}
+      send={async (link, { dryRun, reason }) =>
+        (await mutate(link, RegenerateDocument, { input: { ids: [id], dryRun, reason } })).payload
+      }
     />
   );
   return (

@@ -24,7 +24,8 @@ const SCREENS: Readonly<Record<string, string>> = {
 };
 
 /** The screen that has more on a finding, if one does. */
-export const screenOf = (code: string): string | undefined => (code.includes('-controller-') ? undefined : SCREENS[code.split('-')[0] ?? '']);
+export const screenOf = (code: string): string | undefined =>
+  code.includes('-controller-') ? undefined : SCREENS[code.split('-')[0] ?? ''];
 
 function Item({ finding }: { finding: Finding }): ReactNode {
   const { code, severity, summary, remedy, next, since, sinceRecorded, subjects, subjectCount } = finding;

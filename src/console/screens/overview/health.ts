@@ -47,7 +47,10 @@ export function useHealthSource(): Loaded<Health> {
     everyMs: 30_000,
     changes: FindingChangesDocument,
   });
-  const data = useMemo(() => caches.data && findings.data && { ...caches.data, findings: findings.data }, [caches.data, findings.data]);
+  const data = useMemo(
+    () => caches.data && findings.data && { ...caches.data, findings: findings.data },
+    [caches.data, findings.data],
+  );
   const refresh = (): void => {
     caches.refresh();
     findings.refresh();

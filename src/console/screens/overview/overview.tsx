@@ -45,32 +45,37 @@ function sizeOf(
 function Controllers({ health }: { health: Health }): ReactNode {
   return (
     <div className="controllers">
-      {health.controllers
-        .map((controller) => {
-          const { id, type, mode, writer } = controller;
-          const { title, screen } = CONTROLLERS[type];
-          const [size, one, many] = sizeOf(type, health);
-          const loops = health.loops[type];
-          const isHidden = type === 'UPDATE_REQUEST' && health.summary?.visibility !== 'FULL';
-          return (
-            <section key={id} className="card stack controller" aria-label={title}>
-              <h3>{title}</h3>
-              <p className="row">
-                <LoopBadge loop={controller} />
-              </p>
-              <a className="size" href={hrefOf(screen)}>
-                {isHidden ? 'Hidden from you' : <><strong>{numberOf(size)}</strong> {size === 1 ? one : many}</>}
-              </a>
-              <p className="muted small">
-                {mode === 'RECONCILE' ? 'Reconciling' : 'Observing'}
-                {['TTL', 'UPDATE_REQUEST', 'TRIGGER'].includes(type) && ` · Writer: ${WRITERS[writer]}`}
-                <br />
-                <a href={hrefWith({ loop: id })}>{loops ? countOf(loops.length, 'loop') : 'Details'}</a>
-              </p>
-              <LoopActions loop={controller} />
-            </section>
-          );
-        })}
+      {health.controllers.map((controller) => {
+        const { id, type, mode, writer } = controller;
+        const { title, screen } = CONTROLLERS[type];
+        const [size, one, many] = sizeOf(type, health);
+        const loops = health.loops[type];
+        const isHidden = type === 'UPDATE_REQUEST' && health.summary?.visibility !== 'FULL';
+        return (
+          <section key={id} className="card stack controller" aria-label={title}>
+            <h3>{title}</h3>
+            <p className="row">
+              <LoopBadge loop={controller} />
+            </p>
+            <a className="size" href={hrefOf(screen)}>
+              {isHidden ? (
+                'Hidden from you'
+              ) : (
+                <>
+                  <strong>{numberOf(size)}</strong> {size === 1 ? one : many}
+                </>
+              )}
+            </a>
+            <p className="muted small">
+              {mode === 'RECONCILE' ? 'Reconciling' : 'Observing'}
+              {['TTL', 'UPDATE_REQUEST', 'TRIGGER'].includes(type) && ` · Writer: ${WRITERS[writer]}`}
+              <br />
+              <a href={hrefWith({ loop: id })}>{loops ? countOf(loops.length, 'loop') : 'Details'}</a>
+            </p>
+            <LoopActions loop={controller} />
+          </section>
+        );
+      })}
     </div>
   );
 }

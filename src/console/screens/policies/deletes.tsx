@@ -24,7 +24,8 @@ export function Deletes({ input }: { input: PreviewTtlInput }): ReactNode {
       <Show of={loaded}>
         {({ previewTtl }) => {
           if (!previewTtl?.policy) return <p className="muted">The policy is gone.</p>;
-          const { schedule, nextRunAt, examinedCount, selectedCount, unknownCount, complete, problems, objects } = previewTtl.policy;
+          const { schedule, nextRunAt, examinedCount, selectedCount, unknownCount, complete, problems, objects } =
+            previewTtl.policy;
           const [total, before] = [selectedCount + unknownCount, cursors.length * PAGE_SIZE];
           const last = objects.length === PAGE_SIZE && before + PAGE_SIZE < total ? objects.at(-1) : undefined;
           return (
@@ -58,7 +59,8 @@ export function Deletes({ input }: { input: PreviewTtlInput }): ReactNode {
               <ul className="items">
                 {objects.map(({ cursor, resource, reason }) => (
                   <li key={cursor}>
-                    <span className="muted">{resource.type.kind}</span> {nameOf(resource)} <span className="muted">{reason}</span>
+                    <span className="muted">{resource.type.kind}</span> {nameOf(resource)}{' '}
+                    <span className="muted">{reason}</span>
                   </li>
                 ))}
               </ul>

@@ -69,7 +69,9 @@ export function PolicyDrawer({ id }: { id: string }): ReactNode {
                   ))}
                 </ul>
               </Part>
-              {policy.types.includes('DELETE') && <Deletes input={{ policy: { type: policy.kind, namespace: policy.namespace, name: policy.name } }} />}
+              {policy.types.includes('DELETE') && (
+                <Deletes input={{ policy: { type: policy.kind, namespace: policy.namespace, name: policy.name } }} />
+              )}
             </>
           ) : (
             <Empty title="There is no such policy" mayBeHidden />

@@ -14,7 +14,16 @@ import { type Column, PagedTable } from '../../ui/table.js';
 import { Moment } from '../../ui/time.js';
 import { countOf, nameOf, wordsOf } from '../../ui/words.js';
 
-const REASONS = choicesOf(['RESOURCE_GONE', 'POLICY_GONE', 'POLICY_CHANGED', 'RESULT_MISSING', 'RESOURCE_CHANGED', 'HASH_DIFFERS', 'SCAN_OVERDUE', 'CANNOT_TELL']);
+const REASONS = choicesOf([
+  'RESOURCE_GONE',
+  'POLICY_GONE',
+  'POLICY_CHANGED',
+  'RESULT_MISSING',
+  'RESOURCE_CHANGED',
+  'HASH_DIFFERS',
+  'SCAN_OVERDUE',
+  'CANNOT_TELL',
+]);
 
 /** Each answer lists the cluster's reports, and kygraph remembers that list for 15 s. */
 const REFRESH = { everyMs: 20_000 };

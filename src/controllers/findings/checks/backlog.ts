@@ -38,9 +38,15 @@ function checkSize(inspection: Inspection, groups: readonly RequestGroup[]): voi
       describe: (_, isOperator) =>
         isOperator
           ? { remedy, next: NEXT, ...wording }
-          : { code: wording.code, summary: "Kyverno's backlog is full, so it discards new work: nothing is generated or mutated in the background.", remedy: TELL_OPERATORS },
+          : {
+              code: wording.code,
+              summary:
+                "Kyverno's backlog is full, so it discards new work: nothing is generated or mutated in the background.",
+              remedy: TELL_OPERATORS,
+            },
     });
-  const since = (level: number): number | undefined => samples[samples.findLastIndex(({ total }) => total < level) + 1]?.at;
+  const since = (level: number): number | undefined =>
+    samples[samples.findLastIndex(({ total }) => total < level) + 1]?.at;
 
   if (isFull)
     return report(since(limit), {
@@ -55,12 +61,16 @@ function checkSize(inspection: Inspection, groups: readonly RequestGroup[]): voi
     describe: () => ({
       code: 'requests-discarded',
       summary: `The backlog was at its threshold until ${timeOf(lastFull?.at ?? 0)}, and Kyverno discarded any request that came then.`,
-      remedy: 'Regenerate what is missing. A mutation that was discarded is made only when its trigger is next written.',
+      remedy:
+        'Regenerate what is missing. A mutation that was discarded is made only when its trigger is next written.',
       next: 'get drift -A',
     }),
   });
   if (total >= limit * LARGE_SHARE)
-    report(since(limit * LARGE_SHARE), { code: 'backlog-large', summary: `${size}. At the threshold Kyverno discards new ones.` });
+    report(since(limit * LARGE_SHARE), {
+      code: 'backlog-large',
+      summary: `${size}. At the threshold Kyverno discards new ones.`,
+    });
   else if (total >= limit * GROWING_SHARE && growth * GROWING_MINUTES >= limit - total)
     report(since(limit * GROWING_SHARE), {
       code: 'backlog-growing',
@@ -83,7 +93,9 @@ function checkFailures(inspection: Inspection, groups: readonly RequestGroup[], 
     const isLoop = cause.type === 'CREATE_DELETE_LOOP';
     if (cause.type === 'WAITING' || cause.type === 'FINISHED' || isLoop) continue;
     if ((isProcessing || cause.type === 'NO_STATUS') && now - oldestOf(own) < PASSING_MS) continue;
-    const policies = own.flatMap(({ oldest }) => updateRequest.policyOf(oldest) ?? []).map(({ definition }) => aboutPolicy(definition));
+    const policies = own
+      .flatMap(({ oldest }) => updateRequest.policyOf(oldest) ?? [])
+      .map(({ definition }) => aboutPolicy(definition));
     const keys = own.map(({ oldest }) => oldest.policyKey).sort();
     const total = countIn(own, ALL_TIME);
     inspection.report({

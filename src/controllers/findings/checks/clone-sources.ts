@@ -33,7 +33,10 @@ export function checkCloneSources(inspection: Inspection): Map<string, string[]>
     }),
   );
   const faults = new Map<string, string[]>();
-  for (const [key, users] of groupBy(wanted, ({ type, namespace, name }) => `${resourceName(type)} ${namespace} ${name}`)) {
+  for (const [key, users] of groupBy(
+    wanted,
+    ({ type, namespace, name }) => `${resourceName(type)} ${namespace} ${name}`,
+  )) {
     const [{ type, namespace, name }] = users;
     const found = inspection.watch(`The ${type.kind} objects that rules clone`, {
       resource: type,

@@ -8,7 +8,11 @@ import type { RightsCheck } from '../rights/check.js';
 const MARGIN_MS = 20_000;
 
 /** Entries that fail for kygraph as they would for Kyverno, and those whose calls Kyverno's Events show to fail. */
-export function checkContextEntries(inspection: Inspection, events: readonly PolicyErrorEvent[], rights: RightsCheck): void {
+export function checkContextEntries(
+  inspection: Inspection,
+  events: readonly PolicyErrorEvent[],
+  rights: RightsCheck,
+): void {
   const { now, controllers } = inspection;
   const isCut = controllers.cluster.discovery.status.current.state !== 'SYNCED';
   for (const { loop, cache } of controllers.globalContext.entries) {
@@ -21,7 +25,9 @@ export function checkContextEntries(inspection: Inspection, events: readonly Pol
       source?.kind === 'apiCall'
         ? events.find(
             ({ regarding, at, message }) =>
-              regarding.uid === uid && now - at < source.refreshMs + MARGIN_MS && !/forbidden|permission denied/i.test(message),
+              regarding.uid === uid &&
+              now - at < source.refreshMs + MARGIN_MS &&
+              !/forbidden|permission denied/i.test(message),
           )
         : undefined;
     if (!problem && !event) continue;

@@ -16,7 +16,11 @@ function aboutDrift(drift: Drift): ObjectEvidence & { readonly drift: Drift } {
 }
 
 /** `causes` has the faults that keep each policy from generating, by its uid. */
-export function checkDrift(inspection: Inspection, rights: RightsCheck, causes: ReadonlyMap<string, readonly string[]>): void {
+export function checkDrift(
+  inspection: Inspection,
+  rights: RightsCheck,
+  causes: ReadonlyMap<string, readonly string[]>,
+): void {
   const { latest } = inspection.controllers.drift;
   if (!latest) return inspection.waitFor(CHECK);
   for (const { problem } of latest.gaps) if (problem.code !== 'UNSUPPORTED') inspection.skip(CHECK, problem);
@@ -29,13 +33,14 @@ export function checkDrift(inspection: Inspection, rights: RightsCheck, causes: 
     describe: (seen) => ({
       code: 'output-not-checked',
       summary: `kygraph cannot work out all that ${subjectsOf(seen)} should have generated. ${seen[0].problem.message}`,
-      remedy: "Nothing. Failures that Kyverno reports as Events are still found.",
+      remedy: 'Nothing. Failures that Kyverno reports as Events are still found.',
     }),
   });
 
   // What has a request waiting is the backlog's to tell.
   const due = latest.items.filter(
-    ({ state, since, isUncertain, isQueued }) => state !== 'ORPHANED' && !isUncertain && !isQueued && latest.takenAt - (since ?? 0) >= GRACE_MS,
+    ({ state, since, isUncertain, isQueued }) =>
+      state !== 'ORPHANED' && !isUncertain && !isQueued && latest.takenAt - (since ?? 0) >= GRACE_MS,
   );
   for (const [key, own] of groupBy(due, ({ state, policy }) => `${state} ${policy?.uid ?? ''}`)) {
     const [{ state, policy, policyName }] = own;
@@ -44,7 +49,12 @@ export function checkDrift(inspection: Inspection, rights: RightsCheck, causes: 
     inspection.report({
       id: faultId('drift', key),
       evidence: own.map(aboutDrift),
-      causedBy: [...(causes.get(policy.uid) ?? []), ...rights.faultsOf(aboutPolicy(policy)), ...outagesOf('background-controller'), 'backlog'],
+      causedBy: [
+        ...(causes.get(policy.uid) ?? []),
+        ...rights.faultsOf(aboutPolicy(policy)),
+        ...outagesOf('background-controller'),
+        'backlog',
+      ],
       describe(seen, isOperator) {
         const namespaces = new Set(seen.map(({ drift }) => drift.scope.namespace));
         const where = (namespaces.size === 1 && inNamespace([...namespaces][0])) || ' -A';

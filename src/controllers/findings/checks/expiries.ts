@@ -33,7 +33,8 @@ export class ExpiryCheck {
     const all = [...distinct.values()]
       .filter((expiry) => !isLate(expiry) || now - expiry.dueAt > OVERDUE_MS)
       .map((expiry) => ({ ...aboutObject(expiry), expiry, since: isLate(expiry) ? expiry.dueAt : undefined }));
-    const causeOf = (one: (typeof all)[number]): string[] => (one.expiry.state === 'OVERDUE' ? rights.faultsOf(one) : []);
+    const causeOf = (one: (typeof all)[number]): string[] =>
+      one.expiry.state === 'OVERDUE' ? rights.faultsOf(one) : [];
     for (const [key, evidence] of groupBy(all, (one) => [one.expiry.state, ...causeOf(one)].join())) {
       const { state } = evidence[0].expiry;
       inspection.report({
@@ -45,12 +46,23 @@ export class ExpiryCheck {
           const names = subjectsOf(seen);
           const why = labelProblem(expiry, controllers.writers.of('TTL'))?.message ?? '';
           const example = why && seen.length > 1 ? `For ${expiry.name}: ${why}` : why;
-          const next = seen.length > 1 ? `get expiries -A --state ${state.toLowerCase()}` : `explain ${argumentsFor(subject)}`;
+          const next =
+            seen.length > 1 ? `get expiries -A --state ${state.toLowerCase()}` : `explain ${argumentsFor(subject)}`;
           const remedy = `Set the label to ${LABEL_FORMS}, or take it off.`;
           if (state === 'AMBIGUOUS')
-            return { code: 'ttl-label-ambiguous', summary: `The TTL label of ${names} does not mean what it seems to. ${example}`, remedy, next };
+            return {
+              code: 'ttl-label-ambiguous',
+              summary: `The TTL label of ${names} does not mean what it seems to. ${example}`,
+              remedy,
+              next,
+            };
           if (state === 'INVALID')
-            return { code: 'ttl-label-invalid', summary: `The TTL label of ${names} cannot be read. ${example}`, remedy, next };
+            return {
+              code: 'ttl-label-invalid',
+              summary: `The TTL label of ${names} cannot be read. ${example}`,
+              remedy,
+              next,
+            };
           if (state === 'TERMINATING')
             return {
               code: 'ttl-deletion-stuck',

@@ -73,7 +73,8 @@ function checkWriting(inspection: Inspection, states: readonly LoopState[]): voi
 function checkCoverage(inspection: Inspection, states: readonly LoopState[]): void {
   const { ttl } = inspection.controllers;
   const refused = states.filter(
-    ({ loop, cache }) => loop.role === 'child' && loop.controller !== 'TRIGGER' && cache.problem?.code === 'SERVICE_FORBIDDEN',
+    ({ loop, cache }) =>
+      loop.role === 'child' && loop.controller !== 'TRIGGER' && cache.problem?.code === 'SERVICE_FORBIDDEN',
   );
   const untold = ttl.uncovered.length;
   inspection.report<Evidence>({
@@ -88,7 +89,7 @@ function checkCoverage(inspection: Inspection, states: readonly LoopState[]): vo
         .filter(Boolean)
         .join(' ')
         .replace(/^It /, 'kygraph '),
-      remedy: "If they matter, give it list and watch on them: with its chart, in rbac.observe.",
+      remedy: 'If they matter, give it list and watch on them: with its chart, in rbac.observe.',
       next: 'get loops',
     }),
   });
@@ -105,7 +106,8 @@ function checkReach(inspection: Inspection): void {
     graceMs: BLIP_MS,
     describe: (_, isOperator) => ({
       code: 'api-server-unreachable',
-      summary: `kygraph cannot follow the cluster, so it does not know whether Kyverno is working. ${isOperator ? (cut?.problem?.message ?? '') : ''}`.trim(),
+      summary:
+        `kygraph cannot follow the cluster, so it does not know whether Kyverno is working. ${isOperator ? (cut?.problem?.message ?? '') : ''}`.trim(),
       remedy: 'Check the API server, and the network between it and kygraph.',
       next: 'get loops',
     }),

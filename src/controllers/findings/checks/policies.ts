@@ -25,7 +25,9 @@ function checkConditions(inspection: Inspection, rights: RightsCheck): void {
       id: faultId('condition', type),
       evidence,
       graceMs: isRbac ? undefined : GRACE_MS,
-      causedBy: isRbac ? evidence.flatMap((one) => rights.faultsOf(one)) : [...outagesOf('admission-controller'), WEBHOOK_MISSING],
+      causedBy: isRbac
+        ? evidence.flatMap((one) => rights.faultsOf(one))
+        : [...outagesOf('admission-controller'), WEBHOOK_MISSING],
       describe: (seen) => ({
         code: 'policy-not-ready',
         summary: `Kyverno says that ${subjectsOf(seen)} ${seen.length > 1 ? 'are' : 'is'} not ready, and so ${isRbac ? 'not reported on' : 'not applied'}: ${type} is False, with ${quote(seen[0].message)}.`,
@@ -55,7 +57,7 @@ export function checkPolicies(inspection: Inspection, rights: RightsCheck): void
       describe: (seen) => ({
         code: seen[0].code,
         summary: `Part of ${subjectsOf(seen)} does nothing. ${seen[0].message}`,
-        remedy: seen[0].code === 'policy-invalid' ? 'Correct the policy.' : "Correct the kind, or install its CRD.",
+        remedy: seen[0].code === 'policy-invalid' ? 'Correct the policy.' : 'Correct the kind, or install its CRD.',
         next: showPolicy(seen[0].subject),
       }),
     });

@@ -24,7 +24,11 @@ function policyOf({ controllers }: Inspection, { regarding }: PolicyErrorEvent):
 }
 
 /** Whether what a failed generation should have made is there now. Undefined if drift cannot tell. */
-function isMadeUp(event: PolicyErrorEvent, policy: PolicyDefinition, drift: DriftReading | undefined): boolean | undefined {
+function isMadeUp(
+  event: PolicyErrorEvent,
+  policy: PolicyDefinition,
+  drift: DriftReading | undefined,
+): boolean | undefined {
   if (!event.isOfGeneration || !event.related.name || !drift || drift.takenAt < event.at) return undefined;
   return drift.checked.has(policy.uid) ? !drift.failing.has(failureKey(event.regarding, event.related)) : undefined;
 }

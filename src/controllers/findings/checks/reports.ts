@@ -16,7 +16,12 @@ const aboutReport = ({ report, subject, since, explanation }: StaleReport): Evid
   explanation,
 });
 
-export function checkReports(inspection: Inspection, kyverno: Kyverno, rights: RightsCheck, latest: Assessment | undefined): void {
+export function checkReports(
+  inspection: Inspection,
+  kyverno: Kyverno,
+  rights: RightsCheck,
+  latest: Assessment | undefined,
+): void {
   if (!latest) return inspection.waitFor(CHECK);
   for (const problem of latest.problems) if (problem.code !== 'TYPE_NOT_SERVED') inspection.skip(CHECK, problem);
   const { deployment } = kyverno['reports-controller'];
@@ -27,7 +32,10 @@ export function checkReports(inspection: Inspection, kyverno: Kyverno, rights: R
     inspection.report({
       id: code,
       evidence: own.map(aboutReport),
-      causedBy: [...outagesOf('reports-controller'), ...policies.flatMap(({ definition }) => rights.faultsOf(aboutPolicy(definition)))],
+      causedBy: [
+        ...outagesOf('reports-controller'),
+        ...policies.flatMap(({ definition }) => rights.faultsOf(aboutPolicy(definition))),
+      ],
       describe: (seen, isOperator) => ({
         code: code === 'reports-stale' ? code : 'reports-missing',
         summary:
@@ -37,7 +45,10 @@ export function checkReports(inspection: Inspection, kyverno: Kyverno, rights: R
         remedy: isOperator
           ? "The reports controller's log says why it is behind. Mend that and restart it, which scans again. Delete a report whose resource is gone."
           : TELL_OPERATORS,
-        commands: isOperator && deployment ? [kubectlFor(deployment, 'logs', '--tail=50'), kubectlFor(deployment, 'rollout restart')] : [],
+        commands:
+          isOperator && deployment
+            ? [kubectlFor(deployment, 'logs', '--tail=50'), kubectlFor(deployment, 'rollout restart')]
+            : [],
         next: 'get stale-reports -A',
       }),
     });

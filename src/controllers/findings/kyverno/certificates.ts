@@ -93,8 +93,9 @@ function checkController(
   const { component, deployment } = controller;
   const { now } = inspection;
   const secret = deployment?.tlsSecret ? { namespace: deployment.namespace, name: deployment.tlsSecret } : undefined;
-  const defects = [...groupBy(webhooks, ({ caBundle }) => caBundle)]
-    .flatMap(([caBundle, called]) => defectsOf(caBundle, chain, now).map((defect) => ({ ...defect, called })));
+  const defects = [...groupBy(webhooks, ({ caBundle }) => caBundle)].flatMap(([caBundle, called]) =>
+    defectsOf(caBundle, chain, now).map((defect) => ({ ...defect, called })),
+  );
   const defect = defects.find(({ code }) => code !== 'webhook-certificate-expiring') ?? defects[0];
   if (!defect) return;
   const { code, what, since, called } = defect;
@@ -109,7 +110,9 @@ function checkController(
       severity: isBroken && isAdmission ? 'CRITICAL' : 'WARNING',
       summary:
         `The API server ${isBroken ? 'cannot' : 'will soon be unable to'} call the webhooks of ${controllerName(component)}: their ${what}.` +
-        (isBroken ? ` ${describeOutage(called, isOperator)}` : ' Writes that they cover will then fail, or go unchecked.'),
+        (isBroken
+          ? ` ${describeOutage(called, isOperator)}`
+          : ' Writes that they cover will then fail, or go unchecked.'),
       remedy: isOperator
         ? 'If cert-manager or you supply the certificates, renew them there. Otherwise delete their Secrets and restart the controller, which makes new ones.'
         : TELL_OPERATORS,
@@ -125,6 +128,7 @@ export function checkCertificates(inspection: Inspection, kyverno: Kyverno, cert
   for (const controller of Object.values(kyverno).filter(isInUse)) {
     // With no bundle, the API server trusts its own system's authorities, which are not known here.
     const webhooks = (controller.webhooks ?? []).filter(({ caBundle }) => caBundle !== '');
-    if (webhooks.length > 0) checkController(inspection, controller, webhooks, servingChain(inspection, controller, certificates));
+    if (webhooks.length > 0)
+      checkController(inspection, controller, webhooks, servingChain(inspection, controller, certificates));
   }
 }

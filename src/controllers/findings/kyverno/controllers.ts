@@ -76,7 +76,11 @@ function reportFailure(inspection: Inspection, controller: KyvernoController, de
   });
 }
 
-function remedyForAbsence({ component, deployment, webhooks = [] }: KyvernoController): Pick<Wording, 'remedy' | 'commands'> {
+function remedyForAbsence({
+  component,
+  deployment,
+  webhooks = [],
+}: KyvernoController): Pick<Wording, 'remedy' | 'commands'> {
   const takeover = RECONCILE[component];
   const others = sentences(
     takeover && `Or have kygraph do its work, with --reconcile ${takeover}.`,
@@ -142,9 +146,12 @@ function mayBeTakenOver(inspection: Inspection, component: Component): boolean {
   const { now } = inspection;
   if (!RECONCILE[component] || isStandingIn(inspection)) return false;
   const check = `Whether anything does the work of ${controllerName(component)}`;
-  const leases = inspection.watch(check, { resource: LEASES, fieldSelector: 'metadata.name=kygraph', decode: decodeLease });
-  if (!leases?.some(({ holder, renewedAt = 0, durationMs }) => holder && renewedAt + durationMs > now))
-    return false;
+  const leases = inspection.watch(check, {
+    resource: LEASES,
+    fieldSelector: 'metadata.name=kygraph',
+    decode: decodeLease,
+  });
+  if (!leases?.some(({ holder, renewedAt = 0, durationMs }) => holder && renewedAt + durationMs > now)) return false;
   const message = 'It is not running, and another kygraph holds its Lease. Ask that one, with --server.';
   inspection.skip(check, { code: 'UNKNOWN', message });
   return true;

@@ -31,7 +31,11 @@ function onlyReports(definition: PolicyDefinition): boolean {
 }
 
 /** What has work for a controller that kygraph has not taken over. */
-export function dependantsOf({ controllers, policies }: Inspection, component: Component, isTakenOver = (type: ControllerType) => controllers.writers.reconciles(type)): Evidence[] {
+export function dependantsOf(
+  { controllers, policies }: Inspection,
+  component: Component,
+  isTakenOver = (type: ControllerType) => controllers.writers.reconciles(type),
+): Evidence[] {
   const { ttl, updateRequest } = controllers;
   const those = (needs: (definition: PolicyDefinition) => boolean): Evidence[] =>
     policies.filter(({ definition }) => needs(definition)).map(({ definition }) => aboutPolicy(definition));

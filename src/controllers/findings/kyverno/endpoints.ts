@@ -46,7 +46,7 @@ function checkService(
         severity: component === 'admission-controller' ? 'CRITICAL' : 'WARNING',
         summary: `${named} of ${controllerName(component)} has no ready endpoint. ${describeOutage(called, isOperator)}`,
         remedy: isOperator
-          ? "The controller is running, so check that the Service exists and selects its Pods, and why they fail their readiness probe. A certificate that is not valid fails it."
+          ? 'The controller is running, so check that the Service exists and selects its Pods, and why they fail their readiness probe. A certificate that is not valid fails it.'
           : TELL_OPERATORS,
         commands: isOperator
           ? [

@@ -48,7 +48,9 @@ export function checkRestarts(inspection: Inspection, kyverno: Kyverno): void {
           summary: `${summary} ${detail}`,
           remedy: `${mend}, and roll it out again. The finding also ends after ten minutes with no restart.`,
           commands: [
-            pod ? `kubectl logs ${shellWord(pod)}${inNamespace(deployment.namespace)} --previous` : kubectlFor(deployment, 'logs', '--previous'),
+            pod
+              ? `kubectl logs ${shellWord(pod)}${inNamespace(deployment.namespace)} --previous`
+              : kubectlFor(deployment, 'logs', '--previous'),
             kubectlFor(deployment, 'rollout restart'),
           ],
           subjects: [referenceTo(DEPLOYMENTS, deployment)],

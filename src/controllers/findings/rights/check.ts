@@ -4,7 +4,15 @@ import { resourceName } from '../../../kube/resource-type.js';
 import type { Answer } from '../../installation/account-reviews.js';
 import type { MissingPermission } from '../../update-request/cause.js';
 import { EXPIRY_VERBS } from '../../ttl/controller.js';
-import { aboutEntry, aboutObject, aboutPolicy, faultId, groupBy, type ObjectEvidence, type Wording } from '../finding.js';
+import {
+  aboutEntry,
+  aboutObject,
+  aboutPolicy,
+  faultId,
+  groupBy,
+  type ObjectEvidence,
+  type Wording,
+} from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { isInUse, type Kyverno } from '../kyverno/survey.js';
 import { controllerName, listOf, nameOf, subjectsOf, TELL_OPERATORS } from '../wording.js';
@@ -61,7 +69,11 @@ function clusterRole(name: string, needs: readonly Need[]): string {
 
 function describe(lacks: readonly [Lack, ...Lack[]], isOperator: boolean, role: () => string): Wording {
   const who = listOf(lacks.map(({ need }) => controllerName(need.component)).sort(), Infinity);
-  const verbs = listOf(lacks.flatMap(({ missing }) => missing), Infinity, 'or');
+  const verbs = listOf(
+    lacks.flatMap(({ missing }) => missing),
+    Infinity,
+    'or',
+  );
   const denies = lacks.some(({ need, isEnforced }) => isEnforced && need.component === 'admission-controller');
   const effects = [...lacks.map(({ need }) => EFFECTS[need.purpose]), ...(denies ? ['valid writes are denied'] : [])];
   const isOwn = lacks.every(({ subject }) => subject.namespace && subject.kind?.endsWith('Policy'));
@@ -106,7 +118,13 @@ export class RightsCheck {
     for (const { loop } of controllers.ttl.loops) {
       const labelled = controllers.ttl.registry.orderedOf(loop.type);
       const { group, resource } = loop.type;
-      const need = { group, resource, verbs: EXPIRY_VERBS, component: 'cleanup-controller', purpose: 'expire' } as const;
+      const need = {
+        group,
+        resource,
+        verbs: EXPIRY_VERBS,
+        component: 'cleanup-controller',
+        purpose: 'expire',
+      } as const;
       if (labelled) this.#require(need, () => Array.from(labelled.after(), aboutObject));
     }
   }
@@ -120,17 +138,38 @@ export class RightsCheck {
    * Takes in a refusal that Kyverno has met with. Gives the fault that it is part of, false if the right has been
    * granted since, and undefined if that cannot be told.
    */
-  addRefusal({ account, verb, resource }: MissingPermission, about: ObjectEvidence[], namespace?: string): string | false | undefined {
+  addRefusal(
+    { account, verb, resource }: MissingPermission,
+    about: ObjectEvidence[],
+    namespace?: string,
+  ): string | false | undefined {
     const { catalog, controllers } = this.inspection;
     const { component } =
-      Object.values(this.kyverno).find((one) => controllers.installation.lastKnown?.accountOf(one.component).user === account) ?? {};
+      Object.values(this.kyverno).find(
+        (one) => controllers.installation.lastKnown?.accountOf(one.component).user === account,
+      ) ?? {};
     const [name = '', subresource] = resource.split('/');
     const type = catalog.resolve(name);
     if (!component || !type) return undefined;
     const isWrite = !['get', 'list', 'watch'].includes(verb);
-    const purpose = component === 'cleanup-controller' ? 'delete' : component === 'background-controller' && isWrite ? 'generate' : 'read';
-    const known = this.#lacks.find(({ need, missing }) => need.component === component && resourceName(need) === name && missing.includes(verb));
-    const need = known?.need ?? { group: type.group, resource: type.resource, subresource, namespace, verbs: [verb], component, purpose };
+    const purpose =
+      component === 'cleanup-controller'
+        ? 'delete'
+        : component === 'background-controller' && isWrite
+          ? 'generate'
+          : 'read';
+    const known = this.#lacks.find(
+      ({ need, missing }) => need.component === component && resourceName(need) === name && missing.includes(verb),
+    );
+    const need = known?.need ?? {
+      group: type.group,
+      resource: type.resource,
+      subresource,
+      namespace,
+      verbs: [verb],
+      component,
+      purpose,
+    };
     const isMet = this.#require(need, () => about);
     return isMet === undefined ? undefined : !isMet && faultId('rights', roleNameOf(need));
   }

@@ -36,7 +36,9 @@ const literal = (text: string): string | undefined => (/^[\w.:-]+$/.test(text) ?
 
 function on(type: ResourceType | undefined, verbs: readonly string[], namespace?: string): Read[] {
   if (!type) return [];
-  return [{ group: type.group, resource: type.resource, verbs, namespace: (type.namespaced && namespace) || undefined }];
+  return [
+    { group: type.group, resource: type.resource, verbs, namespace: (type.namespaced && namespace) || undefined },
+  ];
 }
 
 const by = (component: Component, purpose: Purpose, reads: readonly Read[]): Need[] =>
@@ -72,7 +74,11 @@ function contextReads(rule: JsonRecord, catalog: Catalog, home: string | undefin
   });
 }
 
-const writeVerbs = ({ synchronizes }: Duty): string[] => ['get', 'create', ...(synchronizes ? ['update', 'delete'] : [])];
+const writeVerbs = ({ synchronizes }: Duty): string[] => [
+  'get',
+  'create',
+  ...(synchronizes ? ['update', 'delete'] : []),
+];
 
 function classicWrites(rule: JsonRecord, duty: Duty, catalog: Catalog, home: string | undefined): Need[] {
   const placeOf = (holder: unknown): string | undefined => literal(textAt(holder, 'namespace')) ?? home;
@@ -122,7 +128,8 @@ export function evaluatorsOf(policy: PolicyDefinition, rule?: string): Component
 function needsOf(policy: PolicyDefinition, catalog: Catalog): Need[] {
   const { spec, policyKind, rules } = policy;
   const home = policy.namespace || undefined;
-  const written = policyKind.family === 'classic' ? asRecords(spec.rules) : policyKind.family === 'Cleanup' ? [spec] : [];
+  const written =
+    policyKind.family === 'classic' ? asRecords(spec.rules) : policyKind.family === 'Cleanup' ? [spec] : [];
   const listed = deletesOnSchedule(policyKind) ? typesListedBy(policy, catalog).types : [];
   const scanned = isScanned(policy) ? rules.flatMap(({ reported, selectors }) => (reported ? selectors : [])) : [];
   return [
@@ -151,11 +158,15 @@ function needsOf(policy: PolicyDefinition, catalog: Catalog): Need[] {
 }
 
 /** What a policy needs, as far as its text spells the types out. */
-export const policyNeeds = memoized((catalog: Catalog) => memoized((policy: PolicyDefinition) => needsOf(policy, catalog)));
+export const policyNeeds = memoized((catalog: Catalog) =>
+  memoized((policy: PolicyDefinition) => needsOf(policy, catalog)),
+);
 
 /** The names of the global context entries that a policy reads. */
 export const entriesReadBy = memoized(({ spec }: PolicyDefinition): ReadonlySet<string> => {
-  const referred = [spec, ...asRecords(spec.rules)].flatMap(contextOf).map((entry) => textAt(entry, 'globalReference', 'name'));
+  const referred = [spec, ...asRecords(spec.rules)]
+    .flatMap(contextOf)
+    .map((entry) => textAt(entry, 'globalReference', 'name'));
   const called = JSON.stringify(spec).matchAll(/globalContext\.get\(\s*\\?["']([\w.-]+)/gi);
   // A reference may end in the name of a projection.
   const names = referred.flatMap((name) => [name, name.replace(/\.[^.]*$/, '')]);
@@ -163,6 +174,7 @@ export const entriesReadBy = memoized(({ spec }: PolicyDefinition): ReadonlySet<
 });
 
 export function entryNeeds({ source }: EntryDefinition, component: Component, catalog: Catalog): Need[] {
-  if (source?.kind === 'resource') return by(component, 'read', on(catalog.find(source), ['list', 'watch'], source.namespace));
+  if (source?.kind === 'resource')
+    return by(component, 'read', on(catalog.find(source), ['list', 'watch'], source.namespace));
   return source?.urlPath && source.method === 'GET' ? by(component, 'read', readOfPath(source.urlPath, catalog)) : [];
 }
