@@ -82,9 +82,9 @@ describe.each([
   test('is anything wrong?', async () => {
     const { code, stdout } = await kygraph('status');
     expect(code).toBe(3);
-    expect(stdout).toMatch(/context\/broken is failed/);
+    expect(stdout).toMatch(/entry broken cannot be loaded/);
     expect(stdout).toMatch(/background may not create secrets/);
-    expect(stdout).toMatch(/ambiguous TTL "1.5d".*\n +kygraph explain configmap\/odd -n default\n/);
+    expect(stdout).toMatch(/ConfigMap default\/odd does not mean.*\n.*\n +kygraph explain configmap\/odd -n default\n/);
   });
 
   test('why are update requests piling up?', async () => {

@@ -79,13 +79,13 @@ export async function startCluster({ crds = [EXAMPLE_CRDS], apiServerFlags = [] 
       return new KubeClient(plane.server, credentials, systemClock);
     },
 
-    kubeconfigFor({ user = { token: plane.token }, server = plane.server }) {
+    kubeconfigFor({ user = { token: plane.token }, server = plane.server, namespace = undefined }) {
       const file = join(plane.folder, `kubeconfig-${randomUUID()}`);
       const config = {
         'current-context': 'test',
         clusters: [{ name: 'test', cluster: { server, 'certificate-authority': plane.caFile } }],
         users: [{ name: 'test', user }],
-        contexts: [{ name: 'test', context: { cluster: 'test', user: 'test' } }],
+        contexts: [{ name: 'test', context: { cluster: 'test', user: 'test', namespace } }],
       };
       writeFileSync(file, JSON.stringify(config));
       return file;

@@ -5,13 +5,15 @@ import { driftState, whyDrift } from '../lists/drift.js';
 import { requestState } from '../lists/requests.js';
 import { inNamespace, referenceName } from '../output/names.js';
 import type { Printer } from '../output/printer.js';
-import { asToned, toned, word } from '../output/text.js';
+import { asToned, count, toned, word } from '../output/text.js';
 import { age, relative } from '../output/time.js';
 import type { Session } from '../session.js';
 import { answerEach } from './answers.js';
 import { describeExpiry, describeReasons } from './explain-expiry.js';
 
 type Story = ops.CliStoryFragment;
+
+const REQUESTS_SHOWN = 5;
 
 const placed = (reference: ops.CliReferenceFragment): string =>
   inNamespace(referenceName(reference), reference.namespace);
@@ -40,17 +42,20 @@ function originLines({ origin }: Story): string[] {
   ];
 }
 
-function effectLines({ outputs, requests, drift }: Story): string[] {
+function effectLines({ outputs, requests, drift }: Story, wide: boolean): string[] {
+  const shown = requests.slice(0, wide ? undefined : REQUESTS_SHOWN);
+  const older = requests.length - shown.length;
   return [
     ...outputs.map(({ resource, policyName, rule }) => `${placed(resource)}, by ${ruleOf(policyName, rule)}`),
     ...drift.map(
       (one) =>
         `${placed(one.resource)} is ${asToned(driftState(one)).text}, by ${ruleOf(one.policyName, one.rule)}. ${whyDrift(one) ?? ''}`,
     ),
-    ...requests.map(
+    ...shown.map(
       (request) =>
         `request ${request.name} of ${request.policyKey}: ${asToned(requestState(request)).text}, ${age(request.createdAt) ?? ''} old`,
     ),
+    ...(older > 0 ? [`and ${count(older, 'older request')}, which -o wide lists`] : []),
   ];
 }
 
@@ -60,7 +65,7 @@ function describe(session: Session, story: Story): void {
   const none = (text: string): string => (gaps.length > 0 ? `${text}, as far as can be seen.` : `${text}.`);
   describeExpiry(out, expiry);
   section(out, 'Made by', originLines(story), 'No rule generated it.');
-  section(out, 'Set off', effectLines(story), none('Nothing'));
+  section(out, 'Set off', effectLines(story, out.wide), none('Nothing'));
   const rules = (matches?.rules ?? []).map(
     ({ policy, rule, actions, result, reason }) =>
       `${ruleOf(inNamespace(policy.name, policy.namespace), rule)}: ${actions.map(word).join(', ') || 'no action'}${result === 'UNKNOWN' ? `, perhaps. ${reason ?? ''}` : ''}`,

@@ -19,7 +19,7 @@ function printFinding(session: Session, finding: ops.CliFindingFragment): void {
   const { severity, code, summary, remedy, since, sinceRecorded, next } = finding;
   const when =
     since && sinceRecorded
-      ? `, since ${relative(since)}`
+      ? `, began ${relative(since)}`
       : since && !session.isLocal
         ? `, first seen ${relative(since)}`
         : '';

@@ -3,7 +3,7 @@ import type { ResourceReference } from '../update-request/update-request.js';
 import { CODES, type FindingCode, SEVERITIES, type Severity } from './codes.js';
 import type { Audience, Evidence, Wording } from './finding.js';
 import type { TimedFault } from './onsets.js';
-import { listOf, nameOf } from './wording.js';
+import { count, listOf, nameOf } from './wording.js';
 
 export const MAX_SUBJECTS = 20;
 
@@ -49,7 +49,7 @@ function findingOf({ fault, firstSeen, evidence, wording, effects }: Seen): Find
   const summary = [
     wording.summary,
     ...effects.slice(0, MAX_EFFECTS).map((effect) => effect.wording.summary),
-    ...(untold.length > 0 ? [`It has ${untold.length} more effects (${listOf(untold)}).`] : []),
+    ...(untold.length > 0 ? [`It has ${count(untold.length, 'more effect')} (${listOf(untold)}).`] : []),
   ];
   return {
     id: fault.id,

@@ -2,7 +2,7 @@ import { DEFAULT_UPDATE_REQUEST_THRESHOLD } from '../../../engine/kyverno-config
 import { ALL_TIME, countIn, type RequestGroup } from '../../update-request/backlog.js';
 import { aboutPolicy, type Evidence, faultId, groupBy, type Wording } from '../finding.js';
 import type { Inspection } from '../inspection.js';
-import { outagesOf } from '../kyverno/controllers.js';
+import { controllerFaultId } from '../kyverno/survey.js';
 import type { RightsCheck } from '../rights/check.js';
 import { count, listOf, number, TELL_OPERATORS, timeOf } from '../wording.js';
 
@@ -34,7 +34,7 @@ function checkSize(inspection: Inspection, groups: readonly RequestGroup[]): voi
     inspection.report<Evidence>({
       id: 'backlog',
       evidence: isFull ? [{ audiences: ['everyone'], since }] : forOperators(since),
-      causedBy: isFull ? [] : outagesOf('background-controller'),
+      causedBy: isFull ? [] : [controllerFaultId('background-controller')],
       describe: (_, isOperator) =>
         isOperator
           ? { remedy, next: NEXT, ...wording }

@@ -2,7 +2,7 @@ import { shellWord } from '../../../formats/shell.js';
 import type { Drift } from '../../drift/drift.js';
 import { aboutPolicy, faultId, groupBy, type ObjectEvidence } from '../finding.js';
 import type { Inspection } from '../inspection.js';
-import { outagesOf } from '../kyverno/controllers.js';
+import { controllerFaultId } from '../kyverno/survey.js';
 import type { RightsCheck } from '../rights/check.js';
 import { count, inNamespace, subjectsOf } from '../wording.js';
 
@@ -52,7 +52,7 @@ export function checkDrift(
       causedBy: [
         ...(causes.get(policy.uid) ?? []),
         ...rights.faultsOf(aboutPolicy(policy)),
-        ...outagesOf('background-controller'),
+        controllerFaultId('background-controller'),
         'backlog',
       ],
       describe(seen, isOperator) {

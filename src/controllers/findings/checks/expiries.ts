@@ -4,7 +4,7 @@ import { labelProblem } from '../../ttl/reasons.js';
 import type { ExpiryRegistry } from '../../ttl/registry.js';
 import { aboutObject, faultId, groupBy, type Wording } from '../finding.js';
 import type { Inspection } from '../inspection.js';
-import { outagesOf } from '../kyverno/controllers.js';
+import { controllerFaultId } from '../kyverno/survey.js';
 import type { RightsCheck } from '../rights/check.js';
 import { argumentsFor, subjectsOf } from '../wording.js';
 
@@ -40,7 +40,7 @@ export class ExpiryCheck {
       inspection.report({
         id: faultId('ttl', key),
         evidence,
-        causedBy: state === 'OVERDUE' ? [...causeOf(evidence[0]), ...outagesOf('cleanup-controller')] : [],
+        causedBy: state === 'OVERDUE' ? [...causeOf(evidence[0]), controllerFaultId('cleanup-controller')] : [],
         describe(seen): Wording {
           const [{ expiry, subject }] = seen;
           const names = subjectsOf(seen);

@@ -1,7 +1,7 @@
 import type { ProblemCode } from '../../../kube/problem.js';
 import { aboutPolicy, faultId, groupBy } from '../finding.js';
 import type { Inspection } from '../inspection.js';
-import { outagesOf } from '../kyverno/controllers.js';
+import { controllerFaultId } from '../kyverno/survey.js';
 import { WEBHOOK_MISSING } from '../kyverno/coverage.js';
 import type { RightsCheck } from '../rights/check.js';
 import { argumentsFor, quote, showPolicy, subjectsOf } from '../wording.js';
@@ -27,7 +27,7 @@ function checkConditions(inspection: Inspection, rights: RightsCheck): void {
       graceMs: isRbac ? undefined : GRACE_MS,
       causedBy: isRbac
         ? evidence.flatMap((one) => rights.faultsOf(one))
-        : [...outagesOf('admission-controller'), WEBHOOK_MISSING],
+        : [controllerFaultId('admission-controller'), WEBHOOK_MISSING],
       describe: (seen) => ({
         code: 'policy-not-ready',
         summary: `Kyverno says that ${subjectsOf(seen)} ${seen.length > 1 ? 'are' : 'is'} not ready, and so ${isRbac ? 'not reported on' : 'not applied'}: ${type} is False, with ${quote(seen[0].message)}.`,

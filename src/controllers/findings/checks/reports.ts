@@ -2,8 +2,8 @@ import { qualifiedName } from '../../../kube/object.js';
 import type { Assessment, StaleReport } from '../../reports/assessment.js';
 import { aboutPolicy, type Evidence, groupBy } from '../finding.js';
 import type { Inspection } from '../inspection.js';
-import { kubectlFor, outagesOf } from '../kyverno/controllers.js';
-import type { Kyverno } from '../kyverno/survey.js';
+import { kubectlFor } from '../kyverno/controllers.js';
+import { controllerFaultId, type Kyverno } from '../kyverno/survey.js';
 import type { RightsCheck } from '../rights/check.js';
 import { count, subjectsOf, TELL_OPERATORS } from '../wording.js';
 
@@ -33,7 +33,7 @@ export function checkReports(
       id: code,
       evidence: own.map(aboutReport),
       causedBy: [
-        ...outagesOf('reports-controller'),
+        controllerFaultId('reports-controller'),
         ...policies.flatMap(({ definition }) => rights.faultsOf(aboutPolicy(definition))),
       ],
       describe: (seen, isOperator) => ({

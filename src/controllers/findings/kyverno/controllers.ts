@@ -11,11 +11,6 @@ import { describePod } from './pods.js';
 import { controllerFaultId, COUNTERPART, type Kyverno, type KyvernoController } from './survey.js';
 import { blocksWrites, describeOutage } from './webhooks.js';
 
-export const NOT_INSTALLED = 'kyverno';
-
-/** The faults that would explain why a controller's work is not done. */
-export const outagesOf = (component: Component): string[] => [controllerFaultId(component), NOT_INSTALLED];
-
 const UNDONE: Readonly<Record<Component, string>> = {
   'admission-controller': 'no write is validated or mutated',
   'background-controller': 'nothing is generated and no existing object is mutated',
@@ -122,7 +117,7 @@ function reportAbsence(inspection: Inspection, controller: KyvernoController, de
 
 function reportNoKyverno(inspection: Inspection, needs: readonly (Evidence & { component: Component })[]): void {
   inspection.report<Evidence & { component?: Component }>({
-    id: NOT_INSTALLED,
+    id: 'kyverno',
     evidence: isStandingIn(inspection) ? needs : [{ audiences: ['everyone'] }, ...needs],
     describe(evidence, isOperator) {
       const undone = evidence.flatMap(({ component }) => (component ? UNDONE[component] : []));
