@@ -4,9 +4,11 @@ import { withCleanup } from './measure.js';
 import { backlog } from './scenarios/backlog.js';
 import { delay } from './scenarios/delay.js';
 import { drain } from './scenarios/drain.js';
+import { drift } from './scenarios/drift.js';
 import { fanOut } from './scenarios/fan-out.js';
 import { firstSync } from './scenarios/first-sync.js';
 import { generateExisting } from './scenarios/generate-existing.js';
+import { idle } from './scenarios/idle.js';
 import { manyTypes } from './scenarios/many-types.js';
 import { paging } from './scenarios/paging.js';
 import { policyLookup } from './scenarios/policy-lookup.js';
@@ -27,6 +29,8 @@ const SCENARIOS = {
   backlog,
   drain,
   'generate-existing': generateExisting,
+  idle,
+  drift,
 };
 
 function fail(message) {

@@ -5,6 +5,7 @@ import { startKygraph } from '../support/kygraph.js';
 import { configMap, entry, expiring, hashing, namespace, policy, request, rule, TTL } from '../support/objects.js';
 import { button, column, connection, dialog, shows, signIn, useBrowser } from './browser.js';
 import { crowdName, startCrowded } from './crowd.js';
+import { FINDINGS } from '../support/findings.js';
 import { startIngress } from './ingress.js';
 
 const FLAGS = ['--auth', 'token'];
@@ -82,16 +83,19 @@ test('signing in keeps the link, and keeps the token out of addresses and lastin
   expect(await page.evaluate('JSON.stringify(sessionStorage)')).not.toContain(token);
 });
 
-test('the overview puts trouble first, and leads to it', async () => {
+test("the overview shows the server's findings, and leads to what they are about", async () => {
   const page = await asAdmin('');
-  const troubles = page.getByRole('region', { name: 'Needs attention' });
-  await shows(troubles, '1 TTL label is misread by Kyverno');
-  await shows(troubles, 'Nobody is processing update requests');
-  await expect
-    .poll(() => page.getByRole('heading', { level: 3 }).allTextContents())
-    .toEqual(['Global context', 'Update requests', 'TTL', 'Policy cache', 'Resource hashes']);
-  await troubles.getByText('context/broken is failing').click();
-  await shows(dialog(page, 'broken'), 'Nothing is loaded');
+  const findings = page.getByRole('region', { name: 'Needs attention' });
+  await shows(findings, 'Kyverno is not installed');
+  const { nodes } = await world.kygraph.as(world.cluster.plane.token).field(FINDINGS);
+  const label = nodes.find(({ code }) => code === 'ttl-label-ambiguous');
+  const item = findings.getByRole('listitem', { name: label.code });
+  await shows(item, label.summary);
+  await item.getByText('What to do').focus();
+  await page.keyboard.press('Enter');
+  await shows(item, label.remedy);
+  await findings.getByRole('link', { name: 'Open Context' }).press('Enter');
+  await page.getByRole('heading', { level: 1, name: 'Context' }).waitFor();
 });
 
 test('a change in the cluster shows without a reload', async () => {
@@ -153,6 +157,7 @@ test('a long list is paged and drawn in part, and a bulk cancel takes only what 
   const late = await world.cluster.apply(request('ur-many-late', { policy: 'many' }));
   onTestFinished(() => world.cluster.delete(late));
   await action.getByLabel('Per second').fill('1000');
+  await action.getByLabel('Delete 400 requests').check();
   await button(action, 'Cancel 400 requests').click();
   await shows(action, '400 changed');
   await button(action, 'Done').click();
@@ -272,7 +277,8 @@ test('a tenant sees only their own, is offered only what they may do, and is sig
   expect(await page.getByRole('main').innerText()).not.toMatch(/doubtful|broken/);
 
   await page.keyboard.press('2');
-  await shows(page, 'You see only what your token may list.');
+  await shows(page, 'Hidden from you');
+  expect(await page.getByRole('main').innerText()).not.toMatch(/1,000/);
   expect(await actions()).toEqual([]);
   await page.keyboard.press('3');
   await expect.poll(() => column(page, 'Expiring objects', 1)).toEqual(['tenant/mine']);
@@ -351,6 +357,7 @@ test('no screen overflows a phone', async () => {
     'Context',
     'Hashes',
     'Reports',
+    'Drift',
   ].entries()) {
     await connection(page, 'Live');
     await page.keyboard.press(String(index + 1));
@@ -408,6 +415,8 @@ test('behind a prefix, it outlasts a restart of the server, and says when it is 
   await expect.poll(() => column(page, 'Expiring objects', 1)).toEqual(['restart/before', 'restart/during']);
   expect(await page.getByText('Connection lost').count()).toBe(0);
   await shows(feed, 'Events may have been missed here');
+  await shows(feed, /^Listening$/);
+  expect(await column(feed, 'Hash events', 2)).not.toContain('restart/before');
   await world.cluster.apply(configMap('after', { namespace: 'restart' }));
   await shows(feed, 'restart/after');
 });
