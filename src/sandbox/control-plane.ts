@@ -134,6 +134,11 @@ export class ControlPlane {
     });
   }
 
+  /** Freezes the API server, which then keeps its connections and answers nothing. */
+  signalApiServer(signal: 'SIGSTOP' | 'SIGCONT'): void {
+    this.#apiServer?.signal(signal);
+  }
+
   async killApiServer(): Promise<void> {
     await this.#apiServer?.kill();
   }

@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { schema } from '../../src/schema/schema.js';
+import { DRIFT, FINDINGS, REGENERATE } from '../support/findings.js';
 import { useKygraph } from '../support/fixture.js';
 import { entry, expiring, hashing, policy, request, rule, validateRule } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
@@ -86,6 +87,7 @@ const onRun = (document) => async (client) => {
   const { run, error } = await client.field(document, { input: { id: ids.run } });
   return error?.code ?? run.state;
 };
+const reported = ({ nodes }) => nodes.filter(({ code }) => code === 'reports-stale').flatMap(({ subjects }) => subjects.map(({ namespace }) => namespace));
 const loops = () => ['hash/configmaps.v1', 'context/maps'];
 const expiries = () => both.map((name) => ids[name].id);
 const inBoth = { filter: { namespaces: both } };
@@ -215,6 +217,25 @@ const TABLE = {
     'NOT_FOUND,NOT_FOUND',
   ],
 
+  explainObject: [lookup('query ($object: ObjectInput!) { explainObject(object: $object) { gaps } }', (name) => ({ object: { type: 'cm', namespace: name, name } })), both, ['mine'], []],
+  findings: [async (client) => reported(await client.field(FINDINGS)), both, ['mine'], []],
+  // No rule generates here. The tests of drift have a tenant's view of some.
+  drift: [async (client) => (await client.field(DRIFT)).visibility, 'FULL', 'PARTIAL', 'PARTIAL'],
+  regenerate: [attempt(REGENERATE, () => ['drift-none']), 'NOT_FOUND', 'NOT_FOUND', 'NOT_FOUND'],
+
+  findingEvents: [
+    async (client) => {
+      const query = 'subscription { findingEvents { nodes { code subjects { namespace } } } }';
+      try {
+        for await (const { data } of client.transports.sse.iterate({ query })) return reported(data.findingEvents);
+      } catch (error) {
+        throw new Error(`UNAUTHENTICATED ${error.message}`, { cause: error });
+      }
+    },
+    both,
+    ['mine'],
+    [],
+  ],
   resourceHashEvents: [snapshot(ops.HashEventsDocument, inBoth), both, ['mine'], []],
   statusEvents: [
     snapshot(ops.StatusEventsDocument, { filter: { controllerTypes: ['GLOBAL_CONTEXT'] } }),

@@ -127,7 +127,7 @@ describe('without a server', () => {
     expect(items.map(({ name }) => name)).toEqual(['named', 'sweep']);
     const calls = proxy.requests.map(({ method, path }) => `${method} ${path}`);
     expect(calls).toContain('GET /apis/kyverno.io/v1/clusterpolicies');
-    expect(calls.join('\n')).not.toMatch(/pods|secrets|updaterequests|globalcontextentries|^(?!GET)/m);
+    expect(calls.join('\n')).not.toMatch(/pods|secrets|updaterequests|globalcontextentries|^(?!GET|POST .*selfsubjectaccessreviews)/m);
   });
 
   test('a missing right is named, and is not taken for an empty list', async () => {
@@ -157,7 +157,7 @@ test('a token sees and changes only what its rights allow', async () => {
     .toEqual(['OBJECT', 'configmap/later']);
   expect(rows(await asTenant('get entries'))[1].slice(0, 3)).toEqual(['broken', 'failed', 'hidden']);
   expect((await asTenant('status')).stdout).toContain(
-    `context/broken --server ${world.kygraph.url}/graphql --token-file token\n`,
+    `get entries broken --server ${world.kygraph.url}/graphql --token-file token\n`,
   );
   expect(await asTenant('cancel expiry cm/later -n shop')).toMatchObject({
     code: 1,

@@ -110,11 +110,11 @@ test.each([
 
 describe('completion', () => {
   test.each([
-    ['re', ['requeue', 'resume']],
+    ['re', ['requeue', 'regenerate', 'resume']],
     ['-n shop get ex', ['expiries']],
     ['get ur --state un', ['unset', 'unknown']],
     ['status --output=y', ['--output=yaml']],
-    ['explain cm/notes --names', ['--namespace']],
+    ['explain cm/notes --names', ['--namespace', '--namespaced-policy-role']],
     ['match -f ', [':files']],
   ])('of "%s"', (typed, candidates) => {
     expect(complete(program(), typed.split(' ')).map((line) => line.split('\t')[0])).toEqual(candidates);

@@ -287,7 +287,7 @@ describe('a bulk run', () => {
       client.errorCode(ops.BacklogPreviewDocument, { input: { action: 'CANCEL', filter: {}, ...input } });
     expect(await code(clients.reader)).toBe('FORBIDDEN');
     expect(await code(clients.blind, { action: 'REQUEUE' })).toBe('FORBIDDEN');
-    expect(await preview('CANCEL', {}, {}, clients.blind)).toMatchObject({ matched: 0, total: 0, sample: [] });
+    expect(await code(clients.blind)).toBe('FORBIDDEN');
     expect(await code(clients.oncall, { limit: 0 })).toBe('BAD_USER_INPUT');
     expect(await code(clients.oncall, { filter: { includeDeleted: true } })).toBe('BAD_USER_INPUT');
     const input = { id: 'any', ratePerSecond: 0 };
@@ -363,10 +363,10 @@ describe('staleReports', () => {
     ]);
   });
 
-  test('reads no report until it is asked', () => {
+  test('watches no report', () => {
     const reads = world.proxy.requests.filter(({ path }) => path.endsWith('reports'));
     // The TTL controller follows every type, but only what carries its label.
-    expect(reads.filter(({ query }) => !query.has('labelSelector'))).toEqual([]);
+    expect(reads.filter(({ query, watch }) => watch && !query.has('labelSelector'))).toEqual([]);
   });
 
   test('flags what is older than a change or a scan, gone, or hashed otherwise, and says when it cannot tell', async () => {

@@ -88,7 +88,7 @@ describe.each(['ws', 'sse'])('over %s', (transport) => {
     const inherited = {
       loop: { id: 'controller/resource-hash' },
       reason: 'why not',
-      requestedBy: null,
+      requestedBy: 'admin',
       acknowledged: true,
     };
     await expect

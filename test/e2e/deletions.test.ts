@@ -95,7 +95,7 @@ describe('everything that will delete an object is told', () => {
 test("an object's story has what its report says", async () => {
   const subject = await world.cluster.get(pod('running', 'sweep'));
   await world.cluster.apply(report(subject.metadata.uid, subject));
-  expect((await story('pod', 'running')).report.results).toEqual([{ result: 'pass' }]);
+  expect((await story('pod', 'running')).report.results).toEqual([{ result: 'fail' }]);
 });
 
 describe('a preview', () => {

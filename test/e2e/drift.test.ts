@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
 import { celGenerating, filed, generating } from '../support/background.js';
+import { eventually } from '../support/eventually.js';
 import { DRIFT, findingsOf, REGENERATE } from '../support/findings.js';
 import { useKygraph } from '../support/fixture.js';
 import { startKygraph } from '../support/kygraph.js';
@@ -35,7 +36,7 @@ const requests = async () => (await world.cluster.admin.get('/apis/kyverno.io/v2
 /** Has a kygraph that writes carry out every request that is filed. */
 async function processRequests() {
   const writer = await startKygraph(world.cluster.kubeconfig, ['--reconcile', 'update-requests']);
-  await expect.poll(async () => (await requests()).length).toBe(0);
+  await eventually(async () => expect(await requests()).toEqual([]));
   await writer.stop();
 }
 

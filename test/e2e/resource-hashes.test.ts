@@ -118,7 +118,7 @@ test('only what Kyverno reports on is hashed', async () => {
       { ...validateRule('r', ['Service']), validate: undefined, mutate: { patchStrategicMerge: {} } },
     ]),
     celPolicy('GeneratingPolicy', 'generates', ['endpoints']),
-    celPolicy('ImageValidatingPolicy', 'no-autogen', ['pods']),
+    celPolicy('ImageValidatingPolicy', 'no-autogen', ['pods'], { autogen: { podControllers: { controllers: [] } } }),
     hashing('subresource', 'Node/status'),
     native('unlabelled', 'resourcequotas'),
     native('labelled', 'limitranges', { 'reports.kyverno.io/enabled': 'true' }),

@@ -65,7 +65,7 @@ async function outputOf(apiVersion, kind, { useServerSideApply = false } = {}) {
     return plan('cel-generate', celPolicy('Generating', { generate: [{ template: { value } }] }));
   };
   const carryOut = async ({ writes }) => {
-    expect((await applyWrites(admin, writes)).failures).toEqual([]);
+    expect((await applyWrites(admin, writes, (_, send) => send({}))).failures).toEqual([]);
     return writes.map(({ action }) => action);
   };
   return {

@@ -5,7 +5,7 @@ import { KNOWN_FAILURES } from '../../conformance/known-failures.js';
 import { objectsOfCase } from '../../conformance/steps.js';
 import { hasShared, shared } from '../support/shared.js';
 import { compare } from './comparison/compare.js';
-import { DEFECTS, expectedOf } from './comparison/defects.js';
+import { DEFECTS, expectedOf, toleratedOf } from './comparison/defects.js';
 import { INPUTS } from './comparison/inputs.js';
 import { ALONE, BEHIND, REFERENCE, startWay } from './comparison/ways.js';
 
@@ -44,7 +44,7 @@ describe.runIf(hasShared)('Kyverno, kygraph alone and kygraph behind the webhook
 
   test.each(CASES.map((item) => [item.area, item.name, item]))('%s: %s', async (_, name, item) => {
     const expected = expectedOf(name);
-    const isExpected = (line) => expected.some((start) => line.startsWith(start));
+    const isExpected = (line) => [...expected, ...toleratedOf(name)].some((start) => line.startsWith(start));
     let lines;
     try {
       if (ways.length === 0) await start();

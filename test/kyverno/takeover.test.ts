@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { hasStatus } from '../../src/kube/errors.js';
 import { startKygraph } from '../support/kygraph.js';
 import { celPolicy, configMap, lease, namespace, policy, rule } from '../support/objects.js';
@@ -19,7 +19,7 @@ const dataOf = async (namespace, name) =>
 const requestsFor = async (name) =>
   (await cluster.admin.get(REQUESTS)).items.filter(({ spec }) => spec.policy === name);
 const writerIs = (writer) =>
-  expect.poll(async () => (await kygraph.loop('controller/update-request')).writer, SLOW).toBe(writer);
+  vi.waitFor(async () => expect((await kygraph.loop('controller/update-request')).writer).toBe(writer), { ...SLOW, interval: 250 });
 const create = (object, options?) =>
   cluster.admin.create(`/api/v1/namespaces/${object.metadata.namespace}/configmaps`, object, options);
 
@@ -83,7 +83,9 @@ async function underTraffic(at, disturb) {
 }
 
 beforeAll(async () => {
-  cluster = await startKyvernoCluster({ controllers: ['admission', 'background'] });
+  // With more workers, Kyverno's own appends to one object conflict until it gives some of them up.
+  const flags = { background: ['--genWorkers=1'] };
+  cluster = await startKyvernoCluster({ controllers: ['admission', 'background'], flags });
   await cluster.patch(configMap('kyverno', { namespace: 'kyverno' }), { data: { excludeUsernames: 'ci-bot' } });
   await start();
 });

@@ -3,6 +3,7 @@ import { hasStatus } from '../../src/kube/errors.js';
 import { readManifests } from '../../src/sandbox/manifests.js';
 import { inParallel, startCluster } from '../support/cluster.js';
 import { exceptionsIn, kyvernoConfig, kyvernoDeployment } from '../support/installation.js';
+import { eventually } from '../support/eventually.js';
 import { startKygraph } from '../support/kygraph.js';
 import { configMap, expiring, lease, namespace, pod, policy, rule } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
@@ -53,8 +54,8 @@ const matchOf = async (name, manifest, user?) => {
 };
 
 async function settled(name) {
-  await expect.poll(() => loopOf(name)).toMatchObject({ cache: { state: 'SYNCED' }, waitingCount: 0 });
-  await expect.poll(() => requestsFor(name)).toEqual([]);
+  await eventually(async () => expect(await loopOf(name)).toMatchObject({ cache: { state: 'SYNCED' }, waitingCount: 0 }));
+  await eventually(async () => expect(await requestsFor(name)).toEqual([]));
 }
 
 beforeAll(async () => {
@@ -286,8 +287,8 @@ test('a controller that has been silent for five minutes has left', async () => 
   const held = { ...lease(''), metadata: { name: 'kyverno-cleanup-controller', namespace: 'policy' } };
   const writer = async () => (await kygraph.loop('controller/ttl')).writer;
   await cluster.patch(cleanup, { spec: { replicas: 1 } });
-  await cluster.patch(held, silent(4));
-  await expect.poll(writer).toBe('NONE');
+  // The Lease must be renewed after kygraph has seen the Deployment scaled up.
+  await expect.poll(async () => (await cluster.patch(held, silent(4)), writer())).toBe('NONE');
   await cluster.patch(held, silent(6));
   await expect.poll(writer).toBe('THIS_SERVICE');
 });

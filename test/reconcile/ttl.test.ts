@@ -153,9 +153,10 @@ test('a stop on either view of Events protects them', async () => {
     kind: 'Event',
     involvedObject: { namespace: 'default' },
   });
+  const types = [{ group: 'events.k8s.io', resource: 'events' }];
   await expect
-    .poll(() => kygraph.all(ops.ExpiryListDocument, { filter: { resource: { names: ['noted'] } } }))
-    .toHaveLength(2);
+    .poll(() => kygraph.all(ops.ExpiryListDocument, { filter: { resource: { names: ['noted'], types } } }))
+    .toHaveLength(1);
   await settled();
   expect(await cluster.exists(event)).toBe(true);
   await kygraph.mutate(ops.ResumeLoopsDocument, { ids: ['ttl/events'] });

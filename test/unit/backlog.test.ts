@@ -1,6 +1,4 @@
 import { describe, expect, test, vi } from 'vitest';
-import { recordedChange } from '../../src/controllers/reports/last-change.js';
-import { judge } from '../../src/controllers/reports/staleness.js';
 import { Backlog, countIn, requestsIn } from '../../src/controllers/update-request/backlog.js';
 import { BacklogHistory } from '../../src/controllers/update-request/backlog-history.js';
 import { causeOfFailure } from '../../src/controllers/update-request/cause.js';
@@ -203,38 +201,5 @@ describe('bulk runs', () => {
       false,
     ]);
     expect(runs.get(theirs.id).state).toBe('PREVIEWED');
-  });
-});
-
-describe("a resource's last real change", () => {
-  test('leaves out status and bookkeeping', () => {
-    const manager = (year, fieldsV1, subresource?) => ({ time: `${year}-01-01T00:00:00Z`, fieldsV1, subresource });
-    const managedFields = [
-      manager(2021, { 'f:spec': {} }),
-      manager(2022, { 'f:metadata': { 'f:labels': {} } }),
-      manager(2023, { 'f:metadata': { 'f:finalizers': {} }, 'f:status': {} }),
-      manager(2024, { 'f:metadata': { 'f:annotations': {} }, 'f:status': {} }, 'status'),
-    ];
-    expect(recordedChange({ metadata: { managedFields } })).toBe(Date.UTC(2022, 0));
-  });
-
-  test.each([
-    ['a watch that saw no change outweighs the record', { watchedSince: 0 }, 9 * MINUTE, []],
-    [
-      'a watch sees a removal that the record lacks',
-      { watchedSince: 0, changedAt: 9 * MINUTE },
-      0,
-      ['RESOURCE_CHANGED'],
-    ],
-    [
-      'a watch that began later leaves it to the record',
-      { watchedSince: 8 * MINUTE },
-      7 * MINUTE,
-      ['RESOURCE_CHANGED'],
-    ],
-    ['a result from admission comes just before its change', { watchedSince: Infinity }, 5 * MINUTE + 2000, []],
-  ])('%s', (_, observed, recorded, reasons) => {
-    const evidence = { is: 'present', observed, live: { createdAt: 0, recordedChange: recorded } };
-    expect(judge({ reportedAt: 5 * MINUTE }, evidence, 0).reasons).toEqual(reasons);
   });
 });

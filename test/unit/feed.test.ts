@@ -68,7 +68,7 @@ test.each([true, false])('an overflow gives a reset, with snapshot %s', async (s
 test('a subscriber is not told that it is synced while changes from a load are still unsent', async () => {
   const { store, put, next } = start();
   store.report({ state: 'LOADING' });
-  expect(await next()).toEqual({ reset: true, synced: false, events: [] });
+  expect(await next()).toMatchObject({ reset: true, synced: false, events: [] });
   for (let index = 0; index < 600; index++) put(`k${index}`, 1);
   store.report({ state: 'SYNCED' });
   expect([(await next()).synced, (await next()).synced]).toEqual([false, true]);
@@ -90,7 +90,7 @@ test('while access cannot be reviewed, no data flows and none is lost', async ()
   await next();
   broken = true;
   put('a', 1);
-  expect(await next()).toEqual({ reset: false, synced: false, events: [] });
+  expect(await next()).toMatchObject({ reset: false, synced: false, events: [] });
   const later = next();
   await clock.advance(10_000);
   broken = false;

@@ -12,10 +12,10 @@ const OUT_OF_DATE: Problem = { code: 'UNREACHABLE', message: 'What was read may 
 /** One run of all the checks: what they may read, and what they have found so far. */
 export class Inspection {
   readonly now: number;
-  readonly policies: readonly CachedPolicy[];
   readonly faults = new Map<string, Fault>();
   readonly #unchecked = new Map<string, Unchecked>();
   #isLoading = false;
+  #policies: readonly CachedPolicy[] | undefined;
 
   constructor(
     readonly controllers: Controllers,
@@ -23,7 +23,10 @@ export class Inspection {
     readonly watches: OnDemandWatches,
   ) {
     this.now = controllers.cluster.clock.now();
-    this.policies = [...controllers.policyCache.policies.values()];
+  }
+
+  get policies(): readonly CachedPolicy[] {
+    return (this.#policies ??= [...this.controllers.policyCache.policies.values()]);
   }
 
   get unchecked(): Unchecked[] {

@@ -33,6 +33,8 @@ interface Gap {
 const FILING_MS = 2000;
 /** Kyverno renews its Lease six times within the Lease's duration. */
 const RENEWALS_A_DURATION = 6;
+/** A container that restarts takes its Lease up again as the same holder, so a late renewal is the only sign. */
+const LATE_RENEWAL = 1.4;
 /** An event waits no longer than this for the next renewal. */
 const LONGEST_WAIT_MS = 15_000;
 const MOST_GAPS = 100;
@@ -149,7 +151,7 @@ export class WebhookMonitor {
     const now = this.context.cluster.clock.now();
     const period = lease.durationMs / RENEWALS_A_DURATION;
     if (!before) this.#knownSince = lease.acquiredAt ?? 0;
-    else if (lease.holder !== before.holder || renewedAt - (before.renewedAt ?? 0) > 3 * period)
+    else if (lease.holder !== before.holder || renewedAt - (before.renewedAt ?? 0) > LATE_RENEWAL * period)
       this.#addGap({ from: this.#heardAt - FILING_MS, to: now, closedAt: this.#heardAt + 1.5 * period });
     this.#heardAt = before ? now : Math.min(now, renewedAt);
   };

@@ -50,8 +50,8 @@ export class RequestGroup {
 }
 
 function groupKey(request: UpdateRequest): string {
-  const { type, state, retryCount, asksToDelete, deletedAt, ownCause, policyKey } = request;
-  return `${type} ${state} ${retryCount} ${asksToDelete} ${deletedAt === undefined} ${ownCause.key} ${policyKey}`;
+  const { type, state, retryCount, asksToDelete, deletedAt, ownCause, policyKey, heldBy } = request;
+  return `${type} ${state} ${retryCount} ${asksToDelete} ${deletedAt === undefined} ${heldBy.length} ${ownCause.key} ${policyKey}`;
 }
 
 /** The requests and their history in groups, so that a count or a page costs as much as there are groups. */

@@ -125,7 +125,8 @@ export class UpdateRequestController extends Controller {
 
   /** A request to delete what a policy generated is expected to outlive that policy. */
   causeOf(request: UpdateRequest): Cause {
-    const { ownCause, state, asksToDelete, deletedAt } = request;
+    const { ownCause, state, asksToDelete, deletedAt, heldBy } = request;
+    if (heldBy.length > 0) return HELD;
     if ((state !== 'PENDING' && state !== 'FAILED') || asksToDelete || deletedAt !== undefined) return ownCause;
     const kind = policyNamedBy(request)?.kind;
     return kind && !this.policyOf(request) && this.policyCache.isSynced([kind]) ? MISSING_POLICY : ownCause;
@@ -184,7 +185,6 @@ export class UpdateRequestController extends Controller {
       this.#requests.put(value.uid, {
         ...value,
         heldBy: [],
-        ownCause: value.ownCause === HELD ? WAITING : value.ownCause,
         object: undefined,
         deletedAt: this.context.cluster.clock.now(),
       });

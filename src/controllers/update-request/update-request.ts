@@ -12,7 +12,7 @@ import {
 } from '../../kube/json.js';
 import { type Identity, identityOf } from '../../kube/object.js';
 import { compareText } from '../../kube/sorted-set.js';
-import { type Cause, causeOfFailure, FINISHED, HELD, NO_STATUS, otherFailure, unknownValue, WAITING } from './cause.js';
+import { type Cause, causeOfFailure, FINISHED, NO_STATUS, otherFailure, unknownValue, WAITING } from './cause.js';
 
 export const UPDATE_REQUESTS = { group: 'kyverno.io', resource: 'updaterequests' };
 
@@ -176,7 +176,7 @@ export function readUpdateRequest(object: JsonRecord): UpdateRequest {
     generatedResources: asRecords(status.generatedResources).map(readReference),
     asksToDelete,
     undoesOutput: readUndoing(spec, type, asksToDelete),
-    ownCause: heldBy.length > 0 ? HELD : readCause(object, type, state),
+    ownCause: readCause(object, type, state),
   };
 }
 

@@ -14,7 +14,7 @@ import { judgeRule } from './applicability.js';
 import { withContext } from './context.js';
 import { mutateObject } from './mutate.js';
 import { readsOfRule } from './reads.js';
-import { type Scope, triggerScope } from './scope.js';
+import { imagesOf, type Scope, triggerScope } from './scope.js';
 
 type Work = 'validate' | 'mutate' | 'mutate-existing' | 'generate' | 'verifyImages';
 
@@ -43,7 +43,7 @@ function judgeImages(scope: Scope, rule: JsonRecord, question: Question): Verdic
   if (workOf(rule) !== 'verifyImages') return YES;
   if (lacks(question, 'body')) return unknown('IMAGE', `it ${dependsOn('body')}`);
   if (isRecord(rule.imageExtractors)) return unknown('IMAGE', 'its imageExtractors are not evaluated');
-  const images = Object.values(asRecord(scope.data.images))
+  const images = Object.values(imagesOf(question.object, scope.environment.reader.config().defaultRegistry))
     .flatMap((group) => Object.values(asRecord(group)))
     .map((image) => textAt(image, 'reference'));
   const entries = asRecords(rule.verifyImages).map((entry) => ({
@@ -102,7 +102,7 @@ async function judgeAdmission(
 ): Promise<Verdict> {
   const judged = await judgeRule(scope, policy, rule, question);
   if (judged.result === 'unmatched' && ['KIND', 'SUBRESOURCE'].includes(judged.cause)) return judged;
-  const images = scope.environment.budget.run(() => judgeImages(scope, rule, question));
+  const images = await attempt('IMAGE', () => scope.environment.budget.run(() => judgeImages(scope, rule, question)));
   return every([judgeOperation(rule, question), judged, images]);
 }
 

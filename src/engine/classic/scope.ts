@@ -101,7 +101,7 @@ function explain(error: unknown, written: string): string {
   return error instanceof PolicyError ? error.message : 'a value is not valid';
 }
 
-function imagesOf(object: JsonRecord, defaultRegistry: string): JsonRecord {
+export function imagesOf(object: JsonRecord, defaultRegistry: string): JsonRecord {
   const paths = [['spec'], ['spec', 'template', 'spec'], ['spec', 'jobTemplate', 'spec', 'template', 'spec']];
   const path = paths.find((candidate) => at(object, ...candidate, 'containers')) ?? [];
   const groups = ['initContainers', 'containers', 'ephemeralContainers'].flatMap((group) => {

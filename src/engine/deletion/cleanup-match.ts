@@ -5,7 +5,7 @@ import { descriptionsOf, kindsOf } from '../classic-rule.js';
 import { judgePreconditions } from '../classic/applicability.js';
 import { withContext } from '../classic/context.js';
 import { matchRule } from '../classic/match.js';
-import { Scope, triggerScope } from '../classic/scope.js';
+import { imagesOf, Scope } from '../classic/scope.js';
 import type { Environment } from '../environment.js';
 import { UnsupportedError } from '../plan.js';
 import type { PolicyDefinition } from '../policy.js';
@@ -59,7 +59,7 @@ function scopeOf(environment: Environment, spec: JsonRecord, question: Question)
   const own = {
     target: question.object,
     request: { namespace: identityOf(question.object).namespace },
-    images: triggerScope(environment, question).data.images,
+    images: imagesOf(question.object, environment.reader.config().defaultRegistry),
   };
   const shared = Object.keys(own).reduce(
     (scope, name) =>

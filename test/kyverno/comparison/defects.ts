@@ -9,7 +9,8 @@ const TRIGGER_LABELS = ['generate.kyverno.io/trigger-namespace', 'generate.kyver
 
 /**
  * Where the clusters may differ, because Kyverno is wrong. `title` is the defect's row in docs/kyverno-comparison.md.
- * For each case that shows it, `cases` says how the lines that `compare` gives begin. Each must occur, and no other.
+ * For each case that shows it, `cases` says how the lines that `compare` gives begin. Each must occur, and
+ * no other but those under `sometimes`.
  */
 export const DEFECTS = [
   {
@@ -57,10 +58,11 @@ export const DEFECTS = [
     cases: {
       'lib-kubeops-config-syncer-secret-generation-from-rancher-capi': [
         'step 10 failed',
-        'step 13 failed',
         'Secret kubed/kubed ',
       ].map((start) => `${BEHIND}: ${start}`),
     },
+    // The second trigger comes a moment after the policy. If the webhook hears of it, its request overwrites as Kyverno's does.
+    sometimes: [`${BEHIND}: step 13 failed`],
   },
   {
     title: 'Loses track of a source whose name has over 63 characters',
@@ -93,3 +95,4 @@ export const DEFECTS = [
 ];
 
 export const expectedOf = (name) => DEFECTS.flatMap(({ cases }) => cases[name] ?? []);
+export const toleratedOf = (name) => DEFECTS.flatMap(({ cases, sometimes = [] }) => (cases[name] ? sometimes : []));
