@@ -19,14 +19,26 @@ export async function drift({ tiny, rounds, size }, keep) {
   const count = size ?? (tiny ? 10 : 10_000);
   const cluster = await keep(startCluster());
   const { admin } = cluster;
-  const generate = { apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', data: { spec: SPEC }, synchronize: true, generateExisting: true };
-  await cluster.apply(generating('deny', { match: { any: [{ resources: { kinds: ['Namespace'], names: ['team-*'] } }] }, generate }));
+  const generate = {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'NetworkPolicy',
+    data: { spec: SPEC },
+    synchronize: true,
+    generateExisting: true,
+  };
+  await cluster.apply(
+    generating('deny', { match: { any: [{ resources: { kinds: ['Namespace'], names: ['team-*'] } }] }, generate }),
+  );
   // One in a hundred is missing, and one in a hundred is different.
   await inParallel(count, async (index) => {
     const trigger = await admin.create('/api/v1/namespaces', { metadata: { name: `team-${index}` } });
-    const metadata = { name: 'deny', labels: outputLabels({ namespace: '', name: 'deny', rule: 'r' }, NAMESPACES, trigger) };
+    const metadata = {
+      name: 'deny',
+      labels: outputLabels({ namespace: '', name: 'deny', rule: 'r' }, NAMESPACES, trigger),
+    };
     const spec = index % 100 === 1 ? { ...SPEC, policyTypes: ['Ingress'] } : SPEC;
-    if (index % 100 !== 0) await admin.create(`/apis/networking.k8s.io/v1/namespaces/team-${index}/networkpolicies`, { metadata, spec });
+    if (index % 100 !== 0)
+      await admin.create(`/apis/networking.k8s.io/v1/namespaces/team-${index}/networkpolicies`, { metadata, spec });
   });
   const kygraph = await keep(startKygraph(cluster.kubeconfig));
   await delay(6000);
@@ -44,7 +56,9 @@ export async function drift({ tiny, rounds, size }, keep) {
       await listObjects(admin, { type: OUTPUTS, labelSelector: OUTPUT_SELECTOR }, () => undefined);
     }),
   });
-  console.log(`Drift of a synchronised NetworkPolicy in ${count} namespaces, orphans included, against listing and parsing both\n`);
+  console.log(
+    `Drift of a synchronised NetworkPolicy in ${count} namespaces, orphans included, against listing and parsing both\n`,
+  );
   report(results, {
     'Time, ratio': (round) => round.drift / round.list,
     'Drift, seconds': (round) => round.drift,

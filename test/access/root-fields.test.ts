@@ -87,7 +87,10 @@ const onRun = (document) => async (client) => {
   const { run, error } = await client.field(document, { input: { id: ids.run } });
   return error?.code ?? run.state;
 };
-const reported = ({ nodes }) => nodes.filter(({ code }) => code === 'reports-stale').flatMap(({ subjects }) => subjects.map(({ namespace }) => namespace));
+const reported = ({ nodes }) =>
+  nodes
+    .filter(({ code }) => code === 'reports-stale')
+    .flatMap(({ subjects }) => subjects.map(({ namespace }) => namespace));
 const loops = () => ['hash/configmaps.v1', 'context/maps'];
 const expiries = () => both.map((name) => ids[name].id);
 const inBoth = { filter: { namespaces: both } };
@@ -217,7 +220,14 @@ const TABLE = {
     'NOT_FOUND,NOT_FOUND',
   ],
 
-  explainObject: [lookup('query ($object: ObjectInput!) { explainObject(object: $object) { gaps } }', (name) => ({ object: { type: 'cm', namespace: name, name } })), both, ['mine'], []],
+  explainObject: [
+    lookup('query ($object: ObjectInput!) { explainObject(object: $object) { gaps } }', (name) => ({
+      object: { type: 'cm', namespace: name, name },
+    })),
+    both,
+    ['mine'],
+    [],
+  ],
   findings: [async (client) => reported(await client.field(FINDINGS)), both, ['mine'], []],
   // No rule generates here. The tests of drift have a tenant's view of some.
   drift: [async (client) => (await client.field(DRIFT)).visibility, 'FULL', 'PARTIAL', 'PARTIAL'],

@@ -127,7 +127,9 @@ describe('without a server', () => {
     expect(items.map(({ name }) => name)).toEqual(['named', 'sweep']);
     const calls = proxy.requests.map(({ method, path }) => `${method} ${path}`);
     expect(calls).toContain('GET /apis/kyverno.io/v1/clusterpolicies');
-    expect(calls.join('\n')).not.toMatch(/pods|secrets|updaterequests|globalcontextentries|^(?!GET|POST .*selfsubjectaccessreviews)/m);
+    expect(calls.join('\n')).not.toMatch(
+      /pods|secrets|updaterequests|globalcontextentries|^(?!GET|POST .*selfsubjectaccessreviews)/m,
+    );
   });
 
   test('a missing right is named, and is not taken for an empty list', async () => {

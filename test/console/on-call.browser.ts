@@ -34,7 +34,9 @@ const world = useKygraph({
     namespace('many'),
   ],
   prepare: ({ cluster }) =>
-    inParallel(120, (index) => cluster.admin.create('/api/v1/namespaces/many/serviceaccounts', { metadata: { name: `old-${1000 + index}` } })),
+    inParallel(120, (index) =>
+      cluster.admin.create('/api/v1/namespaces/many/serviceaccounts', { metadata: { name: `old-${1000 + index}` } }),
+    ),
 });
 const openUrl = useBrowser();
 const open = (route, options = {}) => openUrl(`${world.kygraph.url}/#/${route}`, options);
@@ -45,7 +47,10 @@ describe('a bulk cancel', () => {
   test('states the filter that was typed a moment before', async () => {
     const page = await open('backlog');
     await shows(page, 'ur-b');
-    await page.getByRole('searchbox', { name: 'Policy' }).or(page.getByRole('textbox', { name: 'Policy' })).fill('quota');
+    await page
+      .getByRole('searchbox', { name: 'Policy' })
+      .or(page.getByRole('textbox', { name: 'Policy' }))
+      .fill('quota');
     await button(page, 'Cancel matching…').click();
     const action = dialog(page, 'Cancel requests in bulk');
     await shows(action, 'Filter: policy is "quota".');
@@ -83,7 +88,10 @@ test('a change in flight says so, and a refusal that comes after its dialog has 
   const action = dialog(page, 'Cancel request ur-a');
   await action.getByLabel('Delete the request ur-a').check();
   let refuse;
-  const held = world.proxy.inject(({ method }) => method === 'DELETE', (response) => (refuse = () => response.writeHead(403).end('{}')));
+  const held = world.proxy.inject(
+    ({ method }) => method === 'DELETE',
+    (response) => (refuse = () => response.writeHead(403).end('{}')),
+  );
   onTestFinished(held.lift);
   await button(action, 'Cancel request').click();
   await shows(action, 'The change is on its way');
@@ -97,7 +105,10 @@ test('a change in flight says so, and a refusal that comes after its dialog has 
 
 test('a refused dry run can be tried again, and a stop says that a restart lifts it and who made it', async () => {
   const page = await open('backlog?request=ur-b');
-  const refusal = world.proxy.inject(({ method }) => method === 'PATCH', (response) => response.writeHead(403).end('{}'));
+  const refusal = world.proxy.inject(
+    ({ method }) => method === 'PATCH',
+    (response) => response.writeHead(403).end('{}'),
+  );
   await button(dialog(page, 'ur-b'), 'Requeue…').click();
   await shows(page, 'Refused.');
   refusal.lift();
@@ -152,7 +163,9 @@ test('a bar of the timeline lists just its objects, and an open report is in the
 
 test('a kind that is not served spoils only its own part of a paste', async () => {
   const page = await open('policies?from=manifest');
-  await page.getByLabel('Manifest').fill('{apiVersion: no.example/v1, kind: Nothing}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}');
+  await page
+    .getByLabel('Manifest')
+    .fill('{apiVersion: no.example/v1, kind: Nothing}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}');
   await button(page, 'Check').click();
   await shows(page, 'Object 1: The cluster does not serve');
   await shows(page, 'Create ConfigMap default/a: 1 rule applies');
@@ -176,7 +189,9 @@ test("a deleting policy's preview is paged and follows an edit, and a draft can 
   await shows(page, /^1 of \d+ objects$/);
 
   await page.goto(`${world.kygraph.url}/#/deletions`);
-  await page.getByLabel('A deleting or cleanup policy').fill(JSON.stringify({ ...sweep, spec: { ...sweep.spec, conditions } }));
+  await page
+    .getByLabel('A deleting or cleanup policy')
+    .fill(JSON.stringify({ ...sweep, spec: { ...sweep.spec, conditions } }));
   await button(page, 'Preview').click();
   await shows(page, 'many/old-1007');
 });

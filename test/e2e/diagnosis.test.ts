@@ -229,7 +229,10 @@ describe('matchPolicies', () => {
     });
     expect(new Set(answer.rules.map((row) => row.policy.name))).toEqual(new Set(['limits', 'lookups']));
     expect(answer.appliesCount + answer.unknownCount + answer.doesNotApplyCount).toBe(answer.rules.length);
-    expect(answer.notes).toEqual([expect.stringMatching(/^Policies that you may not list are hidden/), 'Only the PolicyExceptions that you may list are counted.']);
+    expect(answer.notes).toEqual([
+      expect.stringMatching(/^Policies that you may not list are hidden/),
+      'Only the PolicyExceptions that you may list are counted.',
+    ]);
   });
 
   test('leaves only the one rule unknown when its look-up fails', async () => {
@@ -311,7 +314,7 @@ describe('previewTtl', () => {
     expect(messages(policy)).toContain('You may not list configmaps across the cluster');
   });
 
-  test("takes a policy that is not stored, and runs its expressions only for a caller who may have that", async () => {
+  test('takes a policy that is not stored, and runs its expressions only for a caller who may have that', async () => {
     const of = async (spec) => (await preview({ policyManifest: sweeper('DeletingPolicy', 'new', spec) })).policy;
     expect(await of({})).toMatchObject({ selectedCount: 6, unknownCount: 0 });
     expect(await of(unlessKept)).toMatchObject({ selectedCount: 4, unknownCount: 1 });

@@ -9,7 +9,9 @@ import { configMap, namespace, rule } from '../support/objects.js';
 import { launch } from '../support/process.js';
 
 const SETTLED_MS = 6100;
-const only = (label) => ({ any: [{ resources: { kinds: ['Namespace'], selector: { matchLabels: { [label]: 'yes' } } } }] });
+const only = (label) => ({
+  any: [{ resources: { kinds: ['Namespace'], selector: { matchLabels: { [label]: 'yes' } } } }],
+});
 const making = (name, generate = {}, more = {}) => generating(name, { generate, match: only(name), ...more });
 const wanting = (name, ...policies) => namespace(name, Object.fromEntries(policies.map((one) => [one, 'yes'])));
 const inCel = celGenerating('in-cel');
@@ -20,7 +22,10 @@ const POLICIES = [
   making('synced', { synchronize: true }),
   making('loose'),
   making('cloned', { data: undefined, synchronize: true, clone: { namespace: 'default', name: 'absent' } }),
-  making('timed', { synchronize: true, data: { data: { at: '{{ time_now_utc() }}', chance: "{{ random('[a-z]{20}') }}" } } }),
+  making('timed', {
+    synchronize: true,
+    data: { data: { at: '{{ time_now_utc() }}', chance: "{{ random('[a-z]{20}') }}" } },
+  }),
   making('secret', { kind: 'Secret', synchronize: true, data: { stringData: { password: 'hunter2' } } }),
   making('doomed'),
   inCel,
@@ -31,7 +36,8 @@ let admin;
 const drift = (filter = {}, client = admin) => client.field(DRIFT, { filter });
 const of = async (policy, more = {}) => (await drift({ policyNames: [policy], ...more })).nodes;
 const lines = (nodes) => nodes.map(({ state, resource }) => `${state} ${resource.namespace}/${resource.name}`);
-const requests = async () => (await world.cluster.admin.get('/apis/kyverno.io/v2/namespaces/kyverno/updaterequests')).items;
+const requests = async () =>
+  (await world.cluster.admin.get('/apis/kyverno.io/v2/namespaces/kyverno/updaterequests')).items;
 
 /** Has a kygraph that writes carry out every request that is filed. */
 async function processRequests() {
@@ -48,22 +54,35 @@ beforeAll(async () => {
   await delay(1500);
   const names = POLICIES.map(({ metadata }) => metadata.name).filter((name) => name !== 'cloned');
   const [served, edited] = await cluster.applyAll(['served', 'edited'].map((name) => wanting(name, ...names)));
-  await cluster.applyAll([wanting('skipped', 'synced', 'loose', 'cloned', 'in-cel'), wanting('taken', 'synced'), configMap('synced', { namespace: 'taken' })]);
-  await cluster.applyAll(names.map((name) => filed(name, name === 'in-cel' ? 'cel-generate' : 'generate', name, [served, edited])));
+  await cluster.applyAll([
+    wanting('skipped', 'synced', 'loose', 'cloned', 'in-cel'),
+    wanting('taken', 'synced'),
+    configMap('synced', { namespace: 'taken' }),
+  ]);
+  await cluster.applyAll(
+    names.map((name) => filed(name, name === 'in-cel' ? 'cel-generate' : 'generate', name, [served, edited])),
+  );
   await processRequests();
-  for (const name of ['synced', 'loose', 'in-cel']) await cluster.patch(configMap(name, { namespace: 'edited' }), { data: { for: 'me' } });
-  await cluster.patch({ ...configMap('secret', { namespace: 'edited' }), kind: 'Secret' }, { stringData: { password: 'letmein' } });
+  for (const name of ['synced', 'loose', 'in-cel'])
+    await cluster.patch(configMap(name, { namespace: 'edited' }), { data: { for: 'me' } });
+  await cluster.patch(
+    { ...configMap('secret', { namespace: 'edited' }), kind: 'Secret' },
+    { stringData: { password: 'letmein' } },
+  );
   await cluster.delete(configMap('loose', { namespace: 'served' }));
   await cluster.delete(POLICIES[5]);
   await delay(SETTLED_MS);
 });
 
-test.each(['synced', 'in-cel'])('%s output is missing or different, but not for an older trigger or a name that is taken', async (name) => {
-  const nodes = await of(name);
-  expect(lines(nodes)).toEqual([`DIFFERENT edited/${name}`, `MISSING skipped/${name}`]);
-  expect(nodes[0].changes).toEqual([{ path: '/data/for', before: 'me', after: 'edited' }]);
-  expect(nodes[1].trigger).toEqual({ kind: 'Namespace', name: 'skipped' });
-});
+test.each(['synced', 'in-cel'])(
+  '%s output is missing or different, but not for an older trigger or a name that is taken',
+  async (name) => {
+    const nodes = await of(name);
+    expect(lines(nodes)).toEqual([`DIFFERENT edited/${name}`, `MISSING skipped/${name}`]);
+    expect(nodes[0].changes).toEqual([{ path: '/data/for', before: 'me', after: 'edited' }]);
+    expect(nodes[1].trigger).toEqual({ kind: 'Namespace', name: 'skipped' });
+  },
+);
 
 test('unsynchronised output that was never made is missing, and what someone edited or deleted is not', async () => {
   expect(lines(await of('loose', { includeUncertain: true }))).toEqual(['MISSING skipped/loose']);
@@ -71,14 +90,25 @@ test('unsynchronised output that was never made is missing, and what someone edi
 });
 
 test('a kygraph that was not there to see it says that it cannot tell, and lists those only when asked', async () => {
-  const get = (...flags) => launch(['get', 'drift', '-A', '--policy', 'loose', '--kubeconfig', world.cluster.kubeconfig, ...flags]).exited;
-  expect(await get()).toMatchObject({ code: 0, stdout: '', stderr: expect.stringContaining('2 more objects are absent') });
-  expect((await get('--uncertain')).stdout).toMatch(/served +configmap\/loose +uncertain.*\nskipped +configmap\/loose +uncertain/);
+  const get = (...flags) =>
+    launch(['get', 'drift', '-A', '--policy', 'loose', '--kubeconfig', world.cluster.kubeconfig, ...flags]).exited;
+  expect(await get()).toMatchObject({
+    code: 0,
+    stdout: '',
+    stderr: expect.stringContaining('2 more objects are absent'),
+  });
+  expect((await get('--uncertain')).stdout).toMatch(
+    /served +configmap\/loose +uncertain.*\nskipped +configmap\/loose +uncertain/,
+  );
 });
 
 test('a missing clone source is the cause, and regenerating is refused until it is there', async () => {
   const [node] = await of('cloned');
-  expect(node).toMatchObject({ state: 'MISSING', resource: { namespace: 'skipped', name: 'cloned' }, cause: expect.stringContaining('default/absent was not found') });
+  expect(node).toMatchObject({
+    state: 'MISSING',
+    resource: { namespace: 'skipped', name: 'cloned' },
+    cause: expect.stringContaining('default/absent was not found'),
+  });
   expect((await admin.mutate(REGENERATE, { ids: [node.id] })).error.code).toBe('INVALID_STATE');
 });
 
@@ -119,18 +149,33 @@ test("a tenant sees its namespace's drift without what the policy says, and may 
 });
 
 test('explain tells what made an object, and what its trigger set off or should have', async () => {
-  const explain = async (...words) => (await launch(['explain', ...words, '--server', world.kygraph.url, '--token', world.cluster.plane.token]).exited).stdout;
+  const explain = async (...words) =>
+    (await launch(['explain', ...words, '--server', world.kygraph.url, '--token', world.cluster.plane.token]).exited)
+      .stdout;
   const output = await explain('cm/synced', '-n', 'edited');
   expect(output).toMatch(/Made by\n +clusterpolicy\/synced, rule r, for namespace\/edited\.\n +It is synchronised/);
   expect(output).toMatch(/Will be deleted by\n +It is synchronised, and goes with its trigger, Namespace edited\./);
   expect(await explain('ns/served')).toMatch(/Set off\n(.*\n)* +configmap\/in-cel in served, by in-cel\n/);
-  expect(await explain('ns/skipped')).toMatch(/configmap\/cloned in skipped is missing, by cloned, rule r\. The rule fails/);
+  expect(await explain('ns/skipped')).toMatch(
+    /configmap\/cloned in skipped is missing, by cloned, rule r\. The rule fails/,
+  );
 });
 
 test('it is a finding for each policy, and regenerate mends it after a dry run that files nothing', async () => {
   const { next } = await findingsOf(() => admin).named('output-missing', /^1 object that synced should have generated/);
   expect(next).toBe('regenerate --policy synced -n skipped');
-  const run = (...flags) => launch(['regenerate', '-A', '--policy', 'synced,in-cel,loose', '--server', world.kygraph.url, '--token', world.cluster.plane.token, ...flags]).exited;
+  const run = (...flags) =>
+    launch([
+      'regenerate',
+      '-A',
+      '--policy',
+      'synced,in-cel,loose',
+      '--server',
+      world.kygraph.url,
+      '--token',
+      world.cluster.plane.token,
+      ...flags,
+    ]).exited;
   expect((await run('--dry-run')).stdout).toContain('configmap/synced in skipped requested (dry run)');
   expect((await run()).code).toBe(2);
   expect(await requests()).toEqual([]);

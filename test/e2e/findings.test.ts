@@ -5,9 +5,26 @@ import { untilAggregated } from '../../src/sandbox/kyverno/readiness.js';
 import { generating } from '../support/background.js';
 import { certificatesFor, FINDINGS, findingsOf, manifestOf } from '../support/findings.js';
 import { useKygraph } from '../support/fixture.js';
-import { celPolicy, configMap, entry, expiring, namespace, policy, request, rule, TTL, validateRule } from '../support/objects.js';
+import {
+  celPolicy,
+  configMap,
+  entry,
+  expiring,
+  namespace,
+  policy,
+  request,
+  rule,
+  TTL,
+  validateRule,
+} from '../support/objects.js';
 import { launch } from '../support/process.js';
-import { deploymentOf, leaseOf, policyError, recordedInstallation, webhookConfigurations } from '../support/recorded-kyverno.js';
+import {
+  deploymentOf,
+  leaseOf,
+  policyError,
+  recordedInstallation,
+  webhookConfigurations,
+} from '../support/recorded-kyverno.js';
 
 const world = useKygraph({
   objects: [...recordedInstallation(), namespace('shop'), namespace('bank')],
@@ -52,7 +69,11 @@ describe('a controller', () => {
     const events = [];
     const stop = admin().transports.ws.subscribe(
       { query: 'subscription { findingEvents { nodes { code } } }' },
-      { next: ({ data }) => events.push(data.findingEvents.nodes.map(({ code }) => code)), error: () => undefined, complete: () => undefined },
+      {
+        next: ({ data }) => events.push(data.findingEvents.nodes.map(({ code }) => code)),
+        error: () => undefined,
+        complete: () => undefined,
+      },
     );
     onTestFinished(stop);
     await expect.poll(() => events.length).toBe(1);
@@ -61,13 +82,20 @@ describe('a controller', () => {
     const finding = await named('admission-controller-down', /These writes fail.*configmaps/);
     expect(finding).toMatchObject({ severity: 'CRITICAL', sinceRecorded: true });
     expect(finding.remedy).toContain('kubectl rollout restart deployment/kyverno-admission-controller -n kyverno');
-    expect(await world.kygraph.metric('kygraph_findings{code="admission-controller-down",severity="critical"}')).toBe(1);
-    expect(await status('-o', 'json')).toMatchObject({ code: 3, findings: expect.arrayContaining([expect.objectContaining({ id: finding.id })]) });
+    expect(await world.kygraph.metric('kygraph_findings{code="admission-controller-down",severity="critical"}')).toBe(
+      1,
+    );
+    expect(await status('-o', 'json')).toMatchObject({
+      code: 3,
+      findings: expect.arrayContaining([expect.objectContaining({ id: finding.id })]),
+    });
     expect(events.at(-1)).toContain('admission-controller-down');
 
     await world.cluster.apply(leaseOf('admission'));
     await cleared();
-    expect(await world.kygraph.metric('kygraph_findings{code="admission-controller-down",severity="critical"}')).toBe(0);
+    expect(await world.kygraph.metric('kygraph_findings{code="admission-controller-down",severity="critical"}')).toBe(
+      0,
+    );
   });
 
   test.each(['background', 'reports', 'cleanup'])('%s that is down is a warning', async (controller) => {
@@ -90,11 +118,18 @@ describe('a controller', () => {
   test('one whose Pod keeps crashing is restarting', async () => {
     const { metadata, spec } = deploymentOf('reports');
     const container = { name: 'controller', image: 'registry.example/kyverno:1' };
-    const crashing = await make({ apiVersion: 'v1', kind: 'Pod', metadata: { ...metadata, name: 'crashing' }, spec: { containers: [container] } });
+    const crashing = await make({
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: { ...metadata, name: 'crashing' },
+      spec: { containers: [container] },
+    });
     const lastState = { terminated: { exitCode: 137, reason: 'OOMKilled', finishedAt: new Date().toISOString() } };
     const containerStatuses = [{ ...container, imageID: '', ready: true, restartCount: spec.replicas + 4, lastState }];
     await world.cluster.patch(crashing, { status: { containerStatuses } }, 'status');
-    expect((await named('reports-controller-restarting', /5 times \(OOMKilled/)).remedy).toMatch(/^Raise its memory limit/);
+    expect((await named('reports-controller-restarting', /5 times \(OOMKilled/)).remedy).toMatch(
+      /^Raise its memory limit/,
+    );
   });
 });
 
@@ -102,7 +137,10 @@ describe('a webhook', () => {
   const isAdmission = (name) => !/cleanup|ttl/.test(name);
 
   async function serving({ ca, cert, key }) {
-    const server = createServer({ cert, key }, (socket) => socket.on('error', () => undefined).end()).listen(0, '127.0.0.1');
+    const server = createServer({ cert, key }, (socket) => socket.on('error', () => undefined).end()).listen(
+      0,
+      '127.0.0.1',
+    );
     await once(server, 'listening');
     onTestFinished(() => void server.close());
     restoring(webhookConfigurations());
@@ -116,23 +154,34 @@ describe('a webhook', () => {
     [3, 'webhook-certificate-expiring', 'WARNING'],
   ])('with a certificate for %i days is %s', async (days, code, severity) => {
     await serving(certificatesFor(days));
-    expect(await named(code, /serving certificate/)).toMatchObject({ severity, remedy: expect.stringContaining('kubectl delete secret') });
+    expect(await named(code, /serving certificate/)).toMatchObject({
+      severity,
+      remedy: expect.stringContaining('kubectl delete secret'),
+    });
   });
 
   test('whose certificate another authority signed is untrusted', async () => {
     await serving({ ...certificatesFor(100), ca: certificatesFor(100).ca });
-    expect((await status('-o', 'json')).findings[0]).toMatchObject({ code: 'webhook-certificate-untrusted', severity: 'CRITICAL' });
+    expect((await status('-o', 'json')).findings[0]).toMatchObject({
+      code: 'webhook-certificate-untrusted',
+      severity: 'CRITICAL',
+    });
   });
 
   test('whose Service has no ready endpoint is critical, until it has one', async () => {
-    const service = ({ url }) => ({ service: { namespace: 'kyverno', name: 'kyverno-svc', path: new URL(url).pathname } });
+    const service = ({ url }) => ({
+      service: { namespace: 'kyverno', name: 'kyverno-svc', path: new URL(url).pathname },
+    });
     const replace = async (configurations) => {
       for (const configuration of configurations) await world.cluster.delete(configuration);
       await world.cluster.applyAll(configurations);
     };
     onTestFinished(() => replace(webhookConfigurations()));
     await replace(webhookConfigurations((config, name) => (isAdmission(name) ? service(config) : config)));
-    expect((await status('-o', 'json')).findings[0]).toMatchObject({ code: 'webhook-no-endpoints', severity: 'CRITICAL' });
+    expect((await status('-o', 'json')).findings[0]).toMatchObject({
+      code: 'webhook-no-endpoints',
+      severity: 'CRITICAL',
+    });
     await make({
       apiVersion: 'discovery.k8s.io/v1',
       kind: 'EndpointSlice',
@@ -144,9 +193,12 @@ describe('a webhook', () => {
   });
 
   test('that is missing for an enforcing policy is named, and one that is there is not', async () => {
-    const enforcing = (name, kind) => policy(name, [validateRule('r', [kind], { failureAction: 'Enforce' })], { background: false });
+    const enforcing = (name, kind) =>
+      policy(name, [validateRule('r', [kind], { failureAction: 'Enforce' })], { background: false });
     await make(enforcing('covered', 'ConfigMap'), enforcing('uncovered', 'Service'));
-    expect((await named('webhook-missing', /Service/)).subjects).toEqual([{ kind: 'ClusterPolicy', namespace: null, name: 'uncovered' }]);
+    expect((await named('webhook-missing', /Service/)).subjects).toEqual([
+      { kind: 'ClusterPolicy', namespace: null, name: 'uncovered' },
+    ]);
   });
 });
 
@@ -155,15 +207,22 @@ describe('a missing right is one finding, which its ClusterRole clears', () => {
     const finding = await named('missing-permission', summary);
     expect(await grave()).toHaveLength(1);
     const role = manifestOf(finding);
-    expect(Object.keys(role.metadata.labels)).toEqual(labels.map((to) => `rbac.kyverno.io/aggregate-to-${to}-controller`));
+    expect(Object.keys(role.metadata.labels)).toEqual(
+      labels.map((to) => `rbac.kyverno.io/aggregate-to-${to}-controller`),
+    );
     await make(role);
     await cleared();
     return { finding, role };
   }
 
   test('to generate, however many policies need it', async () => {
-    await make(generating('one', { generate: secrets }), generating('two', { generate: { ...secrets, synchronize: true } }));
-    const { finding, role } = await mend(/background controller may not .* secrets.*one and ClusterPolicy two/, ['background']);
+    await make(
+      generating('one', { generate: secrets }),
+      generating('two', { generate: { ...secrets, synchronize: true } }),
+    );
+    const { finding, role } = await mend(/background controller may not .* secrets.*one and ClusterPolicy two/, [
+      'background',
+    ]);
     expect(finding.subjectCount).toBe(2);
     expect(role.rules).toEqual([rule(['create', 'delete', 'get', 'update'], ['secrets'])]);
   });
@@ -172,9 +231,18 @@ describe('a missing right is one finding, which its ClusterRole clears', () => {
     const context = [{ name: 'known', globalReference: { name: 'services' } }];
     await make(
       entry('services', { kubernetesResource: { version: 'v1', resource: 'services' } }),
-      policy('reads', [{ ...validateRule('r', ['LimitRange'], { failureAction: 'Enforce' }), context, match: { any: [{ resources: { kinds: ['ConfigMap'], names: ['none'] } }] } }]),
+      policy('reads', [
+        {
+          ...validateRule('r', ['LimitRange'], { failureAction: 'Enforce' }),
+          context,
+          match: { any: [{ resources: { kinds: ['ConfigMap'], names: ['none'] } }] },
+        },
+      ]),
     );
-    const { finding } = await mend(/admission controller and .*reports controller may not list or watch services.*valid writes are denied/, ['admission', 'reports']);
+    const { finding } = await mend(
+      /admission controller and .*reports controller may not list or watch services.*valid writes are denied/,
+      ['admission', 'reports'],
+    );
     expect(finding.severity).toBe('CRITICAL');
   });
 
@@ -186,10 +254,23 @@ describe('a missing right is one finding, which its ClusterRole clears', () => {
 
 test("a kind that the reports controller may not list takes in the policy's own condition", async () => {
   const validations = [{ expression: 'true' }];
-  const stored = await make(celPolicy('ValidatingPolicy', 'unlisted', ['limitranges'], { validationActions: ['Audit'], validations }));
-  const conditions = [{ type: 'RBACPermissionsGranted', status: 'False', reason: 'Failed', message: 'missing permissions', lastTransitionTime: '2020-01-01T00:00:00Z' }];
+  const stored = await make(
+    celPolicy('ValidatingPolicy', 'unlisted', ['limitranges'], { validationActions: ['Audit'], validations }),
+  );
+  const conditions = [
+    {
+      type: 'RBACPermissionsGranted',
+      status: 'False',
+      reason: 'Failed',
+      message: 'missing permissions',
+      lastTransitionTime: '2020-01-01T00:00:00Z',
+    },
+  ];
   await world.cluster.patch(stored, { status: { conditionStatus: { ready: false, conditions } } }, 'status');
-  await named('missing-permission', /reports controller may not get, list or watch limitranges.*RBACPermissionsGranted is False/);
+  await named(
+    'missing-permission',
+    /reports controller may not get, list or watch limitranges.*RBACPermissionsGranted is False/,
+  );
   expect(await grave()).toHaveLength(1);
 });
 
@@ -204,7 +285,12 @@ test('a failure that Kyverno tells only in an Event is named until the policy is
   const stored = await make(policy('failing', [validateRule('r', ['ConfigMap'])], { background: false }));
   const event = policyError('cel-generate-denied', stored, { reportingController: 'kyverno-mutate' });
   // One that a tenant wrote about a cluster policy counts for nothing.
-  await make(event, { ...event, metadata: { name: 'forged', namespace: 'shop' }, regarding: { ...event.regarding, namespace: 'shop' }, note: 'forged' });
+  await make(event, {
+    ...event,
+    metadata: { name: 'forged', namespace: 'shop' },
+    regarding: { ...event.regarding, namespace: 'shop' },
+    note: 'forged',
+  });
   await named('policy-error', /failed 1 time to apply ClusterPolicy failing.*admission webhook/);
   await expect.poll(() => Date.now() - Date.parse(event.eventTime)).toBeGreaterThan(1100);
   await world.cluster.patch(stored, { spec: { admission: false } });
@@ -215,7 +301,9 @@ test('a backlog is a warning at half the threshold, and critical at it', async (
   const config = configMap('kyverno', { namespace: 'kyverno' });
   onTestFinished(() => world.cluster.patch(config, { data: { updateRequestThreshold: '1000' } }));
   await world.cluster.patch(config, { data: { updateRequestThreshold: '4' } });
-  const requests = [0, 1, 2, 3].map((index) => request(`waiting-${index}`, { requestType: 'generate', deleteDownstream: true }, { state: 'Pending' }));
+  const requests = [0, 1, 2, 3].map((index) =>
+    request(`waiting-${index}`, { requestType: 'generate', deleteDownstream: true }, { state: 'Pending' }),
+  );
   await make(...requests.slice(0, 3));
   const large = await named('backlog-large', /3 update requests wait, against a threshold of 4/);
   await make(requests[3]);
@@ -224,7 +312,11 @@ test('a backlog is a warning at half the threshold, and critical at it', async (
 
 test('a tenant sees the findings about its own namespace, and learns nothing of others', async () => {
   const tenant = await world.cluster.user('tenant', 'shop');
-  await world.cluster.grant(tenant, [rule(['list', 'watch'], ['configmaps']), rule(['list', 'watch'], ['policies'], 'kyverno.io')], 'shop');
+  await world.cluster.grant(
+    tenant,
+    [rule(['list', 'watch'], ['configmaps']), rule(['list', 'watch'], ['policies'], 'kyverno.io')],
+    'shop',
+  );
   await make(
     ...['shop', 'bank'].map((where) => configMap(`${where}-odd`, { namespace: where, labels: { [TTL]: 'soon' } })),
     generating('bank-policy', { generate: secrets }),
@@ -233,7 +325,10 @@ test('a tenant sees the findings about its own namespace, and learns nothing of 
   await named('missing-permission', /bank-policy/);
   const seen = await world.kygraph.as(tenant.token).field(FINDINGS);
   expect(seen.visibility).toBe('PARTIAL');
-  expect(seen.nodes.find(({ code }) => code === 'ttl-label-invalid')).toMatchObject({ subjectCount: 1, subjects: [{ name: 'shop-odd' }] });
+  expect(seen.nodes.find(({ code }) => code === 'ttl-label-invalid')).toMatchObject({
+    subjectCount: 1,
+    subjects: [{ name: 'shop-odd' }],
+  });
   expect(JSON.stringify(seen)).not.toMatch(/bank|secrets|ClusterRole/);
   expect((await all()).length).toBeGreaterThan(seen.nodes.length);
 });
@@ -242,8 +337,14 @@ test('what kygraph may not ask is unchecked, and never an all-clear', async () =
   const reader = await world.cluster.user('reader');
   await world.cluster.grant(reader, [rule(['get', 'list', 'watch'], ['*'], '*')]);
   await make(generating('unreviewed'));
-  const { code, stdout } = await launch(['status', '--kubeconfig', world.cluster.kubeconfigFor({ user: { token: reader.token } })]).exited;
+  const { code, stdout } = await launch([
+    'status',
+    '--kubeconfig',
+    world.cluster.kubeconfigFor({ user: { token: reader.token } }),
+  ]).exited;
   expect(stdout).toMatch(/^Nothing was found, but not everything could be checked\./);
-  expect(stdout).toMatch(/NOT CHECKED\n +The rights of Kyverno's controllers\. kygraph may not create subjectaccessreviews/);
+  expect(stdout).toMatch(
+    /NOT CHECKED\n +The rights of Kyverno's controllers\. kygraph may not create subjectaccessreviews/,
+  );
   expect(code).toBe(4);
 });

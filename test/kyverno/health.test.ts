@@ -6,7 +6,8 @@ import { useWatchedKyverno } from './watched.js';
 
 const world = useWatchedKyverno({ withExamples: true });
 const { grave, named, cleared } = world;
-const reports = () => world.kygraph.field('{ staleReports { examinedCount synced nodes { reasons explanation subject { kind name } } } }');
+const reports = () =>
+  world.kygraph.field('{ staleReports { examinedCount synced nodes { reasons explanation subject { kind name } } } }');
 const each = (work) => Promise.all(Object.values(world.cluster.kyverno).map(work));
 
 /** Looks every two seconds while `work` runs, and gives all that was ever amiss. */
@@ -30,19 +31,29 @@ test('a default install has no warning, nothing unchecked and no stale report', 
   };
   expect(await amissDuring(reported)).toEqual([]);
   expect(await world.kygraph.field(FINDINGS)).toMatchObject({ unchecked: [], synced: true });
-  expect(await world.cli('status')).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Nothing needs attention\./) });
+  expect(await world.cli('status')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^Nothing needs attention\./),
+  });
 });
 
 test('nor has it during a rolling restart and rescans', async () => {
   const times = async () =>
-    (await world.cluster.admin.get('/apis/wgpolicyk8s.io/v1alpha2/namespaces/shop/policyreports')).items.flatMap(({ results }) =>
-      results.filter(({ policy }) => policy === 'require-team-label').map(({ timestamp }) => timestamp.seconds * 1000),
+    (await world.cluster.admin.get('/apis/wgpolicyk8s.io/v1alpha2/namespaces/shop/policyreports')).items.flatMap(
+      ({ results }) =>
+        results
+          .filter(({ policy }) => policy === 'require-team-label')
+          .map(({ timestamp }) => timestamp.seconds * 1000),
     );
   const restart = async () => {
-    await each((controller) => controller.setFlags(controller.name === 'reports' ? ['--backgroundScanInterval=30s'] : ['--v=2']));
+    await each((controller) =>
+      controller.setFlags(controller.name === 'reports' ? ['--backgroundScanInterval=30s'] : ['--v=2']),
+    );
     const restartedAt = Date.now();
     await world.cluster.apply(namespace('after-restart'));
-    await expect.poll(async () => Math.min(...(await times())), { timeout: 150_000 }).toBeGreaterThan(restartedAt + 25_000);
+    await expect
+      .poll(async () => Math.min(...(await times())), { timeout: 150_000 })
+      .toBeGreaterThan(restartedAt + 25_000);
   };
   expect(await amissDuring(restart)).toEqual([]);
 });
@@ -64,7 +75,9 @@ test('with all four controllers dead, each is named, with the reports that a tig
   ]);
   expect(admission.severity).toBe('CRITICAL');
   await named('reports-controller-down', /out of date.*no policy report|no policy report.*out of date/);
-  expect((await reports()).nodes.flatMap(({ reasons }) => reasons)).toEqual(expect.arrayContaining(['POLICY_CHANGED', 'RESULT_MISSING']));
+  expect((await reports()).nodes.flatMap(({ reasons }) => reasons)).toEqual(
+    expect.arrayContaining(['POLICY_CHANGED', 'RESULT_MISSING']),
+  );
   expect(await grave()).toHaveLength(4);
   expect((await world.cli('status')).code).toBe(3);
 

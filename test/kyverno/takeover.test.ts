@@ -19,7 +19,10 @@ const dataOf = async (namespace, name) =>
 const requestsFor = async (name) =>
   (await cluster.admin.get(REQUESTS)).items.filter(({ spec }) => spec.policy === name);
 const writerIs = (writer) =>
-  vi.waitFor(async () => expect((await kygraph.loop('controller/update-request')).writer).toBe(writer), { ...SLOW, interval: 250 });
+  vi.waitFor(async () => expect((await kygraph.loop('controller/update-request')).writer).toBe(writer), {
+    ...SLOW,
+    interval: 250,
+  });
 const create = (object, options?) =>
   cluster.admin.create(`/api/v1/namespaces/${object.metadata.namespace}/configmaps`, object, options);
 

@@ -22,7 +22,11 @@ export function useWatchedKyverno({ withExamples = false } = {}) {
     await untilAggregated(cluster.admin);
     const policies = examples('policies');
     for (const policy of policies.filter(({ metadata }) => !metadata.namespace)) await applyPolicy(cluster, policy);
-    await cluster.applyAll([...examples('workloads'), ...examples('global-context'), ...policies.filter(({ metadata }) => metadata.namespace)]);
+    await cluster.applyAll([
+      ...examples('workloads'),
+      ...examples('global-context'),
+      ...policies.filter(({ metadata }) => metadata.namespace),
+    ]);
   });
   afterAll(async () => {
     await world.kygraph?.stop();

@@ -54,7 +54,9 @@ const matchOf = async (name, manifest, user?) => {
 };
 
 async function settled(name) {
-  await eventually(async () => expect(await loopOf(name)).toMatchObject({ cache: { state: 'SYNCED' }, waitingCount: 0 }));
+  await eventually(async () =>
+    expect(await loopOf(name)).toMatchObject({ cache: { state: 'SYNCED' }, waitingCount: 0 }),
+  );
   await eventually(async () => expect(await requestsFor(name)).toEqual([]));
 }
 

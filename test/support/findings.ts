@@ -34,7 +34,9 @@ export function findingsOf(client) {
       return found;
     },
     cleared: (timeout = 90_000) =>
-      expect.poll(async () => (await grave()).map(({ code, summary }) => `${code}: ${summary}`), { timeout }).toEqual([]),
+      expect
+        .poll(async () => (await grave()).map(({ code, summary }) => `${code}: ${summary}`), { timeout })
+        .toEqual([]),
   };
 }
 
@@ -48,8 +50,12 @@ export function certificatesFor(days) {
     writeFileSync(join(folder, 'extensions'), 'subjectAltName=IP:127.0.0.1');
     openssl('req -x509 -newkey rsa:2048 -nodes -keyout ca.key -out ca.crt -subj /CN=authority -days 365');
     openssl('req -newkey rsa:2048 -nodes -keyout tls.key -out tls.csr -subj /CN=webhook');
-    openssl(`x509 -req -in tls.csr -CA ca.crt -CAkey ca.key -set_serial 1 -extfile extensions -out tls.crt -days ${days}`);
-    const [ca, caKey, cert, key] = ['ca.crt', 'ca.key', 'tls.crt', 'tls.key'].map((name) => readFileSync(join(folder, name), 'utf8'));
+    openssl(
+      `x509 -req -in tls.csr -CA ca.crt -CAkey ca.key -set_serial 1 -extfile extensions -out tls.crt -days ${days}`,
+    );
+    const [ca, caKey, cert, key] = ['ca.crt', 'ca.key', 'tls.crt', 'tls.key'].map((name) =>
+      readFileSync(join(folder, name), 'utf8'),
+    );
     return { ca, caKey, cert, key };
   } finally {
     rmSync(folder, { recursive: true });

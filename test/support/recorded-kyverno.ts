@@ -38,12 +38,20 @@ function rightsOf(controller) {
   const name = `kyverno-${controller}-controller`;
   const labels = { [`rbac.kyverno.io/aggregate-to-${controller}-controller`]: 'true' };
   const writes = controller === 'background' ? ['create', 'update', 'delete'] : [];
-  const object = (kind, suffix, rest) => ({ apiVersion: `${RBAC}/v1`, kind, ...rest, metadata: { name: name + suffix, ...rest.metadata } });
+  const object = (kind, suffix, rest) => ({
+    apiVersion: `${RBAC}/v1`,
+    kind,
+    ...rest,
+    metadata: { name: name + suffix, ...rest.metadata },
+  });
   return [
     object('ClusterRole', '', { aggregationRule: { clusterRoleSelectors: [{ matchLabels: labels }] } }),
     object('ClusterRole', ':core', {
       metadata: { labels },
-      rules: [rule(['get', 'list', 'watch'], ['namespaces']), rule(['get', 'list', 'watch', ...writes], ['configmaps'])],
+      rules: [
+        rule(['get', 'list', 'watch'], ['namespaces']),
+        rule(['get', 'list', 'watch', ...writes], ['configmaps']),
+      ],
     }),
     object('ClusterRoleBinding', '', {
       roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name },
@@ -62,7 +70,9 @@ export const recordedInstallation = () => [
 
 /** A recorded `PolicyError` Event, as if it had just happened to this policy. */
 export function policyError(recordedFor, { kind, metadata }, changes = {}) {
-  const event = recorded('events').find(({ reason, regarding }) => reason === 'PolicyError' && regarding.name === recordedFor);
+  const event = recorded('events').find(
+    ({ reason, regarding }) => reason === 'PolicyError' && regarding.name === recordedFor,
+  );
   return {
     ...event,
     metadata: { name: `${metadata.name}.${Date.now()}`, namespace: metadata.namespace ?? 'default' },

@@ -19,7 +19,8 @@ const rules = [
 function policiesEdited(secondsAgo) {
   const metadata = (name) => ({ namespace: 'shop', name, creationTimestamp: new Date(ago(secondsAgo)).toISOString() });
   const specs = { p: { rules }, unscanned: { rules, background: false } };
-  const named = (_, __, name) => specs[name] && { definition: readPolicy(POLICY_KINDS[1], { metadata: metadata(name), spec: specs[name] }) };
+  const named = (_, __, name) =>
+    specs[name] && { definition: readPolicy(POLICY_KINDS[1], { metadata: metadata(name), spec: specs[name] }) };
   return { named, isSynced: () => true };
 }
 
@@ -31,10 +32,18 @@ const admitted = { policy: 'shop/unscanned', properties: { process: 'admission r
 const mutated = result(9 * HOUR, { rule: 'autogen-label' });
 
 /** By default, beside a reports controller that is running, for a policy and a resource that last changed long ago. */
-function reasonsFor(results, { changedAgo = 20 * HOUR, editedAgo = 20 * HOUR, observed = { watchedSince: Infinity }, unstamped = undefined } = {}) {
+function reasonsFor(
+  results,
+  { changedAgo = 20 * HOUR, editedAgo = 20 * HOUR, observed = { watchedSince: Infinity }, unstamped = undefined } = {},
+) {
   const originOf = originsBy(policiesEdited(editedAgo), true);
   const report = readReport({ group: 'wgpolicyk8s.io' }, { scope: { name: 'web' }, results }, originOf);
-  const evidence = { is: 'present', live: { uid: 'u', createdAt: 0, recordedChange: ago(changedAgo) }, observed, unstamped };
+  const evidence = {
+    is: 'present',
+    live: { uid: 'u', createdAt: 0, recordedChange: ago(changedAgo) },
+    observed,
+    unstamped,
+  };
   const allowance = new Allowance({ isInstalled: true, activeAt: NOW }, [], NOW, 0);
   const changes = { policyChangedAt: () => undefined, sawEditOf: () => false };
   return judge(report, report.claims[0], evidence, { now: NOW, intervalMs: HOUR * 1000, allowance, changes }).reasons;
@@ -52,9 +61,24 @@ test.each([
   ['a result from before its policy was edited', [result(600)], { editedAgo: 60 }, ['POLICY_CHANGED']],
   ['the same, while Kyverno still has time to scan', [result(600)], { editedAgo: 10 }, []],
   ['a resource that was scaled before kygraph started', [result(600)], { unstamped: 'changed' }, ['RESOURCE_CHANGED']],
-  ['a watch that saw no change, whatever the record says', [result(600)], { changedAgo: 60, observed: { watchedSince: 0 } }, []],
-  ['a watch that saw a removal, which the record lacks', [result(600)], { observed: { watchedSince: 0, changedAt: ago(60) } }, ['RESOURCE_CHANGED']],
-  ['a watch that began later than the result', [result(600)], { changedAgo: 300, observed: { watchedSince: ago(120) } }, ['RESOURCE_CHANGED']],
+  [
+    'a watch that saw no change, whatever the record says',
+    [result(600)],
+    { changedAgo: 60, observed: { watchedSince: 0 } },
+    [],
+  ],
+  [
+    'a watch that saw a removal, which the record lacks',
+    [result(600)],
+    { observed: { watchedSince: 0, changedAt: ago(60) } },
+    ['RESOURCE_CHANGED'],
+  ],
+  [
+    'a watch that began later than the result',
+    [result(600)],
+    { changedAgo: 300, observed: { watchedSince: ago(120) } },
+    ['RESOURCE_CHANGED'],
+  ],
   ['a result from admission, which comes just before its change', [result(600)], { changedAgo: 598 }, []],
 ])('judges a report with %s', (_, results, facts, reasons) => {
   expect(reasonsFor(results, facts)).toEqual(reasons);

@@ -68,7 +68,7 @@ function describe(session: Session, story: Story): void {
   section(out, 'Set off', effectLines(story, out.wide), none('Nothing'));
   const rules = (matches?.rules ?? []).map(
     ({ policy, rule, actions, result, reason }) =>
-      `${ruleOf(inNamespace(policy.name, policy.namespace), rule)}: ${actions.map(word).join(', ') || 'no action'}${result === 'UNKNOWN' ? `, perhaps. ${reason ?? ''}` : ''}`,
+      `${ruleOf(inNamespace(policy.name, policy.namespace), rule)}: ${actions.map(word).join(', ') || 'its action is not known'}${result === 'UNKNOWN' ? `, perhaps. ${reason ?? ''}` : ''}`,
   );
   section(out, 'Policies that apply', rules, none('None'));
   const results = (report?.results ?? []).map(

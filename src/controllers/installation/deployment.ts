@@ -93,13 +93,14 @@ export function readDeployment(object: JsonRecord): KyvernoDeployment | undefine
   if (!component || !/kyverno/i.test(JSON.stringify([name, labelsOf(object), container]))) return undefined;
 
   const args = [container?.command, container?.args].flatMap(asStrings);
+  const { changedAt, processedAt } = authorshipOf(object);
   const hasExceptions = /^(1|t|true)$/i.test(flagValue(args, 'enablePolicyException', true) ?? '');
   return {
     component,
     namespace,
     name,
     createdAt: asTime(at(object, 'metadata', 'creationTimestamp')) ?? 0,
-    changedAt: authorshipOf(object).changedAt,
+    changedAt: Math.max(changedAt, processedAt),
     replicas: asNumber(at(object, 'spec', 'replicas')) ?? 1,
     account: asText(at(pod, 'serviceAccountName')) ?? 'default',
     version: /:([^:/@]+)(@|$)/.exec(asText(container?.image) ?? '')?.[1],

@@ -56,10 +56,9 @@ export const DEFECTS = [
   {
     title: 'Overwrites an existing object that it did not make',
     cases: {
-      'lib-kubeops-config-syncer-secret-generation-from-rancher-capi': [
-        'step 10 failed',
-        'Secret kubed/kubed ',
-      ].map((start) => `${BEHIND}: ${start}`),
+      'lib-kubeops-config-syncer-secret-generation-from-rancher-capi': ['step 10 failed', 'Secret kubed/kubed '].map(
+        (start) => `${BEHIND}: ${start}`,
+      ),
     },
     // The second trigger comes a moment after the policy. If the webhook hears of it, its request overwrites as Kyverno's does.
     sometimes: [`${BEHIND}: step 13 failed`],

@@ -1,6 +1,8 @@
 import type { PolicyDefinition } from '../../../engine/policy.js';
 import type { DriftReading } from '../../drift/drift.js';
 import { failureKey, POLICY_ERRORS, type PolicyErrorEvent, readPolicyError } from '../../policy-error.js';
+import { ALL_TIME, requestsIn } from '../../update-request/backlog.js';
+import { readReference } from '../../update-request/update-request.js';
 import { aboutPolicy, faultId, groupBy } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import type { RightsCheck } from '../rights/check.js';
@@ -11,10 +13,43 @@ import { hasNamedSources } from './clone-sources.js';
 const RECENT_MS = 600_000;
 /** Kyverno tries a request again at once, and drift then shows whether that worked. */
 const GENERATION_GRACE_MS = 20_000;
+/** A request that is deleted with this many retries was given up on, and not cancelled. */
+const GIVEN_UP_AT = 3;
 
+/** Kyverno has no Event for a mutation that fails before it has a target. Only the request tells, and that is deleted. */
+function abandonedMutations(
+  { controllers: { updateRequest } }: Inspection,
+  events: readonly PolicyErrorEvent[],
+): PolicyErrorEvent[] {
+  const told = new Set(events.map(({ regarding, cause }) => `${regarding.uid ?? ''} ${cause.key}`));
+  const groups = updateRequest.backlog.groups(
+    ({ type, deletedAt, retryCount, state, ownCause }) =>
+      type.endsWith('MUTATE') &&
+      deletedAt !== undefined &&
+      retryCount >= GIVEN_UP_AT &&
+      state !== 'COMPLETED' &&
+      ownCause.type !== 'MISSING_TRIGGER',
+  );
+  return [...requestsIn(groups, ALL_TIME)].flatMap((request) => {
+    const { definition } = updateRequest.policyOf(request) ?? {};
+    const { ownCause: cause, message = '', deletedAt: at = 0 } = request;
+    if (!definition || told.has(`${definition.uid} ${cause.key}`)) return [];
+    return {
+      regarding: aboutPolicy(definition).subject,
+      related: readReference({}),
+      isOfGeneration: false,
+      at,
+      message,
+      cause,
+    };
+  });
+}
+
+/** Newest first. */
 export function readPolicyErrors(inspection: Inspection): PolicyErrorEvent[] {
-  const events = inspection.watch("Kyverno's Events", { ...POLICY_ERRORS, decode: readPolicyError });
-  return (events ?? []).filter((event) => event !== null).sort((a, b) => b.at - a.at);
+  const watched = inspection.watch("Kyverno's Events", { ...POLICY_ERRORS, decode: readPolicyError }) ?? [];
+  const events = watched.filter((event) => event !== null);
+  return [...events, ...abandonedMutations(inspection, events)].sort((a, b) => b.at - a.at);
 }
 
 function policyOf({ controllers }: Inspection, { regarding }: PolicyErrorEvent): PolicyDefinition | undefined {

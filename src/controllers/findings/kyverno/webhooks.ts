@@ -27,7 +27,7 @@ export interface Webhook {
   readonly failsClosed: boolean;
 }
 
-const MAX_TYPES = 8;
+const MAX_TYPES = 25;
 
 function addressOf(url: string, service: unknown): Address | undefined {
   if (URL.canParse(url)) {
