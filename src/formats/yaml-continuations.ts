@@ -16,7 +16,10 @@ function* spansOf(text: string, from: number): Iterable<Span> {
     if (isScalar || type === 'doc-mode') continue;
     if (depth === 0) start = offset;
     const isQuoted = type?.endsWith('quoted-scalar') ?? false;
-    if (type === 'flow-error-end' || (isQuoted && !CLOSED.test(token))) return yield { start, end: undefined };
+    if (type === 'flow-error-end' || (isQuoted && !CLOSED.test(token))) {
+      yield { start, end: undefined };
+      return;
+    }
     offset += token.length;
     if (type === 'flow-map-start' || type === 'flow-seq-start') depth++;
     else if (

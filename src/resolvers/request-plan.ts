@@ -10,7 +10,7 @@ import {
 import { UnsupportedError, type Write } from '../engine/plan.js';
 import { policyKindNamed } from '../engine/policy.js';
 import { admissionRequestOf, admittedObject } from '../engine/trigger.js';
-import { asRecord, asText, at, hasFields, isRecord, type JsonRecord } from '../kube/json.js';
+import { asRecord, asText, hasFields, type JsonRecord } from '../kube/json.js';
 import { identityOf } from '../kube/object.js';
 import type { Problem } from '../kube/problem.js';
 import { apiVersionOf, resourceName } from '../kube/resource-type.js';

@@ -14,7 +14,7 @@ const refused = (resource) => ({
   retryCount: 1,
   message: `${resource} is forbidden: User "system:serviceaccount:kyverno:background" cannot create resource "${resource}" in API group ""`,
 });
-const onShop = { any: [{ resources: { kinds: ['Namespace'], names: ['shop'] } }] };
+const onNamespace = (name) => ({ any: [{ resources: { kinds: ['Namespace'], names: [name] } }] });
 const sweep = celPolicy('DeletingPolicy', 'sweep', ['serviceaccounts'], { schedule: '0 3 * * *' });
 
 const world = useKygraph({
@@ -22,7 +22,8 @@ const world = useKygraph({
   objects: [
     namespace('shop'),
     hashing('maps', 'ConfigMap'),
-    generating('welcome', { match: onShop, generate: { synchronize: true, generateExisting: true } }),
+    generating('welcome', { match: onNamespace('shop'), generate: { synchronize: true, generateExisting: true } }),
+    ...['quota', 'quota-v2'].map((name) => generating(name, { match: onNamespace('none') })),
     sweep,
     expiring('web', '2d', { namespace: 'shop' }),
     expiring('soon', '30m', { namespace: 'shop' }),
@@ -68,7 +69,7 @@ describe('a bulk cancel', () => {
     await connection(page, 'Live');
     await page.keyboard.press('2');
     await shows(page, 'ur-b');
-    await button(page, 'Cancel matching…').focus();
+    await button(page, 'Cancel all…').focus();
     const action = dialog(page, 'Cancel requests in bulk');
     await page.keyboard.down('Enter');
     await shows(action, 'No filter: this is the whole backlog.');
@@ -84,7 +85,7 @@ describe('a bulk cancel', () => {
 
 test('a change in flight says so, and a refusal that comes after its dialog has closed is shown', async () => {
   const page = await open('backlog?request=ur-a');
-  await button(dialog(page, 'ur-a'), 'Cancel…').click();
+  await button(dialog(page, 'ur-a'), 'Cancel request…').click();
   const action = dialog(page, 'Cancel request ur-a');
   await action.getByLabel('Delete the request ur-a').check();
   let refuse;

@@ -45,9 +45,8 @@ test("two of the webhook's requests from one version are two writes", async () =
 });
 
 test('a target remembers an unfinished request however many follow it, and few that are finished', async () => {
-  let slow;
   const { fromWebhook, logAfter } = setUp({ isUnfinished: (id) => id === slow.metadata.uid });
-  slow = fromWebhook();
+  const slow = fromWebhook();
   const { data, metadata } = await logAfter(slow, ...Array.from({ length: 50 }, fromWebhook), slow);
   expect(data.log).toHaveLength(51);
   expect(metadata.annotations[APPLIED_ANNOTATION].split(',')).toHaveLength(33);

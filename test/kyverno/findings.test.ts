@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { untilAggregated } from '../../src/sandbox/kyverno/readiness.js';
 import { celGenerating, generating } from '../support/background.js';
@@ -110,6 +111,9 @@ test('a mutation whose request Kyverno gives up on and deletes is named, until t
   await applyPolicy(cluster, patching('test'));
   await cluster.apply(namespace('patching', { patching: 'yes' }));
   await named('policy-error', /ClusterPolicy patching/);
+  await expect.poll(requestCount).toBe(0);
+  // An edit is dated to the second, and a failure within that second may have come after it.
+  await delay(1500);
   await cluster.apply(patching('add'));
   await cleared();
 });

@@ -40,7 +40,7 @@ async function killKygraph() {
 /** Nothing more is to come for the policy. */
 async function atRest(name) {
   await delay(DECIDED_MS);
-  await expect.poll(() => requestsFor(name), SLOW).toEqual([]);
+  await vi.waitFor(async () => expect(await requestsFor(name)).toEqual([]), { ...SLOW, interval: 250 });
 }
 
 /** Creates triggers, several a second, until `stop`. That gives the names of those that the API server took. */
@@ -267,7 +267,10 @@ describe("with the chart's defaults", () => {
       ).metadata;
       const additional = {
         metadata: { name: 'kyverno:background-controller:additional', labels },
-        rules: [rule(['*'], ['serviceaccounts'])],
+        rules: [
+          rule(['*'], ['serviceaccounts']),
+          { ...rule(['get'], ['roles']), apiGroups: ['rbac.authorization.k8s.io'] },
+        ],
       };
       await cluster.apply({ apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', ...additional });
       await aggregate(

@@ -49,7 +49,9 @@ export const preselect = (policy: PolicyDefinition, question: Question): Verdict
 export function namespacesNamedBy({ match }: JsonRecord): string[] | undefined {
   const { any, all } = filterListsOf(match);
   const named = (any.length > 0 ? any : all).map(({ resources }) => [asRecord(resources).namespaces ?? []].flat());
-  const spelt = named.filter((names) => names.length > 0 && names.every((name) => /^[a-z0-9-]+$/.test(String(name))));
+  const spelt = named.filter(
+    (names) => names.length > 0 && names.every((name) => typeof name === 'string' && /^[a-z0-9-]+$/.test(name)),
+  );
   const bounding = any.length > 0 ? (spelt.length === named.length ? spelt : []) : spelt.slice(0, 1);
   return bounding.length > 0 ? [...new Set(bounding.flat().map(String))] : undefined;
 }

@@ -3,7 +3,6 @@ import { dutiesOfPolicy } from '../../../engine/duty.js';
 import type { Component } from '../../../engine/kyverno-config.js';
 import { deletesOnSchedule, type PolicyDefinition } from '../../../engine/policy.js';
 import { asRecords, at } from '../../../kube/json.js';
-import { memoized } from '../../../kube/memoized.js';
 import type { ControllerType } from '../../loop.js';
 import { aboutObject, aboutPolicy, type Evidence } from '../finding.js';
 import type { Inspection } from '../inspection.js';

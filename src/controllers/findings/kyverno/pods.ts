@@ -16,7 +16,7 @@ const STARTING = ['ContainerCreating', 'PodInitializing'];
 
 /** Null for a Pod that is going or has ended for good, as an evicted one has. */
 export function readPod(pod: JsonRecord): ControllerPod | null {
-  if (at(pod, 'metadata', 'deletionTimestamp') ?? at(pod, 'status', 'phase') === 'Failed') return null;
+  if (at(pod, 'metadata', 'deletionTimestamp') !== undefined || at(pod, 'status', 'phase') === 'Failed') return null;
   const containers = ['initContainerStatuses', 'containerStatuses'].flatMap((key) => asRecords(at(pod, 'status', key)));
   const exits = containers.flatMap((container) => {
     const exit = at(container, 'lastState', 'terminated');
