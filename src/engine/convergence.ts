@@ -1,4 +1,4 @@
-import { asArray, asRecord, at, isRecord, type JsonRecord } from '../kube/json.js';
+import { asArray, asRecord, at, isRecord, isSameData, type JsonRecord } from '../kube/json.js';
 import { labelsOf, SERVER_METADATA } from '../kube/object.js';
 import type { ResourceType } from '../kube/resource-type.js';
 import { isBackgroundManager } from './authorship.js';
@@ -162,6 +162,17 @@ function withStoredParts(output: JsonRecord, stored: JsonRecord, rule: FieldOwne
   };
 }
 
+function hasSameFields(a: JsonRecord, b: JsonRecord, except: readonly string[]): boolean {
+  for (const key in b) if (!Object.hasOwn(a, key) && !except.includes(key)) return false;
+  for (const key in a) if (!except.includes(key) && !isSameData(a[key], at(b, key))) return false;
+  return true;
+}
+
+/** The usual case, which needs no defaults and no owners to decide. */
+const isStoredVerbatim = (output: JsonRecord, stored: JsonRecord): boolean =>
+  hasSameFields(output, stored, ['metadata', 'status']) &&
+  hasSameFields(asRecord(output.metadata), asRecord(stored.metadata), SERVER_METADATA);
+
 const isRulesApply = (entry: JsonRecord): boolean =>
   entry.operation === 'Apply' &&
   at(entry, 'fieldsV1', 'f:metadata', 'f:labels', `f:${GENERATE_PREFIX}policy-name`) !== undefined;
@@ -177,6 +188,7 @@ export async function convergeOutput(
   stored: JsonRecord,
   serverSideApply: boolean,
 ): Promise<JsonRecord | undefined> {
+  if (isStoredVerbatim(output, stored)) return undefined;
   const schema = isBuiltIn(type) ? Schema.UNKNOWN : await schemaOf(reader, type);
   const rule = FieldOwners.of(stored, serverSideApply ? isRulesApply : isBackgroundManager);
   const isTracked = asArray(at(stored, 'metadata', 'managedFields')).length > 0;
