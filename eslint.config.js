@@ -4,12 +4,12 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 /** A layer may import only the layers after it. */
-const LAYERS = ['cli', 'server', 'schema', 'resolvers', 'controllers', 'engine', 'kube'];
+const LAYERS = ['cli', 'server', 'schema', 'resolvers', 'controllers', 'engine', 'kube', 'runtime'];
 
 const forbid = (folders, message) => ({ regex: `^(\\.\\./)+(${folders.join('|')})/`, message });
 
 function layer(name, ...more) {
-  const above = name === 'sandbox' ? LAYERS.filter((other) => other !== 'kube') : LAYERS.slice(0, LAYERS.indexOf(name));
+  const above = LAYERS.slice(0, LAYERS.indexOf(name === 'sandbox' ? 'kube' : name));
   const patterns = [forbid([...above, 'sandbox', 'console'], `${name}/ may import only the layers below it.`), ...more];
   return { files: [`src/${name}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
@@ -40,6 +40,7 @@ export default defineConfig(
   layer('controllers', noGraphql),
   layer('engine', noGraphql),
   layer('kube', noGraphql),
+  layer('runtime', noGraphql),
   layer('sandbox'),
   {
     files: ['src/formats/**'],

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readAll } from '../src/kube/http.js';
+import { readAll } from '../src/kube/client/http.js';
 import { startCluster } from '../test/support/cluster.js';
 import { hashing, namespace } from '../test/support/objects.js';
 import { startWorker } from './measure.js';

@@ -1,9 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { generateResourceRules } from '../src/engine/cel-autogen.js';
 import { generateFor } from '../src/engine/cel/generate.js';
 import { applyExceptions, conditionsFail, evaluatorFor, matchConstraints } from '../src/engine/cel/match.js';
 import { applyMutations } from '../src/engine/cel/mutate.js';
-import { AUTOGEN_ANNOTATION, expandRules, runnableRule } from '../src/engine/classic-autogen.js';
 import { ruleApplies } from '../src/engine/classic/applicability.js';
 import { withContext } from '../src/engine/classic/context.js';
 import { generateOutputs } from '../src/engine/classic/generate.js';
@@ -13,9 +11,11 @@ import { triggerScope } from '../src/engine/classic/scope.js';
 import { substitute } from '../src/engine/classic/variables.js';
 import { confine } from '../src/engine/confined-reader.js';
 import { Budget } from '../src/engine/limits.js';
-import { planRequest } from '../src/engine/plan-request.js';
-import { PolicyError, UnsupportedError } from '../src/engine/plan.js';
-import { podView, withPodView } from '../src/engine/pod-template.js';
+import { planRequest } from '../src/engine/plan/plan-request.js';
+import { PolicyError, UnsupportedError } from '../src/engine/plan/plan.js';
+import { generateResourceRules } from '../src/engine/policy/cel-autogen.js';
+import { AUTOGEN_ANNOTATION, expandRules, runnableRule } from '../src/engine/policy/classic-autogen.js';
+import { podView, withPodView } from '../src/engine/policy/pod-template.js';
 import { referenceTo, requestOf } from '../src/engine/trigger.js';
 import { mergeDeep, withValueAt } from '../src/engine/values/record.js';
 

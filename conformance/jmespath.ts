@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { compileJmesPath, JmesPathError } from '../src/engine/jmespath.js';
+import { compileJmesPath, JmesPathError } from '../src/engine/jmespath/compile.js';
 import { type CaseResult, DEFAULT_CORPUS } from './result.js';
 
 function judge(given, test): Pick<CaseResult, 'outcome' | 'detail'> {

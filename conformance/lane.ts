@@ -1,10 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { Discovery } from '../src/kube/discovery.js';
-import { systemClock } from '../src/kube/clock.js';
+import { RetryBudget } from '../src/kube/client/retry-budget.js';
+import { Discovery } from '../src/kube/discovery/discovery.js';
 import { hasStatus } from '../src/kube/errors.js';
 import { pathOf, supports } from '../src/kube/resource-type.js';
-import { RetryBudget } from '../src/kube/retry-budget.js';
+import { systemClock } from '../src/runtime/clock.js';
 import { aggregate } from '../test/support/chart.js';
 import { namespace } from '../test/support/objects.js';
 import { additionsToEdit, isKyvernos, namedIn, rightsFor } from './kinds.js';

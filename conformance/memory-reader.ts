@@ -1,5 +1,5 @@
 import { KyvernoConfig } from '../src/engine/kyverno-config.js';
-import { PolicyError, UnsupportedError } from '../src/engine/plan.js';
+import { PolicyError, UnsupportedError } from '../src/engine/plan/plan.js';
 import type { EngineReader } from '../src/engine/reader.js';
 import { matchesLabels, parseLabelSelector } from '../src/kube/label-selector.js';
 import { labelsOf } from '../src/kube/object.js';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { KUBERNETES_YAML } from '../src/formats/go-yaml.js';
-import { Catalog } from '../src/kube/catalog.js';
+import { Catalog } from '../src/kube/discovery/catalog.js';
 import { apiVersionOf } from '../src/kube/resource-type.js';
 import { readManifests } from '../src/sandbox/manifests.js';
 import { memoryReader } from './memory-reader.js';

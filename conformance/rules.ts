@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { UnsupportedError } from '../src/engine/plan.js';
+import { UnsupportedError } from '../src/engine/plan/plan.js';
 import { writeJson } from '../src/formats/json-text.js';
-import { readDiscovery } from '../src/kube/discovery-documents.js';
+import { readDiscovery } from '../src/kube/discovery/documents.js';
 import { pathOf } from '../src/kube/resource-type.js';
 import { startCluster } from '../test/support/cluster.js';
 import { admit } from './admission.js';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseAllDocuments } from 'yaml';
-import { parseGoDuration } from '../src/engine/duration.js';
-import { compileJmesPath } from '../src/engine/jmespath.js';
+import { compileJmesPath } from '../src/engine/jmespath/compile.js';
+import { parseGoDuration } from '../src/engine/values/duration.js';
 import { hasStatus } from '../src/kube/errors.js';
 import { pathOf } from '../src/kube/resource-type.js';
-import { readTextFile } from '../src/kube/text-file.js';
+import { readTextFile } from '../src/runtime/text-file.js';
 
 const PATIENCE_MS = 45_000;
 const POLL_MS = 100;

@@ -2,16 +2,16 @@ import { chmodSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { licensesOf } from './licenses.js';
 
-// As deep as the folders of `src`, so that a path from `import.meta.url` means the same in both.
+// Two folders deep, as `packageFile` expects.
 const OUT = 'dist/cli';
 
 /** Bundles the command, since loading its modules one by one is most of the time that it takes to start. */
 export async function buildCommand() {
   const { metafile } = await build({
     // The benchmarks start the service from the others, in a process that they measure.
-    entryPoints: ['cli/main', 'cli/logging', 'cli/service', 'kube/kubeconfig', 'server/limits'].map((module) => ({
+    entryPoints: ['cli/main', 'cli/logging', 'cli/service', 'kube/config/kubeconfig', 'server/limits/limits'].map((module) => ({
       in: `src/${module}.ts`,
-      out: module.split('/')[1],
+      out: module.split('/').at(-1),
     })),
     outdir: OUT,
     bundle: true,

@@ -4,7 +4,7 @@ import { licensesOf } from './licenses.js';
 
 const OUT = 'dist/console';
 
-/** Bundles the script and the style that `src/server/console-page.ts` puts into one page. */
+/** Bundles the script and the style that `src/server/pages/console-page.ts` puts into one page. */
 export async function buildConsole() {
   const { metafile } = await build({
     entryPoints: ['src/console/main.tsx'],

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as pause } from 'node:timers/promises';
-import { LineSplitter } from '../../src/kube/framing.js';
+import { LineSplitter } from '../../src/kube/client/framing.js';
 import { startCluster } from '../../test/support/cluster.js';
 import { startKygraph } from '../../test/support/kygraph.js';
 import { alternate, percentile, report } from '../measure.js';

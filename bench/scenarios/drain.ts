@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { outputLabels } from '../../src/engine/ownership.js';
+import { outputLabels } from '../../src/engine/plan/ownership.js';
 import { filed, generating, reference } from '../../test/support/background.js';
 import { inParallel, startCluster } from '../../test/support/cluster.js';
 import { startKygraph } from '../../test/support/kygraph.js';

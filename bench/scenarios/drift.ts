@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as delay } from 'node:timers/promises';
 import { OUTPUT_SELECTOR } from '../../src/controllers/drift/snapshot.js';
-import { outputLabels } from '../../src/engine/ownership.js';
-import { listObjects } from '../../src/kube/list.js';
+import { outputLabels } from '../../src/engine/plan/ownership.js';
+import { listObjects } from '../../src/kube/client/list.js';
 import { generating } from '../../test/support/background.js';
 import { inParallel, startCluster } from '../../test/support/cluster.js';
 import { DRIFT } from '../../test/support/findings.js';

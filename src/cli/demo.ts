@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { childController, untilAborted } from '../kube/abort.js';
-import { escapeLine } from '../kube/escape.js';
-import { loadClusterConfig } from '../kube/kubeconfig.js';
+import { escapeLine } from '../formats/escape.js';
+import { loadClusterConfig } from '../kube/config/kubeconfig.js';
+import { childController, untilAborted } from '../runtime/abort.js';
 import { ensureBinaries } from '../sandbox/binaries.js';
 import { ControlPlane } from '../sandbox/control-plane.js';
 import { PlainDemo } from '../sandbox/demo.js';

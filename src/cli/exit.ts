@@ -1,4 +1,4 @@
-import { SetupError } from '../kube/errors.js';
+import { SetupError } from '../runtime/errors.js';
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, trouble: 3, incomplete: 4, interrupted: 130 } as const;
 

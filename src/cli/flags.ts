@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { ControllerType } from '../controllers/loop.js';
-import { SetupError } from '../kube/errors.js';
+import type { ControllerType } from '../controllers/manager/loop.js';
 import { isNamespaceName } from '../kube/object.js';
-import { DEFAULT_LIMITS, type Limits } from '../server/limits.js';
+import { SetupError } from '../runtime/errors.js';
+import { DEFAULT_LIMITS, type Limits } from '../server/limits/limits.js';
 
 /** The flags that `serve` and `demo` share. */
 export interface ServiceFlags extends Limits {

@@ -1,8 +1,8 @@
 import { addAbortSignal } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { SetupError } from '../kube/errors.js';
-import { asRecord, asText } from '../kube/json.js';
-import { decodeText, readTextFile } from '../kube/text-file.js';
+import { SetupError } from '../runtime/errors.js';
+import { asRecord, asText } from '../runtime/json.js';
+import { decodeText, readTextFile } from '../runtime/text-file.js';
 import type { Manifest } from '../sandbox/manifests.js';
 
 export const nameOfInput = (path: string): string => (path === '-' ? 'stdin' : path);

@@ -1,7 +1,7 @@
 import { type DestinationStream, pino } from 'pino';
-import { errorCode } from '../kube/errors.js';
-import { escapeDocument } from '../kube/escape.js';
-import type { Logger } from '../kube/logger.js';
+import { escapeDocument } from '../formats/escape.js';
+import { errorCode } from '../runtime/errors.js';
+import type { Logger } from '../runtime/logger.js';
 
 export interface Logs {
   readonly log: Logger;

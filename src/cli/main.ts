@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { SetupError } from '../kube/errors.js';
-import { escapeLine } from '../kube/escape.js';
+import { escapeLine } from '../formats/escape.js';
+import { SetupError } from '../runtime/errors.js';
 import { EXIT, UsageError } from './exit.js';
 import { readArgv } from './grammar/argv.js';
 import { complete, COMPLETE } from './grammar/completion.js';

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { escapeLine } from '../kube/escape.js';
+import { escapeLine } from '../formats/escape.js';
 import {
   addServiceFlags,
   applyEnvironment,

@@ -1,7 +1,7 @@
-import { untilAborted } from '../kube/abort.js';
-import { SetupError } from '../kube/errors.js';
-import { loadClusterConfig, runsInCluster } from '../kube/kubeconfig.js';
-import { isLoopback } from '../server/origins.js';
+import { loadClusterConfig, runsInCluster } from '../kube/config/kubeconfig.js';
+import { untilAborted } from '../runtime/abort.js';
+import { SetupError } from '../runtime/errors.js';
+import { isLoopback } from '../server/limits/origins.js';
 import { limitsOf, type ServeFlags, type ServiceFlags } from './flags.js';
 import { createLogs } from './logging.js';
 import { type ServiceOptions, startService } from './service.js';

@@ -1,9 +1,9 @@
-import type { ServiceContext } from '../resolvers/context.js';
+import type { ServiceContext } from '../resolvers/common/context.js';
 import { trustEveryone } from '../server/auth/authenticator.js';
 import { authenticateByToken } from '../server/auth/token-auth.js';
-import type { Limits } from '../server/limits.js';
+import type { Limits } from '../server/limits/limits.js';
 import { Server } from '../server/server.js';
-import type { TlsFiles } from '../server/tls.js';
+import type { TlsFiles } from '../server/transport/tls.js';
 import { type ContextOptions, startContext } from './service-context.js';
 
 export interface ServiceOptions extends ContextOptions {

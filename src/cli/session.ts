@@ -1,7 +1,7 @@
-import { childController } from '../kube/abort.js';
-import { SetupError } from '../kube/errors.js';
-import { readTextFile } from '../kube/text-file.js';
-import { isLoopback } from '../server/origins.js';
+import { childController } from '../runtime/abort.js';
+import { SetupError } from '../runtime/errors.js';
+import { readTextFile } from '../runtime/text-file.js';
+import { isLoopback } from '../server/limits/origins.js';
 import { Api, ApiFailure } from './api/api.js';
 import { doubtsAbout } from './api/loops.js';
 import type { ControllerType, Visibility } from './api/operations.generated.js';
@@ -110,7 +110,7 @@ export class Session {
     if (token !== undefined && !/^[!-~]+$/.test(token)) throw new SetupError('the token must be one word of ASCII');
     if (token && url.protocol === 'http:' && !isLoopback(url.hostname))
       this.warn(`your token goes to ${url.host} unencrypted.`);
-    const { certificatesIn } = await import('../kube/certificates.js');
+    const { certificatesIn } = await import('../kube/config/certificates.js');
     const ca = certificateAuthority
       ? certificatesIn(readTextFile(certificateAuthority, 'certificate authority'))
       : undefined;
@@ -122,7 +122,7 @@ export class Session {
 
   async #start(needs: readonly ControllerType[]): Promise<Api> {
     const { flags, interrupted } = this;
-    const config = (await import('../kube/kubeconfig.js')).loadClusterConfig(flags);
+    const config = (await import('../kube/config/kubeconfig.js')).loadClusterConfig(flags);
     const readsPolicies = needs.includes('RESOURCE_HASH') || needs.includes('UPDATE_REQUEST');
     // A credential plugin may write a prompt to the same line.
     if (!config.exec) this.err.transient(`Reading the cluster at ${new URL(config.cluster.server).host} ...`);

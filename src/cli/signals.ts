@@ -1,4 +1,4 @@
-import { childController } from '../kube/abort.js';
+import { childController } from '../runtime/abort.js';
 
 /** Whatever is still unfinished this long after the signal is abandoned. */
 const GRACE_MS = 9000;

@@ -6,5 +6,5 @@ export interface Environment {
   readonly reader: EngineReader;
   readonly budget: Budget;
   /** The policy's namespace, or empty. */
-  readonly home: string;
+  readonly policyNamespace: string;
 }

@@ -1,8 +1,8 @@
-import { asRecord, asRecords, asStrings, asText, type JsonRecord } from '../kube/json.js';
 import type { ResourceType } from '../kube/resource-type.js';
-import { matchesGlob } from './glob.js';
-import { type KindSelector, parseKindSelector } from './kind-selector.js';
+import { asRecord, asRecords, asStrings, asText, type JsonRecord } from '../runtime/json.js';
+import { type KindSelector, parseKindSelector } from './policy/kind-selector.js';
 import type { Requester } from './trigger.js';
+import { matchesGlob } from './values/glob.js';
 
 /** Kyverno's four controllers, by their `app.kubernetes.io/component` label. */
 export const COMPONENTS = [

@@ -1,6 +1,6 @@
-import { jsonSize } from '../kube/json.js';
-import { isGlob, matchesGlob } from './glob.js';
-import { PolicyError } from './plan.js';
+import { jsonSize } from '../runtime/json.js';
+import { PolicyError } from './plan/plan.js';
+import { isGlob, matchesGlob } from './values/glob.js';
 
 export const LIMITS = {
   /** For one trigger or one target. */

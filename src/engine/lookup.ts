@@ -1,9 +1,9 @@
-import type { Catalog } from '../kube/catalog.js';
-import type { JsonRecord } from '../kube/json.js';
+import type { Catalog } from '../kube/discovery/catalog.js';
 import { InvalidSelectorError, type LabelSelector, readLabelSelector } from '../kube/label-selector.js';
 import { identityOf, qualifiedName } from '../kube/object.js';
 import type { ResourceType } from '../kube/resource-type.js';
-import { PolicyError } from './plan.js';
+import type { JsonRecord } from '../runtime/json.js';
+import { PolicyError } from './plan/plan.js';
 import type { EngineReader } from './reader.js';
 
 /** Without an `apiVersion`, the preferred version, with the core group first. */

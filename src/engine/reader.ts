@@ -1,9 +1,9 @@
-import type { Catalog } from '../kube/catalog.js';
-import type { JsonRecord } from '../kube/json.js';
+import type { Catalog } from '../kube/discovery/catalog.js';
 import type { ResourceType } from '../kube/resource-type.js';
+import type { JsonRecord } from '../runtime/json.js';
 import type { Component, KyvernoConfig } from './kyverno-config.js';
-import type { PolicyRole } from './policy-role.js';
-import type { TargetObject } from './target.js';
+import type { TargetObject } from './plan/target.js';
+import type { PolicyRole } from './policy/policy-role.js';
 
 /**
  * All that the engine knows of the world. A reader's own failures (`ApiError`, `ConnectionError`, `PolicyError`,

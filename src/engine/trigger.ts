@@ -1,8 +1,8 @@
-import { asRecord, asStrings, asText, at, hasFields, isRecord, type JsonRecord } from '../kube/json.js';
 import { identityOf, qualifiedName } from '../kube/object.js';
 import type { ResourceType } from '../kube/resource-type.js';
+import { asRecord, asStrings, asText, at, hasFields, isRecord, type JsonRecord } from '../runtime/json.js';
 import { requireType } from './lookup.js';
-import { PolicyError, TriggerGoneError, UnsupportedError } from './plan.js';
+import { PolicyError, TriggerGoneError, UnsupportedError } from './plan/plan.js';
 import type { EngineReader } from './reader.js';
 import { textAt } from './values/record.js';
 

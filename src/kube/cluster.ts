@@ -1,12 +1,12 @@
-import type { KubeReader } from './client.js';
-import type { Clock } from './clock.js';
-import type { Confinement } from './confinement.js';
-import { Discovery } from './discovery.js';
-import { Emitter } from './emitter.js';
-import type { Logger } from './logger.js';
-import { RetryBudget } from './retry-budget.js';
-import { WatchStreams } from './watch-streams.js';
-import type { WatchEnvironment } from './watch.js';
+import type { Clock } from '../runtime/clock.js';
+import { Emitter } from '../runtime/emitter.js';
+import type { Logger } from '../runtime/logger.js';
+import type { Confinement } from './cache/confinement.js';
+import { WatchStreams } from './cache/watch-streams.js';
+import type { WatchEnvironment } from './cache/watch.js';
+import type { KubeReader } from './client/client.js';
+import { RetryBudget } from './client/retry-budget.js';
+import { Discovery } from './discovery/discovery.js';
 
 /** A cluster as an observing controller sees it. Nothing here can write. */
 export interface Cluster extends WatchEnvironment {

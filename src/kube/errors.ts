@@ -1,7 +1,5 @@
-import { asNumber, asRecord, asRecords, asText } from './json.js';
-
-/** The user's set-up is wrong. The message is one line, fit to print as it is. */
-export class SetupError extends Error {}
+import { errorCode } from '../runtime/errors.js';
+import { asNumber, asRecord, asRecords, asText } from '../runtime/json.js';
 
 /** The API server answered with a failure, as an HTTP status or inside a watch. */
 export class ApiError extends Error {
@@ -97,10 +95,6 @@ export function isAdmissionDenial(error: unknown): boolean {
 /** Nothing can be created in a namespace that is being deleted. It is refused with a 403, whatever the rights. */
 export function isNamespaceTerminating(error: unknown): boolean {
   return error instanceof ApiError && error.causes.includes('NamespaceTerminating');
-}
-
-export function errorCode(error: unknown): string | undefined {
-  return asText(asRecord(error).code);
 }
 
 export function errorMessage(error: unknown): string {

@@ -1,4 +1,4 @@
-import { asRecord, asRecords, asStrings, asText, at, type JsonRecord } from './json.js';
+import { asRecord, asRecords, asStrings, asText, at, type JsonRecord } from '../runtime/json.js';
 
 type Operator = 'In' | 'NotIn' | 'Exists' | 'DoesNotExist' | 'Gt' | 'Lt';
 

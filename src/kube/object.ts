@@ -1,4 +1,4 @@
-import { asRecord, asText, at, type JsonRecord } from './json.js';
+import { asRecord, asText, at, type JsonRecord } from '../runtime/json.js';
 
 /** What names an object. `namespace` is empty for a cluster-scoped one. */
 export interface Identity {

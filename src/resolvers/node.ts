@@ -1,9 +1,9 @@
-import type { Context } from './context.js';
-import { findLoop, type LoopState } from './control-loops.js';
-import { type Expiry, findExpiryById } from './expiries.js';
-import { type CachedPolicy, findPolicyById } from './policies.js';
-import { findHashById, type ResourceHash } from './resource-hashes.js';
-import { findRequestById, type UpdateRequest } from './update-requests.js';
+import type { Context } from './common/context.js';
+import { findLoop, type LoopState } from './manager/control-loops.js';
+import { type CachedPolicy, findPolicyById } from './policy-cache/policies.js';
+import { findHashById, type ResourceHash } from './resource-hash/hashes.js';
+import { type Expiry, findExpiryById } from './ttl/expiries.js';
+import { findRequestById, type UpdateRequest } from './update-request/requests.js';
 
 export type Node = LoopState | CachedPolicy | ResourceHash | Expiry | UpdateRequest;
 

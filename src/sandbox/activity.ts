@@ -1,6 +1,6 @@
-import { isAborted } from '../kube/abort.js';
-import type { KubeWriter } from '../kube/client.js';
-import { sleep, systemClock } from '../kube/clock.js';
+import type { KubeWriter } from '../kube/client/client.js';
+import { isAborted } from '../runtime/abort.js';
+import { sleep, systemClock } from '../runtime/clock.js';
 import { generateRequest, growBacklog, REQUESTS } from './stuck-backlog.js';
 
 const STEP_MS = 2000;

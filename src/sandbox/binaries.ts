@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
-import { SetupError } from '../kube/errors.js';
+import { SetupError } from '../runtime/errors.js';
 import { type Archive, ENVTEST_VERSION, envtestArchive, installArchive } from './envtest.js';
 import { installFromConda, installOnce } from './install.js';
 

@@ -7,12 +7,12 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { stringify } from 'yaml';
-import { KubeClient } from '../kube/client.js';
-import { systemClock } from '../kube/clock.js';
-import { ConfigCredentials } from '../kube/credentials.js';
-import { SetupError } from '../kube/errors.js';
-import { readAll } from '../kube/http.js';
-import { loadClusterConfig, tokenConfig } from '../kube/kubeconfig.js';
+import { KubeClient } from '../kube/client/client.js';
+import { readAll } from '../kube/client/http.js';
+import { ConfigCredentials } from '../kube/config/credentials.js';
+import { loadClusterConfig, tokenConfig } from '../kube/config/kubeconfig.js';
+import { systemClock } from '../runtime/clock.js';
+import { SetupError } from '../runtime/errors.js';
 import { type Binaries, findProgram } from './binaries.js';
 import { Daemon } from './daemon.js';
 

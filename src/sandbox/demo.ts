@@ -1,6 +1,6 @@
-import type { KubeClient } from '../kube/client.js';
-import { SetupError } from '../kube/errors.js';
+import type { KubeClient } from '../kube/client/client.js';
 import { identityOf } from '../kube/object.js';
+import { SetupError } from '../runtime/errors.js';
 import { keepBusy } from './activity.js';
 import type { ControlPlane } from './control-plane.js';
 import { EXAMPLE_CRDS, EXAMPLE_INCIDENTS, EXAMPLE_OBJECTS } from './examples.js';

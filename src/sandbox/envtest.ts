@@ -4,9 +4,10 @@ import { mkdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { extract } from 'tar';
-import { systemClock } from '../kube/clock.js';
-import { errorMessage, SetupError } from '../kube/errors.js';
-import { download } from '../kube/url-request.js';
+import { download } from '../kube/client/url-request.js';
+import { errorMessage } from '../kube/errors.js';
+import { systemClock } from '../runtime/clock.js';
+import { SetupError } from '../runtime/errors.js';
 
 export const ENVTEST_VERSION = 'v1.34.1';
 

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
+import { packageFile } from '../runtime/package-file.js';
 
-const folder = (name: string): string => fileURLToPath(new URL(`../../examples/${name}`, import.meta.url));
+const folder = (name: string): string => fileURLToPath(packageFile(`examples/${name}`));
 
 /** Kyverno's types with their real names, versions and scopes, and no schema. */
 export const EXAMPLE_CRDS = folder('crds');

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { errorCode, SetupError } from '../kube/errors.js';
+import { errorCode, SetupError } from '../runtime/errors.js';
 
 export interface InstallContext {
   readonly env: NodeJS.ProcessEnv;

@@ -1,15 +1,16 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { writeJson } from '../formats/json-text.js';
-import { childController } from '../kube/abort.js';
-import type { KubeClient } from '../kube/client.js';
-import { systemClock } from '../kube/clock.js';
-import { Discovery } from '../kube/discovery.js';
-import { ApiError, hasStatus, SetupError } from '../kube/errors.js';
-import { parseJson, readAll } from '../kube/http.js';
-import { asRecord, asRecords, asText, at, hasFields, type JsonRecord } from '../kube/json.js';
+import type { KubeClient } from '../kube/client/client.js';
+import { parseJson, readAll } from '../kube/client/http.js';
+import { RetryBudget } from '../kube/client/retry-budget.js';
+import { Discovery } from '../kube/discovery/discovery.js';
+import { ApiError, hasStatus } from '../kube/errors.js';
 import { identityOf, resourceVersionOf, SERVER_METADATA } from '../kube/object.js';
 import { pathOf, type ResourceType } from '../kube/resource-type.js';
-import { RetryBudget } from '../kube/retry-budget.js';
+import { childController } from '../runtime/abort.js';
+import { systemClock } from '../runtime/clock.js';
+import { SetupError } from '../runtime/errors.js';
+import { asRecord, asRecords, asText, at, hasFields, type JsonRecord } from '../runtime/json.js';
 import type { Manifest } from './manifests.js';
 
 const CRD = 'CustomResourceDefinition';

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { type Document, isMap, isNode, isSeq, LineCounter, parseAllDocuments } from 'yaml';
 import { KUBERNETES_YAML, repeatedKey } from '../formats/go-yaml.js';
 import { indentContinuations } from '../formats/yaml-continuations.js';
-import { errorMessage, SetupError } from '../kube/errors.js';
-import { asText, at, isRecord, type JsonRecord } from '../kube/json.js';
-import { readTextFile } from '../kube/text-file.js';
+import { errorMessage } from '../kube/errors.js';
+import { SetupError } from '../runtime/errors.js';
+import { asText, at, isRecord, type JsonRecord } from '../runtime/json.js';
+import { readTextFile } from '../runtime/text-file.js';
 
 export interface Manifest {
   /** `file:line`. */

@@ -1,4 +1,4 @@
-import type { KubeWriter } from '../kube/client.js';
+import type { KubeWriter } from '../kube/client/client.js';
 
 export const REQUESTS = '/apis/kyverno.io/v2/namespaces/kyverno/updaterequests';
 
@@ -90,8 +90,8 @@ export async function fileStuckBacklog(admin: KubeWriter): Promise<void> {
 }
 
 /** Enough for the backlog to reach the examples' threshold, at which Kyverno would file no more. */
-const MOST_ADDED = 28;
+const MAX_ADDED = 28;
 
 export async function growBacklog(admin: KubeWriter, round: number): Promise<void> {
-  if (round < MOST_ADDED) await file(admin, FORBIDDEN, FORBIDDEN.count + round);
+  if (round < MAX_ADDED) await file(admin, FORBIDDEN, FORBIDDEN.count + round);
 }

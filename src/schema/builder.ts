@@ -1,5 +1,5 @@
 import SchemaBuilder from '@pothos/core';
-import type { Context } from '../resolvers/context.js';
+import type { Context } from '../resolvers/common/context.js';
 
 export interface SchemaTypes {
   Context: Context;

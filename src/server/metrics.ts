@@ -3,8 +3,8 @@ import type { Plugin } from 'graphql-yoga';
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { CODES } from '../controllers/findings/codes.js';
 import { findingsFor } from '../controllers/findings/view.js';
-import { controllerName } from '../controllers/loop.js';
-import type { ServiceContext } from '../resolvers/context.js';
+import { controllerName } from '../controllers/manager/loop.js';
+import type { ServiceContext } from '../resolvers/common/context.js';
 import { typeMetrics } from './type-metrics.js';
 
 type Sample = readonly [labels: Record<string, string>, value: number];

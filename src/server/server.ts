@@ -3,26 +3,26 @@ import http, { type IncomingMessage, type ServerResponse } from 'node:http';
 import https from 'node:https';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { childController } from '../kube/abort.js';
-import { errorCode, SetupError } from '../kube/errors.js';
-import type { Logger } from '../kube/logger.js';
-import { nonResourceAction } from '../kube/subject-review.js';
-import type { ServiceContext } from '../resolvers/context.js';
-import { codedError } from '../resolvers/errors.js';
-import { Admission } from './admission.js';
+import { nonResourceAction } from '../kube/access/subject-review.js';
+import type { ServiceContext } from '../resolvers/common/context.js';
+import { codedError } from '../resolvers/common/errors.js';
+import { childController } from '../runtime/abort.js';
+import { errorCode, SetupError } from '../runtime/errors.js';
+import type { Logger } from '../runtime/logger.js';
 import type { Authenticator } from './auth/authenticator.js';
-import { serveConsole } from './console-page.js';
-import { maskError } from './error-masking.js';
-import { serveGraphiql } from './graphiql.js';
-import { serveGraphql } from './graphql-http.js';
-import { GraphqlSockets } from './graphql-socket.js';
-import type { Limits } from './limits.js';
+import type { Limits } from './limits/limits.js';
+import { type OriginPolicy, originRefusal } from './limits/origins.js';
+import { refuse, refuseUpgrade } from './limits/refusal.js';
+import { RequestGate } from './limits/request-gate.js';
 import { Metrics } from './metrics.js';
-import { type OriginPolicy, originRefusal } from './origins.js';
-import { refuse, refuseUpgrade } from './refusal.js';
-import { SharedSubscriptions } from './shared-subscriptions.js';
-import { followKeyPair, readKeyPair, type TlsFiles } from './tls.js';
-import { createPipeline, type Yoga } from './yoga.js';
+import { serveConsole } from './pages/console-page.js';
+import { serveGraphiql } from './pages/graphiql.js';
+import { maskError } from './transport/error-masking.js';
+import { serveGraphql } from './transport/graphql-http.js';
+import { GraphqlSockets } from './transport/graphql-socket.js';
+import { SharedSubscriptions } from './transport/shared-subscriptions.js';
+import { followKeyPair, readKeyPair, type TlsFiles } from './transport/tls.js';
+import { createPipeline, type Yoga } from './transport/yoga.js';
 
 export interface ServerOptions {
   readonly service: ServiceContext;
@@ -52,7 +52,7 @@ export class Server {
   readonly #http: http.Server | https.Server;
   readonly #closing = childController();
   readonly #log: Logger;
-  readonly #admission: Admission;
+  readonly #requestGate: RequestGate;
   readonly #metrics: Metrics;
   readonly #yoga: Yoga;
   readonly #sockets: GraphqlSockets;
@@ -61,11 +61,11 @@ export class Server {
   constructor(private readonly options: ServerOptions) {
     const { service, authenticate, limits, tls } = options;
     this.#log = service.controllers.cluster.log;
-    this.#admission = new Admission(service, authenticate, limits);
-    this.#metrics = new Metrics(service, () => this.#admission.sockets, this.#closing.signal);
+    this.#requestGate = new RequestGate(service, authenticate, limits);
+    this.#metrics = new Metrics(service, () => this.#requestGate.sockets, this.#closing.signal);
     const subscriptions = new SharedSubscriptions(limits, service.controllers.cluster.clock);
     this.#yoga = createPipeline(limits, this.#log, [this.#metrics.plugin(), subscriptions.plugin()]);
-    this.#sockets = new GraphqlSockets(this.#yoga, subscriptions, this.#admission, this.#log);
+    this.#sockets = new GraphqlSockets(this.#yoga, subscriptions, this.#requestGate, this.#log);
     this.#http = tls ? https.createServer(readKeyPair(tls)) : http.createServer();
     // Longer than the usual load balancer's, so that it is never the one to find a connection closed.
     this.#http.keepAliveTimeout = 65_000;
@@ -127,7 +127,7 @@ export class Server {
         if (request.method === 'GET' && accept?.includes('text/html')) return serveGraphiql(response);
         return serveGraphql(request, response, {
           yoga: this.#yoga,
-          admission: this.#admission,
+          requestGate: this.#requestGate,
           closing: this.#closing.signal,
         });
       case '/healthz':

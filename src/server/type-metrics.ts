@@ -1,5 +1,5 @@
 import { Counter, Gauge, Registry } from 'prom-client';
-import type { Controllers } from '../controllers/controllers.js';
+import type { Controllers } from '../controllers/manager/controllers.js';
 import { resourceName, type ResourceType } from '../kube/resource-type.js';
 
 /** Short-lived namespaces are what TTL labels are for, so only this many get series of their own. */

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { kindsOf } from '../../src/engine/classic-rule.js';
+import { kindsOf } from '../../src/engine/policy/classic-rule.js';
 import { EXAMPLE_OBJECTS } from '../../src/sandbox/examples.js';
 import { readManifests } from '../../src/sandbox/manifests.js';
 import { useKygraph } from '../support/fixture.js';

@@ -4,12 +4,12 @@ import { readsOfCel } from '../../src/engine/cel/reads.js';
 import { withContext } from '../../src/engine/classic/context.js';
 import { readsOfVariables } from '../../src/engine/classic/reads.js';
 import { substitute } from '../../src/engine/classic/variables.js';
-import { dutiesOf } from '../../src/engine/duty.js';
-import { UnsupportedError } from '../../src/engine/plan.js';
-import { unknownIn } from '../../src/engine/question.js';
+import { unknownIn } from '../../src/engine/match/match-request.js';
+import { UnsupportedError } from '../../src/engine/plan/plan.js';
+import { readBackgroundRules } from '../../src/engine/policy/background-rule.js';
 import { catalog, evaluatorOf, scopeOf } from './support.js';
 
-const dutyOf = (family, spec) => dutiesOf({ namespace: '', name: 'p', policyKind: { family }, spec })[0];
+const dutyOf = (family, spec) => readBackgroundRules({ namespace: '', name: 'p', policyKind: { family }, spec })[0];
 const classic = (rule) => dutyOf('classic', { rules: [{ name: 'r', generate: { kind: 'ConfigMap' }, ...rule }] });
 const cel = (expression) => dutyOf('Generating', { matchConditions: [{ name: 'c', expression }] });
 const data = { request: { userInfo: {}, operation: 'CREATE', object: { key: 'userInfo', userInfo: 'x' } } };

@@ -3,9 +3,9 @@ import { memoryReader } from '../../conformance/memory-reader.js';
 import { Evaluator } from '../../src/engine/cel/evaluator.js';
 import { Scope } from '../../src/engine/classic/scope.js';
 import { Budget } from '../../src/engine/limits.js';
-import { planRequest } from '../../src/engine/plan-request.js';
+import { planRequest } from '../../src/engine/plan/plan-request.js';
 import { referenceTo } from '../../src/engine/trigger.js';
-import { Catalog } from '../../src/kube/catalog.js';
+import { Catalog } from '../../src/kube/discovery/catalog.js';
 
 const type = (kind, resource, namespaced, group = '') => ({
   ...{ group, version: 'v1', kind, resource, namespaced },

@@ -1,6 +1,6 @@
 import jsonPatch from 'fast-json-patch';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { readAll } from '../../src/kube/http.js';
+import { readAll } from '../../src/kube/client/http.js';
 import { pathOf } from '../../src/kube/resource-type.js';
 import { untilInForce } from '../../src/sandbox/kyverno/readiness.js';
 import { parseManifests } from '../../src/sandbox/manifests.js';

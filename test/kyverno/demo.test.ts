@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { KubeClient } from '../../src/kube/client.js';
-import { systemClock } from '../../src/kube/clock.js';
-import { ConfigCredentials } from '../../src/kube/credentials.js';
-import { loadClusterConfig } from '../../src/kube/kubeconfig.js';
+import { KubeClient } from '../../src/kube/client/client.js';
+import { ConfigCredentials } from '../../src/kube/config/credentials.js';
+import { loadClusterConfig } from '../../src/kube/config/kubeconfig.js';
+import { systemClock } from '../../src/runtime/clock.js';
 import { processesMentioning, startDemo } from '../support/demo.js';
 import * as ops from '../support/operations.generated.js';
 import { launch } from '../support/process.js';

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { KubeClient } from '../../src/kube/client.js';
-import { systemClock } from '../../src/kube/clock.js';
-import { ConfigCredentials } from '../../src/kube/credentials.js';
+import { KubeClient } from '../../src/kube/client/client.js';
+import { ConfigCredentials } from '../../src/kube/config/credentials.js';
+import { tokenConfig } from '../../src/kube/config/kubeconfig.js';
 import { hasStatus } from '../../src/kube/errors.js';
-import { tokenConfig } from '../../src/kube/kubeconfig.js';
 import { pathOf } from '../../src/kube/resource-type.js';
+import { systemClock } from '../../src/runtime/clock.js';
 import { ensureBinaries } from '../../src/sandbox/binaries.js';
 import { ControlPlane } from '../../src/sandbox/control-plane.js';
 import { EXAMPLE_CRDS } from '../../src/sandbox/examples.js';

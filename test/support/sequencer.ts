@@ -1,10 +1,13 @@
+import { readFileSync } from 'node:fs';
 import { BaseSequencer } from 'vitest/node';
 
 /** Small files that mostly wait for time to pass, which Vitest would leave to the end, with the cores idle. */
-const WAITING = /\/(faults\/(quiet|random)|reconcile\/replicas)\.test\.ts$/;
-const QUICK = /\/test\/(unit|engine)\//;
+const WAITING = /\/(cache\/(quiet|random-faults)|writing\/replicas)\.test\.ts$/;
+/** Files that start no cluster are quick, and fill the gaps at the end. */
+const STARTS_CLUSTER = /\/support\/(cluster|fixture|demo|chart|background)\.js/;
 
-const turnOf = ({ moduleId }) => (WAITING.test(moduleId) ? 0 : QUICK.test(moduleId) ? 2 : 1);
+const turnOf = ({ moduleId }) =>
+  WAITING.test(moduleId) ? 0 : STARTS_CLUSTER.test(readFileSync(moduleId, 'utf8')) ? 1 : 2;
 
 export class WaitingFirst extends BaseSequencer {
   async sort(files) {

@@ -1,6 +1,6 @@
 import { parseExactJson } from '../../src/controllers/resource-hash/exact-json.js';
 import { hashObject } from '../../src/controllers/resource-hash/hash.js';
-import { readAll } from '../../src/kube/http.js';
+import { readAll } from '../../src/kube/client/http.js';
 import { TTL } from './objects.js';
 import * as ops from './operations.generated.js';
 

@@ -1,7 +1,7 @@
 import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 import type { FormattedExecutionResult, GraphQLFormattedError } from 'graphql';
-import { SetupError } from '../../kube/errors.js';
-import { asText } from '../../kube/json.js';
+import { SetupError } from '../../runtime/errors.js';
+import { asText } from '../../runtime/json.js';
 
 export interface Request {
   readonly query: string;

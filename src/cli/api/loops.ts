@@ -48,7 +48,7 @@ export function isAiling({ cache }: ops.CliLoopFragment): boolean {
   return cache.state !== 'SYNCED' && cache.state !== 'IDLE';
 }
 
-const MOST_DOUBTS = 5;
+const MAX_DOUBTS = 5;
 
 /** Why an answer from these controllers' caches may be incomplete. Empty if they are all well. */
 export async function doubtsAbout(api: Api, types: readonly ops.ControllerType[]): Promise<string[]> {
@@ -57,6 +57,6 @@ export async function doubtsAbout(api: Api, types: readonly ops.ControllerType[]
     .map(({ id, cache: { state, problem } }) =>
       `${id} is ${state === 'IDLE' ? 'stopped' : state.toLowerCase()}. ${problem?.message ?? ''}`.trim(),
     );
-  const more = doubts.length - MOST_DOUBTS;
-  return more > 0 ? [...doubts.slice(0, MOST_DOUBTS), `${more} more are unwell: see "get loops".`] : doubts;
+  const more = doubts.length - MAX_DOUBTS;
+  return more > 0 ? [...doubts.slice(0, MAX_DOUBTS), `${more} more are unwell: see "get loops".`] : doubts;
 }

@@ -1,4 +1,4 @@
-import { SetupError } from '../../kube/errors.js';
+import { SetupError } from '../../runtime/errors.js';
 import { UsageError } from '../exit.js';
 import type { Api } from './api.js';
 import * as ops from './operations.generated.js';

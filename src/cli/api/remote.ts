@@ -2,11 +2,11 @@ import type http from 'node:http';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import { writeJson } from '../../formats/json-text.js';
-import { agentFor } from '../../kube/agent.js';
-import { systemClock } from '../../kube/clock.js';
+import { agentFor } from '../../kube/client/agent.js';
+import { exchange, type HttpResponse, parseJson, readAll } from '../../kube/client/http.js';
 import { ConnectionError, errorMessage, MalformedResponseError, ResponseTooLargeError } from '../../kube/errors.js';
-import { exchange, type HttpResponse, parseJson, readAll } from '../../kube/http.js';
-import { asRecords, isRecord } from '../../kube/json.js';
+import { systemClock } from '../../runtime/clock.js';
+import { asRecords, isRecord } from '../../runtime/json.js';
 import { ApiFailure, type Request, type Result, type Transport } from './api.js';
 
 export interface RemoteOptions {

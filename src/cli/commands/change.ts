@@ -1,4 +1,4 @@
-import { SetupError } from '../../kube/errors.js';
+import { SetupError } from '../../runtime/errors.js';
 import { ApiFailure, given } from '../api/api.js';
 import type { CliOutcomeFragment } from '../api/operations.generated.js';
 import { EXIT, type Exit } from '../exit.js';

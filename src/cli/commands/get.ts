@@ -1,9 +1,9 @@
-import { SetupError } from '../../kube/errors.js';
+import { SetupError } from '../../runtime/errors.js';
 import { EXIT, type Exit } from '../exit.js';
-import { isWanted, type ListFlags, type Listing, select } from '../lists/listing.js';
 import { Table } from '../output/table.js';
 import { number } from '../output/text.js';
 import type { Session } from '../session.js';
+import { isWanted, type ListFlags, type Listing, select } from './listing.js';
 
 export async function get<N, F>(
   session: Session,

@@ -11,15 +11,15 @@ import {
   visit,
 } from 'graphql';
 import { readJson } from '../../formats/json-text.js';
-import { SetupError } from '../../kube/errors.js';
+import { SetupError } from '../../runtime/errors.js';
 import { failureOf } from '../api/api.js';
 import { ALL_CONTROLLERS } from '../api/loops.js';
 import type { ControllerType } from '../api/operations.generated.js';
 import { EXIT, type Exit, UsageError } from '../exit.js';
 import { nameOfInput, readInput } from '../input.js';
+import { NO_LOOPS_HERE } from '../manager/change.js';
 import { serialise } from '../output/data.js';
 import type { Session } from '../session.js';
-import { NO_LOOPS_HERE } from './change-loops.js';
 
 export interface QueryFlags {
   readonly filename?: string;

@@ -1,13 +1,13 @@
-import { isAborted } from '../../kube/abort.js';
-import { backoffMs } from '../../kube/backoff.js';
-import { sleep, systemClock } from '../../kube/clock.js';
+import { isAborted } from '../../runtime/abort.js';
+import { backoffMs } from '../../runtime/backoff.js';
+import { sleep, systemClock } from '../../runtime/clock.js';
 import { ApiFailure, given } from '../api/api.js';
 import { EXIT, type Exit } from '../exit.js';
-import { type Batch, isWanted, type ListEvent, type ListFlags, type Listing, select } from '../lists/listing.js';
 import { serialise } from '../output/data.js';
 import { type Column, Table } from '../output/table.js';
 import { state } from '../output/text.js';
 import type { Session } from '../session.js';
+import { type Batch, isWanted, type ListEvent, type ListFlags, type Listing, select } from './listing.js';
 
 const RECONNECT = { firstMs: 500, longestMs: 5000 };
 

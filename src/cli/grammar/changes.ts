@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import type { ChangeFlags } from '../commands/change.js';
-import type { PostponeFlags } from '../commands/change-expiries.js';
-import type { StopFlags } from '../commands/change-loops.js';
-import type { RequestChangeFlags } from '../commands/change-requests.js';
-import type { RegenerateFlags } from '../commands/regenerate.js';
+import type { RegenerateFlags } from '../drift/regenerate.js';
 import { integer } from '../flags.js';
+import type { StopFlags } from '../manager/change.js';
+import type { PostponeFlags } from '../ttl/change.js';
+import type { RequestChangeFlags } from '../update-request/change.js';
 import { type AddClientCommand, addCommand } from './client-command.js';
 import { namespaceOption, outputOption } from './client-flags.js';
 import { driftOptions, MAX_INT, REQUEST_ALIASES, requestOptions } from './filters.js';
@@ -42,7 +42,7 @@ export function addChanges(program: Command, add: AddClientCommand): void {
       new Option('--allow-downstream-deletion', 'also those whose processing could delete what they generated'),
     ],
     run: async (session, names, flags) =>
-      (await import('../commands/change-requests.js')).changeRequests(session, 'REQUEUE', names, flags),
+      (await import('../update-request/change.js')).changeRequests(session, 'REQUEUE', names, flags),
   });
   add<ChangeFlags>(requeue, {
     usage: 'loops <ids...>',
@@ -51,7 +51,7 @@ export function addChanges(program: Command, add: AddClientCommand): void {
     isDefault: true,
     examples: ['requeue context/deployments --server http://127.0.0.1:4000'],
     options: changeOptions(),
-    run: async (session, ids, flags) => (await import('../commands/change-loops.js')).requeueLoops(session, ids, flags),
+    run: async (session, ids, flags) => (await import('../manager/change.js')).requeueLoops(session, ids, flags),
   });
 
   const cancel = addCommand(program, {
@@ -65,7 +65,7 @@ export function addChanges(program: Command, add: AddClientCommand): void {
     examples: ['cancel requests ur-x7k2p', 'cancel requests --cause missing-trigger --rate 200 --yes'],
     options: bulkOptions(),
     run: async (session, names, flags) =>
-      (await import('../commands/change-requests.js')).changeRequests(session, 'CANCEL', names, flags),
+      (await import('../update-request/change.js')).changeRequests(session, 'CANCEL', names, flags),
   });
   add<ChangeFlags>(cancel, {
     usage: 'expiry <objects...>',
@@ -73,8 +73,7 @@ export function addChanges(program: Command, add: AddClientCommand): void {
     aliases: ['expiries'],
     examples: ['cancel expiry deploy/web -n shop'],
     options: [namespaceOption(), ...changeOptions()],
-    run: async (session, words, flags) =>
-      (await import('../commands/change-expiries.js')).cancelExpiries(session, words, flags),
+    run: async (session, words, flags) => (await import('../ttl/change.js')).cancelExpiries(session, words, flags),
   });
 
   add<RegenerateFlags>(program, {
@@ -87,7 +86,7 @@ export function addChanges(program: Command, add: AddClientCommand): void {
       new Option('-y, --yes', 'go ahead without asking'),
       ...changeOptions(),
     ],
-    run: async (session, names, flags) => (await import('../commands/regenerate.js')).regenerate(session, names, flags),
+    run: async (session, names, flags) => (await import('../drift/regenerate.js')).regenerate(session, names, flags),
   });
   add<PostponeFlags>(program, {
     usage: 'postpone <objects...>',
@@ -99,8 +98,7 @@ export function addChanges(program: Command, add: AddClientCommand): void {
       namespaceOption(),
       ...changeOptions(),
     ],
-    run: async (session, words, flags) =>
-      (await import('../commands/change-expiries.js')).postpone(session, words, flags),
+    run: async (session, words, flags) => (await import('../ttl/change.js')).postpone(session, words, flags),
   });
   add<StopFlags>(program, {
     usage: 'stop <ids...>',
@@ -113,13 +111,13 @@ export function addChanges(program: Command, add: AddClientCommand): void {
       ...changeOptions(new Option('--reason <text>', 'why, for whoever finds the stop').makeOptionMandatory()),
       new Option('--accept-kyverno-continues', 'stop it even though Kyverno may carry on with the same work'),
     ],
-    run: async (session, ids, flags) => (await import('../commands/change-loops.js')).stopLoops(session, ids, flags),
+    run: async (session, ids, flags) => (await import('../manager/change.js')).stopLoops(session, ids, flags),
   });
   add<ChangeFlags>(program, {
     usage: 'resume <ids...>',
     description: 'lift a stop. Needs --server or --state-namespace',
     examples: ['resume controller/ttl --server http://127.0.0.1:4000'],
     options: changeOptions(),
-    run: async (session, ids, flags) => (await import('../commands/change-loops.js')).resumeLoops(session, ids, flags),
+    run: async (session, ids, flags) => (await import('../manager/change.js')).resumeLoops(session, ids, flags),
   });
 }

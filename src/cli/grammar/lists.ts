@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
+import type { ListFlags, Listing } from '../commands/listing.js';
 import { integer } from '../flags.js';
-import type { ListFlags, Listing } from '../lists/listing.js';
 import { type AddClientCommand, addCommand, type Heading } from './client-command.js';
 import { outputOption } from './client-flags.js';
 import { driftOptions, expiryOptions, kindOptions, reportOptions, REQUEST_ALIASES, requestOptions } from './filters.js';
@@ -50,7 +50,7 @@ export function addLists(program: Command, add: AddClientCommand): void {
       examples: ['requests --policy add-quota --older-than 1h', 'ur --cause missing-permission -o wide'],
       options: () => [...requestOptions(), new Option('--include-deleted', 'also those that the server has seen go')],
     },
-    async () => (await import('../lists/requests.js')).requests,
+    async () => (await import('../update-request/list.js')).requests,
   );
   list(
     {
@@ -60,7 +60,7 @@ export function addLists(program: Command, add: AddClientCommand): void {
       examples: ['expiries -A --state ambiguous,invalid', 'expiries cm/scratch -n shop'],
       options: expiryOptions,
     },
-    async () => (await import('../lists/expiries.js')).expiries,
+    async () => (await import('../ttl/list.js')).expiries,
   );
   list(
     {
@@ -70,7 +70,7 @@ export function addLists(program: Command, add: AddClientCommand): void {
       examples: ['policies -A', 'policies --kind ClusterPolicy -o yaml'],
       options: kindOptions,
     },
-    async () => (await import('../lists/policies.js')).policies,
+    async () => (await import('../policy-cache/list.js')).policies,
   );
   list(
     {
@@ -80,7 +80,7 @@ export function addLists(program: Command, add: AddClientCommand): void {
       examples: ['entries', 'entries deployments -o yaml'],
       watchable: false,
     },
-    async () => (await import('../lists/entries.js')).entries,
+    async () => (await import('../global-context/list.js')).entries,
   );
   list(
     {
@@ -90,7 +90,7 @@ export function addLists(program: Command, add: AddClientCommand): void {
       examples: ['hashes -A --kind Pod', 'hashes deploy/web -n shop'],
       options: kindOptions,
     },
-    async () => (await import('../lists/hashes.js')).hashes,
+    async () => (await import('../resource-hash/list.js')).hashes,
   );
   list(
     {
@@ -99,7 +99,7 @@ export function addLists(program: Command, add: AddClientCommand): void {
       aliases: ['loop'],
       examples: ['loops', 'loops controller/ttl context/deployments'],
     },
-    async () => (await import('../lists/loops.js')).loops,
+    async () => (await import('../manager/list.js')).loops,
   );
   list(
     {
@@ -110,7 +110,7 @@ export function addLists(program: Command, add: AddClientCommand): void {
       options: driftOptions,
       watchable: false,
     },
-    async () => (await import('../lists/drift.js')).drift,
+    async () => (await import('../drift/list.js')).drift,
   );
   list(
     {
@@ -121,6 +121,6 @@ export function addLists(program: Command, add: AddClientCommand): void {
       options: reportOptions,
       watchable: false,
     },
-    async () => (await import('../lists/stale-reports.js')).staleReports,
+    async () => (await import('../reports/list.js')).staleReports,
   );
 }

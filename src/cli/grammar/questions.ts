@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { AdmissionOperation } from '../api/operations.generated.js';
-import type { MatchFlags } from '../commands/match.js';
 import type { QueryFlags } from '../commands/query.js';
 import { listOption } from '../flags.js';
+import type { MatchFlags } from '../policy-cache/match.js';
 import { type AddClientCommand, addCommand } from './client-command.js';
 import { namespaceOption, outputOption } from './client-flags.js';
 import { REQUEST_ALIASES } from './filters.js';
@@ -18,7 +18,7 @@ export function addStatus(program: Command, add: AddClientCommand): void {
     description: 'is anything wrong with Kyverno? Exits with 3 if so',
     examples: ['status --context my-cluster', 'status --server http://127.0.0.1:4000 -o json'],
     options: [outputOption()],
-    run: async (session) => (await import('../commands/status.js')).status(session),
+    run: async (session) => (await import('../findings/status.js')).status(session),
   });
 }
 
@@ -33,7 +33,7 @@ export function addExplain(program: Command, add: AddClientCommand): void {
     description: 'why are update requests piling up?',
     examples: ['explain backlog', 'explain backlog -o json'],
     options: [outputOption()],
-    run: async (session) => (await import('../commands/explain-backlog.js')).explainBacklog(session),
+    run: async (session) => (await import('../update-request/explain-backlog.js')).explainBacklog(session),
   });
   add(explain, {
     usage: 'request <name>',
@@ -41,7 +41,8 @@ export function addExplain(program: Command, add: AddClientCommand): void {
     aliases: [...REQUEST_ALIASES, 'requests'],
     examples: ['explain request ur-x7k2p', 'explain ur/ur-x7k2p -o wide'],
     options: [outputOption()],
-    run: async (session, [name = '']) => (await import('../commands/explain-request.js')).explainRequest(session, name),
+    run: async (session, [name = '']) =>
+      (await import('../update-request/explain-request.js')).explainRequest(session, name),
   });
   add(explain, {
     usage: 'object <objects...>',
@@ -49,14 +50,14 @@ export function addExplain(program: Command, add: AddClientCommand): void {
     isDefault: true,
     examples: ['explain deploy/web -n shop', 'explain object namespace/preview-42'],
     options: [namespaceOption(), outputOption()],
-    run: async (session, words) => (await import('../commands/explain-object.js')).explainObject(session, words),
+    run: async (session, words) => (await import('../object-story/explain-object.js')).explainObject(session, words),
   });
   add(explain, {
     usage: 'expiry <objects...>',
     description: 'why is this still here?',
     examples: ['explain expiry namespace/preview-42'],
     options: [namespaceOption(), outputOption()],
-    run: async (session, words) => (await import('../commands/explain-expiry.js')).explainExpiry(session, words),
+    run: async (session, words) => (await import('../ttl/explain-expiry.js')).explainExpiry(session, words),
   });
   add(explain, {
     usage: 'ttl <value> [objects...]',
@@ -64,7 +65,7 @@ export function addExplain(program: Command, add: AddClientCommand): void {
     examples: ['explain ttl 1.5d', 'explain ttl 2h deploy/web -n shop'],
     options: [namespaceOption(), outputOption()],
     run: async (session, [value = '', ...words]) =>
-      (await import('../commands/explain-expiry.js')).explainLabel(session, value, words),
+      (await import('../ttl/explain-expiry.js')).explainLabel(session, value, words),
   });
   add<{ filename?: string[] }>(explain, {
     usage: 'deletion [policy]',
@@ -82,7 +83,7 @@ export function addExplain(program: Command, add: AddClientCommand): void {
     examples: ['explain deletion old-pods', 'explain deletion -f deleting-policy.yaml'],
     options: [manifestOption(), namespaceOption(), outputOption()],
     run: async (session, [name], { filename }) =>
-      (await import('../commands/explain-deletion.js')).explainDeletion(session, name, filename),
+      (await import('../ttl/explain-deletion.js')).explainDeletion(session, name, filename),
   });
 }
 
@@ -106,7 +107,7 @@ export function addMatch(program: Command, add: AddClientCommand): void {
       manyOption('--cluster-role <names>', "the user's ClusterRoles"),
       outputOption(),
     ],
-    run: async (session, words, flags) => (await import('../commands/match.js')).match(session, words, flags),
+    run: async (session, words, flags) => (await import('../policy-cache/match.js')).match(session, words, flags),
   });
 }
 

@@ -3,12 +3,12 @@ import { word } from '../output/text.js';
 
 const SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 /** The API counts seconds in 32 bits. */
-const MOST_SECONDS = 2 ** 31 - 1;
+const MAX_SECONDS = 2 ** 31 - 1;
 
 export function seconds(text: string): number {
   const terms = /^(\d+[smhdw])+$/.test(text) ? [...text.matchAll(/(\d+)(.)/g)] : [];
   const total = terms.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (SECONDS[unit] ?? 0), 0);
-  if (total > 0 && total <= MOST_SECONDS) return total;
+  if (total > 0 && total <= MAX_SECONDS) return total;
   throw new InvalidArgumentError('Give a length of time in whole units, such as 90s, 1h30m or 7d.');
 }
 

@@ -1,4 +1,4 @@
-import { escapeDocument, escapeLine } from '../../kube/escape.js';
+import { escapeDocument, escapeLine } from '../../formats/escape.js';
 import { type Cell, type Column, Grid, Table } from './table.js';
 import { asToned, type Line, type Span, type Tone, toned } from './text.js';
 

@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { escapeLine } from '../../kube/escape.js';
+import { escapeLine } from '../../formats/escape.js';
 import { asToned, type Line, type Span, type Toned, toned } from './text.js';
 
 export type Cell = Span | null | undefined;

@@ -1,5 +1,5 @@
 import { Document, visit } from 'yaml';
-import { isSafe } from '../../kube/escape.js';
+import { isSafe } from '../../formats/escape.js';
 
 export function toYaml(value: unknown, streamed: boolean): string {
   // Kubernetes' tools read YAML 1.1, where a bare `no` is false.

@@ -1,12 +1,12 @@
 import type { ComponentType } from 'react';
-import { Backlog } from '../screens/backlog/backlog.js';
-import { Entries } from '../screens/context/entries.js';
-import { Deletions } from '../screens/deletions/deletions.js';
 import { Drift } from '../screens/drift/drift.js';
-import { Hashes } from '../screens/hashes/hashes.js';
+import { Entries } from '../screens/global-context/entries.js';
 import { Overview } from '../screens/overview/overview.js';
-import { Policies } from '../screens/policies/policies.js';
+import { Policies } from '../screens/policy-cache/policies.js';
 import { Reports } from '../screens/reports/reports.js';
+import { Hashes } from '../screens/resource-hash/hashes.js';
+import { Deletions } from '../screens/ttl/deletions.js';
+import { Backlog } from '../screens/update-request/backlog.js';
 import type { IconName } from '../ui/icon.js';
 
 export interface Screen {

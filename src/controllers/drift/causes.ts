@@ -1,11 +1,11 @@
 import { DEFAULT_UPDATE_REQUEST_THRESHOLD } from '../../engine/kyverno-config.js';
-import { listReadable } from '../../kube/confinement.js';
-import type { JsonRecord } from '../../kube/json.js';
+import { listReadable } from '../../kube/cache/confinement.js';
 import { qualifiedName } from '../../kube/object.js';
 import { resourceName } from '../../kube/resource-type.js';
-import type { ControllerContext } from '../context.js';
+import type { JsonRecord } from '../../runtime/json.js';
+import { failureKey, POLICY_ERRORS, type PolicyErrorEvent, readPolicyError } from '../findings/policy-error.js';
 import type { AccountReviews } from '../installation/account-reviews.js';
-import { failureKey, POLICY_ERRORS, type PolicyErrorEvent, readPolicyError } from '../policy-error.js';
+import type { ControllerContext } from '../manager/context.js';
 import { HISTORY_MINUTES } from '../update-request/backlog-history.js';
 import type { UpdateRequestController } from '../update-request/controller.js';
 import type { UpdateRequest } from '../update-request/update-request.js';

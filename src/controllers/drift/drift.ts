@@ -1,9 +1,9 @@
-import type { FieldChange } from '../../engine/diff.js';
-import type { Duty } from '../../engine/duty.js';
-import type { PolicyDefinition } from '../../engine/policy.js';
+import type { FieldChange } from '../../engine/convergence/diff.js';
+import type { BackgroundRule } from '../../engine/policy/background-rule.js';
+import type { PolicyDefinition } from '../../engine/policy/policy.js';
 import type { Problem } from '../../kube/problem.js';
 import type { GroupResource } from '../../kube/resource-type.js';
-import type { TriggerReference } from '../triggers/filing.js';
+import type { TriggerReference } from '../triggers/filing/request.js';
 import type { ResourceReference } from '../update-request/update-request.js';
 
 export type DriftState = 'MISSING' | 'DIFFERENT' | 'ORPHANED';
@@ -24,7 +24,7 @@ export interface Drift {
   readonly rule: string | undefined;
   /** Both are undefined for an orphan. */
   readonly policy?: PolicyDefinition | undefined;
-  readonly duty?: Duty | undefined;
+  readonly backgroundRule?: BackgroundRule | undefined;
   /** An orphan's has no name, unless its labels hold one. */
   readonly trigger: (Partial<TriggerReference> & { readonly scope?: Scope }) | undefined;
   readonly changes: readonly FieldChange[];

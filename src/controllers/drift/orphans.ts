@@ -1,11 +1,11 @@
-import { authorshipOf } from '../../engine/authorship.js';
-import { dutiesOfPolicy } from '../../engine/duty.js';
-import { generateLabel, labelValue } from '../../engine/ownership.js';
-import type { PolicyDefinition } from '../../engine/policy.js';
-import type { Catalog } from '../../kube/catalog.js';
-import { asRecords, asText, at, type JsonRecord } from '../../kube/json.js';
+import { generateLabel, labelValue } from '../../engine/plan/ownership.js';
+import { authorshipOf } from '../../engine/policy/authorship.js';
+import { backgroundRulesOf } from '../../engine/policy/background-rule.js';
+import type { PolicyDefinition } from '../../engine/policy/policy.js';
+import type { Catalog } from '../../kube/discovery/catalog.js';
 import { identityOf } from '../../kube/object.js';
 import { apiVersionOf, type ResourceType, supports } from '../../kube/resource-type.js';
+import { asRecords, asText, at, type JsonRecord } from '../../runtime/json.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import type { Drift } from './drift.js';
 import { SETTLE_MS } from './rule-scan.js';
@@ -41,10 +41,10 @@ export class OrphanSearch {
       const label = (name: string): string => generateLabel(output, name);
       const triggerType = catalog.ofKind(label('trigger-kind')).find(({ group }) => group === label('trigger-group'));
       const uid = label('trigger-uid');
-      const maker = this.#makerOf(output);
-      const needsTrigger = maker === 'present' && uid !== '';
+      const generatedBy = this.#makerOf(output);
+      const needsTrigger = generatedBy === 'present' && uid !== '';
       const isTriggerGone = needsTrigger && (!triggerType || !(await snapshot.objects(triggerType, false)).has(uid));
-      const gone = maker === 'policy' || maker === 'rule' ? maker : isTriggerGone && 'trigger';
+      const gone = generatedBy === 'policy' || generatedBy === 'rule' ? generatedBy : isTriggerGone && 'trigger';
       if (!gone || !this.#stands(output)) continue;
       const identity = identityOf(output);
       const namespace = label('trigger-namespace');
@@ -81,14 +81,18 @@ export class OrphanSearch {
 
   /** What is gone. `unknown` also stands for a rule that a deletion sets off, whose trigger is meant to be gone. */
   #makerOf(output: JsonRecord): 'policy' | 'rule' | 'present' | 'unknown' {
-    const [rule, home] = [generateLabel(output, 'rule-name'), generateLabel(output, 'policy-namespace')];
-    const kinds = rule ? [home ? 'Policy' : 'ClusterPolicy'] : ['GeneratingPolicy', 'NamespacedGeneratingPolicy'];
-    const homes = rule ? [home] : ['', identityOf(output).namespace];
+    const [rule, policyNamespace] = [generateLabel(output, 'rule-name'), generateLabel(output, 'policy-namespace')];
+    const kinds = rule
+      ? [policyNamespace ? 'Policy' : 'ClusterPolicy']
+      : ['GeneratingPolicy', 'NamespacedGeneratingPolicy'];
+    const homes = rule ? [policyNamespace] : ['', identityOf(output).namespace];
     const policies = (this.#policies.get(generateLabel(output, 'policy-name')) ?? []).filter(
       ({ policyKind, namespace }) => kinds.includes(policyKind.kind) && homes.includes(namespace),
     );
     if (policies.length === 0) return this.policyCache.isSynced(kinds) ? 'policy' : 'unknown';
-    const duty = policies.flatMap(dutiesOfPolicy).find((one) => one.generates && labelValue(one.rule) === rule);
-    return !duty ? 'rule' : duty.actsOnDelete ? 'unknown' : 'present';
+    const backgroundRule = policies
+      .flatMap(backgroundRulesOf)
+      .find((one) => one.generates && labelValue(one.rule) === rule);
+    return !backgroundRule ? 'rule' : backgroundRule.actsOnDelete ? 'unknown' : 'present';
   }
 }

@@ -1,13 +1,13 @@
-import { dutiesOfPolicy } from '../../engine/duty.js';
-import { UnsupportedError } from '../../engine/plan.js';
-import type { PolicyDefinition } from '../../engine/policy.js';
-import { Emitter } from '../../kube/emitter.js';
+import { UnsupportedError } from '../../engine/plan/plan.js';
+import { backgroundRulesOf } from '../../engine/policy/background-rule.js';
+import type { PolicyDefinition } from '../../engine/policy/policy.js';
+import type { OwnPermissions } from '../../kube/access/permissions.js';
 import { hasStatus } from '../../kube/errors.js';
 import { qualifiedName } from '../../kube/object.js';
-import type { OwnPermissions } from '../../kube/permissions.js';
 import type { Problem } from '../../kube/problem.js';
-import { TimeSlice } from '../../kube/time-slice.js';
-import type { ControllerContext } from '../context.js';
+import { Emitter } from '../../runtime/emitter.js';
+import { TimeSlice } from '../../runtime/time-slice.js';
+import type { ControllerContext } from '../manager/context.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import { describeFailure } from '../update-request/failure.js';
 import type { Planner } from '../update-request/planner.js';
@@ -16,7 +16,7 @@ import { type Drift, driftKey, type DriftReading, type Gap } from './drift.js';
 import { OrphanSearch, searchedTypes } from './orphans.js';
 import { RuleOutputs, typesMadeBy } from './rule-outputs.js';
 import { RuleScan, type ScanParts } from './rule-scan.js';
-import { OutputSightings } from './sightings.js';
+import { SeenOutputs } from './seen-outputs.js';
 import { DriftSnapshot } from './snapshot.js';
 
 interface Parts extends CauseSources {
@@ -25,7 +25,7 @@ interface Parts extends CauseSources {
   readonly ttl: { readonly permissions: OwnPermissions };
 }
 
-export interface Inquiry {
+export interface ScanOptions {
   /** Looking for them takes a list of every type. */
   readonly withOrphans: boolean;
   /** A reading that ended no longer ago than this will do. */
@@ -55,7 +55,7 @@ function gapOf(error: unknown, policy?: PolicyDefinition, rule?: string): Gap {
 export class DriftReader {
   /** There is a new `latest`. */
   readonly changed = new Emitter();
-  readonly #sightings: OutputSightings;
+  readonly #seenOutputs: SeenOutputs;
   #latest: DriftReading | undefined;
   #scan: Scan | undefined;
 
@@ -63,7 +63,7 @@ export class DriftReader {
     private readonly context: ControllerContext,
     private readonly parts: Parts,
   ) {
-    this.#sightings = new OutputSightings(context.cluster, context.lifetime);
+    this.#seenOutputs = new SeenOutputs(context.cluster, context.lifetime);
   }
 
   get latest(): DriftReading | undefined {
@@ -73,13 +73,13 @@ export class DriftReader {
   /** Starts to note the unsynchronised output of a policy ahead of the next scan. */
   follow(policy: PolicyDefinition): void {
     const { catalog } = this.context.cluster.discovery;
-    for (const duty of dutiesOfPolicy(policy))
-      if (catalog && duty.generates && !duty.synchronizes)
-        this.#sightings.watchedSince(typesMadeBy(policy, duty, catalog));
+    for (const backgroundRule of backgroundRulesOf(policy))
+      if (catalog && backgroundRule.generates && !backgroundRule.synchronizes)
+        this.#seenOutputs.watchedSince(typesMadeBy(policy, backgroundRule, catalog));
   }
 
   /** One scan runs at a time, and serves everyone who asks meanwhile. */
-  read({ withOrphans, maxAgeMs = MIN_AGE_MS }: Inquiry): Promise<DriftReading> {
+  read({ withOrphans, maxAgeMs = MIN_AGE_MS }: ScanOptions): Promise<DriftReading> {
     const { clock } = this.context.cluster;
     const last = this.#scan;
     const isFresh = last && clock.monotonic() - (last.endedAt ?? Infinity) < maxAgeMs;
@@ -105,11 +105,11 @@ export class DriftReader {
     for (const policy of policies) {
       try {
         const role = policy.namespace ? await reader.policyRole?.() : undefined;
-        for (const duty of dutiesOfPolicy(policy).filter(({ generates }) => generates))
+        for (const backgroundRule of backgroundRulesOf(policy).filter(({ generates }) => generates))
           scans.push({
             policy,
-            rule: duty.rule,
-            scan: new RuleScan(new RuleOutputs(policy, duty, reader, role), parts),
+            rule: backgroundRule.rule,
+            scan: new RuleScan(new RuleOutputs(policy, backgroundRule, reader, role), parts),
           });
       } catch (error) {
         gaps.push(gapOf(error, policy));
@@ -143,7 +143,7 @@ export class DriftReader {
     const snapshot = new DriftSnapshot(cluster, lifetime);
     const parts: ScanParts = {
       snapshot,
-      sightings: this.#sightings,
+      seenOutputs: this.#seenOutputs,
       slice: new TimeSlice(lifetime),
       triggerUids: new Set(),
       found: [],
@@ -151,7 +151,7 @@ export class DriftReader {
     const gaps: Gap[] = [];
     const policies = [...policyCache.policies.values()]
       .map(({ definition }) => definition)
-      .filter((policy) => dutiesOfPolicy(policy).some(({ generates }) => generates));
+      .filter((policy) => backgroundRulesOf(policy).some(({ generates }) => generates));
     if (!policyCache.isSynced(GENERATING_KINDS))
       gaps.push({ problem: { code: 'UNREACHABLE', message: 'Not every policy that generates could be read.' } });
     if (policies.length > 0)
@@ -160,7 +160,7 @@ export class DriftReader {
     const checked = new Set(
       policies.filter((one) => isWhole && !gaps.some(({ policy }) => policy === one)).map(({ uid }) => uid),
     );
-    if (isWhole) this.#sightings.prune(parts.triggerUids, gaps.length > 0 ? 0 : snapshot.takenAt);
+    if (isWhole) this.#seenOutputs.prune(parts.triggerUids, gaps.length > 0 ? 0 : snapshot.takenAt);
 
     // Several triggers can ask for one object.
     const distinct = new Map(parts.found.splice(0).map((drift) => [driftKey(drift), drift]));

@@ -1,19 +1,19 @@
-import { authorshipOf, type Moment } from '../../engine/authorship.js';
-import { convergeOutput } from '../../engine/convergence.js';
-import { diff, type FieldChange } from '../../engine/diff.js';
-import { isAdmitted } from '../../engine/duty-match.js';
-import { triggerTypesOf } from '../../engine/duty.js';
-import { labelled, type Output } from '../../engine/output.js';
-import { isMadeFor } from '../../engine/ownership.js';
-import { UnsupportedError } from '../../engine/plan.js';
+import { convergeOutput } from '../../engine/convergence/convergence.js';
+import { diff, type FieldChange } from '../../engine/convergence/diff.js';
+import { isAdmitted } from '../../engine/match/background-rule.js';
+import { labelled, type Output } from '../../engine/plan/output.js';
+import { isMadeFor } from '../../engine/plan/ownership.js';
+import { UnsupportedError } from '../../engine/plan/plan.js';
+import { authorshipOf, type Moment } from '../../engine/policy/authorship.js';
+import { triggerTypesOf } from '../../engine/policy/background-rule.js';
 import type { Trigger } from '../../engine/trigger.js';
-import { at, isSameData, type JsonRecord } from '../../kube/json.js';
 import { identityOf, isLaterVersion, resourceVersionOf } from '../../kube/object.js';
 import { apiVersionOf, resourceName, type ResourceType } from '../../kube/resource-type.js';
-import type { TimeSlice } from '../../kube/time-slice.js';
+import { at, isSameData, type JsonRecord } from '../../runtime/json.js';
+import type { TimeSlice } from '../../runtime/time-slice.js';
 import type { Drift } from './drift.js';
 import type { Place, RuleOutputs } from './rule-outputs.js';
-import type { OutputSightings } from './sightings.js';
+import type { SeenOutputs } from './seen-outputs.js';
 import type { DriftSnapshot, Listed } from './snapshot.js';
 
 /** Kyverno has this long to act on a change. It also covers the time between two lists. */
@@ -25,7 +25,7 @@ const KYVERNO_LABEL = /^\/metadata\/labels\/(generate\.kyverno\.io~1|app\.kubern
 
 export interface ScanParts {
   readonly snapshot: DriftSnapshot;
-  readonly sightings: OutputSightings;
+  readonly seenOutputs: SeenOutputs;
   readonly slice: TimeSlice;
   /** Gets the uid of each object that was looked at as a trigger. */
   readonly triggerUids: Set<string>;
@@ -44,23 +44,24 @@ export class RuleScan {
     private readonly rule: RuleOutputs,
     private readonly parts: ScanParts,
   ) {
-    const { duty, reader, types } = rule;
-    this.#triggerTypes = triggerTypesOf(duty, reader.catalog).types;
-    for (const type of this.#triggerTypes) void parts.snapshot.objects(type, duty.reads.body);
-    for (const type of types) void parts.snapshot.outputs(type, duty.synchronizes);
-    this.#watchedSince = duty.synchronizes ? Infinity : parts.sightings.watchedSince(types);
+    const { backgroundRule, reader, types } = rule;
+    this.#triggerTypes = triggerTypesOf(backgroundRule, reader.catalog).types;
+    for (const type of this.#triggerTypes) void parts.snapshot.objects(type, backgroundRule.reads.body);
+    for (const type of types) void parts.snapshot.outputs(type, backgroundRule.synchronizes);
+    this.#watchedSince = backgroundRule.synchronizes ? Infinity : parts.seenOutputs.watchedSince(types);
   }
 
   /** What it has found by then stands if it throws. */
   async run(): Promise<void> {
-    const { duty, policy, types } = this.rule;
+    const { backgroundRule, policy, types } = this.rule;
     const { snapshot, slice, triggerUids } = this.parts;
     // What a deletion sets off leaves no trigger to compare with.
-    if (!duty.actsOnUpdate && !duty.actsOnCreate) return;
-    if (duty.needsRequester) throw new UnsupportedError('it depends on who made the request, which is not on record');
-    const outputs = await Promise.all(types.map((type) => snapshot.outputs(type, duty.synchronizes)));
+    if (!backgroundRule.actsOnUpdate && !backgroundRule.actsOnCreate) return;
+    if (backgroundRule.needsRequester)
+      throw new UnsupportedError('it depends on who made the request, which is not on record');
+    const outputs = await Promise.all(types.map((type) => snapshot.outputs(type, backgroundRule.synchronizes)));
     for (const type of this.#triggerTypes) {
-      const triggers = await snapshot.objects(type, duty.reads.body);
+      const triggers = await snapshot.objects(type, backgroundRule.reads.body);
       const deadline = performance.now() + MAX_RULE_MS;
       for (const object of triggers.byName.values()) {
         const { namespace, uid } = identityOf(object);
@@ -71,38 +72,40 @@ export class RuleScan {
           if (performance.now() > deadline) throw new UnsupportedError('it takes too long for so many triggers');
         }
         const own = outputs.some((listed) => this.#hasOutput(listed, uid));
-        if (own && !duty.synchronizes) continue;
-        await this.#compare({ type, subresource: '', operation: duty.restingOperation, object }, own);
+        if (own && !backgroundRule.synchronizes) continue;
+        await this.#compare({ type, subresource: '', operation: backgroundRule.restingOperation, object }, own);
       }
     }
   }
 
   #hasOutput(listed: Listed, uid: string): boolean {
-    return listed.madeFor(uid).some((output) => isMadeFor(output, this.rule.maker, uid));
+    return listed.madeFor(uid).some((output) => isMadeFor(output, this.rule.generatedBy, uid));
   }
 
   /** When the rule should have acted on a trigger, if it should, and whether that is certain. */
   #dueAt({ object }: Trigger, hasOutput: boolean): { at: number; isSure: boolean; byWebhook: boolean } | undefined {
-    const { duty, policy } = this.rule;
+    const { backgroundRule, policy } = this.rule;
     const { created, edited } = policy.revision;
     const { createdAt, changedAt } = authorshipOf(object);
     const latest = Math.max(createdAt, changedAt, edited.time);
-    if (duty.coversExisting || hasOutput) return { at: latest, isSure: true, byWebhook: false };
+    if (backgroundRule.coversExisting || hasOutput) return { at: latest, isSure: true, byWebhook: false };
     const isAfter = ({ time, version }: Moment, at: number): boolean =>
       at > time || (at === time && isLaterVersion(resourceVersionOf(object) ?? '', version));
-    const admittedAt = duty.actsOnUpdate && !duty.reads.operation ? Math.max(createdAt, changedAt) : createdAt;
-    if (!duty.followsEvents || !isAfter(created, admittedAt)) return undefined;
+    const admittedAt =
+      backgroundRule.actsOnUpdate && !backgroundRule.reads.operation ? Math.max(createdAt, changedAt) : createdAt;
+    if (!backgroundRule.followsEvents || !isAfter(created, admittedAt)) return undefined;
     // The policy may have been another then, and nothing keeps what an update changed.
-    const isSure = isAfter(edited, admittedAt) && duty.restingOperation === 'CREATE' && !duty.reads.oldObject;
+    const isSure =
+      isAfter(edited, admittedAt) && backgroundRule.restingOperation === 'CREATE' && !backgroundRule.reads.oldObject;
     return { at: admittedAt, isSure, byWebhook: true };
   }
 
   async #compare(trigger: Trigger, hasOutput: boolean): Promise<void> {
     const { rule } = this;
-    const { duty, maker, policy } = rule;
-    const { snapshot, sightings } = this.parts;
+    const { backgroundRule, generatedBy, policy } = rule;
+    const { snapshot, seenOutputs } = this.parts;
     const { uid } = identityOf(trigger.object);
-    if (!duty.synchronizes && sightings.hasSeen(uid, policy.name, duty.rule)) return;
+    if (!backgroundRule.synchronizes && seenOutputs.hasSeen(uid, policy.name, backgroundRule.rule)) return;
     const due = this.#dueAt(trigger, hasOutput);
     if (!due || snapshot.takenAt - due.at < SETTLE_MS) return;
     const outcome = await rule.of(trigger);
@@ -112,7 +115,7 @@ export class RuleScan {
       if (due.byWebhook && !(await isAdmitted(rule.reader, rule.object, trigger))) return;
       if (await this.#isThere(place)) return;
       const wasNeverMade =
-        duty.synchronizes ||
+        backgroundRule.synchronizes ||
         failure !== undefined ||
         authorshipOf(trigger.object).createdAt >= this.#watchedSince - 1000;
       const cause = failure && `The rule fails: ${failure.message}.`;
@@ -132,9 +135,14 @@ export class RuleScan {
     for (const [index, output] of outcome.entries()) {
       const { namespace, name } = identityOf(output.object);
       const place = { type: output.type, namespace, name };
-      const stored = (await snapshot.outputs(output.type, duty.synchronizes)).named(namespace, name);
+      const stored = (await snapshot.outputs(output.type, backgroundRule.synchronizes)).named(namespace, name);
       if (!stored) await missing(place);
-      else if (duty.synchronizes && !output.isBare && isMadeFor(stored, maker, uid) && !isTerminating(stored)) {
+      else if (
+        backgroundRule.synchronizes &&
+        !output.isBare &&
+        isMadeFor(stored, generatedBy, uid) &&
+        !isTerminating(stored)
+      ) {
         const changes = await this.#changes(trigger, output, stored);
         if (changes.length === 0) continue;
         const { changedAt, processedAt } = authorshipOf(stored);
@@ -157,8 +165,8 @@ export class RuleScan {
   }
 
   async #changes(trigger: Trigger, output: Output, stored: JsonRecord): Promise<FieldChange[]> {
-    const { reader, maker, policy } = this.rule;
-    const wanted = labelled(output, { maker, trigger });
+    const { reader, generatedBy, policy } = this.rule;
+    const wanted = labelled(output, { generatedBy, trigger });
     const converged = await convergeOutput(
       reader,
       output.type,
@@ -183,7 +191,7 @@ export class RuleScan {
   }
 
   #report(trigger: Trigger, place: Place, facts: Pick<Drift, 'state' | 'since'> & Partial<Drift>, uid?: string): void {
-    const { policy, duty, maker } = this.rule;
+    const { policy, backgroundRule, generatedBy } = this.rule;
     const identity = identityOf(trigger.object);
     const { type = trigger.type, name } = place;
     // Output that has no place yet usually goes where its trigger is.
@@ -199,9 +207,9 @@ export class RuleScan {
       },
       scope: { type, namespace },
       policyName: policy.name,
-      rule: maker.rule,
+      rule: generatedBy.rule,
       policy,
-      duty,
+      backgroundRule,
       trigger: {
         ...identity,
         apiVersion: apiVersionOf(trigger.type),

@@ -1,14 +1,14 @@
-import { UnsupportedError } from '../../engine/plan.js';
-import { GENERATE_PREFIX, generateLabel, MANAGED_BY } from '../../engine/ownership.js';
+import { GENERATE_PREFIX, generateLabel, MANAGED_BY } from '../../engine/plan/ownership.js';
+import { UnsupportedError } from '../../engine/plan/plan.js';
 import type { EngineReader } from '../../engine/reader.js';
 import { writeJson } from '../../formats/json-text.js';
+import { listReadable } from '../../kube/cache/confinement.js';
+import { type Collection, findLive } from '../../kube/client/list.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { listReadable } from '../../kube/confinement.js';
-import type { JsonRecord } from '../../kube/json.js';
-import { type Collection, findLive } from '../../kube/list.js';
 import { identityOf, qualifiedName } from '../../kube/object.js';
 import { attemptOn } from '../../kube/problem.js';
 import { apiVersionOf, resourceName, type ResourceType, versionedName } from '../../kube/resource-type.js';
+import type { JsonRecord } from '../../runtime/json.js';
 import { trying } from '../update-request/failure.js';
 
 export const OUTPUT_SELECTOR = `${MANAGED_BY}=kyverno,${GENERATE_PREFIX}policy-name`;
@@ -81,8 +81,8 @@ export class DriftSnapshot {
     };
   }
 
-  #once<T>(question: unknown[], read: () => Promise<T>): Promise<T> {
-    const key = writeJson(question);
+  #once<T>(matchRequest: unknown[], read: () => Promise<T>): Promise<T> {
+    const key = writeJson(matchRequest);
     if (!this.#lookUps.has(key) && this.#lookUps.size >= MAX_LOOK_UPS)
       return Promise.reject(new UnsupportedError(`a scan makes at most ${MAX_LOOK_UPS} look-ups`));
     const answer = (this.#lookUps.get(key) as Promise<T> | undefined) ?? read();

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { PolicyDefinition } from '../../engine/policy.js';
+import type { PolicyDefinition } from '../../engine/policy/policy.js';
 import type { Problem } from '../../kube/problem.js';
 import { apiVersionOf, type GroupResource, type ResourceType } from '../../kube/resource-type.js';
 import { GLOBAL_CONTEXT_ENTRIES } from '../global-context/definition.js';

@@ -1,9 +1,9 @@
-import { childController, onAbort } from '../../kube/abort.js';
-import { Catalog } from '../../kube/catalog.js';
-import { type Cancel, sleep } from '../../kube/clock.js';
-import { Emitter } from '../../kube/emitter.js';
-import type { Controllers } from '../controllers.js';
-import { OnDemandWatches } from '../on-demand-watches.js';
+import { Catalog } from '../../kube/discovery/catalog.js';
+import { childController, onAbort } from '../../runtime/abort.js';
+import { type Cancel, sleep } from '../../runtime/clock.js';
+import { Emitter } from '../../runtime/emitter.js';
+import type { Controllers } from '../manager/controllers.js';
+import { OnDemandWatches } from '../object-cache/on-demand-watches.js';
 import type { Assessment as ReportAssessment } from '../reports/assessment.js';
 import { checkBacklog } from './checks/backlog.js';
 import { checkCloneSources } from './checks/clone-sources.js';
@@ -81,7 +81,7 @@ export class FindingMonitor {
     const own = [this.#watches, this.#certificates, accountReviews, drift, installation, kyverno];
     for (const source of [
       ...own.map(({ changed }) => changed),
-      writers.orders.stopsChanged,
+      writers.commands.stopsChanged,
       policyCache.policies.changes,
     ])
       source.on(() => this.#runAt(this.#earliestRunAt), this.lifetime);

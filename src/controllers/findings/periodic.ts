@@ -1,6 +1,6 @@
-import { isAborted } from '../../kube/abort.js';
-import { sleep } from '../../kube/clock.js';
 import type { Cluster } from '../../kube/cluster.js';
+import { isAborted } from '../../runtime/abort.js';
+import { sleep } from '../../runtime/clock.js';
 
 const MIN_REST_MS = 15_000;
 /** However large the cluster, at most one part in this many of the time goes to one kind of scan. */

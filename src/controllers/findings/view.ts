@@ -1,4 +1,4 @@
-import { compareText } from '../../kube/sorted-set.js';
+import { compareText } from '../../kube/cache/sorted-set.js';
 import type { ResourceReference } from '../update-request/update-request.js';
 import { CODES, type FindingCode, SEVERITIES, type Severity } from './codes.js';
 import type { Audience, Evidence, Wording } from './finding.js';

@@ -1,4 +1,4 @@
-import { SetupError } from '../../kube/errors.js';
+import { SetupError } from '../../runtime/errors.js';
 
 /** The places, other than a GET of the API server, that an entry may call. */
 export class AllowList {

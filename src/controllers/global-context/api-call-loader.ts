@@ -1,10 +1,10 @@
-import { isAborted, untilAborted } from '../../kube/abort.js';
-import { StatusCell } from '../../kube/cache-status.js';
-import { sleep } from '../../kube/clock.js';
+import { StatusCell } from '../../kube/cache/cache-status.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { Emitter } from '../../kube/emitter.js';
 import { ApiError, ConnectionError } from '../../kube/errors.js';
 import type { Problem } from '../../kube/problem.js';
+import { isAborted, untilAborted } from '../../runtime/abort.js';
+import { sleep } from '../../runtime/clock.js';
+import { Emitter } from '../../runtime/emitter.js';
 import type { ApiCaller } from './api-caller.js';
 import type { ApiCallSource } from './definition.js';
 import type { Loader } from './loader.js';

@@ -1,11 +1,11 @@
-import { childController } from '../../kube/abort.js';
-import { certificatesIn } from '../../kube/certificates.js';
-import type { KubeClient, KubeReader } from '../../kube/client.js';
-import type { Clock } from '../../kube/clock.js';
+import type { KubeClient, KubeReader } from '../../kube/client/client.js';
+import { type HttpResponse, parseJson, readAll } from '../../kube/client/http.js';
+import { requestUrl } from '../../kube/client/url-request.js';
+import { certificatesIn } from '../../kube/config/certificates.js';
 import { ApiError, ConnectionError } from '../../kube/errors.js';
-import { type HttpResponse, parseJson, readAll } from '../../kube/http.js';
 import { type Problem, problemOf } from '../../kube/problem.js';
-import { requestUrl } from '../../kube/url-request.js';
+import { childController } from '../../runtime/abort.js';
+import type { Clock } from '../../runtime/clock.js';
 import type { AllowList } from './allow-list.js';
 import { type ApiCallSource, apiPathOf, type ServiceTarget, targetOf } from './definition.js';
 

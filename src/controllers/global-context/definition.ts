@@ -1,8 +1,8 @@
-import { NANOS, parseGoDuration } from '../../engine/duration.js';
+import { NANOS, parseGoDuration } from '../../engine/values/duration.js';
 import { writeJson } from '../../formats/json-text.js';
-import { asNumber, asRecord, asRecords, asText, isRecord, type JsonRecord } from '../../kube/json.js';
 import { identityOf, isNamespaceName } from '../../kube/object.js';
 import type { GroupVersionResource } from '../../kube/resource-type.js';
+import { asNumber, asRecord, asRecords, asText, isRecord, type JsonRecord } from '../../runtime/json.js';
 
 export const GLOBAL_CONTEXT_ENTRIES = { group: 'kyverno.io', resource: 'globalcontextentries' };
 

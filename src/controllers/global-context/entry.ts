@@ -1,9 +1,9 @@
-import { invalidSpec } from '../../engine/policy.js';
-import { onAbort, untilAborted } from '../../kube/abort.js';
-import { StatusCell } from '../../kube/cache-status.js';
-import type { Cancel } from '../../kube/clock.js';
-import type { ControllerContext } from '../context.js';
-import type { Loop } from '../loop.js';
+import { invalidSpec } from '../../engine/policy/policy.js';
+import { StatusCell } from '../../kube/cache/cache-status.js';
+import { onAbort, untilAborted } from '../../runtime/abort.js';
+import type { Cancel } from '../../runtime/clock.js';
+import type { ControllerContext } from '../manager/context.js';
+import type { Loop } from '../manager/loop.js';
 import { ApiCallLoader } from './api-call-loader.js';
 import type { ApiCaller } from './api-caller.js';
 import type { EntryDefinition } from './definition.js';
@@ -52,7 +52,7 @@ export class ContextEntry implements Loop {
       this.status.set({ state: 'FAILED', problem: invalidSpec(this.definition.fault ?? '') });
       return untilAborted(signal);
     }
-    const mirror = (): void => {
+    const cache = (): void => {
       const { state, problem } = loader.status.current;
       this.status.set({ state, problem: problem ?? this.projections.problem });
     };
@@ -64,9 +64,9 @@ export class ContextEntry implements Loop {
       });
     }, signal);
     onAbort(signal, () => cancelAnnouncement?.());
-    loader.status.changed.on(mirror, signal);
+    loader.status.changed.on(cache, signal);
     const running = loader.run(signal);
-    mirror();
+    cache();
     await running;
   }
 

@@ -1,5 +1,5 @@
-import type { StatusReader } from '../../kube/cache-status.js';
-import type { Listenable } from '../../kube/emitter.js';
+import type { StatusReader } from '../../kube/cache/cache-status.js';
+import type { Listenable } from '../../runtime/emitter.js';
 
 /** Keeps the value of one entry current. */
 export interface Loader {

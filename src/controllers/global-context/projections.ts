@@ -1,5 +1,5 @@
-import { compileJmesPath, JmesPathError } from '../../engine/jmespath.js';
-import { invalidSpec } from '../../engine/policy.js';
+import { compileJmesPath, JmesPathError } from '../../engine/jmespath/compile.js';
+import { invalidSpec } from '../../engine/policy/policy.js';
 import type { Problem } from '../../kube/problem.js';
 import type { EntryDefinition } from './definition.js';
 

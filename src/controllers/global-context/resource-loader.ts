@@ -1,11 +1,11 @@
-import type { StatusReader } from '../../kube/cache-status.js';
+import type { StatusReader } from '../../kube/cache/cache-status.js';
+import { follow } from '../../kube/cache/follow.js';
+import { IndexedStore } from '../../kube/cache/indexed-store.js';
+import type { NamespaceIndexReader } from '../../kube/cache/namespace-index.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { Emitter } from '../../kube/emitter.js';
-import { follow } from '../../kube/follow.js';
-import { IndexedStore } from '../../kube/indexed-store.js';
-import type { JsonRecord } from '../../kube/json.js';
-import type { NamespaceIndexReader } from '../../kube/namespace-index.js';
 import { type Identity, identityOf } from '../../kube/object.js';
+import { Emitter } from '../../runtime/emitter.js';
+import type { JsonRecord } from '../../runtime/json.js';
 import type { ResourceSource } from './definition.js';
 import type { Loader } from './loader.js';
 

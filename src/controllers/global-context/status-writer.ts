@@ -1,17 +1,17 @@
-import type { CacheStatus } from '../../kube/cache-status.js';
-import type { KubeWriter } from '../../kube/client.js';
-import { sleep } from '../../kube/clock.js';
+import type { CacheStatus } from '../../kube/cache/cache-status.js';
+import type { KubeWriter } from '../../kube/client/client.js';
+import { recordEvent } from '../../kube/client/events.js';
+import { findLive } from '../../kube/client/list.js';
 import { hasStatus } from '../../kube/errors.js';
-import { recordEvent } from '../../kube/events.js';
-import { FencedError } from '../../kube/fenced-writer.js';
-import { asRecord, asRecords, asText, asTime, type JsonRecord } from '../../kube/json.js';
-import { findLive } from '../../kube/list.js';
+import { FencedError } from '../../kube/leader/fenced-writer.js';
 import { identityOf, resourceVersionOf } from '../../kube/object.js';
 import { problemOf } from '../../kube/problem.js';
 import { pathOf, type ResourceType } from '../../kube/resource-type.js';
-import { WorkQueue } from '../../kube/work-queue.js';
-import type { ControllerContext } from '../context.js';
-import type { Authority } from '../writing/authority.js';
+import { sleep } from '../../runtime/clock.js';
+import { asRecord, asRecords, asText, asTime, type JsonRecord } from '../../runtime/json.js';
+import { WorkQueue } from '../../runtime/work-queue.js';
+import type { ControllerContext } from '../manager/context.js';
+import type { WriteGate } from '../writing/write-gate.js';
 import type { GlobalContextController } from './controller.js';
 import { GLOBAL_CONTEXT_ENTRIES } from './definition.js';
 import { ContextEntry, contextEntryId } from './entry.js';
@@ -55,7 +55,7 @@ export class EntryStatusWriter {
   constructor(
     private readonly context: ControllerContext,
     private readonly controller: GlobalContextController,
-    private readonly authority: Authority,
+    private readonly writeGate: WriteGate,
     private readonly replica: string,
   ) {
     const { cluster, supervisor, lifetime } = context;
@@ -71,7 +71,7 @@ export class EntryStatusWriter {
       if (loop instanceof ContextEntry) queue.add(loop.id);
     }, lifetime);
     controller.stored.changes.on(({ value }) => queue.add(contextEntryId(value.definition.name)), lifetime);
-    authority.changed.on(() => {
+    writeGate.changed.on(() => {
       for (const { loop } of controller.entries) queue.add(loop.id);
     }, lifetime);
     void queue.run(lifetime);
@@ -85,7 +85,7 @@ export class EntryStatusWriter {
     const { cluster, supervisor } = this.context;
     const { loop: entry, cache } = supervisor.states.get(id) ?? {};
     const type = cluster.discovery.catalog?.find(GLOBAL_CONTEXT_ENTRIES);
-    if (!(entry instanceof ContextEntry) || !cache || !type || !this.authority.mayWrite(entry)) return;
+    if (!(entry instanceof ContextEntry) || !cache || !type || !this.writeGate.mayWrite(entry)) return;
     // While it loads, or is listed again on request, nothing is known to be wrong or right.
     if (cache.state !== 'SYNCED' && !cache.problem) return;
     const graceLeft = cache.since + WATCH_GRACE_MS - cluster.clock.now();
@@ -95,7 +95,7 @@ export class EntryStatusWriter {
     }
     let attempt = { verb: 'patch', target: 'globalcontextentries/status' };
     try {
-      await this.authority.write(entry, async (writer) => {
+      await this.writeGate.write(entry, async (writer) => {
         const status = await this.#writeStatus(writer, type, entry, cache.state === 'SYNCED', signal);
         attempt = { verb: 'create', target: 'events.events.k8s.io' };
         if (status) await this.#warn(writer, type, entry, cache, status);

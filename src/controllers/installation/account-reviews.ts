@@ -1,10 +1,10 @@
-import { childController, isAborted, untilAborted } from '../../kube/abort.js';
-import { sleep } from '../../kube/clock.js';
+import { AUTHORISER_LAG_MS, RbacChanges } from '../../kube/access/rbac-changes.js';
+import { type Action, isAllowed, type Subject } from '../../kube/access/subject-review.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { Emitter } from '../../kube/emitter.js';
 import { type Problem, problemOf } from '../../kube/problem.js';
-import { AUTHORISER_LAG_MS, RbacChanges } from '../../kube/rbac-changes.js';
-import { type Action, isAllowed, type Subject } from '../../kube/subject-review.js';
+import { childController, isAborted, untilAborted } from '../../runtime/abort.js';
+import { sleep } from '../../runtime/clock.js';
+import { Emitter } from '../../runtime/emitter.js';
 
 /** Whether it is allowed, or why that cannot be told. */
 export type Answer = boolean | Problem;

@@ -1,9 +1,9 @@
-import { authorshipOf } from '../../engine/authorship.js';
-import { parseGoDuration } from '../../engine/duration.js';
 import { type Component, COMPONENTS } from '../../engine/kyverno-config.js';
-import { asNumber, asRecords, asStrings, asText, asTime, at, type JsonRecord } from '../../kube/json.js';
+import { authorshipOf } from '../../engine/policy/authorship.js';
+import { parseGoDuration } from '../../engine/values/duration.js';
 import { identityOf, labelsOf } from '../../kube/object.js';
 import type { ResourceType } from '../../kube/resource-type.js';
+import { asNumber, asRecords, asStrings, asText, asTime, at, type JsonRecord } from '../../runtime/json.js';
 
 export const DEPLOYMENTS: ResourceType = {
   group: 'apps',

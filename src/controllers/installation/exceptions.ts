@@ -1,13 +1,13 @@
 import { type Component, COMPONENTS } from '../../engine/kyverno-config.js';
-import { childController, untilAborted } from '../../kube/abort.js';
-import { sleep } from '../../kube/clock.js';
+import { follow } from '../../kube/cache/follow.js';
+import { Store } from '../../kube/cache/store.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { Emitter } from '../../kube/emitter.js';
-import { follow } from '../../kube/follow.js';
-import { asTime, at, type JsonRecord } from '../../kube/json.js';
 import { identityOf } from '../../kube/object.js';
-import { Store } from '../../kube/store.js';
-import { NotCurrentError } from '../not-current.js';
+import { childController, untilAborted } from '../../runtime/abort.js';
+import { sleep } from '../../runtime/clock.js';
+import { Emitter } from '../../runtime/emitter.js';
+import { asTime, at, type JsonRecord } from '../../runtime/json.js';
+import { NotCurrentError } from '../manager/not-current.js';
 import type { InstallationReader } from './reader.js';
 
 const GROUPS = ['kyverno.io', 'policies.kyverno.io'];

@@ -1,5 +1,5 @@
 import type { Component } from '../../engine/kyverno-config.js';
-import { serviceAccount, type Subject } from '../../kube/subject-review.js';
+import { serviceAccount, type Subject } from '../../kube/access/subject-review.js';
 import type { KyvernoDeployment } from './deployment.js';
 
 const DEFAULT_SCAN_INTERVAL_MS = 3_600_000;

@@ -1,11 +1,11 @@
-import type { KubeReader } from '../../kube/client.js';
+import { isAllowed, serviceAccount } from '../../kube/access/subject-review.js';
+import type { KubeReader } from '../../kube/client/client.js';
+import { findLive, listObjects } from '../../kube/client/list.js';
 import { hasStatus } from '../../kube/errors.js';
-import type { JsonRecord } from '../../kube/json.js';
-import { findLive, listObjects } from '../../kube/list.js';
 import { identityOf } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import type { ResourceType } from '../../kube/resource-type.js';
-import { isAllowed, serviceAccount } from '../../kube/subject-review.js';
+import type { JsonRecord } from '../../runtime/json.js';
 import { COMPONENT_LABEL, type KyvernoDeployment } from './deployment.js';
 
 /** The namespace, and the ConfigMap's name, of a release called `kyverno`. */

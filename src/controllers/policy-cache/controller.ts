@@ -1,16 +1,16 @@
-import { dependsOnLabels } from '../../engine/failure-action.js';
-import { POLICY_KINDS, type PolicyDefinition, type PolicyKind } from '../../engine/policy.js';
-import { readPolicy } from '../../engine/read-policy.js';
-import { type Health, StatusCell, type StatusReader, worstOf } from '../../kube/cache-status.js';
-import { coalesce } from '../../kube/emitter.js';
-import { follow } from '../../kube/follow.js';
-import { isSameData } from '../../kube/json.js';
+import { dependsOnLabels } from '../../engine/policy/failure-action.js';
+import { POLICY_KINDS, type PolicyDefinition, type PolicyKind } from '../../engine/policy/policy.js';
+import { readPolicy } from '../../engine/policy/read-policy.js';
+import { type Health, StatusCell, type StatusReader, worstOf } from '../../kube/cache/cache-status.js';
+import { follow } from '../../kube/cache/follow.js';
+import { type Change, Store, type StoreReader } from '../../kube/cache/store.js';
 import { notServed, type Problem } from '../../kube/problem.js';
 import { resourceName } from '../../kube/resource-type.js';
-import { type Change, Store, type StoreReader } from '../../kube/store.js';
-import type { ControllerContext } from '../context.js';
-import { Controller } from '../loop.js';
-import { Namespaces } from '../namespaces.js';
+import { coalesce } from '../../runtime/emitter.js';
+import { isSameData } from '../../runtime/json.js';
+import type { ControllerContext } from '../manager/context.js';
+import { Controller } from '../manager/loop.js';
+import { Namespaces } from '../object-cache/namespaces.js';
 import { type CachedPolicy, cachePolicy } from './cached-policy.js';
 import { PolicyIndex, type PolicyLookup } from './lookup.js';
 

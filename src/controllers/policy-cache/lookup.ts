@@ -1,7 +1,7 @@
-import { enforcesIn, type NamespaceFacts } from '../../engine/failure-action.js';
-import { POLICY_TYPES, type PolicyType } from '../../engine/policy.js';
+import { enforcesIn, type NamespaceFacts } from '../../engine/policy/failure-action.js';
+import { POLICY_TYPES, type PolicyType } from '../../engine/policy/policy.js';
+import type { Change } from '../../kube/cache/store.js';
 import type { GroupResource } from '../../kube/resource-type.js';
-import type { Change } from '../../kube/store.js';
 import { type CachedPolicy, indexKey } from './cached-policy.js';
 
 /** The question that Kyverno's admission webhook asks its cache. */

@@ -1,4 +1,4 @@
-import type { Catalog } from '../../kube/catalog.js';
+import type { Catalog } from '../../kube/discovery/catalog.js';
 import type { Identity } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import { apiVersionOf, resourceName, type ResourceType } from '../../kube/resource-type.js';

@@ -1,4 +1,4 @@
-import type { Catalog } from '../../kube/catalog.js';
+import type { Catalog } from '../../kube/discovery/catalog.js';
 import { isLaterVersion } from '../../kube/object.js';
 import { type ResourceType, supports } from '../../kube/resource-type.js';
 import type { ChangeObserver } from './last-change.js';

@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
-import type { PolicyDefinition } from '../../engine/policy.js';
-import type { Clock } from '../../kube/clock.js';
-import { asRecord, asRecords, asTime, at, type JsonRecord } from '../../kube/json.js';
+import type { PolicyDefinition } from '../../engine/policy/policy.js';
 import { qualifiedName } from '../../kube/object.js';
 import type { ResourceType } from '../../kube/resource-type.js';
+import type { Clock } from '../../runtime/clock.js';
+import { asRecord, asRecords, asTime, at, type JsonRecord } from '../../runtime/json.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import type { ResourceHashController } from '../resource-hash/controller.js';
 import { type HashWatcher, hashWatcherId } from '../resource-hash/watcher.js';

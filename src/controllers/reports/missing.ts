@@ -1,9 +1,9 @@
 import { Budget } from '../../engine/limits.js';
-import type { PolicyDefinition } from '../../engine/policy.js';
+import type { PolicyDefinition } from '../../engine/policy/policy.js';
 import { qualifiedName } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import type { ResourceType } from '../../kube/resource-type.js';
-import { TimeSlice } from '../../kube/time-slice.js';
+import { TimeSlice } from '../../runtime/time-slice.js';
 import type { Coverage } from './coverage.js';
 import { EPHEMERAL_GROUP, type Report } from './report.js';
 import type { LiveSubject, ReportSnapshot } from './snapshot.js';

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { KyvernoConfig } from '../../engine/kyverno-config.js';
 import { notServed, type Problem } from '../../kube/problem.js';
-import type { ControllerContext } from '../context.js';
-import type { KyvernoPresence } from '../kyverno-presence.js';
+import type { KyvernoPresence } from '../installation/presence.js';
+import type { ControllerContext } from '../manager/context.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import type { ResourceHashController } from '../resource-hash/controller.js';
 import { Allowance } from './allowance.js';
@@ -19,7 +19,7 @@ interface Parts {
   readonly resourceHash: ResourceHashController;
 }
 
-export interface Inquiry extends Partial<Audience> {
+export interface ScanOptions extends Partial<Audience> {
   /** Read only this one. */
   readonly namespace?: string | undefined;
   /** By default Kyverno's. */
@@ -65,7 +65,7 @@ export class ReportReader {
   }
 
   /** By default of the whole cluster, with nothing hidden. */
-  async assess({ namespace, intervalMs: given, ...audience }: Inquiry = {}): Promise<Assessment> {
+  async assess({ namespace, intervalMs: given, ...audience }: ScanOptions = {}): Promise<Assessment> {
     const { cluster, installation } = this.context;
     const { kyverno } = this.parts;
     const { snapshot, omissions, doubts } = await this.#readings.forceFetch(namespace ?? EVERYWHERE);

@@ -1,8 +1,8 @@
-import { descriptionsOf } from '../../engine/classic-rule.js';
-import type { PolicyDefinition } from '../../engine/policy.js';
-import { resourceRulesOf } from '../../engine/resource-rule.js';
+import { descriptionsOf } from '../../engine/policy/classic-rule.js';
+import type { PolicyDefinition } from '../../engine/policy/policy.js';
+import { resourceRulesOf } from '../../engine/policy/resource-rule.js';
 import { textAt } from '../../engine/values/record.js';
-import { asRecords, asStrings, at, hasFields, type JsonRecord } from '../../kube/json.js';
+import { asRecords, asStrings, at, hasFields, type JsonRecord } from '../../runtime/json.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 
 /** When Kyverno replaces a result: at each scan and admission, only at admission, or never as a matter of course. */

@@ -1,7 +1,7 @@
 import { writeJson } from '../../formats/json-text.js';
-import { asNumber, asRecord, asRecords, asText, asTime, at, hasFields, type JsonRecord } from '../../kube/json.js';
 import { type Identity, identityOf, resourceVersionOf } from '../../kube/object.js';
 import { apiVersionOf, type GroupResource, type ResourceType } from '../../kube/resource-type.js';
+import { asNumber, asRecord, asRecords, asText, asTime, at, hasFields, type JsonRecord } from '../../runtime/json.js';
 import { readReference, type ResourceReference } from '../update-request/update-request.js';
 import type { Origin, OriginOf, Renewal } from './renewal.js';
 

@@ -1,12 +1,12 @@
-import { authorshipOf } from '../../engine/authorship.js';
+import { authorshipOf } from '../../engine/policy/authorship.js';
+import { listReadable } from '../../kube/cache/confinement.js';
+import { objectAsOf } from '../../kube/client/history.js';
+import type { Collection } from '../../kube/client/list.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { listReadable } from '../../kube/confinement.js';
-import { objectAsOf } from '../../kube/history.js';
-import { asTime, at, type JsonRecord } from '../../kube/json.js';
-import type { Collection } from '../../kube/list.js';
 import { annotationsOf, type Identity, identityOf, labelsOf, resourceVersionOf } from '../../kube/object.js';
 import { attemptOn, type Problem, problemOf } from '../../kube/problem.js';
 import { resourceName, type ResourceType } from '../../kube/resource-type.js';
+import { asTime, at, type JsonRecord } from '../../runtime/json.js';
 import { hashObject } from '../resource-hash/hash.js';
 import { lastStampedWrite, recordedChange } from './last-change.js';
 import type { OriginOf } from './renewal.js';

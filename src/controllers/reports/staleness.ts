@@ -1,4 +1,4 @@
-import { listed } from '../../engine/verdict.js';
+import { listed } from '../../engine/match/verdict.js';
 import { isLaterVersion } from '../../kube/object.js';
 import type { Allowance } from './allowance.js';
 import type { ChangeObserver, Observation } from './last-change.js';

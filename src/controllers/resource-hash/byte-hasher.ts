@@ -14,7 +14,7 @@ import {
   OPEN_OBJECT,
   QUOTE,
 } from './byte-scanner.js';
-import { createSorter, MOST_MEMBERS } from './byte-sorter.js';
+import { createSorter, MAX_MEMBERS } from './byte-sorter.js';
 
 export interface HashedObject extends Identity {
   readonly resourceVersion: string | undefined;
@@ -41,7 +41,7 @@ const { copy, has, load, memory } = space;
 const { eachMember, endOfPlainString, endOfString, skipValue } = scanner;
 const { sortMembers, sortValue } = createSorter(space, scanner);
 /** Where each member of the object and of its `spec` begins in the output. */
-const starts = new Int32Array(MOST_MEMBERS);
+const starts = new Int32Array(MAX_MEMBERS);
 
 /** Gives what `hashObject` would, straight from an object's bytes. It never reads `status` or `managedFields`. */
 export class ByteHasher {

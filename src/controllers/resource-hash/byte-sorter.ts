@@ -14,9 +14,9 @@ import {
 
 const DEEPEST = 100;
 /** Go sorts a map's keys itself, so only a struct's few fields come out of order. Sorting here is quadratic. */
-const MOST_UNSORTED_MEMBERS = 128;
+const MAX_UNSORTED_MEMBERS = 128;
 /** A member takes at least five bytes. */
-export const MOST_MEMBERS = LONGEST_INPUT / 4;
+export const MAX_MEMBERS = LONGEST_INPUT / 4;
 
 export interface ByteSorter {
   /** Gives the offset just past the value, or `DECLINED`. */
@@ -33,8 +33,8 @@ export function createSorter(
   { endOfKey, endOfScalar, endOfString }: ByteScanner,
 ): ByteSorter {
   /** Where each member of each open object begins. */
-  const openMembers = new Int32Array(MOST_MEMBERS);
-  const order = new Int32Array(MOST_UNSORTED_MEMBERS);
+  const openMembers = new Int32Array(MAX_MEMBERS);
+  const order = new Int32Array(MAX_UNSORTED_MEMBERS);
 
   /** `open` is how much of `openMembers` is in use. */
   function sortNested(at: number, open: number, depth: number): number {
@@ -81,7 +81,7 @@ export function createSorter(
     let sorted = 1;
     while (sorted < count && compare(starts[first + sorted - 1] ?? 0, starts[first + sorted] ?? 0) < 0) sorted++;
     if (sorted >= count) return true;
-    if (count > MOST_UNSORTED_MEMBERS) return false;
+    if (count > MAX_UNSORTED_MEMBERS) return false;
 
     for (let index = 0; index < count; index++) {
       let place = index;

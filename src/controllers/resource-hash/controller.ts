@@ -1,15 +1,15 @@
-import type { Selector } from '../../engine/policy.js';
-import { resourceRulesOf, resourceSelectorsOf } from '../../engine/resource-rule.js';
-import { type Health, StatusCell, worstOf } from '../../kube/cache-status.js';
-import { coalesce, Emitter } from '../../kube/emitter.js';
-import { follow } from '../../kube/follow.js';
-import { asRecord, type JsonRecord } from '../../kube/json.js';
-import { compareText } from '../../kube/sorted-set.js';
-import { type Change, Store } from '../../kube/store.js';
-import type { ControllerContext } from '../context.js';
-import { Controller } from '../loop.js';
+import type { Selector } from '../../engine/policy/policy.js';
+import { resourceRulesOf, resourceSelectorsOf } from '../../engine/policy/resource-rule.js';
+import { type Health, StatusCell, worstOf } from '../../kube/cache/cache-status.js';
+import { follow } from '../../kube/cache/follow.js';
+import { compareText } from '../../kube/cache/sorted-set.js';
+import { type Change, Store } from '../../kube/cache/store.js';
+import { coalesce, Emitter } from '../../runtime/emitter.js';
+import { asRecord, type JsonRecord } from '../../runtime/json.js';
+import type { ControllerContext } from '../manager/context.js';
+import { Controller } from '../manager/loop.js';
+import type { LoopState } from '../manager/supervisor.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
-import type { LoopState } from '../supervisor.js';
 import { wantedTypes } from './wanted-types.js';
 import { HashWatcher, hashWatcherId, type ResourceHash } from './watcher.js';
 

@@ -1,6 +1,6 @@
 import { hash as digest } from 'node:crypto';
 import { canonicalJson, canonicalObject } from '../../formats/canonical-json.js';
-import { at, isRecord, type JsonRecord } from '../../kube/json.js';
+import { at, isRecord, type JsonRecord } from '../../runtime/json.js';
 
 /** Go reads labels and annotations as a map of strings: null becomes empty, and any other type spoils the map. */
 function stringMap(value: unknown): string {

@@ -1,6 +1,6 @@
-import type { Selector } from '../../engine/policy.js';
-import { resolveSelector } from '../../engine/selector.js';
-import type { Catalog } from '../../kube/catalog.js';
+import { resolveSelector } from '../../engine/match/selector.js';
+import type { Selector } from '../../engine/policy/policy.js';
+import type { Catalog } from '../../kube/discovery/catalog.js';
 import type { Problem } from '../../kube/problem.js';
 import { resourceName, type ResourceType, supports } from '../../kube/resource-type.js';
 

@@ -1,27 +1,27 @@
-import { dutiesOf, type Duty, triggerTypesOf } from '../../engine/duty.js';
-import type { PolicyDefinition } from '../../engine/policy.js';
-import { childController, isAborted, untilAborted } from '../../kube/abort.js';
-import { backoffMs } from '../../kube/backoff.js';
-import { type Health, StatusCell, worstOf } from '../../kube/cache-status.js';
-import type { Catalog } from '../../kube/catalog.js';
-import { sleep } from '../../kube/clock.js';
-import { coalesce, Emitter } from '../../kube/emitter.js';
+import { type BackgroundRule, readBackgroundRules, triggerTypesOf } from '../../engine/policy/background-rule.js';
+import type { PolicyDefinition } from '../../engine/policy/policy.js';
+import { type Health, StatusCell, worstOf } from '../../kube/cache/cache-status.js';
+import { compareText } from '../../kube/cache/sorted-set.js';
+import type { Catalog } from '../../kube/discovery/catalog.js';
 import type { Problem } from '../../kube/problem.js';
-import { compareText } from '../../kube/sorted-set.js';
-import type { ControllerContext } from '../context.js';
-import { Controller } from '../loop.js';
-import { objectOf } from '../mirror.js';
-import type { LoopState } from '../supervisor.js';
+import { childController, isAborted, untilAborted } from '../../runtime/abort.js';
+import { backoffMs } from '../../runtime/backoff.js';
+import { sleep } from '../../runtime/clock.js';
+import { coalesce, Emitter } from '../../runtime/emitter.js';
+import type { ControllerContext } from '../manager/context.js';
+import { Controller } from '../manager/loop.js';
+import type { LoopState } from '../manager/supervisor.js';
+import { objectOf } from '../object-cache/object-cache.js';
 import { describeFailure } from '../update-request/failure.js';
-import type { Reach } from '../update-request/planner.js';
+import type { ReadAccess } from '../update-request/planner.js';
 import type { UpdateRequest } from '../update-request/update-request.js';
+import { LeaderTerm } from './leader-term.js';
 import { TriggerLoop, triggerLoopId } from './loop.js';
 import type { TriggerParts } from './parts.js';
-import { type Header, ProgressFormatError } from './progress-format.js';
-import { loadProgress } from './progress.js';
+import { type Header, ProgressFormatError } from './progress/format.js';
+import { loadProgress } from './progress/progress.js';
 import { rulesSince } from './removed-rules.js';
-import { Term } from './term.js';
-import { WebhookMonitor } from './webhook-monitor.js';
+import { WebhookMonitor } from './watching/webhook-monitor.js';
 
 const BACKOFF = { firstMs: 500, longestMs: 10_000 };
 /** Rules report after every round, and what they report is passed on at most this often. */
@@ -31,16 +31,20 @@ const REPORT_MS = 100;
 const HISTORY_MS = 3_600_000;
 
 /** What of a rule's work a watch cannot do, and Kyverno's webhook does not. */
-function unwatchable(duty: Duty, catalog: Catalog | undefined, hasWebhook: boolean): string[] {
-  const subject = duty.rule ? `Rule "${duty.rule}"` : 'The policy';
+function unwatchable(backgroundRule: BackgroundRule, catalog: Catalog | undefined, hasWebhook: boolean): string[] {
+  const subject = backgroundRule.rule ? `Rule "${backgroundRule.rule}"` : 'The policy';
   const needs = `${subject} needs the requester's identity, which a watch does not know`;
-  if (hasWebhook && duty.followsEvents) {
+  if (hasWebhook && backgroundRule.followsEvents) {
     const isLeft =
-      duty.coversExisting || duty.listsTargets || (duty.synchronizes && duty.requestType === 'cel-generate');
-    return duty.needsRequester && isLeft ? [`${needs}, so it runs only for the requests of Kyverno's webhook.`] : [];
+      backgroundRule.coversExisting ||
+      backgroundRule.listsTargets ||
+      (backgroundRule.synchronizes && backgroundRule.requestType === 'cel-generate');
+    return backgroundRule.needsRequester && isLeft
+      ? [`${needs}, so it runs only for the requests of Kyverno's webhook.`]
+      : [];
   }
-  if (duty.needsRequester) return [`${needs}, so triggers never run it.`];
-  const unseen = catalog ? triggerTypesOf(duty, catalog).unseen : [];
+  if (backgroundRule.needsRequester) return [`${needs}, so triggers never run it.`];
+  const unseen = catalog ? triggerTypesOf(backgroundRule, catalog).unseen : [];
   return unseen.map((text) => `${subject} names "${text}", which no watch can see, so that sets nothing off.`);
 }
 
@@ -49,9 +53,9 @@ export class TriggerController extends Controller {
   readonly status: StatusCell;
   readonly #webhook: WebhookMonitor;
   readonly #stirred = new Emitter();
-  /** By policy uid: what a watch cannot do for it. Only policies that have duties are here. */
+  /** By policy uid: what a watch cannot do for it. Only policies that have background rules are here. */
   #limits = new Map<string, readonly Problem[]>();
-  #term: Term | undefined;
+  #term: LeaderTerm | undefined;
   #fault: Problem | undefined;
   #isReportDue = false;
   /** The last run's writes end before the next reads the progress. */
@@ -63,16 +67,16 @@ export class TriggerController extends Controller {
   ) {
     super('TRIGGER');
     const { cluster, lifetime } = context;
-    const { policyCache, authority, requests } = parts;
+    const { policyCache, writeGate, requests } = parts;
     this.status = new StatusCell(cluster.clock);
-    const { kyverno } = authority.options;
+    const { kyverno } = writeGate.options;
     this.#webhook = new WebhookMonitor(context, kyverno, requests);
     const declare = coalesce(this.#declare);
     kyverno.changed.on(declare, lifetime);
     policyCache.policies.changes.on(declare, lifetime);
     cluster.discovery.changed.on(declare, lifetime);
     for (const source of [
-      authority.changed,
+      writeGate.changed,
       policyCache.status.changed,
       requests.status.changed,
       this.#webhook.changed,
@@ -83,7 +87,7 @@ export class TriggerController extends Controller {
         this.#reportSoon();
       }, lifetime);
     }
-    authority.options.orders.requeued.on((id) => {
+    writeGate.options.commands.requeued.on((id) => {
       const loop = context.supervisor.states.get(id)?.loop;
       if (loop instanceof TriggerLoop)
         for (const runner of this.#term?.runnersOf(loop.policyUid) ?? []) runner.requeue();
@@ -112,7 +116,7 @@ export class TriggerController extends Controller {
   }
 
   /** A request was filed from these very watches, so they are no further behind than it is. */
-  knownTriggers({ triggers }: UpdateRequest): Reach['known'] {
+  knownTriggers({ triggers }: UpdateRequest): ReadAccess['known'] {
     const uids = new Set(triggers.map(({ resource }) => resource.uid));
     return (type, namespace, name) => {
       const found = this.#term?.watches.current(type)?.named(namespace, name);
@@ -128,7 +132,7 @@ export class TriggerController extends Controller {
 
   async #lead(signal: AbortSignal): Promise<void> {
     const { cluster } = this.context;
-    const { election, kyverno } = this.parts.authority.options;
+    const { election, kyverno } = this.parts.writeGate.options;
     const isReady = (): boolean =>
       election.isLeader &&
       kyverno.hasLeft('TRIGGER') &&
@@ -154,7 +158,7 @@ export class TriggerController extends Controller {
           : new Map<string, Header>();
         this.#fault = undefined;
         failures = 0;
-        this.#term = new Term(
+        this.#term = new LeaderTerm(
           { ...this.context, ...this.parts, webhook: this.#webhook },
           stored,
           inherited,
@@ -191,16 +195,16 @@ export class TriggerController extends Controller {
 
   #limitsOf(policy: PolicyDefinition): Problem[] | undefined {
     const { catalog } = this.context.cluster.discovery;
-    const duties = dutiesOf(policy);
-    if (duties.length === 0) return undefined;
-    const { hasWebhook } = this.parts.authority.options.kyverno;
-    return duties.flatMap((duty) =>
-      unwatchable(duty, catalog, hasWebhook).map((message) => ({ code: 'UNSUPPORTED', message })),
+    const backgroundRules = readBackgroundRules(policy);
+    if (backgroundRules.length === 0) return undefined;
+    const { hasWebhook } = this.parts.writeGate.options.kyverno;
+    return backgroundRules.flatMap((backgroundRule) =>
+      unwatchable(backgroundRule, catalog, hasWebhook).map((message) => ({ code: 'UNSUPPORTED', message })),
     );
   }
 
   #webhookProblem(): Problem | undefined {
-    const { kyverno } = this.parts.authority.options;
+    const { kyverno } = this.parts.writeGate.options;
     if (!this.#term || this.#limits.size === 0) return undefined;
     if (kyverno.hasWebhook) return this.#webhook.problem;
     const message =
@@ -242,7 +246,7 @@ export class TriggerController extends Controller {
       const runners = term?.runnersOf(loop.policyUid) ?? [];
       const { state, problem }: Health = term ? worstOf(runners.map(({ health }) => health)) : { state: 'IDLE' };
       loop.status.set({ state, problem: problem ?? limits[0] ?? this.#fault });
-      policyCache.setNotices(loop.policyUid, [...limits, ...runners.flatMap(({ fight }) => fight ?? [])]);
+      policyCache.setNotices(loop.policyUid, [...limits, ...runners.flatMap(({ loopProblem }) => loopProblem ?? [])]);
     }
     // That some kinds of policy are not installed is for the policy cache to say.
     const { state, problem } = worstOf([policyCache.status.current, requests.status.current]);

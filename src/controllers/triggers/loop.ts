@@ -1,15 +1,15 @@
-import type { DutyName } from '../../engine/duty.js';
-import { POLICY_KINDS, type PolicyDefinition, type PolicyKind } from '../../engine/policy.js';
-import { untilAborted } from '../../kube/abort.js';
-import { StatusCell } from '../../kube/cache-status.js';
-import type { Clock } from '../../kube/clock.js';
+import type { RuleRef } from '../../engine/policy/background-rule.js';
+import { POLICY_KINDS, type PolicyDefinition, type PolicyKind } from '../../engine/policy/policy.js';
+import { StatusCell } from '../../kube/cache/cache-status.js';
 import { type Identity, qualifiedName } from '../../kube/object.js';
-import type { Loop } from '../loop.js';
-import type { LoopName } from '../writing/authority.js';
+import { untilAborted } from '../../runtime/abort.js';
+import type { Clock } from '../../runtime/clock.js';
+import type { Loop } from '../manager/loop.js';
+import type { LoopName } from '../writing/write-gate.js';
 
 const FAMILIES = { generate: 'classic', mutate: 'classic', 'cel-generate': 'Generating', 'cel-mutate': 'Mutating' };
 
-export function policyOfDuty({ requestType, policyKey }: DutyName): Omit<Identity, 'uid'> & { kind: PolicyKind } {
+export function policyOfRule({ requestType, policyKey }: RuleRef): Omit<Identity, 'uid'> & { kind: PolicyKind } {
   const [name = '', namespace = ''] = policyKey.split('/').reverse();
   // Each family lists its cluster-wide kind first.
   const kind = POLICY_KINDS.filter(({ family }) => family === FAMILIES[requestType])[namespace ? 1 : 0];
@@ -21,9 +21,9 @@ const nameOf = (kind: PolicyKind, policy: Omit<Identity, 'uid'>): string => `${k
 
 export const triggerLoopId = (policy: PolicyDefinition): string => `trigger/${nameOf(policy.policyKind, policy)}`;
 
-/** The loop whose stop holds a duty's writes, even once its policy is gone. */
-export function loopNameOf(duty: DutyName): LoopName {
-  const policy = policyOfDuty(duty);
+/** The loop whose stop holds a background rule's writes, even once its policy is gone. */
+export function loopNameOf(backgroundRule: RuleRef): LoopName {
+  const policy = policyOfRule(backgroundRule);
   return { id: `trigger/${nameOf(policy.kind, policy)}`, controller: 'TRIGGER' };
 }
 

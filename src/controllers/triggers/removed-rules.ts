@@ -1,21 +1,21 @@
 import { namedTypes } from '../../engine/cel/named-types.js';
 import { findRule } from '../../engine/classic/applicability.js';
 import { outputTypes } from '../../engine/classic/generate.js';
-import { dutiesOf, type Duty } from '../../engine/duty.js';
-import { POLICY_KINDS } from '../../engine/policy.js';
-import { readPolicy } from '../../engine/read-policy.js';
-import type { Catalog } from '../../kube/catalog.js';
+import { type BackgroundRule, readBackgroundRules } from '../../engine/policy/background-rule.js';
+import { POLICY_KINDS } from '../../engine/policy/policy.js';
+import { readPolicy } from '../../engine/policy/read-policy.js';
+import { objectsAsOf, replay } from '../../kube/client/history.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { objectsAsOf, replay } from '../../kube/history.js';
-import { asRecord, type JsonRecord } from '../../kube/json.js';
+import type { Catalog } from '../../kube/discovery/catalog.js';
 import type { ResourceType } from '../../kube/resource-type.js';
-import { type Header, progressId } from './progress-format.js';
-import { typeName } from './type-name.js';
+import { asRecord, type JsonRecord } from '../../runtime/json.js';
+import { type Header, progressId } from './progress/format.js';
+import { typeName } from './progress/type-name.js';
 
 /** The types that a generating rule names for its output. */
-export function namedOutputTypes(catalog: Catalog, policy: JsonRecord, duty: Duty): ResourceType[] {
-  return duty.requestType === 'generate'
-    ? outputTypes(catalog, asRecord(findRule(policy, duty.rule)?.generate))
+export function namedOutputTypes(catalog: Catalog, policy: JsonRecord, backgroundRule: BackgroundRule): ResourceType[] {
+  return backgroundRule.requestType === 'generate'
+    ? outputTypes(catalog, asRecord(findRule(policy, backgroundRule.rule)?.generate))
     : namedTypes(catalog, asRecord(policy.spec));
 }
 
@@ -36,10 +36,10 @@ export async function rulesSince(
     const visit = (object: JsonRecord): void => {
       const policy = readPolicy(kind, object);
       const { generation, created: since, edited } = policy.revision;
-      for (const duty of dutiesOf(policy).filter(({ generates }) => generates)) {
-        const { requestType, policyKey, rule, removal } = duty;
+      for (const backgroundRule of readBackgroundRules(policy).filter(({ generates }) => generates)) {
+        const { requestType, policyKey, rule, removal } = backgroundRule;
         const name = { requestType, policyKey, rule, policyUid: policy.uid };
-        const types = namedOutputTypes(catalog, object, duty).map(typeName);
+        const types = namedOutputTypes(catalog, object, backgroundRule).map(typeName);
         headers.set(progressId(name), {
           ...name,
           generation,

@@ -1,31 +1,31 @@
-import type { Moment } from '../../engine/authorship.js';
-import { dutyKey } from '../../engine/duty.js';
-import { NO_HINTS } from '../../engine/own-request.js';
-import { childController, isAborted, untilAborted } from '../../kube/abort.js';
-import { backoffMs } from '../../kube/backoff.js';
-import type { Health } from '../../kube/cache-status.js';
-import type { Catalog } from '../../kube/catalog.js';
-import type { KubeWriter } from '../../kube/client.js';
-import { sleep } from '../../kube/clock.js';
-import { FencedError } from '../../kube/fenced-writer.js';
+import { NO_REQUEST_ANNOTATIONS } from '../../engine/plan/request-annotations.js';
+import type { Moment } from '../../engine/policy/authorship.js';
+import { ruleKey } from '../../engine/policy/background-rule.js';
+import type { Health } from '../../kube/cache/cache-status.js';
+import type { KubeWriter } from '../../kube/client/client.js';
+import type { Catalog } from '../../kube/discovery/catalog.js';
+import { FencedError } from '../../kube/leader/fenced-writer.js';
 import type { Problem } from '../../kube/problem.js';
+import { childController, isAborted, untilAborted } from '../../runtime/abort.js';
+import { backoffMs } from '../../runtime/backoff.js';
+import { sleep } from '../../runtime/clock.js';
 import { describeFailure } from '../update-request/failure.js';
-import { Agenda, type Rerun, type Task } from './agenda.js';
-import { Rematches } from './brakes.js';
-import { wouldMutate } from './decide.js';
-import { type Arrival, Intake } from './intake.js';
+import { BatchProcessor } from './batch-processor.js';
+import { wouldMutate } from './decision/decide.js';
+import type { RuleRevision } from './decision/decision-input.js';
+import { BACKLOG_LIMIT, type Ending } from './filing/filed-requests.js';
+import { DriftBackoff } from './loop-protection.js';
 import { loopNameOf } from './loop.js';
-import { BACKLOG_LIMIT, type Ending } from './outbox.js';
 import type { TermParts } from './parts.js';
-import { specDigest } from './progress-format.js';
-import type { Progress } from './progress.js';
-import { Rounds } from './round.js';
-import { RuleInputs } from './rule-inputs.js';
-import type { Assignment } from './scene.js';
-import { Troubles } from './troubles.js';
-import { WebhookCoverage } from './webhook-coverage.js';
+import { specDigest } from './progress/format.js';
+import type { Progress } from './progress/progress.js';
+import { Agenda, type Rerun, type Task } from './task.js';
+import { TriggerProblems } from './trigger-problems.js';
+import { type RuleStart, TriggerEventHandler } from './watching/event-handler.js';
+import { RuleInputs } from './watching/rule-inputs.js';
+import { WebhookCoverage } from './watching/webhook-coverage.js';
 
-const MOST_TASKS = 500;
+const MAX_TASKS = 500;
 const BACKOFF = { firstMs: 250, longestMs: 25_000 };
 /** The uid under which a request with no trigger is tracked. */
 const NO_TRIGGER = '';
@@ -35,20 +35,20 @@ const BACKLOGGED: Problem = {
   message: `Filing waits until there are fewer than ${BACKLOG_LIMIT} update requests.`,
 };
 
-/** Runs one duty for as long as this replica is the writer. */
+/** Runs one background rule for as long as this replica is the writer. */
 export class RuleRunner {
   readonly #key: string;
   readonly #agenda: Agenda;
-  readonly #intake: Intake;
-  readonly #rounds: Rounds;
-  readonly #troubles: Troubles;
+  readonly #eventHandler: TriggerEventHandler;
+  readonly #batches: BatchProcessor;
+  readonly #triggerProblems: TriggerProblems;
   readonly #inputs: RuleInputs;
   readonly #coverage: WebhookCoverage;
   #nap: AbortController | undefined;
   #fault: Problem | undefined;
   #taken = 0;
   /** Where `since` moves to, once everything before it has been dealt with. */
-  #horizon: Moment | undefined;
+  #nextSince: Moment | undefined;
   /** Set when all targets are to be gone through again, though the policy has not changed. */
   #repeat: string | undefined;
   /** What a pass over all targets reads has been noted. */
@@ -57,56 +57,60 @@ export class RuleRunner {
   constructor(
     private readonly parts: TermParts,
     readonly progress: Progress,
-    private assignment: Assignment,
-    arrival: Arrival,
+    private ruleRevision: RuleRevision,
+    start: RuleStart,
     private readonly changed: () => void,
     private readonly signal: AbortSignal,
   ) {
-    const { cluster, watches, outbox, authority } = parts;
-    const { duty } = assignment;
+    const { cluster, watches, filedRequests, writeGate } = parts;
+    const { backgroundRule } = ruleRevision;
     const wake = (): void => this.#nap?.abort();
     const agenda = (this.#agenda = new Agenda(cluster.clock, wake, signal));
-    const rematches = new Rematches(cluster.clock);
-    const troubles = (this.#troubles = new Troubles(cluster.log, { policy: duty.policyKey, rule: duty.rule }));
-    const shared = { progress, agenda, rematches };
+    const driftBackoff = new DriftBackoff(cluster.clock);
+    const triggerProblems = (this.#triggerProblems = new TriggerProblems(cluster.log, {
+      policy: backgroundRule.policyKey,
+      rule: backgroundRule.rule,
+    }));
+    const shared = { progress, agenda, driftBackoff };
     const sources = {
       reader: cluster.reader,
       watches,
-      assignment: () => this.assignment,
+      ruleRevision: () => this.ruleRevision,
       statusChanged: wake,
       clock: cluster.clock,
     };
-    this.#key = dutyKey(duty);
+    this.#key = ruleKey(backgroundRule);
     this.#recordHeld();
-    this.#intake = new Intake({ ...shared, ...sources }, arrival, signal);
+    this.#eventHandler = new TriggerEventHandler({ ...shared, ...sources }, start, signal);
     const listener = {
       changedFor: (uid: string, depth: number) =>
-        uid === NO_TRIGGER ? this.#sweepAgain() : this.#intake.rerun(uid, 'inputs', depth),
+        uid === NO_TRIGGER ? this.#sweepAgain() : this.#eventHandler.rerun(uid, 'inputs', depth),
       changedForAll: () => this.#rerunAll('inputs'),
     };
-    const inputs = (this.#inputs = new RuleInputs(parts, sources.assignment, listener, signal));
-    const coverage = (this.#coverage = new WebhookCoverage(parts, sources.assignment, arrival.isLive, signal));
-    this.#rounds = new Rounds(
-      { ...parts, ...shared, troubles, inputs, coverage, watched: this.#intake.watched },
+    const inputs = (this.#inputs = new RuleInputs(parts, sources.ruleRevision, listener, signal));
+    const coverage = (this.#coverage = new WebhookCoverage(parts, sources.ruleRevision, start.isLive, signal));
+    this.#batches = new BatchProcessor(
+      { ...parts, ...shared, triggerProblems, inputs, coverage, watched: this.#eventHandler.watched },
       signal,
     );
-    outbox.ended.on(this.#onEnding, signal);
-    outbox.changed.on(wake, signal);
-    authority.changed.on(wake, signal);
+    filedRequests.ended.on(this.#onEnding, signal);
+    filedRequests.changed.on(wake, signal);
+    writeGate.changed.on(wake, signal);
   }
 
   get health(): Health {
-    const { state, problem } = this.#intake.watched.health;
-    const isHeldUp = this.parts.outbox.isBacklogged && this.#agenda.size > 0;
+    const { state, problem } = this.#eventHandler.watched.health;
+    const isHeldUp = this.parts.filedRequests.isBacklogged && this.#agenda.size > 0;
     return {
       state,
-      problem: problem ?? this.#fault ?? (isHeldUp ? BACKLOGGED : this.#troubles.summary) ?? this.#inputs.problem,
+      problem:
+        problem ?? this.#fault ?? (isHeldUp ? BACKLOGGED : this.#triggerProblems.summary) ?? this.#inputs.problem,
     };
   }
 
   /** What is the policy's own doing. */
-  get fight(): Problem | undefined {
-    return this.#troubles.fight;
+  get loopProblem(): Problem | undefined {
+    return this.#triggerProblems.loopProblem;
   }
 
   /** Triggers that wait to be looked at. */
@@ -115,35 +119,35 @@ export class RuleRunner {
   }
 
   /** Follows the policy and the catalog. */
-  assign(assignment: Assignment, catalog: Catalog): void {
-    const { revision, duty } = assignment;
+  assign(ruleRevision: RuleRevision, catalog: Catalog): void {
+    const { revision, backgroundRule } = ruleRevision;
     const { progress } = this;
-    const isEdit = revision.generation !== this.assignment.revision.generation;
-    this.assignment = assignment;
+    const isEdit = revision.generation !== this.ruleRevision.revision.generation;
+    this.ruleRevision = ruleRevision;
     if (progress.header.generation !== revision.generation) {
-      this.#horizon = revision.edited;
+      this.#nextSince = revision.edited;
       progress.amend({ generation: revision.generation, policyVersion: revision.edited.version });
     }
-    progress.amend({ removal: duty.removal, spec: specDigest(assignment.policy) });
+    progress.amend({ removal: backgroundRule.removal, spec: specDigest(ruleRevision.policy) });
     this.#coverage.assess();
-    this.#intake.watched.follow(assignment, catalog, isEdit ? revision.edited : undefined);
+    this.#eventHandler.watched.follow(ruleRevision, catalog, isEdit ? revision.edited : undefined);
     if (isEdit) {
-      this.#retryTroubled();
-      this.#intake.rescan(revision.edited, true);
+      this.#retryFailed();
+      this.#eventHandler.rescan(revision.edited, true);
     }
     this.#nap?.abort();
   }
 
   requeue(): void {
-    this.#intake.watched.relist();
-    this.#retryTroubled();
-    this.#intake.rescan(this.progress.header.since, false);
+    this.#eventHandler.watched.relist();
+    this.#retryFailed();
+    this.#eventHandler.rescan(this.progress.header.since, false);
     this.#sweepAgain();
   }
 
   /** Kyverno's periodic pass: existing objects, synchronised output, and here also what was given up on. */
   scan(): void {
-    this.#retryTroubled();
+    this.#retryFailed();
     this.#rerunAll('scan');
   }
 
@@ -157,7 +161,7 @@ export class RuleRunner {
   }
 
   #rerunAll(rerun: Rerun): void {
-    this.#intake.rerunAll(rerun);
+    this.#eventHandler.rerunAll(rerun);
     this.#sweepAgain();
   }
 
@@ -169,13 +173,13 @@ export class RuleRunner {
   async run(): Promise<void> {
     const { signal, parts } = this;
     const { clock } = parts.cluster;
-    const loop = loopNameOf(this.assignment.duty);
+    const loop = loopNameOf(this.ruleRevision.backgroundRule);
     for (let failures = 0; !isAborted(signal);) {
       const nap = (this.#nap = childController(signal));
       try {
-        if (parts.authority.mayWrite(loop) && this.#hasWork()) {
+        if (parts.writeGate.mayWrite(loop) && this.#hasWork()) {
           // Kyverno would never release a request that was left held, so a round goes on though Kyverno comes back.
-          await parts.authority.write(loop, (_, { finisher }) => this.#work(finisher));
+          await parts.writeGate.write(loop, (_, { finisher }) => this.#work(finisher));
           this.#fault = undefined;
           failures = 0;
           nap.abort();
@@ -193,48 +197,53 @@ export class RuleRunner {
 
   /** How many tasks may be taken now. */
   #room(): number {
-    const { duty } = this.assignment;
-    const { requests, triggers } = this.parts.outbox.room(this.#key);
-    if (requests <= 0 || !this.#intake.watched.isSettled) return 0;
-    const shares = duty.generates && !duty.reads.oldObject && !duty.actsOnDelete;
-    return Math.min(MOST_TASKS, shares ? triggers : requests);
+    const { backgroundRule } = this.ruleRevision;
+    const { requests, triggers } = this.parts.filedRequests.room(this.#key);
+    if (requests <= 0 || !this.#eventHandler.watched.isSettled) return 0;
+    const shares = backgroundRule.generates && !backgroundRule.reads.oldObject && !backgroundRule.actsOnDelete;
+    return Math.min(MAX_TASKS, shares ? triggers : requests);
   }
 
   #isSweepDue(): boolean {
-    const { duty, revision } = this.assignment;
-    const { outbox } = this.parts;
+    const { backgroundRule, revision } = this.ruleRevision;
+    const { filedRequests } = this.parts;
     return (
-      duty.listsTargets &&
-      !duty.needsRequester &&
+      backgroundRule.listsTargets &&
+      !backgroundRule.needsRequester &&
       (this.progress.header.swept !== revision.generation || this.#repeat !== undefined || !this.#hasSwept) &&
-      !outbox.isBacklogged &&
-      !outbox.isBusy(this.#key, NO_TRIGGER)
+      !filedRequests.isBacklogged &&
+      !filedRequests.isBusy(this.#key, NO_TRIGGER)
     );
   }
 
   #hasWork(): boolean {
-    if (this.#horizon && this.#agenda.size === 0 && this.#intake.isComplete && this.#troubles.uids.length === 0) {
-      this.progress.amend({ since: this.#horizon });
-      this.#horizon = undefined;
+    if (
+      this.#nextSince &&
+      this.#agenda.size === 0 &&
+      this.#eventHandler.isComplete &&
+      this.#triggerProblems.uids.length === 0
+    ) {
+      this.progress.amend({ since: this.#nextSince });
+      this.#nextSince = undefined;
     }
     return (
       (this.#agenda.hasReady && this.#room() > 0) ||
       this.#isSweepDue() ||
       !this.progress.isSaved ||
-      this.parts.outbox.hasHeld(this.#key)
+      this.parts.filedRequests.hasHeld(this.#key)
     );
   }
 
   readonly #work = async (writer: KubeWriter): Promise<void> => {
-    const { outbox } = this.parts;
+    const { filedRequests } = this.parts;
     // What an earlier round left half done comes first, in case the rest fails again. So does a new rule's progress: after
     // a crash, nothing would release the held request of a rule that is gone and left none.
-    if (outbox.hasHeld(this.#key) || !this.progress.isStored) await this.#commit(writer);
+    if (filedRequests.hasHeld(this.#key) || !this.progress.isStored) await this.#commit(writer);
     if (this.#isSweepDue()) await this.#sweep(writer);
-    const tasks = this.#agenda.take(this.#room(), (uid) => outbox.isBusy(this.#key, uid));
+    const tasks = this.#agenda.take(this.#room(), (uid) => filedRequests.isBusy(this.#key, uid));
     this.#taken = tasks.length;
     try {
-      await this.#rounds.run(writer, this.assignment, tasks);
+      await this.#batches.run(writer, this.ruleRevision, tasks);
       await this.#commit(writer);
     } finally {
       this.#taken = 0;
@@ -243,51 +252,51 @@ export class RuleRunner {
 
   /** Otherwise the event of a request that was filed just before a crash would be found again, and filed again. */
   #recordHeld(): void {
-    for (const [uid, entry] of this.parts.outbox.unrecorded(this.#key)) this.progress.set(uid, entry);
+    for (const [uid, entry] of this.parts.filedRequests.unrecorded(this.#key)) this.progress.set(uid, entry);
   }
 
   async #commit(writer: KubeWriter): Promise<void> {
     this.#recordHeld();
     await this.progress.save(writer);
-    await this.parts.outbox.release(writer, this.progress);
+    await this.parts.filedRequests.release(writer, this.progress);
   }
 
   async #sweep(writer: KubeWriter): Promise<void> {
-    const { duty, revision } = this.assignment;
+    const { backgroundRule, revision } = this.ruleRevision;
     const { progress, parts } = this;
     const isRepeat = progress.header.swept === revision.generation;
-    const mayBeRepeat = isRepeat || parts.authority.options.kyverno.lastActive('TRIGGER') >= revision.edited.time;
+    const mayBeRepeat = isRepeat || parts.writeGate.options.kyverno.lastActive('TRIGGER') >= revision.edited.time;
     const repeat = this.#repeat;
-    const occasion = `${progress.header.policyUid} ${revision.generation} ${repeat ?? (isRepeat ? parts.cluster.clock.now() : '')}`;
-    const work = { trigger: undefined, hints: { ...NO_HINTS, mayBeRepeat }, occasion };
+    const dedupeKey = `${progress.header.policyUid} ${revision.generation} ${repeat ?? (isRepeat ? parts.cluster.clock.now() : '')}`;
+    const work = { trigger: undefined, requestAnnotations: { ...NO_REQUEST_ANNOTATIONS, mayBeRepeat }, dedupeKey };
     this.#inputs.forget(NO_TRIGGER);
-    const reader = (await this.#rounds.reader(this.assignment, true)).for(NO_TRIGGER);
-    if ((await wouldMutate({ ...this.assignment, reader }, work)) || !isRepeat)
-      await parts.outbox.file(writer, duty, [work]);
+    const reader = (await this.#batches.reader(this.ruleRevision, true)).for(NO_TRIGGER);
+    if ((await wouldMutate({ ...this.ruleRevision, reader }, work)) || !isRepeat)
+      await parts.filedRequests.file(writer, backgroundRule, [work]);
     progress.amend({ swept: revision.generation });
     this.#hasSwept = true;
     if (this.#repeat === repeat) this.#repeat = undefined;
   }
 
-  readonly #onEnding = ({ duty, triggers, failure }: Ending): void => {
-    if (duty !== this.#key) return;
+  readonly #onEnding = ({ backgroundRule, triggers, failure }: Ending): void => {
+    if (backgroundRule !== this.#key) return;
     const message = `A request was given up on: ${failure ?? ''}`;
     for (const uid of triggers) {
       const entry = this.progress.get(uid);
-      if (failure !== undefined) this.#troubles.set(uid, { code: 'UNKNOWN', message });
-      else if (uid === NO_TRIGGER) this.#troubles.set(uid, undefined);
+      if (failure !== undefined) this.#triggerProblems.set(uid, { code: 'UNKNOWN', message });
+      else if (uid === NO_TRIGGER) this.#triggerProblems.set(uid, undefined);
       if (failure !== undefined && entry) this.progress.set(uid, { ...entry, failed: true });
       this.#agenda.unblock(uid);
     }
     this.#nap?.abort();
   };
 
-  #retryTroubled(): void {
+  #retryFailed(): void {
     const { since } = this.progress.header;
-    this.#rounds.startAfresh();
-    for (const uid of this.#troubles.uids) {
-      const found = this.#intake.watched.trigger(uid);
-      this.#troubles.set(uid, undefined);
+    this.#batches.startAfresh();
+    for (const uid of this.#triggerProblems.uids) {
+      const found = this.#eventHandler.watched.trigger(uid);
+      this.#triggerProblems.set(uid, undefined);
       this.#agenda.add(uid, { events: found ? [{ ...found, operation: 'FOUND', since, isLive: false }] : [] });
     }
   }

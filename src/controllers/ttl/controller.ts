@@ -1,17 +1,17 @@
-import { StatusCell } from '../../kube/cache-status.js';
-import { OwnPermissions } from '../../kube/permissions.js';
+import { OwnPermissions } from '../../kube/access/permissions.js';
+import { StatusCell } from '../../kube/cache/cache-status.js';
+import { compareText } from '../../kube/cache/sorted-set.js';
 import { type Problem, problemOf } from '../../kube/problem.js';
 import { resourceName, type ResourceType, supports } from '../../kube/resource-type.js';
-import { compareText } from '../../kube/sorted-set.js';
-import type { ControllerContext } from '../context.js';
-import { Controller } from '../loop.js';
-import type { LoopState } from '../supervisor.js';
+import type { ControllerContext } from '../manager/context.js';
+import { Controller } from '../manager/loop.js';
+import type { LoopState } from '../manager/supervisor.js';
 import { TtlLoop, ttlLoopId } from './loop.js';
 import { ExpiryRegistry } from './registry.js';
 
 /** A type can expire only if it has all three, and only by an account that may use them across the cluster. */
 export const EXPIRY_VERBS = ['list', 'watch', 'delete'];
-const MOST_NAMES_SHOWN = 5;
+const MAX_NAMES_SHOWN = 5;
 
 /** Runs a loop for each resource that can expire and that kygraph has been given some right to. */
 export class TtlController extends Controller {
@@ -103,8 +103,8 @@ function coverageProblem(unavailable: readonly string[], forbidden: readonly Res
     };
   }
   if (forbidden.length === 0) return undefined;
-  const names = forbidden.slice(0, MOST_NAMES_SHOWN).map(resourceName).join(', ');
-  const more = forbidden.length > MOST_NAMES_SHOWN ? ` and ${forbidden.length - MOST_NAMES_SHOWN} more types` : '';
+  const names = forbidden.slice(0, MAX_NAMES_SHOWN).map(resourceName).join(', ');
+  const more = forbidden.length > MAX_NAMES_SHOWN ? ` and ${forbidden.length - MAX_NAMES_SHOWN} more types` : '';
   return {
     code: 'SERVICE_FORBIDDEN',
     message: `kygraph may not list ${names}${more}, so their expiries are not shown.`,

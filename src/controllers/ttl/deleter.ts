@@ -1,17 +1,17 @@
-import type { KubeWriter } from '../../kube/client.js';
-import { sleep } from '../../kube/clock.js';
+import type { Change } from '../../kube/cache/store.js';
+import type { KubeWriter } from '../../kube/client/client.js';
+import { recordEvent } from '../../kube/client/events.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { coalesce, Emitter } from '../../kube/emitter.js';
 import { hasStatus, isAdmissionDenial, isNamespaceTerminating } from '../../kube/errors.js';
-import { recordEvent } from '../../kube/events.js';
-import { FencedError } from '../../kube/fenced-writer.js';
-import { Pacer } from '../../kube/pacer.js';
+import { FencedError } from '../../kube/leader/fenced-writer.js';
 import { attemptOn, type Problem, problemOf, sameProblem } from '../../kube/problem.js';
 import { pathOf, resourceName } from '../../kube/resource-type.js';
-import type { Change } from '../../kube/store.js';
-import { WorkQueue } from '../../kube/work-queue.js';
-import type { Supervisor } from '../supervisor.js';
-import type { Authority, LoopName } from '../writing/authority.js';
+import { sleep } from '../../runtime/clock.js';
+import { coalesce, Emitter } from '../../runtime/emitter.js';
+import { Pacer } from '../../runtime/pacer.js';
+import { WorkQueue } from '../../runtime/work-queue.js';
+import type { Supervisor } from '../manager/supervisor.js';
+import type { LoopName, WriteGate } from '../writing/write-gate.js';
 import type { TtlController } from './controller.js';
 import type { Expiry } from './expiry.js';
 import { loopsGuarding, ttlLoopId } from './loop.js';
@@ -23,7 +23,7 @@ const BACKOFF = { firstMs: 500, longestMs: 25_000 };
 /** After a refusal that RBAC explains, the type is not tried again in that namespace for this long. */
 const REFUSAL_MS = 10_000;
 const EVENT_ATTEMPTS = 5;
-const MOST_EVENTS_UNDER_WAY = 200;
+const MAX_EVENTS_UNDER_WAY = 200;
 
 const loopOf = ({ type }: Expiry): LoopName => ({ id: ttlLoopId(type), controller: 'TTL' });
 
@@ -59,16 +59,16 @@ export class Deleter {
     private readonly cluster: Cluster,
     private readonly supervisor: Supervisor,
     private readonly ttl: TtlController,
-    private readonly authority: Authority,
+    private readonly writeGate: WriteGate,
     private readonly options: { readonly deleteRate: number; readonly replica: string },
     private readonly lifetime: AbortSignal,
   ) {
     this.#pacer = new Pacer(cluster.clock, options.deleteRate);
     ttl.registry.changes.on(this.#onChange, lifetime);
     const unpark = coalesce(this.#unpark);
-    authority.changed.on(unpark, lifetime);
+    writeGate.changed.on(unpark, lifetime);
     supervisor.states.changes.on(unpark, lifetime);
-    authority.options.orders.requeued.on(this.#onRequeue, lifetime);
+    writeGate.options.commands.requeued.on(this.#onRequeue, lifetime);
   }
 
   get depth(): number {
@@ -102,7 +102,7 @@ export class Deleter {
     // again and again instead, and is as current as it will get.
     const health = this.supervisor.states.get(loop.id)?.loop.status.current;
     if (health?.state !== 'SYNCED' && health?.problem?.code !== 'SERVICE_FORBIDDEN') return false;
-    return loopsGuarding(expiry.type).every((id) => this.authority.mayWrite({ ...loop, id }));
+    return loopsGuarding(expiry.type).every((id) => this.writeGate.mayWrite({ ...loop, id }));
   }
 
   /** A requeue ends the waits of the loop's failed objects. */
@@ -159,7 +159,7 @@ export class Deleter {
     // The wall clock has been set back since the object fell due.
     if (expiry.dueAt > this.cluster.clock.now()) throw new FencedError();
     try {
-      await this.authority.write(loopOf(expiry), (writer) => this.#delete(expiry, writer));
+      await this.writeGate.write(loopOf(expiry), (writer) => this.#delete(expiry, writer));
     } catch (error) {
       if (hasStatus(error, 404)) return;
       // After a conflict the watch brings the object as it is now, and the decision is made again.
@@ -199,10 +199,10 @@ export class Deleter {
     this.attempted.emit({ expiry, succeeded: true });
     const fields = { ...fieldsOf(expiry), ...remarks };
     this.cluster.log.info(fields, 'deleted an expired object');
-    if (this.#eventsUnderWay >= MOST_EVENTS_UNDER_WAY)
+    if (this.#eventsUnderWay >= MAX_EVENTS_UNDER_WAY)
       return this.cluster.log.warn(fields, 'No Event is recorded: too many are unanswered.');
     this.#eventsUnderWay++;
-    void this.authority
+    void this.writeGate
       .write(loopOf(expiry), (_, { recorder }) => this.#record(expiry, recorder))
       .finally(() => this.#eventsUnderWay--);
   }

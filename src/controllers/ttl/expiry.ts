@@ -1,9 +1,9 @@
-import { NANOS } from '../../engine/duration.js';
-import { asText, asTime, at, type JsonRecord } from '../../kube/json.js';
+import { NANOS } from '../../engine/values/duration.js';
+import { compareText } from '../../kube/cache/sorted-set.js';
 import { annotationsOf, type Identity, identityOf, labelsOf, resourceVersionOf } from '../../kube/object.js';
 import { type Problem, sameProblem } from '../../kube/problem.js';
 import { type GroupResource, resourceName, type ResourceType } from '../../kube/resource-type.js';
-import { compareText } from '../../kube/sorted-set.js';
+import { asText, asTime, at, type JsonRecord } from '../../runtime/json.js';
 import { formatNanos, LABEL_FORMS, readTtlLabel, TTL_LABEL } from './label.js';
 
 export const EXPIRY_STATES = ['SCHEDULED', 'OVERDUE', 'TERMINATING', 'INVALID', 'AMBIGUOUS'] as const;

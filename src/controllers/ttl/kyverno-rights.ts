@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
+import { isAllowed } from '../../kube/access/subject-review.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { type GroupResource, resourceName } from '../../kube/resource-type.js';
-import { isAllowed } from '../../kube/subject-review.js';
 import type { InstallationReader } from '../installation/reader.js';
 
 /** Kyverno runs no TTL controller for a type unless it has all three across the cluster. */

@@ -1,4 +1,4 @@
-import { NANOS } from '../../engine/duration.js';
+import { NANOS } from '../../engine/values/duration.js';
 import { formatNanos, LABEL_FORMS, readTtlLabel, TTL_LABEL } from './label.js';
 
 export type TtlReading = 'DURATION' | 'INSTANT' | 'AMBIGUOUS' | 'INVALID' | 'ABSENT';

@@ -1,4 +1,4 @@
-import { MAX_INT64, NANOS, parseGoDuration } from '../../engine/duration.js';
+import { MAX_INT64, NANOS, parseGoDuration } from '../../engine/values/duration.js';
 
 export const TTL_LABEL = 'cleanup.kyverno.io/ttl';
 export const LABEL_FORMS = 'a duration (90m, 7d), a date (2026-12-25) or a time (2026-12-25T103000Z)';

@@ -1,13 +1,13 @@
-import { childController, untilAborted } from '../../kube/abort.js';
-import type { StatusReader } from '../../kube/cache-status.js';
+import type { OwnPermissions } from '../../kube/access/permissions.js';
+import type { StatusReader } from '../../kube/cache/cache-status.js';
+import { follow } from '../../kube/cache/follow.js';
+import { type Change, Store } from '../../kube/cache/store.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { follow } from '../../kube/follow.js';
-import type { JsonRecord } from '../../kube/json.js';
-import type { OwnPermissions } from '../../kube/permissions.js';
 import { forbidden } from '../../kube/problem.js';
 import { type GroupResource, resourceName, type ResourceType } from '../../kube/resource-type.js';
-import { type Change, Store } from '../../kube/store.js';
-import type { Loop } from '../loop.js';
+import { childController, untilAborted } from '../../runtime/abort.js';
+import type { JsonRecord } from '../../runtime/json.js';
+import type { Loop } from '../manager/loop.js';
 import { type Expiry, readExpiry } from './expiry.js';
 import { TTL_LABEL } from './label.js';
 

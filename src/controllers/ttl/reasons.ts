@@ -1,8 +1,8 @@
-import { POD_TEMPLATE_PATHS } from '../../engine/pod-template.js';
-import { asRecord, asStrings, asText, at, type JsonRecord } from '../../kube/json.js';
+import { POD_TEMPLATE_PATHS } from '../../engine/policy/pod-template.js';
 import { annotationsOf, labelsOf } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import { resourceName, type ResourceType } from '../../kube/resource-type.js';
+import { asRecord, asStrings, asText, at, type JsonRecord } from '../../runtime/json.js';
 import type { Writer } from '../writing/writers.js';
 import type { Expiry } from './expiry.js';
 import { LABEL_FORMS, TTL_LABEL } from './label.js';

@@ -1,12 +1,12 @@
-import { onAbort } from '../../kube/abort.js';
-import type { Cancel } from '../../kube/clock.js';
+import { type SortedReader, SortedSet } from '../../kube/cache/sorted-set.js';
+import { type Change, Store } from '../../kube/cache/store.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { coalesce, type Listenable } from '../../kube/emitter.js';
 import { type GroupResource, resourceName } from '../../kube/resource-type.js';
-import { type SortedReader, SortedSet } from '../../kube/sorted-set.js';
-import { type Change, Store } from '../../kube/store.js';
-import { Departures } from './departures.js';
+import { onAbort } from '../../runtime/abort.js';
+import type { Cancel } from '../../runtime/clock.js';
+import { coalesce, type Listenable } from '../../runtime/emitter.js';
 import { type Expiry, type ExpiryOrder, soonestFirst } from './expiry.js';
+import { RemovalClassifier } from './removal-classifier.js';
 
 /** A timer does not count time spent asleep or a clock being set, so the schedule looks again this often. */
 const LONGEST_NAP_MS = 60_000;
@@ -18,7 +18,7 @@ export class ExpiryRegistry {
   /** By resource name. */
   readonly #orderedByType = new Map<string, SortedSet<Expiry, ExpiryOrder>>();
   readonly #scheduled = new SortedSet<Expiry, ExpiryOrder>(soonestFirst);
-  readonly #departures: Departures;
+  readonly #removals: RemovalClassifier;
   #cancelTimer: Cancel | undefined;
 
   constructor(
@@ -26,7 +26,7 @@ export class ExpiryRegistry {
     private readonly lifetime: AbortSignal,
   ) {
     this.#store = new Store(cluster.clock);
-    this.#departures = new Departures(cluster, ({ key }, verdict) => {
+    this.#removals = new RemovalClassifier(cluster, ({ key }, verdict) => {
       this.#store.remove(key, verdict);
     });
     const advance = coalesce(this.#advance);
@@ -38,12 +38,12 @@ export class ExpiryRegistry {
       if (ofType.size > 0) this.#orderedByType.set(resource, ofType);
       else this.#orderedByType.delete(resource);
       this.#scheduled.delete(change.type === 'MODIFIED' ? change.previous : change.value);
-      if (!this.#store.get(change.value.key)) this.#departures.forget(change.value.key);
+      if (!this.#store.get(change.value.key)) this.#removals.forget(change.value.key);
       if (this.#store.get(change.value.key)?.state === 'SCHEDULED') this.#scheduled.add(change.value);
       advance();
     }, lifetime);
     onAbort(lifetime, () => this.#cancelTimer?.());
-    void this.#departures.run(lifetime);
+    void this.#removals.run(lifetime);
   }
 
   get changes(): Listenable<Change<Expiry>> {
@@ -59,7 +59,7 @@ export class ExpiryRegistry {
   }
 
   get departuresQueued(): number {
-    return this.#departures.depth;
+    return this.#removals.depth;
   }
 
   get(key: string): Expiry | undefined {
@@ -79,17 +79,17 @@ export class ExpiryRegistry {
 
   /** Saves looking up whether an object that kygraph is deleting has gone or has only lost its label. */
   expectDeletion(key: string, succeeded: Promise<boolean>): void {
-    this.#departures.expect(key, succeeded);
+    this.#removals.expect(key, succeeded);
   }
 
   /** Takes in one change from a type's watch. */
   readonly apply = ({ type, value }: Change<Expiry>): void => {
     if (type === 'ADDED' || type === 'MODIFIED') {
-      this.#departures.cancel(value);
+      this.#removals.cancel(value);
       this.#store.put(value.key, { ...value, edition: this.get(value.key)?.edition ?? 0 });
     } else if (type === 'DELETED' && this.get(value.key)?.state === 'TERMINATING') {
       this.#store.remove(value.key, type);
-    } else if (type === 'DELETED') this.#departures.add(value);
+    } else if (type === 'DELETED') this.#removals.add(value);
     else this.#store.remove(value.key, type);
   };
 

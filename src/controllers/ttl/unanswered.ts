@@ -1,5 +1,5 @@
+import type { Change } from '../../kube/cache/store.js';
 import { ApiError, ConnectionError } from '../../kube/errors.js';
-import type { Change } from '../../kube/store.js';
 import type { Expiry } from './expiry.js';
 
 /** Whether the API server may have carried out a request that failed so. */

@@ -1,13 +1,13 @@
 import { LRUCache } from 'lru-cache';
-import type { Write } from '../../engine/plan.js';
+import type { Write } from '../../engine/plan/plan.js';
 import { hexDigest } from '../../engine/values/text.js';
 import { writeJson } from '../../formats/json-text.js';
-import type { KubeWriter } from '../../kube/client.js';
+import type { KubeWriter } from '../../kube/client/client.js';
 import { hasStatus } from '../../kube/errors.js';
-import { asRecord, type JsonRecord } from '../../kube/json.js';
 import { identityOf, resourceVersionOf } from '../../kube/object.js';
 import { attemptOn } from '../../kube/problem.js';
 import { pathOf } from '../../kube/resource-type.js';
+import { asRecord, type JsonRecord } from '../../runtime/json.js';
 import { APPLY_MANAGER, FIELD_MANAGER } from './background-account.js';
 import { isTransient, trying } from './failure.js';
 

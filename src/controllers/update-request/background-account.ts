@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
-import { generateLabel } from '../../engine/ownership.js';
+import { generateLabel } from '../../engine/plan/ownership.js';
 import { textAt } from '../../engine/values/record.js';
-import type { KubeReader } from '../../kube/client.js';
+import type { KubeReader } from '../../kube/client/client.js';
 import { hasStatus, isAdmissionDenial } from '../../kube/errors.js';
-import { asRecord, at, type JsonRecord } from '../../kube/json.js';
 import { labelsOf } from '../../kube/object.js';
+import { asRecord, at, type JsonRecord } from '../../runtime/json.js';
 import type { InstallationReader } from '../installation/reader.js';
 import { TTL_LABEL } from '../ttl/label.js';
 
@@ -47,7 +47,7 @@ export class BackgroundAccount {
     this.reader = {
       open: (path, options) => this.#inTurn(false, (headers) => cluster.open(path, as(options, headers))),
       get: (path, options) => this.#inTurn(false, (headers) => cluster.get(path, as(options, headers))),
-      review: (...question) => cluster.review(...question),
+      review: (...matchRequest) => cluster.review(...matchRequest),
     };
   }
 

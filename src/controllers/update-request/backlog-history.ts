@@ -1,4 +1,4 @@
-import type { Clock } from '../../kube/clock.js';
+import type { Clock } from '../../runtime/clock.js';
 
 export interface BacklogSample {
   readonly at: number;
@@ -9,8 +9,8 @@ export interface BacklogSample {
 export const HISTORY_MINUTES = 360;
 export const GROWTH_WINDOW_MS = 5 * 60_000;
 const SAMPLE_MS = 10_000;
-const MOST_SAMPLES = (HISTORY_MINUTES * 60_000) / SAMPLE_MS;
-const MOST_POINTS = 360;
+const MAX_SAMPLES = (HISTORY_MINUTES * 60_000) / SAMPLE_MS;
+const MAX_POINTS = 360;
 /** Over less than this, a single request would look like a trend. */
 const SHORTEST_WINDOW_MS = 20_000;
 
@@ -35,7 +35,7 @@ export class BacklogHistory {
   begin(requests: Iterable<{ readonly createdAt: number }>): void {
     if (this.#nextAt !== undefined) return;
     const end = (Math.floor(this.clock.now() / SAMPLE_MS) + 1) * SAMPLE_MS;
-    let [at, total] = [end - MOST_SAMPLES * SAMPLE_MS, 0];
+    let [at, total] = [end - MAX_SAMPLES * SAMPLE_MS, 0];
     const fillUntil = (time: number): void => {
       for (; at < Math.min(time, end); at += SAMPLE_MS) this.#samples.push({ at, total, estimated: true });
     };
@@ -52,7 +52,7 @@ export class BacklogHistory {
     this.#catchUp();
     const now = this.clock.now();
     const span = minutes * 60_000;
-    const step = Math.ceil(span / SAMPLE_MS / MOST_POINTS) * SAMPLE_MS;
+    const step = Math.ceil(span / SAMPLE_MS / MAX_POINTS) * SAMPLE_MS;
     const past = this.#samples.filter(({ at }) => at > now - span && at < now && at % step === 0);
     return this.#total === undefined ? past : [...past, { at: now, total: this.#total, estimated: false }];
   }
@@ -70,7 +70,7 @@ export class BacklogHistory {
     const now = this.clock.now();
     if (this.#nextAt === undefined || this.#nextAt > now) return;
     const last = Math.floor(now / SAMPLE_MS) * SAMPLE_MS;
-    const oldest = last - (MOST_SAMPLES - 1) * SAMPLE_MS;
+    const oldest = last - (MAX_SAMPLES - 1) * SAMPLE_MS;
     const total = this.#total;
     this.#samples = this.#samples.filter(({ at }) => at >= oldest);
     for (let at = Math.max(this.#nextAt, oldest); total !== undefined && at <= last; at += SAMPLE_MS)

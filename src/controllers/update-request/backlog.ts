@@ -1,6 +1,6 @@
 import sortedBtree from 'sorted-btree';
-import { SortedSet } from '../../kube/sorted-set.js';
-import type { Change } from '../../kube/store.js';
+import { SortedSet } from '../../kube/cache/sorted-set.js';
+import type { Change } from '../../kube/cache/store.js';
 import { oldestFirst, type RequestOrder, type UpdateRequest } from './update-request.js';
 
 const BTree = sortedBtree.default;

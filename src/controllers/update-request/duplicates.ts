@@ -1,14 +1,14 @@
 import { LRUCache } from 'lru-cache';
-import { eventId, eventOfAdmission } from '../../engine/admission-event.js';
-import { dutyKey } from '../../engine/duty.js';
-import { hintsOf } from '../../engine/own-request.js';
-import { generateLabel } from '../../engine/ownership.js';
-import type { Write } from '../../engine/plan.js';
+import { eventId, eventOfAdmission } from '../../engine/match/admission-event.js';
+import { generateLabel } from '../../engine/plan/ownership.js';
+import type { Write } from '../../engine/plan/plan.js';
+import { requestAnnotationsOf } from '../../engine/plan/request-annotations.js';
+import { ruleKey } from '../../engine/policy/background-rule.js';
 import { admissionRequestOf } from '../../engine/trigger.js';
-import type { Clock } from '../../kube/clock.js';
-import { asRecord, hasFields } from '../../kube/json.js';
-import type { Change } from '../../kube/store.js';
-import { dutiesNamedBy } from './own-writes.js';
+import type { Change } from '../../kube/cache/store.js';
+import type { Clock } from '../../runtime/clock.js';
+import { asRecord, hasFields } from '../../runtime/json.js';
+import { rulesNamedBy } from './own-writes.js';
 import type { UpdateRequest } from './update-request.js';
 
 type Filer = 'webhook' | 'kygraph';
@@ -44,7 +44,7 @@ export class Duplicates {
   expectEcho(write: Write): () => void {
     const label = (name: string): string => (write.action === 'create' ? '' : generateLabel(write.before, name));
     const policyKey = [label('policy-namespace'), label('policy-name')].filter(Boolean).join('/');
-    const key = `${dutyKey({ requestType: 'generate', policyKey, rule: label('rule-name') })} ${label('trigger-uid')}`;
+    const key = `${ruleKey({ requestType: 'generate', policyKey, rule: label('rule-name') })} ${label('trigger-uid')}`;
     const times = this.#echoes.get(key) ?? [];
     if (label('rule-name')) this.#echoes.set(key, [...times, this.clock.monotonic()]);
     return () => void this.#echoes.get(key)?.pop();
@@ -59,19 +59,24 @@ export class Duplicates {
 
   #judge(request: UpdateRequest): boolean {
     const { object = {}, type, triggers, asksToDelete } = request;
-    const hints = hintsOf(object);
+    const requestAnnotations = requestAnnotationsOf(object);
     const admission = admissionRequestOf(asRecord(object.spec));
-    const duties = dutiesNamedBy(request);
-    if (!hints && !hasFields(admission)) {
-      const [duty] = duties;
+    const backgroundRules = rulesNamedBy(request);
+    if (!requestAnnotations && !hasFields(admission)) {
+      const [backgroundRule] = backgroundRules;
       const [trigger] = triggers;
       // Such a request names its trigger from the output's labels, which hold no name.
-      const isSync = duty && trigger && triggers.length === 1 && !trigger.resource.name && !asksToDelete;
-      return Boolean(isSync) && this.#takeEcho(`${duty ? dutyKey(duty) : ''} ${trigger?.resource.uid ?? ''}`);
+      const isSync = backgroundRule && trigger && triggers.length === 1 && !trigger.resource.name && !asksToDelete;
+      return (
+        Boolean(isSync) &&
+        this.#takeEcho(`${backgroundRule ? ruleKey(backgroundRule) : ''} ${trigger?.resource.uid ?? ''}`)
+      );
     }
-    const filer = hints ? 'kygraph' : 'webhook';
+    const filer = requestAnnotations ? 'kygraph' : 'webhook';
     const event = eventOfAdmission(admission);
-    const ids = hints ? [hints.event].filter(Boolean) : duties.flatMap((duty) => (event ? [eventId(duty, event)] : []));
+    const ids = requestAnnotations
+      ? [requestAnnotations.event].filter(Boolean)
+      : backgroundRules.flatMap((backgroundRule) => (event ? [eventId(backgroundRule, event)] : []));
     for (const id of ids) if (!this.#filers.has(id)) this.#filers.set(id, filer);
     // Generating twice gives the same output, and the webhook's request may cover more rules than the other.
     return type.endsWith('MUTATE') && ids.some((id) => this.#filers.get(id) !== filer);

@@ -1,23 +1,23 @@
-import { type DutyName, dutiesOf, dutyKey } from '../../engine/duty.js';
-import { hintsOf, OWN_REQUEST_PREFIX } from '../../engine/own-request.js';
-import type { GeneratedReference, Plan, Write } from '../../engine/plan.js';
+import type { GeneratedReference, Plan, Write } from '../../engine/plan/plan.js';
+import { OWN_REQUEST_PREFIX, requestAnnotationsOf } from '../../engine/plan/request-annotations.js';
+import { readBackgroundRules, ruleKey, type RuleRef } from '../../engine/policy/background-rule.js';
 import { admissionRequestOf } from '../../engine/trigger.js';
 import { withValueAt } from '../../engine/values/record.js';
-import type { KubeWriter } from '../../kube/client.js';
-import { asRecord, asRecords, at, type JsonRecord } from '../../kube/json.js';
-import { KeyedLock } from '../../kube/keyed-lock.js';
+import type { KubeWriter } from '../../kube/client/client.js';
 import { identityOf } from '../../kube/object.js';
 import { resourceName } from '../../kube/resource-type.js';
-import type { ControllerContext } from '../context.js';
-import type { KyvernoPresence } from '../kyverno-presence.js';
-import { NotCurrentError } from '../not-current.js';
+import { asRecord, asRecords, at, type JsonRecord } from '../../runtime/json.js';
+import { KeyedLock } from '../../runtime/keyed-lock.js';
+import type { KyvernoPresence } from '../installation/presence.js';
+import type { ControllerContext } from '../manager/context.js';
+import { NotCurrentError } from '../manager/not-current.js';
 import { applyWrites, type Sender } from './apply-plan.js';
 import type { BackgroundAccount } from './background-account.js';
 import type { UpdateRequestController } from './controller.js';
 import { isTransient } from './failure.js';
 import { InterruptedWrites } from './interrupted-writes.js';
-import { dutiesNamedBy, type Origin, type OwnWrites } from './own-writes.js';
-import type { Planner, Reach } from './planner.js';
+import { type Origin, type OwnWrites, rulesNamedBy } from './own-writes.js';
+import type { Planner, ReadAccess } from './planner.js';
 import type { UpdateRequest } from './update-request.js';
 
 export interface ExecutorParts {
@@ -27,7 +27,7 @@ export interface ExecutorParts {
   /** Only with triggers. */
   readonly ownWrites: OwnWrites | undefined;
   /** The triggers of a request that was filed here, from the watches that reported them. */
-  readonly knownTriggers: (request: UpdateRequest) => Reach['known'];
+  readonly knownTriggers: (request: UpdateRequest) => ReadAccess['known'];
 }
 
 /** How one attempt at a request reaches the cluster. */
@@ -48,7 +48,7 @@ export interface Outcome {
 }
 
 /** Within one attempt, when objects change between being read and being written. */
-const MOST_PLANS = 8;
+const MAX_PLANS = 8;
 const NOTHING: Outcome = { generated: [], failures: [] };
 
 function synchronises({ spec }: JsonRecord): boolean {
@@ -65,7 +65,7 @@ export class RequestExecutor {
     private readonly controller: UpdateRequestController,
     private readonly parts: ExecutorParts,
   ) {
-    const rehearse = (request: JsonRecord, wasApplied: Reach['wasApplied']): Promise<Plan> =>
+    const rehearse = (request: JsonRecord, wasApplied: ReadAccess['wasApplied']): Promise<Plan> =>
       parts.planner.plan(request, { reader: parts.account.reader, mayCallServices: false, wasApplied });
     this.#interrupted = new InterruptedWrites(cluster, controller, parts.kyverno, rehearse, lifetime);
   }
@@ -74,25 +74,28 @@ export class RequestExecutor {
     const object = this.controller.duplicates.has(request) ? undefined : await this.#lessSkippedRules(request, whole);
     if (!object) return NOTHING;
     const { planner, account, knownTriggers } = this.parts;
-    const hints = hintsOf(object);
+    const requestAnnotations = requestAnnotationsOf(object);
     const wasInterrupted = this.#interrupted.checkFor(request, attempt.isInherited);
-    const reach: Reach = {
+    const reach: ReadAccess = {
       ...{ reader: account.reader, mayCallServices: true, signal: attempt.signal, isUnfinished: this.#isUnfinished },
       wasApplied: async (target, isResult) =>
         attempt.mutated.has(identityOf(target.object).uid) || ((await wasInterrupted?.(target, isResult)) ?? false),
     };
-    const sender = this.#senderFor({ duties: dutiesNamedBy(request).map(dutyKey), depth: hints?.depth ?? 0 }, attempt);
+    const sender = this.#senderFor(
+      { backgroundRules: rulesNamedBy(request).map(ruleKey), depth: requestAnnotations?.depth ?? 0 },
+      attempt,
+    );
     // A failed create is a costly way to find that output exists, so this is only for a first attempt.
     const isFresh =
       request.type.endsWith('GENERATE') &&
       request.retryCount === 0 &&
-      (hints?.outputIsNew ?? (request.triggers.length === 1 && !synchronises(object)));
+      (requestAnnotations?.outputIsNew ?? (request.triggers.length === 1 && !synchronises(object)));
     let { writer } = attempt;
     let release: (() => void) | undefined;
     try {
-      for (let plans = 1; plans <= MOST_PLANS; plans++) {
+      for (let plans = 1; plans <= MAX_PLANS; plans++) {
         const presumesOutputIsNew = isFresh && plans === 1;
-        const known = hints && plans === 1 ? knownTriggers(request) : undefined;
+        const known = requestAnnotations && plans === 1 ? knownTriggers(request) : undefined;
         const plan = await planner.plan(object, { ...reach, presumesOutputIsNew, known });
         const trouble = plan.failures.find(isTransient);
         if (trouble instanceof Error) throw trouble;
@@ -145,10 +148,12 @@ export class RequestExecutor {
   async #lessSkippedRules(request: UpdateRequest, object: JsonRecord): Promise<JsonRecord | undefined> {
     const spec = asRecord(object.spec);
     const policy = this.controller.policyOf(request)?.definition;
-    if (!policy || hintsOf(object) || !(await this.parts.account.isOwnWrite(admissionRequestOf(spec)))) return object;
-    const heeding = dutiesOf(policy).filter(({ skipsOwnWrites }) => !skipsOwnWrites);
-    const heeds = (duty: DutyName): boolean => heeding.some((other) => dutyKey(other) === dutyKey(duty));
-    const rules = dutiesNamedBy(request)
+    if (!policy || requestAnnotationsOf(object) || !(await this.parts.account.isOwnWrite(admissionRequestOf(spec))))
+      return object;
+    const heeding = readBackgroundRules(policy).filter(({ skipsOwnWrites }) => !skipsOwnWrites);
+    const heeds = (backgroundRule: RuleRef): boolean =>
+      heeding.some((other) => ruleKey(other) === ruleKey(backgroundRule));
+    const rules = rulesNamedBy(request)
       .filter(heeds)
       .map(({ rule }) => rule);
     if (rules.length === 0) return undefined;

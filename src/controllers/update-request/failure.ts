@@ -1,8 +1,8 @@
-import { PolicyError } from '../../engine/plan.js';
+import { PolicyError } from '../../engine/plan/plan.js';
 import { ApiError, ConnectionError, CredentialsError, hasStatus, isAdmissionDenial } from '../../kube/errors.js';
-import { FencedError } from '../../kube/fenced-writer.js';
+import { FencedError } from '../../kube/leader/fenced-writer.js';
 import { type Attempt, type Problem, problemOf } from '../../kube/problem.js';
-import { NotCurrentError } from '../not-current.js';
+import { NotCurrentError } from '../manager/not-current.js';
 
 const attempts = new WeakMap<object, Attempt>();
 

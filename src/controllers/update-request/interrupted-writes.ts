@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
-import { authorshipOf } from '../../engine/authorship.js';
+import { authorshipOf } from '../../engine/policy/authorship.js';
 import type { EngineReader } from '../../engine/reader.js';
+import { objectAsOf, replay } from '../../kube/client/history.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { objectAsOf, replay } from '../../kube/history.js';
-import { asRecords, at, type JsonRecord } from '../../kube/json.js';
 import { identityOf, isLaterVersion, resourceVersionOf } from '../../kube/object.js';
 import { type ResourceType, versionedName } from '../../kube/resource-type.js';
-import type { KyvernoPresence } from '../kyverno-presence.js';
+import { asRecords, at, type JsonRecord } from '../../runtime/json.js';
+import type { KyvernoPresence } from '../installation/presence.js';
 import type { UpdateRequestController } from './controller.js';
 import { readUpdateRequest, UPDATE_REQUESTS, type UpdateRequest } from './update-request.js';
 

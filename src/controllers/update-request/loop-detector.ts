@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { writeJson } from '../../formats/json-text.js';
-import type { Clock } from '../../kube/clock.js';
+import type { Clock } from '../../runtime/clock.js';
 import { type Cause, createDeleteLoop } from './cause.js';
 import type { UpdateRequest } from './update-request.js';
 

@@ -1,19 +1,19 @@
 import { LRUCache } from 'lru-cache';
-import { type DutyName, REQUEST_TYPES } from '../../engine/duty.js';
-import type { Write } from '../../engine/plan.js';
-import type { JsonRecord } from '../../kube/json.js';
+import type { Write } from '../../engine/plan/plan.js';
+import { REQUEST_TYPES, type RuleRef } from '../../engine/policy/background-rule.js';
 import { type Identity, identityOf, qualifiedName, resourceVersionOf } from '../../kube/object.js';
 import { type GroupResource, resourceName } from '../../kube/resource-type.js';
+import type { JsonRecord } from '../../runtime/json.js';
 import type { UpdateRequest } from './update-request.js';
 
 /** The request that a write was made for. */
 export interface Origin {
-  /** See `dutyKey`. A request for several rules has several. */
-  readonly duties: readonly string[];
+  /** See `ruleKey`. A request for several rules has several. */
+  readonly backgroundRules: readonly string[];
   readonly depth: number;
 }
 
-export function dutiesNamedBy({ type, policyKey, triggers }: UpdateRequest): DutyName[] {
+export function rulesNamedBy({ type, policyKey, triggers }: UpdateRequest): RuleRef[] {
   const requestType = REQUEST_TYPES.find((name) => name === type.toLowerCase().replace('_', '-'));
   const rules = new Set(triggers.length > 0 ? triggers.map(({ rule }) => rule ?? '') : ['']);
   return requestType ? [...rules].map((rule) => ({ requestType, policyKey, rule })) : [];

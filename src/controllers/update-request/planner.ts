@@ -1,28 +1,28 @@
 import { LRUCache } from 'lru-cache';
-import { planRequest } from '../../engine/plan-request.js';
-import { type Plan, PolicyError, UnsupportedError } from '../../engine/plan.js';
-import { policyKindNamed, policyObject } from '../../engine/policy.js';
+import { planRequest } from '../../engine/plan/plan-request.js';
+import { type Plan, PolicyError, UnsupportedError } from '../../engine/plan/plan.js';
+import { policyKindNamed, policyObject } from '../../engine/policy/policy.js';
 import type { EngineReader } from '../../engine/reader.js';
-import type { Catalog } from '../../kube/catalog.js';
-import type { KubeReader } from '../../kube/client.js';
+import type { KubeReader } from '../../kube/client/client.js';
+import { findLive, listObjects } from '../../kube/client/list.js';
+import type { Catalog } from '../../kube/discovery/catalog.js';
 import { hasStatus, ResponseTooLargeError } from '../../kube/errors.js';
-import { jsonSize, type JsonRecord } from '../../kube/json.js';
-import { findLive, listObjects } from '../../kube/list.js';
 import { attemptOn } from '../../kube/problem.js';
 import { apiVersionOf, pathOf, type ResourceType } from '../../kube/resource-type.js';
-import type { ControllerContext } from '../context.js';
+import { type JsonRecord, jsonSize } from '../../runtime/json.js';
 import type { ApiCaller } from '../global-context/api-caller.js';
 import { apiCallFault, apiPathOf, readApiCall } from '../global-context/definition.js';
 import { ContextEntry, contextEntryId } from '../global-context/entry.js';
 import { PolicyExceptions } from '../installation/exceptions.js';
-import { NotCurrentError } from '../not-current.js';
+import type { ControllerContext } from '../manager/context.js';
+import { NotCurrentError } from '../manager/not-current.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import { trying } from './failure.js';
 import { PolicyRoleReader } from './policy-role.js';
 import { policyNamedBy, readUpdateRequest, type UpdateRequest } from './update-request.js';
 
 /** Whose rights a plan is made with. */
-export interface Reach extends Pick<EngineReader, 'wasApplied' | 'isUnfinished'> {
+export interface ReadAccess extends Pick<EngineReader, 'wasApplied' | 'isUnfinished'> {
   readonly reader: KubeReader;
   /** Throws if an entry's data may not be read. */
   readonly checkEntry?: (entry: ContextEntry) => Promise<void>;
@@ -61,12 +61,12 @@ export class Planner {
   }
 
   /** Throws `UnsupportedError` if the request is to be left alone. */
-  async plan(request: JsonRecord, reach: Reach): Promise<Plan> {
+  async plan(request: JsonRecord, reach: ReadAccess): Promise<Plan> {
     const reader = await this.readerFor(reach);
     return planRequest(request, await this.#policyOf(request, reader.catalog, reach.signal), reader);
   }
 
-  async readerFor(reach: Reach): Promise<EngineReader> {
+  async readerFor(reach: ReadAccess): Promise<EngineReader> {
     const { catalog } = this.context.cluster.discovery;
     if (!catalog) throw new NotCurrentError({ code: 'UNREACHABLE', message: 'Discovery has not finished.' });
     const reader = await this.reader(catalog, reach);
@@ -76,7 +76,7 @@ export class Planner {
   }
 
   /** What a plan would read through, for questions about policies that are no request. */
-  async reader(catalog: Catalog, reach: Reach): Promise<EngineReader> {
+  async reader(catalog: Catalog, reach: ReadAccess): Promise<EngineReader> {
     await this.context.installation.untilLoaded(this.context.lifetime);
     await this.exceptions.load();
     return this.#readerFor(catalog, reach);
@@ -113,7 +113,7 @@ export class Planner {
     );
   }
 
-  #readerFor(catalog: Catalog, reach: Reach): EngineReader {
+  #readerFor(catalog: Catalog, reach: ReadAccess): EngineReader {
     const { reader, signal, presumesOutputIsNew, known, wasApplied, isUnfinished } = reach;
     return {
       catalog,
@@ -143,7 +143,7 @@ export class Planner {
 
   async #call(
     apiCall: JsonRecord,
-    { reader, mayCallServices, signal = this.context.lifetime }: Reach,
+    { reader, mayCallServices, signal = this.context.lifetime }: ReadAccess,
   ): Promise<unknown> {
     const source = readApiCall(apiCall);
     const fault = apiCallFault(source, apiCall);
@@ -162,7 +162,7 @@ export class Planner {
     });
   }
 
-  async #readEntry(name: string, projection: string | undefined, { checkEntry }: Reach): Promise<unknown> {
+  async #readEntry(name: string, projection: string | undefined, { checkEntry }: ReadAccess): Promise<unknown> {
     const { loop: entry, cache } = this.context.supervisor.states.get(contextEntryId(name)) ?? {};
     if (!(entry instanceof ContextEntry) || !cache)
       throw new PolicyError(`the global context entry ${name} was not found`);
@@ -183,7 +183,7 @@ export class Planner {
 }
 
 async function listWithin(
-  { reader, signal }: Reach,
+  { reader, signal }: ReadAccess,
   type: ResourceType,
   selection: { namespace?: string; labelSelector?: string },
 ): Promise<JsonRecord[]> {

@@ -1,13 +1,13 @@
-import type { PolicyRole } from '../../engine/policy-role.js';
-import { childController, untilAborted } from '../../kube/abort.js';
+import type { PolicyRole } from '../../engine/policy/policy-role.js';
+import { rulesOf } from '../../kube/access/rbac.js';
+import { follow } from '../../kube/cache/follow.js';
+import { Store } from '../../kube/cache/store.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { Emitter } from '../../kube/emitter.js';
-import { follow } from '../../kube/follow.js';
-import { isSameData, type JsonRecord } from '../../kube/json.js';
 import { identityOf, labelsOf } from '../../kube/object.js';
-import { rulesOf } from '../../kube/rbac.js';
-import { Store } from '../../kube/store.js';
-import { NotCurrentError } from '../not-current.js';
+import { childController, untilAborted } from '../../runtime/abort.js';
+import { Emitter } from '../../runtime/emitter.js';
+import { isSameData, type JsonRecord } from '../../runtime/json.js';
+import { NotCurrentError } from '../manager/not-current.js';
 
 const CLUSTER_ROLES = { group: 'rbac.authorization.k8s.io', resource: 'clusterroles' };
 

@@ -1,20 +1,20 @@
 import { LRUCache } from 'lru-cache';
-import { OWN_REQUEST_PREFIX } from '../../engine/own-request.js';
-import { type GeneratedReference, UnsupportedError } from '../../engine/plan.js';
-import type { KubeWriter } from '../../kube/client.js';
+import { type GeneratedReference, UnsupportedError } from '../../engine/plan/plan.js';
+import { OWN_REQUEST_PREFIX } from '../../engine/plan/request-annotations.js';
+import { escapeLine } from '../../formats/escape.js';
+import type { Change } from '../../kube/cache/store.js';
+import type { KubeWriter } from '../../kube/client/client.js';
 import { hasStatus } from '../../kube/errors.js';
-import { escapeLine } from '../../kube/escape.js';
-import { FencedError } from '../../kube/fenced-writer.js';
-import type { JsonRecord } from '../../kube/json.js';
+import { FencedError } from '../../kube/leader/fenced-writer.js';
 import { qualifiedName, resourceVersionOf } from '../../kube/object.js';
 import { attemptOn, type Problem, sameProblem } from '../../kube/problem.js';
 import { pathOf } from '../../kube/resource-type.js';
-import type { Change } from '../../kube/store.js';
-import { WorkQueue } from '../../kube/work-queue.js';
-import type { ControllerContext } from '../context.js';
-import { NotCurrentError } from '../not-current.js';
-import { REPLACEMENT_MS, type PolicyCacheController } from '../policy-cache/controller.js';
-import type { Authority } from '../writing/authority.js';
+import type { JsonRecord } from '../../runtime/json.js';
+import { WorkQueue } from '../../runtime/work-queue.js';
+import type { ControllerContext } from '../manager/context.js';
+import { NotCurrentError } from '../manager/not-current.js';
+import { type PolicyCacheController, REPLACEMENT_MS } from '../policy-cache/controller.js';
+import type { WriteGate } from '../writing/write-gate.js';
 import type { UpdateRequestController } from './controller.js';
 import { type ExecutorParts, RequestExecutor } from './executor.js';
 import { describeFailure, trying } from './failure.js';
@@ -22,12 +22,12 @@ import { CLAIM, type ResourceReference, UPDATE_REQUESTS, type UpdateRequest } fr
 
 export interface ProcessorParts extends ExecutorParts {
   readonly policyCache: PolicyCacheController;
-  readonly authority: Authority;
+  readonly writeGate: WriteGate;
   readonly workers: number;
 }
 
 /** As in Kyverno, the fifth failure is the last. */
-const MOST_FAILURES = 5;
+const MAX_FAILURES = 5;
 const BACKOFF = { firstMs: 1000, longestMs: 25_000 };
 /** Triggers give a request its status well within this time, unless their process ends first. */
 const HELD_MS = 15_000;
@@ -61,7 +61,7 @@ export class RequestProcessor {
     private readonly parts: ProcessorParts,
   ) {
     const { cluster, lifetime } = context;
-    const { authority, policyCache, workers } = parts;
+    const { writeGate, policyCache, workers } = parts;
     this.#executor = new RequestExecutor(context, controller, parts);
     this.#queue = new WorkQueue({
       clock: cluster.clock,
@@ -71,11 +71,11 @@ export class RequestProcessor {
       handle: this.#handle,
     });
     controller.requests.changes.on(this.#onChange, lifetime);
-    authority.changed.on(() => {
-      if (!authority.mayWrite(controller)) this.#enqueueLeftOvers();
+    writeGate.changed.on(() => {
+      if (!writeGate.mayWrite(controller)) this.#enqueueLeftOvers();
       else if (!this.#writing) this.#enqueueAll();
     }, lifetime);
-    authority.options.orders.requeued.on((id) => {
+    writeGate.options.commands.requeued.on((id) => {
       if (id === controller.id) this.#enqueueAll(true);
     }, lifetime);
     // A request that was left alone may be within reach once its policy has been edited.
@@ -105,7 +105,7 @@ export class RequestProcessor {
   }
 
   #enqueueLeftOvers(): void {
-    if (!this.parts.authority.mayFinish(this.controller)) return;
+    if (!this.parts.writeGate.mayFinish(this.controller)) return;
     for (const request of this.controller.ordered.after()) if (this.#isLeftOver(request)) this.#queue.add(request.uid);
   }
 
@@ -126,17 +126,17 @@ export class RequestProcessor {
 
   readonly #handle = async (uid: string, signal: AbortSignal): Promise<void> => {
     const { controller } = this;
-    const { authority } = this.parts;
+    const { writeGate } = this.parts;
     const request = controller.requests.get(uid);
     if (!request?.object) return;
-    if (!authority.mayWrite(controller)) {
+    if (!writeGate.mayWrite(controller)) {
       this.#writing = false;
-      if (!this.#isLeftOver(request) || !authority.mayFinish(controller)) return;
+      if (!this.#isLeftOver(request) || !writeGate.mayFinish(controller)) return;
     } else if (!needsWork(request)) return;
     if (this.#superseded.get(uid)?.has(resourceVersionOf(request.object))) return;
     const { object } = request;
     try {
-      await authority.write(controller, (writer, { finisher }) =>
+      await writeGate.write(controller, (writer, { finisher }) =>
         this.#process(request, object, { writer, finisher }, signal),
       );
       this.#setProblem(request, undefined);
@@ -193,7 +193,7 @@ export class RequestProcessor {
       supersede();
     };
 
-    if (state === 'COMPLETED' || (state === 'FAILED' && request.retryCount >= MOST_FAILURES)) return remove();
+    if (state === 'COMPLETED' || (state === 'FAILED' && request.retryCount >= MAX_FAILURES)) return remove();
     // What a held request was to delete is lost, and Kyverno would take it to mean all of its trigger's output.
     if (state === 'UNSET') return request.asksToDelete ? remove() : setStatus({ state: 'Pending' });
     this.#awaitReplacement(request);
@@ -229,7 +229,7 @@ export class RequestProcessor {
     const message = [...new Set(problems.map((problem) => escapeLine(problem.message)))]
       .join('; ')
       .slice(0, LONGEST_MESSAGE);
-    const isLast = retryCount >= MOST_FAILURES;
+    const isLast = retryCount >= MAX_FAILURES;
     // Some of its targets may have been written, so a claim stands until the request is done with.
     const keepsClaim = isClaimed && !isLast;
     await setStatus({

@@ -1,4 +1,6 @@
 import { admissionRequestOf, admittedObject, referenceTo } from '../../engine/trigger.js';
+import { compareText } from '../../kube/cache/sorted-set.js';
+import { type Identity, identityOf } from '../../kube/object.js';
 import {
   asNumber,
   asRecord,
@@ -9,9 +11,7 @@ import {
   at,
   hasFields,
   type JsonRecord,
-} from '../../kube/json.js';
-import { type Identity, identityOf } from '../../kube/object.js';
-import { compareText } from '../../kube/sorted-set.js';
+} from '../../runtime/json.js';
 import { type Cause, causeOfFailure, FINISHED, NO_STATUS, otherFailure, unknownValue, WAITING } from './cause.js';
 
 export const UPDATE_REQUESTS = { group: 'kyverno.io', resource: 'updaterequests' };

@@ -1,4 +1,4 @@
-import type { Stop } from '../orders.js';
+import type { Stop } from '../manager/loop-commands.js';
 import { isResumeOf, type LoopRecord, MAX_RESUMES } from './state-format.js';
 
 /** What a replica goes by: the stored records, and the stops that it has seen stored and has not seen resumed. */

@@ -1,7 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
-import { asRecord, asText, asTime, isRecord, type JsonRecord } from '../../kube/json.js';
 import { annotationsOf } from '../../kube/object.js';
-import type { Stop } from '../orders.js';
+import { asRecord, asText, asTime, isRecord, type JsonRecord } from '../../runtime/json.js';
+import type { Stop } from '../manager/loop-commands.js';
 
 export const STATE_CONFIG_MAP = 'kygraph-state';
 export const STATE_VERSION = 1;

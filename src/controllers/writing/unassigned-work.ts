@@ -1,7 +1,7 @@
-import { dutiesOfPolicy } from '../../engine/duty.js';
+import { backgroundRulesOf } from '../../engine/policy/background-rule.js';
 import type { Problem } from '../../kube/problem.js';
-import type { KyvernoPresence } from '../kyverno-presence.js';
-import type { ControllerType } from '../loop.js';
+import type { KyvernoPresence } from '../installation/presence.js';
+import type { ControllerType } from '../manager/loop.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import type { Writers } from './writers.js';
 
@@ -18,12 +18,12 @@ export function unassignedWork(
   if (controller === 'TRIGGER' && !writers.reconciles('UPDATE_REQUEST'))
     return { code: 'DISABLED', message: `Nothing processes the update requests that triggers file. ${REMEDY}` };
   if (controller !== 'UPDATE_REQUEST' || writers.reconciles('TRIGGER')) return undefined;
-  const duties = [...policyCache.policies.values()].flatMap(({ definition }) => dutiesOfPolicy(definition));
+  const backgroundRules = [...policyCache.policies.values()].flatMap(({ definition }) => backgroundRulesOf(definition));
   const undone = [
-    !kyverno.hasWebhook && duties.length > 0 && 'files requests for what happens to triggers',
-    duties.some(({ coversExisting, listsTargets }) => coversExisting || listsTargets) &&
+    !kyverno.hasWebhook && backgroundRules.length > 0 && 'files requests for what happens to triggers',
+    backgroundRules.some(({ coversExisting, listsTargets }) => coversExisting || listsTargets) &&
       'applies policies to existing objects',
-    duties.some(({ synchronizes }) => synchronizes) &&
+    backgroundRules.some(({ synchronizes }) => synchronizes) &&
       'updates or cleans up output when its policy is edited or deleted',
   ].filter((part) => part !== false);
   return undone.length > 0

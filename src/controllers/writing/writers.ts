@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import type { KubeWriter } from '../../kube/client.js';
+import type { KubeWriter } from '../../kube/client/client.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { Election } from '../../kube/election.js';
-import { Emitter } from '../../kube/emitter.js';
+import { Election } from '../../kube/leader/election.js';
 import type { Problem } from '../../kube/problem.js';
-import type { KyvernoPresence } from '../kyverno-presence.js';
-import { controllerId, type ControllerType } from '../loop.js';
-import { MemoryOrders, type Orders } from '../orders.js';
-import { Authority, type LoopName } from './authority.js';
-import { SharedOrders } from './shared-orders.js';
+import { Emitter } from '../../runtime/emitter.js';
+import type { KyvernoPresence } from '../installation/presence.js';
+import { type LoopCommands, MemoryLoopCommands } from '../manager/loop-commands.js';
+import { controllerId, type ControllerType } from '../manager/loop.js';
+import { SharedLoopCommands } from './shared-loop-commands.js';
+import { type LoopName, WriteGate } from './write-gate.js';
 
 export type Writer = 'THIS_SERVICE' | 'KYVERNO' | 'NONE' | 'UNKNOWN';
 
@@ -30,8 +30,8 @@ const DRAIN_MS = 5000;
 export class Writers {
   /** Any answer here may have changed. */
   readonly changed = new Emitter();
-  readonly orders: Orders;
-  readonly authority: Authority | undefined;
+  readonly commands: LoopCommands;
+  readonly writeGate: WriteGate | undefined;
 
   constructor(
     cluster: Cluster,
@@ -43,48 +43,48 @@ export class Writers {
       const { writer, namespace, reconcile: reconciled, replica } = options;
       const identity = `${replica}_${randomBytes(6).toString('hex')}`;
       const election = new Election(cluster, { namespace, name: LEASE_NAME, identity });
-      const orders = (this.orders = new SharedOrders(cluster, writer, namespace, lifetime));
+      const commands = (this.commands = new SharedLoopCommands(cluster, writer, namespace, lifetime));
       const misplacement = (): Problem | undefined => {
         const { namespace: now } = kyverno.installation;
         const message = `Kyverno is in the namespace ${now}, and this replica keeps its Lease and stops in ${namespace}. Restart it, or give --state-namespace.`;
         return options.followsKyverno && now !== namespace ? { code: 'INVALID_SPEC', message } : undefined;
       };
-      this.authority = new Authority(
+      this.writeGate = new WriteGate(
         cluster,
-        { writer, election, orders, kyverno, reconciled, misplacement },
+        { writer, election, commands, kyverno, reconciled, misplacement },
         lifetime,
       );
-    } else this.orders = new MemoryOrders();
+    } else this.commands = new MemoryLoopCommands();
     for (const source of [
       kyverno.changed,
       kyverno.installation.changed,
-      this.orders.stopsChanged,
-      this.authority?.changed,
+      this.commands.stopsChanged,
+      this.writeGate?.changed,
     ])
       source?.on(() => this.changed.emit(), lifetime);
   }
 
   get isLeader(): boolean {
-    return this.authority?.options.election.isLeader ?? false;
+    return this.writeGate?.options.election.isLeader ?? false;
   }
 
   /** Whether the first reads that the answers here rest on have ended. */
   get isLoaded(): boolean {
-    const sources = [this.kyverno, this.authority?.options.orders];
+    const sources = [this.kyverno, this.writeGate?.options.commands];
     return this.kyverno.installation.isLoaded && sources.every((source) => source?.status.current.state !== 'LOADING');
   }
 
   reconciles(controller: ControllerType): boolean {
-    return this.authority?.options.reconciled.includes(controller) ?? false;
+    return this.writeGate?.options.reconciled.includes(controller) ?? false;
   }
 
   of(controller: ControllerType): Writer {
     const presence = this.kyverno.of(controller);
     if (presence !== 'absent') return presence === 'alive' ? 'KYVERNO' : 'UNKNOWN';
-    if (!this.authority || !this.reconciles(controller)) return 'NONE';
-    const { election, orders, misplacement } = this.authority.options;
+    if (!this.writeGate || !this.reconciles(controller)) return 'NONE';
+    const { election, commands, misplacement } = this.writeGate.options;
     if (election.isHeld === undefined) return 'UNKNOWN';
-    return election.isHeld && !orders.problem && !misplacement() && this.kyverno.hasLeft(controller)
+    return election.isHeld && !commands.problem && !misplacement() && this.kyverno.hasLeft(controller)
       ? 'THIS_SERVICE'
       : 'NONE';
   }
@@ -96,12 +96,12 @@ export class Writers {
     if (!installation.isLoaded) return undefined;
     const isBackground = controller === 'UPDATE_REQUEST' || controller === 'TRIGGER';
     const unlocated = isBackground ? installation.namespaceProblem : undefined;
-    if (!this.authority || controller === 'POLICY_CACHE') return unlocated;
-    const { election, orders, misplacement } = this.authority.options;
-    if (!this.reconciles(controller)) return orders.problem ?? unlocated;
+    if (!this.writeGate || controller === 'POLICY_CACHE') return unlocated;
+    const { election, commands, misplacement } = this.writeGate.options;
+    if (!this.reconciles(controller)) return commands.problem ?? unlocated;
     return (
       misplacement() ??
-      orders.problem ??
+      commands.problem ??
       election.problem ??
       kyverno.status.current.problem ??
       kyverno.whyWait(controller) ??
@@ -111,7 +111,7 @@ export class Writers {
 
   /** Why no replica writes for a loop that is meant to reconcile, if Kyverno is not the reason. */
   whyNot({ id, controller }: LoopName): Problem | undefined {
-    const stop = this.orders.stopOn(id) ?? this.orders.stopOn(controllerId(controller));
+    const stop = this.commands.stopOn(id) ?? this.commands.stopOn(controllerId(controller));
     if (stop) return { code: 'DISABLED', message: `${stop.loopId} is stopped.` };
     const isVacant = this.of(controller) !== 'THIS_SERVICE';
     return (
@@ -122,6 +122,6 @@ export class Writers {
 
   /** Lets writes under way end, and hands over to another replica. */
   async resign(): Promise<void> {
-    await this.authority?.resign(DRAIN_MS);
+    await this.writeGate?.resign(DRAIN_MS);
   }
 }

@@ -1,8 +1,8 @@
 import { writeJson } from '../../formats/json-text.js';
-import { asArray, asRecord, asStrings, at, isRecord } from '../../kube/json.js';
+import { asArray, asRecord, asStrings, at, isRecord } from '../../runtime/json.js';
+import type { Schema } from '../convergence/open-api.js';
 import { spend } from '../limits.js';
-import type { Schema } from '../open-api.js';
-import { PolicyError } from '../plan.js';
+import { PolicyError } from '../plan/plan.js';
 
 /** Items keep the object's order where the patch is silent, and the patch's where it is not. New ones go last. */
 function mergeItems(

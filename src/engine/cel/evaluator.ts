@@ -11,26 +11,26 @@ import {
 } from '@bufbuild/cel';
 import { LRUCache } from 'lru-cache';
 import { writeJson } from '../../formats/json-text.js';
-import { asArray, asRecords, at, hasFields, type JsonRecord } from '../../kube/json.js';
+import { asArray, asRecords, at, hasFields, type JsonRecord } from '../../runtime/json.js';
 import type { Environment } from '../environment.js';
 import { LimitError } from '../limits.js';
-import { PolicyError, UnsupportedError } from '../plan.js';
+import { PolicyError, UnsupportedError } from '../plan/plan.js';
 import { mayRead } from '../reads.js';
 import { unknownRequester } from '../trigger.js';
 import { epochNanos } from '../values/go-time.js';
 import { textAt } from '../values/record.js';
-import { AbsentError, LOOKUPS, objectsIn } from './cluster-library.js';
-import { CONVERSIONS } from './conversions.js';
-import { CORE_LIBRARY, LIST } from './core-library.js';
-import { KUBERNETES_LIBRARY } from './kubernetes-library.js';
-import { LIST_LIBRARY } from './list-library.js';
-import { MATH_LIBRARY } from './math-library.js';
-import { NETWORK_LIBRARY } from './network-library.js';
+import { AbsentError, LOOKUPS, objectsIn } from './libraries/cluster.js';
+import { CONVERSIONS } from './libraries/conversions.js';
+import { CORE_LIBRARY, LIST } from './libraries/core.js';
+import { KUBERNETES_LIBRARY } from './libraries/kubernetes.js';
+import { LIST_LIBRARY } from './libraries/lists.js';
+import { MATH_LIBRARY } from './libraries/math.js';
+import { NETWORK_LIBRARY } from './libraries/network.js';
+import { TEXT_LIBRARY } from './libraries/text.js';
+import { TIME_LIBRARY, timestampAt } from './libraries/time.js';
 import { readsOfCel } from './reads.js';
 import { rewrite } from './rewrite.js';
 import { toParsableSource } from './source.js';
-import { TEXT_LIBRARY } from './text-library.js';
-import { TIME_LIBRARY, timestampAt } from './time-library.js';
 import { fromJson, toJson } from './values.js';
 
 const { BOOL, DYN, STRING } = CelScalar;
@@ -197,7 +197,7 @@ export class Evaluator {
   }
 
   #host(): Host {
-    const { reader, home } = this.environment;
+    const { reader, policyNamespace } = this.environment;
     const unfinished = new Set<string>();
     return {
       now: () => reader.now(),
@@ -225,7 +225,7 @@ export class Evaluator {
         if (answer !== undefined) return answer;
         throw (host.halt = new PendingRead(async () => {
           try {
-            this.#answers.set(key, fromJson(await LOOKUPS[name]?.(args, reader, home)));
+            this.#answers.set(key, fromJson(await LOOKUPS[name]?.(args, reader, policyNamespace)));
           } catch (error) {
             if (!(error instanceof AbsentError)) throw error;
             this.#answers.set(key, error);
@@ -234,7 +234,7 @@ export class Evaluator {
       },
       generate: (namespace, objects) => {
         for (const object of asArray(objects).flatMap(objectsIn))
-          this.applications.push({ namespace: namespace ?? home, object });
+          this.applications.push({ namespace: namespace ?? policyNamespace, object });
         return true;
       },
     };

@@ -1,11 +1,11 @@
-import { asRecord, asRecords, at, isRecord, type JsonRecord } from '../../kube/json.js';
 import { identityOf, resourceVersionOf } from '../../kube/object.js';
+import { asRecord, asRecords, at, isRecord, type JsonRecord } from '../../runtime/json.js';
 import type { Environment } from '../environment.js';
-import { departedTriggerUid, readRecorded, type Sweep, sweepDownstream } from '../downstream.js';
-import type { Draft } from '../draft.js';
 import { describeObject, requireType } from '../lookup.js';
-import { type Output, Outputs, stageOutputs } from '../output.js';
-import { generateLabel, type Maker } from '../ownership.js';
+import { departedTriggerUid, readRecorded, type Sweep, sweepDownstream } from '../plan/downstream.js';
+import { type Output, Outputs, stageOutputs } from '../plan/output.js';
+import { type GeneratedBy, generateLabel } from '../plan/ownership.js';
+import type { PlanBuilder } from '../plan/plan-builder.js';
 import type { EngineReader } from '../reader.js';
 import { resolveTrigger, type Trigger } from '../trigger.js';
 import { textAt } from '../values/record.js';
@@ -19,9 +19,9 @@ export type Generation =
 
 /** What a GeneratingPolicy asks for, for one trigger. */
 export async function generateFor(environment: Environment, policy: JsonRecord, trigger: Trigger): Promise<Generation> {
-  const { reader, home, budget } = environment;
+  const { reader, policyNamespace, budget } = environment;
   const spec = asRecord(policy.spec);
-  if (home && identityOf(trigger.object).namespace !== home) {
+  if (policyNamespace && identityOf(trigger.object).namespace !== policyNamespace) {
     return { result: 'unmatched', reason: "it is outside the policy's namespace" };
   }
   const { evaluator, namespace } = await evaluatorFor(environment, policy, trigger);
@@ -37,7 +37,7 @@ export async function generateFor(environment: Environment, policy: JsonRecord, 
     if (!isRecord(template)) await evaluator.evaluate(String(expression), `generate[${index}]`);
     else {
       for (const object of await renderTemplate(evaluator, template)) {
-        evaluator.applications.push({ namespace: identityOf(object).namespace || home, object });
+        evaluator.applications.push({ namespace: identityOf(object).namespace || policyNamespace, object });
       }
     }
   }
@@ -54,75 +54,81 @@ export async function generateFor(environment: Environment, policy: JsonRecord, 
 /** The labels hold no policy namespace, so a cluster policy and a namespaced one of the same name look alike. */
 async function hasNamesake(
   cluster: EngineReader,
-  { name, namespace: home }: Maker,
+  { name, namespace: policyNamespace }: GeneratedBy,
   output: JsonRecord,
 ): Promise<boolean> {
   const { namespace } = identityOf(output);
   if (namespace === '' || generateLabel(output, 'trigger-namespace') !== namespace) return false;
-  const kind = home ? 'GeneratingPolicy' : 'NamespacedGeneratingPolicy';
+  const kind = policyNamespace ? 'GeneratingPolicy' : 'NamespacedGeneratingPolicy';
   const type = cluster.catalog.ofKind(kind).find(({ group }) => group === 'policies.kyverno.io');
-  return type !== undefined && (await cluster.get(type, home ? '' : namespace, name)) !== undefined;
+  return type !== undefined && (await cluster.get(type, policyNamespace ? '' : namespace, name)) !== undefined;
 }
 
-function sparingNamesakes(cluster: EngineReader, maker: Maker): Sweep['spare'] {
+function sparingNamesakes(cluster: EngineReader, generatedBy: GeneratedBy): Sweep['spare'] {
   return async (object) =>
-    (await hasNamesake(cluster, maker, object)) ? 'another policy of this name may have made it' : undefined;
+    (await hasNamesake(cluster, generatedBy, object)) ? 'another policy of this name may have made it' : undefined;
 }
 
 /** A request of kygraph's own that only deletes. It names each object, and so needs no policy. */
 export async function planCelRemoval(
-  draft: Draft,
+  builder: PlanBuilder,
   request: JsonRecord,
   name: string,
   cluster: EngineReader,
 ): Promise<void> {
-  const maker = { namespace: draft.home, name, rule: undefined };
-  const recorded = readRecorded(draft, request);
+  const generatedBy = { namespace: builder.policyNamespace, name, rule: undefined };
+  const recorded = readRecorded(builder, request);
   for (const entry of asRecords(at(request, 'spec', 'ruleContext'))) {
     const triggerUid = textAt(entry, 'trigger', 'uid');
-    await draft.attempt(() =>
-      sweepDownstream(draft, { maker, triggerUid, types: [], recorded, spare: sparingNamesakes(cluster, maker) }),
+    await builder.attempt(() =>
+      sweepDownstream(builder, {
+        generatedBy,
+        triggerUid,
+        types: [],
+        recorded,
+        spare: sparingNamesakes(cluster, generatedBy),
+      }),
     );
   }
 }
 
 /** A request of type `cel-generate`. `cluster` is the unconfined reader, of which the policy sees nothing. */
 export async function planCelGeneration(
-  draft: Draft,
+  builder: PlanBuilder,
   request: JsonRecord,
   policy: JsonRecord,
   cluster: EngineReader,
 ): Promise<void> {
-  const { reader, home } = draft;
+  const { reader, policyNamespace } = builder;
   const spec = asRecord(request.spec);
-  const maker = { namespace: home, name: identityOf(policy).name, rule: undefined };
-  const recorded = readRecorded(draft, request);
+  const generatedBy = { namespace: policyNamespace, name: identityOf(policy).name, rule: undefined };
+  const recorded = readRecorded(builder, request);
   const sweep = (triggerUid: string, outputs: readonly Output[] = []): Promise<void> =>
-    sweepDownstream(draft, {
-      maker,
+    sweepDownstream(builder, {
+      generatedBy,
       triggerUid,
       types: [...namedTypes(reader.catalog, asRecord(policy.spec)), ...outputs.map(({ type }) => type)],
       recorded,
-      spare: sparingNamesakes(cluster, maker),
+      spare: sparingNamesakes(cluster, generatedBy),
     });
 
   for (const entry of asRecords(spec.ruleContext)) {
-    await draft.attempt(async () => {
-      if (entry.deleteDownstream === true) return sweep(await departedTriggerUid(draft, spec, entry));
+    await builder.attempt(async () => {
+      if (entry.deleteDownstream === true) return sweep(await departedTriggerUid(builder, spec, entry));
       const trigger = await resolveTrigger(reader, spec, entry.trigger);
       const { namespace, name } = identityOf(trigger.object);
       const skip = (why: string): void =>
-        draft.note(`The policy does not apply to ${describeObject(trigger.type, trigger.object)}: ${why}.`);
+        builder.note(`The policy does not apply to ${describeObject(trigger.type, trigger.object)}: ${why}.`);
       if (reader.config().isFiltered(trigger.type, namespace, name))
         return void skip("Kyverno's resourceFilters leave it out");
       const generate = (event: Trigger): Promise<Generation> =>
-        generateFor({ reader, home, budget: draft.budget() }, policy, event);
+        generateFor({ reader, policyNamespace, budget: builder.budget() }, policy, event);
       const generation = await generate(trigger);
       const outputs = generation.result === 'generated' ? generation.outputs : [];
       const readOnly = entry.cacheRestore === true;
       if (generation.result !== 'generated') skip(generation.reason);
       const serverSideApply = at(policy, 'spec', 'useServerSideApply') === true;
-      await stageOutputs(draft, outputs, { maker, trigger, updates: true, serverSideApply, readOnly });
+      await stageOutputs(builder, outputs, { generatedBy, trigger, updates: true, serverSideApply, readOnly });
       const synchronizes = at(policy, 'spec', 'evaluation', 'synchronize', 'enabled') === true;
       if (!synchronizes || entry.synchronize !== true || readOnly || generation.result === 'excepted') return;
       // An edit of the policy replays each trigger as a creation. One that only an update sets off has not lapsed.

@@ -1,7 +1,7 @@
-import { asRecord, asRecords, asStrings, asText, at, hasFields, type JsonRecord } from '../../kube/json.js';
 import { matchesLabels } from '../../kube/label-selector.js';
 import { identityOf, labelsOf, qualifiedName } from '../../kube/object.js';
 import { apiVersionOf } from '../../kube/resource-type.js';
+import { asRecord, asRecords, asStrings, asText, at, hasFields, type JsonRecord } from '../../runtime/json.js';
 import type { Environment } from '../environment.js';
 import { selectorOf } from '../lookup.js';
 import {
@@ -9,34 +9,34 @@ import {
   describeSelector,
   inNamespace,
   matchNamespace,
+  type MatchRequest,
   type Placed,
-  type Question,
   unknownIn,
-} from '../question.js';
-import { mayRead } from '../reads.js';
-import { requireResourceRules, resourceSelectorsOf } from '../resource-rule.js';
-import { requestOf } from '../trigger.js';
-import { textAt } from '../values/record.js';
+} from '../match/match-request.js';
 import {
   attempt,
   every,
   hasFailed,
   inTurn,
   listed,
+  type MatchVerdict,
   no,
   orThrow,
   some,
   unknown,
-  type Verdict,
   YES,
-} from '../verdict.js';
+} from '../match/verdict.js';
+import { requireResourceRules, resourceSelectorsOf } from '../policy/resource-rule.js';
+import { mayRead } from '../reads.js';
+import { requestOf } from '../trigger.js';
+import { textAt } from '../values/record.js';
 import { CelError, Evaluator } from './evaluator.js';
 import { readsOfCel, readsOfSpec } from './reads.js';
 
 const names = (pattern: string, value: string): boolean => pattern === '*' || pattern === value;
 
-function matchResourceRule(rule: JsonRecord, question: Question, anyVersion: boolean): Verdict {
-  const { type, subresource, operation, object, admissionRequest } = question;
+function matchResourceRule(rule: JsonRecord, matchRequest: MatchRequest, anyVersion: boolean): MatchVerdict {
+  const { type, subresource, operation, object, admissionRequest } = matchRequest;
   const selectors = resourceSelectorsOf(rule);
   const covered = selectors.flatMap((selector) => {
     const [resource = '', below = ''] = selector.resource.split('/');
@@ -62,9 +62,9 @@ function matchResourceRule(rule: JsonRecord, question: Question, anyVersion: boo
 }
 
 /** It matches unless one of the constraints' `excludeResourceRules` does. */
-export function matchExclusions(constraints: JsonRecord, question: Question): Verdict {
+export function matchExclusions(constraints: JsonRecord, matchRequest: MatchRequest): MatchVerdict {
   const exclusion = requireResourceRules(constraints.excludeResourceRules).findIndex(
-    (rule) => matchResourceRule(rule, question, constraints.matchPolicy !== 'Exact').result === 'matched',
+    (rule) => matchResourceRule(rule, matchRequest, constraints.matchPolicy !== 'Exact').result === 'matched',
   );
   return exclusion === -1 ? YES : no('EXCLUDED', `excludeResourceRules[${exclusion}] excludes it`);
 }
@@ -72,23 +72,25 @@ export function matchExclusions(constraints: JsonRecord, question: Question): Ve
 /** `matchConstraints`, as the API server reads them. `namespace` is the object's Namespace, if it has one. */
 export function matchConstraints(
   constraints: JsonRecord,
-  question: Question,
+  matchRequest: MatchRequest,
   namespace: JsonRecord | undefined,
-): Verdict {
-  const { type, object, oldObject } = question;
+): MatchVerdict {
+  const { type, object, oldObject } = matchRequest;
   const judged = requireResourceRules(constraints.resourceRules).map((rule) =>
-    matchResourceRule(rule, question, constraints.matchPolicy !== 'Exact'),
+    matchResourceRule(rule, matchRequest, constraints.matchPolicy !== 'Exact'),
   );
   const selected = (selector: JsonRecord, subject: JsonRecord): boolean =>
     matchesLabels(selectorOf(selector), labelsOf(subject));
   const named = some(judged) ?? no('KIND', 'it has no resource rules');
   if (named.result !== 'matched') return named;
-  const included = matchExclusions(constraints, question);
+  const included = matchExclusions(constraints, matchRequest);
   if (included.result !== 'matched') return included;
   const holder = type.kind === 'Namespace' ? object : type.namespaced ? (namespace ?? {}) : undefined;
   const objectSelector = asRecord(constraints.objectSelector);
   return every([
-    holder ? matchNamespace(question, asRecord(constraints.namespaceSelector), (part) => selected(part, holder)) : YES,
+    holder
+      ? matchNamespace(matchRequest, asRecord(constraints.namespaceSelector), (part) => selected(part, holder))
+      : YES,
     [object, oldObject].some((subject) => subject && selected(objectSelector, subject))
       ? YES
       : no('OBJECT_SELECTOR', `the object's labels do not fit ${describeSelector(objectSelector)}`),
@@ -97,23 +99,27 @@ export function matchConstraints(
 
 /** What tells whether an expression rests on something that is not known. */
 export interface Doubts {
-  readonly question: Question;
+  readonly matchRequest: MatchRequest;
   readonly variables?: unknown;
 }
 
 /** One that is false outweighs another's error. */
-export async function judgeConditions(evaluator: Evaluator, conditions: unknown, doubts?: Doubts): Promise<Verdict> {
-  const judge = async (condition: JsonRecord): Promise<Verdict> => {
+export async function judgeConditions(
+  evaluator: Evaluator,
+  conditions: unknown,
+  doubts?: Doubts,
+): Promise<MatchVerdict> {
+  const judge = async (condition: JsonRecord): Promise<MatchVerdict> => {
     const [source, label] = [textAt(condition, 'expression'), `the condition "${textAt(condition, 'name')}"`];
     const part =
-      doubts && unknownIn(doubts.question, () => readsOfCel(source, doubts.variables), [source, doubts.variables]);
+      doubts && unknownIn(doubts.matchRequest, () => readsOfCel(source, doubts.variables), [source, doubts.variables]);
     if (part) return unknown('CONDITION', `${label} ${dependsOn(part)}`);
     const result = await evaluator.evaluate(source, label);
     if (typeof result !== 'boolean') throw new CelError(`${label} is neither true nor false`);
     return result ? YES : no('CONDITION', `${label} does not hold`);
   };
-  let open: Verdict | undefined;
-  let failure: Verdict | undefined;
+  let open: MatchVerdict | undefined;
+  let failure: MatchVerdict | undefined;
   for (const condition of asRecords(conditions)) {
     const verdict = await attempt('CONDITION', () => judge(condition));
     if (verdict.result === 'matched') continue;
@@ -124,7 +130,8 @@ export async function judgeConditions(evaluator: Evaluator, conditions: unknown,
   return open ?? failure ?? YES;
 }
 
-const reasonOf = (verdict: Verdict): string | undefined => (verdict.result === 'matched' ? undefined : verdict.reason);
+const reasonOf = (verdict: MatchVerdict): string | undefined =>
+  verdict.result === 'matched' ? undefined : verdict.reason;
 
 /** Why the conditions do not hold, if they do not. It throws if that cannot be told. */
 export async function conditionsFail(evaluator: Evaluator, conditions: unknown): Promise<string | undefined> {
@@ -142,11 +149,15 @@ export function refersTo(exception: JsonRecord, policy: JsonRecord): boolean {
 }
 
 /** It matches if no exception covers the object. Narrower exceptions are bound as `exceptions`. */
-export async function judgeExceptions(evaluator: Evaluator, policy: JsonRecord, doubts?: Doubts): Promise<Verdict> {
+export async function judgeExceptions(
+  evaluator: Evaluator,
+  policy: JsonRecord,
+  doubts?: Doubts,
+): Promise<MatchVerdict> {
   const { reader } = evaluator.environment;
   const allowedImages: string[] = [];
   const allowedValues: string[] = [];
-  const judge = async (exception: JsonRecord): Promise<Verdict> => {
+  const judge = async (exception: JsonRecord): Promise<MatchVerdict> => {
     const spec = asRecord(exception.spec);
     if (Date.parse(textAt(spec, 'expiresAt')) <= reader.now()) return YES;
     const name = `PolicyException ${qualifiedName(identityOf(exception))}`;
@@ -176,7 +187,7 @@ export async function applyExceptions(evaluator: Evaluator, policy: JsonRecord):
 export async function evaluatorFor(
   environment: Environment,
   policy: JsonRecord,
-  trigger: Question,
+  trigger: MatchRequest,
 ): Promise<Placed & { evaluator: Evaluator }> {
   const { reader } = environment;
   const isUsed =
@@ -189,7 +200,7 @@ export async function evaluatorFor(
         ),
         ['namespaceObject'],
       ));
-  const placed = isUsed ? await inNamespace(reader, trigger) : { question: trigger, namespace: undefined };
+  const placed = isUsed ? await inNamespace(reader, trigger) : { matchRequest: trigger, namespace: undefined };
   const request = requestOf(trigger);
   const bindings = { request, object: request.object, oldObject: request.oldObject, namespaceObject: placed.namespace };
   return { ...placed, evaluator: new Evaluator(environment, bindings) };

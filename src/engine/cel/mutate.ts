@@ -1,21 +1,21 @@
-import { asRecord, asRecords, asStrings, at, isRecord, type JsonRecord } from '../../kube/json.js';
 import { matchesLabels } from '../../kube/label-selector.js';
 import { identityOf, labelsOf } from '../../kube/object.js';
 import { resourceName, type ResourceType, supports } from '../../kube/resource-type.js';
-import { checkReach } from '../confined-reader.js';
-import type { Draft } from '../draft.js';
-import { applyJsonPatch, FailedTestError } from '../json-patch.js';
+import { asRecord, asRecords, asStrings, at, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { checkScope } from '../confined-reader.js';
+import { type Schema, schemaOf } from '../convergence/open-api.js';
 import { checkSize } from '../limits.js';
 import { readNamespace, requireType, selectorOf, selectorText } from '../lookup.js';
-import { type Schema, schemaOf } from '../open-api.js';
-import { PolicyError } from '../plan.js';
-import { requireResourceRules, resolveResourceSelector, resourceSelectorsOf } from '../resource-rule.js';
-import { readTarget, stageMutation, type TargetObject } from '../target.js';
+import type { PlanBuilder } from '../plan/plan-builder.js';
+import { PolicyError } from '../plan/plan.js';
+import { readTarget, stageMutation, type TargetObject } from '../plan/target.js';
+import { requireResourceRules, resolveResourceSelector, resourceSelectorsOf } from '../policy/resource-rule.js';
 import { admissionRequestOf, admittedObject, referenceTo, requestOf, resolveTrigger } from '../trigger.js';
+import { applyJsonPatch, FailedTestError } from '../values/json-patch.js';
 import { textAt } from '../values/record.js';
 import { applyConfiguration } from './apply-configuration.js';
-import { objectsIn } from './cluster-library.js';
 import { Evaluator } from './evaluator.js';
+import { objectsIn } from './libraries/cluster.js';
 import { applyExceptions, conditionsFail } from './match.js';
 import { eventOf, isExcluded, isSelected } from './target-selection.js';
 
@@ -57,28 +57,31 @@ export async function applyMutations(
 }
 
 /** Undefined if the selector takes all. */
-async function selectedNamespaces({ reader, home }: Draft, selector: JsonRecord): Promise<Set<string> | undefined> {
+async function selectedNamespaces(
+  { reader, policyNamespace }: PlanBuilder,
+  selector: JsonRecord,
+): Promise<Set<string> | undefined> {
   const labelSelector = selectorText(selector);
   if (!labelSelector) return undefined;
-  if (home) {
-    const labels = labelsOf((await readNamespace(reader, home)) ?? {});
-    return new Set(matchesLabels(selectorOf(selector), labels) ? [home] : []);
+  if (policyNamespace) {
+    const labels = labelsOf((await readNamespace(reader, policyNamespace)) ?? {});
+    return new Set(matchesLabels(selectorOf(selector), labels) ? [policyNamespace] : []);
   }
   const namespaces = await reader.list(requireType(reader.catalog, 'v1', 'Namespace'), { labelSelector });
   return new Set(namespaces.map((namespace) => identityOf(namespace).name));
 }
 
-async function listTargets(draft: Draft, constraints: JsonRecord): Promise<TargetObject[]> {
-  const { targetReader: reader, home } = draft;
+async function listTargets(builder: PlanBuilder, constraints: JsonRecord): Promise<TargetObject[]> {
+  const { targetReader: reader, policyNamespace } = builder;
   const labelSelector = selectorText(asRecord(constraints.objectSelector));
-  const selected = await selectedNamespaces(draft, asRecord(constraints.namespaceSelector));
+  const selected = await selectedNamespaces(builder, asRecord(constraints.namespaceSelector));
   const found = new Map<string, TargetObject>();
   for (const rule of requireResourceRules(constraints.resourceRules)) {
     const names = asStrings(rule.resourceNames);
     for (const { type, subresource } of resourceSelectorsOf(rule).flatMap((selector) =>
       resolveResourceSelector(selector, reader.catalog),
     )) {
-      if (!supports(type, 'list', 'update') || (home && !type.namespaced)) continue;
+      if (!supports(type, 'list', 'update') || (policyNamespace && !type.namespaced)) continue;
       for (const object of await reader.list(type, { labelSelector })) {
         const { namespace, name } = identityOf(object);
         const holder = type.kind === 'Namespace' ? name : namespace;
@@ -91,17 +94,21 @@ async function listTargets(draft: Draft, constraints: JsonRecord): Promise<Targe
   return [...found.values()];
 }
 
-async function computeTargets(draft: Draft, requestSpec: JsonRecord, spec: JsonRecord): Promise<TargetObject[]> {
-  const { reader, home } = draft;
+async function computeTargets(
+  builder: PlanBuilder,
+  requestSpec: JsonRecord,
+  spec: JsonRecord,
+): Promise<TargetObject[]> {
+  const { reader, policyNamespace } = builder;
   const admitted = admittedObject(admissionRequestOf(requestSpec));
   if (!admitted.kind) throw new PolicyError('a policy that computes its targets needs an admission request');
   const trigger = await resolveTrigger(reader, requestSpec, referenceTo(admitted));
   const bindings = { request: requestOf(trigger), object: trigger.object, oldObject: null, namespaceObject: null };
-  const evaluator = new Evaluator({ reader, home, budget: draft.budget() }, bindings);
+  const evaluator = new Evaluator({ reader, policyNamespace, budget: builder.budget() }, bindings);
   evaluator.declare(spec.variables);
   const failed = await conditionsFail(evaluator, spec.matchConditions);
   if (failed) {
-    draft.note(`The policy does not apply: ${failed}.`);
+    builder.note(`The policy does not apply: ${failed}.`);
     return [];
   }
   const constraints = asRecord(spec.targetMatchConstraints);
@@ -112,9 +119,9 @@ async function computeTargets(draft: Draft, requestSpec: JsonRecord, spec: JsonR
   for (const given of objectsIn(await evaluator.evaluate(textAt(constraints, 'expression'), 'the target expression'))) {
     const type = requireType(reader.catalog, textAt(given, 'apiVersion'), textAt(given, 'kind'));
     const { namespace, name } = identityOf(given);
-    checkReach(home, type, namespace);
+    checkScope(policyNamespace, type, namespace);
     // An expression may hand back anything, so only the name is taken from it.
-    const object = await draft.targetReader.get(type, namespace, name);
+    const object = await builder.targetReader.get(type, namespace, name);
     if (object)
       targets.push({ type, object, subresource: routes.find((route) => route.type === type)?.subresource ?? '' });
   }
@@ -122,7 +129,7 @@ async function computeTargets(draft: Draft, requestSpec: JsonRecord, spec: JsonR
 }
 
 /** A request of type `cel-mutate`. */
-export async function planCelMutation(draft: Draft, request: JsonRecord, policy: JsonRecord): Promise<void> {
+export async function planCelMutation(builder: PlanBuilder, request: JsonRecord, policy: JsonRecord): Promise<void> {
   const spec = asRecord(policy.spec);
   const constraints = asRecord(spec.targetMatchConstraints);
   const admission = admissionRequestOf(asRecord(request.spec));
@@ -131,18 +138,18 @@ export async function planCelMutation(draft: Draft, request: JsonRecord, policy:
   const targetsTriggers = !computes && requireResourceRules(constraints.resourceRules).length === 0;
   const selection = targetsTriggers ? asRecord(spec.matchConstraints) : constraints;
   const targets = computes
-    ? await computeTargets(draft, asRecord(request.spec), spec)
-    : await listTargets(draft, selection);
+    ? await computeTargets(builder, asRecord(request.spec), spec)
+    : await listTargets(builder, selection);
   for (const listed of targets) {
     const { namespace, name } = identityOf(listed.object);
-    if (draft.reader.config().isFiltered(listed.type, namespace, name, listed.subresource)) continue;
-    await draft.attempt(async () => {
+    if (builder.reader.config().isFiltered(listed.type, namespace, name, listed.subresource)) continue;
+    await builder.attempt(async () => {
       if (isExcluded(selection, eventOf(selection, listed, admission))) return;
-      const target = await readTarget(draft.targetReader, listed);
+      const target = await readTarget(builder.targetReader, listed);
       if (!target) return;
-      await stageMutation(draft, request, target, async (object, reader) => {
+      await stageMutation(builder, request, target, async (object, reader) => {
         const event = eventOf(selection, { ...target, object }, admission);
-        if (targetsTriggers && !(await isSelected(draft, reader, policy, event))) return object;
+        if (targetsTriggers && !(await isSelected(builder, reader, policy, event))) return object;
         const seen = admission.operation ? admission : requestOf({ ...target, object, operation: 'UPDATE' });
         const bindings = {
           request: { object: null, oldObject: null, ...seen },
@@ -150,7 +157,10 @@ export async function planCelMutation(draft: Draft, request: JsonRecord, policy:
           oldObject: null,
           namespaceObject: null,
         };
-        const evaluator = new Evaluator({ reader, home: draft.home, budget: draft.budget() }, bindings);
+        const evaluator = new Evaluator(
+          { reader, policyNamespace: builder.policyNamespace, budget: builder.budget() },
+          bindings,
+        );
         evaluator.declare(spec.variables);
         const skipped =
           (await applyExceptions(evaluator, policy)) ?? (await conditionsFail(evaluator, spec.targetMatchConditions));

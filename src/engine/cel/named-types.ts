@@ -1,6 +1,6 @@
-import type { Catalog } from '../../kube/catalog.js';
-import { asRecords, at, type JsonRecord } from '../../kube/json.js';
+import type { Catalog } from '../../kube/discovery/catalog.js';
 import type { ResourceType } from '../../kube/resource-type.js';
+import { asRecords, at, type JsonRecord } from '../../runtime/json.js';
 import { textAt } from '../values/record.js';
 import type { Expr } from './rewrite.js';
 import { childrenOf, expressionsIn, stringOf, treeOf } from './syntax.js';

@@ -1,22 +1,22 @@
-import type { Catalog } from '../../kube/catalog.js';
-import { asRecord, asStrings, at, hasFields, isRecord, type JsonRecord } from '../../kube/json.js';
+import type { Catalog } from '../../kube/discovery/catalog.js';
 import { identityOf } from '../../kube/object.js';
 import type { ResourceType } from '../../kube/resource-type.js';
-import { generateResourceRules } from '../cel-autogen.js';
+import { asRecord, asStrings, at, hasFields, isRecord, type JsonRecord } from '../../runtime/json.js';
 import type { Environment } from '../environment.js';
 import { requireType } from '../lookup.js';
-import { podsOf, podView } from '../pod-template.js';
-import type { CelFamily } from '../policy.js';
-import { inUnknownNamespace, type Question } from '../question.js';
+import { inUnknownNamespace, type MatchRequest } from '../match/match-request.js';
+import type { RuleAction, RuleMatch } from '../match/rule-match.js';
+import { attempt, inTurn, type MatchVerdict, no, some, type Step, unknown } from '../match/verdict.js';
+import { generateResourceRules } from '../policy/cel-autogen.js';
+import { podsOf, podView } from '../policy/pod-template.js';
+import type { CelFamily } from '../policy/policy.js';
 import {
   resolveResourceSelector,
   resourceRulesOf,
   type ResourceSelector,
   resourceSelectorsOf,
-} from '../resource-rule.js';
-import type { RuleAction, RuleMatch } from '../rule-match.js';
+} from '../policy/resource-rule.js';
 import { without } from '../values/record.js';
-import { attempt, inTurn, no, some, type Step, unknown, type Verdict } from '../verdict.js';
 import { evaluatorFor, judgeConditions, judgeExceptions, matchConstraints } from './match.js';
 
 const ON_FAILURE = new Map<string, RuleAction>([
@@ -60,7 +60,7 @@ function namesType(selector: ResourceSelector, type: ResourceType, catalog: Cata
 }
 
 /** A policy applies to a custom workload if it does to any of its Pod templates, each taken for a Pod. */
-async function judgeWorkload(environment: Environment, policy: JsonRecord, event: Question): Promise<Verdict> {
+async function judgeWorkload(environment: Environment, policy: JsonRecord, event: MatchRequest): Promise<MatchVerdict> {
   const spec = asRecord(policy.spec);
   const type = requireType(environment.reader.catalog, 'v1', 'Pod');
   const oldPods = podsOf(event.oldObject ?? {});
@@ -69,12 +69,12 @@ async function judgeWorkload(environment: Environment, policy: JsonRecord, event
     event.admissionRequest ?? {},
     ...['kind', 'resource', 'requestKind', 'requestResource', 'name', 'object', 'oldObject'],
   );
-  const verdicts: Verdict[] = [];
+  const verdicts: MatchVerdict[] = [];
   for (const [path, object] of podsOf(event.object)) {
     const pod = { ...event, type, object, oldObject: oldPods.get(path), admissionRequest };
-    const { evaluator, question } = await evaluatorFor(environment, policy, pod);
+    const { evaluator, matchRequest } = await evaluatorFor(environment, policy, pod);
     evaluator.declare(spec.variables);
-    const doubts = { question, variables: spec.variables };
+    const doubts = { matchRequest, variables: spec.variables };
     const verdict = await inTurn([
       () => judgeExceptions(evaluator, policy, doubts),
       () => judgeConditions(evaluator, spec.matchConditions, doubts),
@@ -86,7 +86,7 @@ async function judgeWorkload(environment: Environment, policy: JsonRecord, event
 }
 
 /** A deleting policy lists each resource as it is spelt, so a wildcard finds nothing. */
-function listsType(spec: JsonRecord, { type }: Question): boolean {
+function listsType(spec: JsonRecord, { type }: MatchRequest): boolean {
   return resourceRulesOf(spec)
     .flatMap(resourceSelectorsOf)
     .some(({ group, version, resource }) => group === type.group && version !== '*' && resource === type.resource);
@@ -97,9 +97,9 @@ export async function matchCelPolicy(
   environment: Environment,
   family: CelFamily,
   policy: JsonRecord,
-  asked: Question,
+  asked: MatchRequest,
 ): Promise<RuleMatch> {
-  const { budget, home, reader } = environment;
+  const { budget, policyNamespace, reader } = environment;
   const spec = asRecord(policy.spec);
   const deletes = family === 'Deleting';
   const event = deletes ? { ...asked, operation: 'CREATE', oldObject: undefined } : asked;
@@ -110,25 +110,25 @@ export async function matchCelPolicy(
   const authored = resourceRulesOf(spec).map((rule) => (deletes ? { ...rule, operations: ['*'] } : rule));
   const constraints = { ...asRecord(spec.matchConstraints), resourceRules: generated ? [generated.rule] : authored };
 
-  const judge = async (): Promise<Verdict> => {
+  const judge = async (): Promise<MatchVerdict> => {
     // Most policies are about something else, and that takes no read to tell.
     const unplaced = inUnknownNamespace(event);
-    const rough = budget.run(() => matchConstraints(constraints, unplaced.question, unplaced.namespace));
+    const rough = budget.run(() => matchConstraints(constraints, unplaced.matchRequest, unplaced.namespace));
     if (rough.result === 'unmatched' && rough.cause === 'KIND') return rough;
     if (deletes && !listsType(spec, event)) return no('KIND', 'a deleting policy finds nothing through a wildcard');
     if (generated?.isCustom && family === 'Mutating') return no('KIND', 'Kyverno does not mutate custom workloads');
-    if (home && identityOf(event.object).namespace !== home)
+    if (policyNamespace && identityOf(event.object).namespace !== policyNamespace)
       return no('NAMESPACE', "the object is outside the policy's namespace");
     return rough.result === 'unmatched' ? rough : attempt('EXCEPTION', judgeClosely);
   };
-  const judgeClosely = async (): Promise<Verdict> => {
-    const { evaluator, question, namespace } = await evaluatorFor(environment, policy, event);
+  const judgeClosely = async (): Promise<MatchVerdict> => {
+    const { evaluator, matchRequest, namespace } = await evaluatorFor(environment, policy, event);
     if (deletes && event.type.group === '' && event.type.kind === 'Namespace')
       evaluator.bind({ namespaceObject: event.object });
     if (family !== 'Generating') evaluator.declare(spec.variables);
-    const doubts = { question, variables: spec.variables };
+    const doubts = { matchRequest, variables: spec.variables };
     const isSelected: Step = () =>
-      attempt('INVALID_POLICY', () => budget.run(() => matchConstraints(constraints, question, namespace)));
+      attempt('INVALID_POLICY', () => budget.run(() => matchConstraints(constraints, matchRequest, namespace)));
     if (generated?.isCustom) return inTurn([isSelected, () => judgeWorkload(environment, policy, event)]);
     return inTurn([
       isSelected,

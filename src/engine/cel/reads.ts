@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { asRecords, at } from '../../kube/json.js';
+import { asRecords, at } from '../../runtime/json.js';
 import { type Definition, mergeReads, type Path, PathCollector, type Reads, throughDefinitions } from '../reads.js';
 import { textAt } from '../values/record.js';
 import type { Expr } from './rewrite.js';

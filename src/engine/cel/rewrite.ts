@@ -1,5 +1,5 @@
 import type { parse } from '@bufbuild/cel';
-import { PolicyError, UnsupportedError } from '../plan.js';
+import { PolicyError, UnsupportedError } from '../plan/plan.js';
 import { OPTIONAL_ITEM, readField } from './source.js';
 
 /*

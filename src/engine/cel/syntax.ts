@@ -1,6 +1,6 @@
 import { parse } from '@bufbuild/cel';
-import { isRecord } from '../../kube/json.js';
-import { PolicyError, UnsupportedError } from '../plan.js';
+import { isRecord } from '../../runtime/json.js';
+import { PolicyError, UnsupportedError } from '../plan/plan.js';
 import { type Expr, rewrite } from './rewrite.js';
 import { toParsableSource } from './source.js';
 

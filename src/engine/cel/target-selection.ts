@@ -1,12 +1,12 @@
-import { asRecord, asStrings, hasFields, type JsonRecord } from '../../kube/json.js';
-import type { Draft } from '../draft.js';
+import { asRecord, asStrings, hasFields, type JsonRecord } from '../../runtime/json.js';
 import { describeObject } from '../lookup.js';
+import { orThrow } from '../match/verdict.js';
+import type { PlanBuilder } from '../plan/plan-builder.js';
+import type { TargetObject } from '../plan/target.js';
+import { requireResourceRules } from '../policy/resource-rule.js';
 import type { EngineReader } from '../reader.js';
-import { requireResourceRules } from '../resource-rule.js';
-import type { TargetObject } from '../target.js';
 import { isAbout, referenceTo, type Trigger } from '../trigger.js';
 import { textAt, without } from '../values/record.js';
-import { orThrow } from '../verdict.js';
 import { CelError } from './evaluator.js';
 import { applyExceptions, evaluatorFor, judgeConditions, matchExclusions } from './match.js';
 
@@ -37,20 +37,20 @@ export function isExcluded(constraints: JsonRecord, event: Trigger): boolean {
 
 /** Whether the policy's exceptions and `matchConditions` let an object set it off. Its selectors are not looked at. */
 export async function isSelected(
-  draft: Draft,
+  builder: PlanBuilder,
   reader: EngineReader,
   policy: JsonRecord,
   event: Trigger,
 ): Promise<boolean> {
   const spec = without(asRecord(policy.spec), 'matchConstraints');
-  const environment = { reader, home: draft.home, budget: draft.budget() };
+  const environment = { reader, policyNamespace: builder.policyNamespace, budget: builder.budget() };
   const { evaluator } = await evaluatorFor(environment, { ...policy, spec }, event);
   evaluator.declare(spec.variables);
   if (await applyExceptions(evaluator, policy)) return false;
   const verdict = await judgeConditions(evaluator, spec.matchConditions);
   // As at admission, an object that a condition cannot be evaluated for sets nothing off.
   if (verdict.result === 'unknown' && verdict.error instanceof CelError) {
-    draft.note(`${describeObject(event.type, event.object)} is left alone: ${verdict.reason}.`);
+    builder.note(`${describeObject(event.type, event.object)} is left alone: ${verdict.reason}.`);
     return false;
   }
   return orThrow(verdict).result === 'matched';

@@ -1,12 +1,12 @@
 import { TEMPLATE_YAML } from '../../formats/go-yaml.js';
-import { isRecord, type JsonRecord, jsonSize } from '../../kube/json.js';
+import { isRecord, type JsonRecord, jsonSize } from '../../runtime/json.js';
 import { checkLength, LIMITS } from '../limits.js';
-import { PolicyError } from '../plan.js';
+import { PolicyError } from '../plan/plan.js';
 import { formatDouble } from '../values/number.js';
 import { textAt } from '../values/record.js';
 import { parseYaml, textOf } from '../values/text.js';
-import { objectsIn } from './cluster-library.js';
 import type { Evaluator } from './evaluator.js';
+import { objectsIn } from './libraries/cluster.js';
 import { tokensOf } from './source.js';
 
 /** The offset just past the `))` that closes a placeholder. */

@@ -10,9 +10,9 @@ import {
   run,
 } from '@bufbuild/cel';
 import { exactNumber } from '../../formats/json-text.js';
-import { isNumeric, isRecord } from '../../kube/json.js';
+import { isNumeric, isRecord } from '../../runtime/json.js';
 import { checkLength, LIMITS, spend } from '../limits.js';
-import { PolicyError } from '../plan.js';
+import { PolicyError } from '../plan/plan.js';
 
 const converted = new WeakMap<object, CelValue>();
 const weights = new WeakMap<object, number>();

@@ -1,5 +1,5 @@
 import { sortedKeys } from '../../formats/canonical-json.js';
-import { asArray, asRecord, at, isRecord, type JsonRecord } from '../../kube/json.js';
+import { asArray, asRecord, at, isRecord, type JsonRecord } from '../../runtime/json.js';
 import { spend } from '../limits.js';
 import { textOf } from '../values/text.js';
 import { hasAnchor, judge, parseAnchor } from './pattern.js';

@@ -1,16 +1,27 @@
-import { asArray, asRecord, asRecords, asStrings, at, hasFields, type JsonRecord } from '../../kube/json.js';
 import { identityOf, labelsOf, qualifiedName } from '../../kube/object.js';
+import { asArray, asRecord, asRecords, asStrings, at, hasFields, type JsonRecord } from '../../runtime/json.js';
 import { Evaluator } from '../cel/evaluator.js';
 import { judgeConditions } from '../cel/match.js';
-import { descriptionsOf } from '../classic-rule.js';
-import type { Draft } from '../draft.js';
 import { matchesWildcard } from '../limits.js';
 import { describeObject } from '../lookup.js';
-import { dependsOn, inNamespace, type Question, unknownIn } from '../question.js';
+import { dependsOn, inNamespace, type MatchRequest, unknownIn } from '../match/match-request.js';
+import {
+  attempt,
+  hasFailed,
+  inTurn,
+  type MatchVerdict,
+  no,
+  orThrow,
+  some,
+  type Step,
+  unknown,
+  YES,
+} from '../match/verdict.js';
+import type { PlanBuilder } from '../plan/plan-builder.js';
+import { descriptionsOf } from '../policy/classic-rule.js';
 import { requestOf, type Trigger, unknownRequester } from '../trigger.js';
 import { textAt, without } from '../values/record.js';
 import { textOf } from '../values/text.js';
-import { attempt, hasFailed, inTurn, no, orThrow, some, type Step, unknown, type Verdict, YES } from '../verdict.js';
 import { conditionsHold } from './conditions.js';
 import { withContext } from './context.js';
 import { matchBlock, type MatchInput, matchRule } from './match.js';
@@ -29,33 +40,37 @@ function covers(exception: JsonRecord, policy: JsonRecord, rule: JsonRecord): bo
 }
 
 /** The Namespace is read only if one of the blocks selects on its labels. */
-async function inputFor({ environment }: Scope, question: Question, blocks: readonly unknown[]): Promise<MatchInput> {
+async function inputFor(
+  { environment }: Scope,
+  matchRequest: MatchRequest,
+  blocks: readonly unknown[],
+): Promise<MatchInput> {
   const needsLabels = blocks.flatMap(descriptionsOf).some((resources) => resources.namespaceSelector);
-  if (!needsLabels) return { ...question, namespaceLabels: {} };
-  const placed = await inNamespace(environment.reader, question);
-  return { ...placed.question, namespaceLabels: labelsOf(placed.namespace ?? {}) };
+  if (!needsLabels) return { ...matchRequest, namespaceLabels: {} };
+  const placed = await inNamespace(environment.reader, matchRequest);
+  return { ...placed.matchRequest, namespaceLabels: labelsOf(placed.namespace ?? {}) };
 }
 
 /** `conditionsHold` in three values, one condition at a time so that the reason can name it. */
 export function judgePreconditions(
   scope: Scope,
   rule: JsonRecord,
-  question: Question,
+  matchRequest: MatchRequest,
   conditions: unknown,
-): Promise<Verdict> {
-  const judge = async (condition: JsonRecord): Promise<Verdict> => {
+): Promise<MatchVerdict> {
+  const judge = async (condition: JsonRecord): Promise<MatchVerdict> => {
     const [key, value] = [textOf(condition.key ?? ''), textOf(condition.value ?? '')];
     const label = `the condition "${`${key} ${textAt(condition, 'operator')} ${value || "''"}`.trim().slice(0, 300)}"`;
     const written = [condition.key, condition.value];
-    const part = unknownIn(question, () => readsOfVariables(written, rule.context), [written, rule.context]);
+    const part = unknownIn(matchRequest, () => readsOfVariables(written, rule.context), [written, rule.context]);
     if (part) return unknown('CONDITION', `${label} ${dependsOn(part)}`);
     return attempt('CONDITION', async () =>
       (await conditionsHold(scope, [condition])) ? YES : no('CONDITION', `${label} does not hold`),
     );
   };
-  const anyHolds = async (): Promise<Verdict> => {
+  const anyHolds = async (): Promise<MatchVerdict> => {
     if (!Array.isArray(at(conditions, 'any'))) return YES;
-    const verdicts: Verdict[] = [];
+    const verdicts: MatchVerdict[] = [];
     for (const condition of asRecords(at(conditions, 'any'))) {
       const verdict = await judge(condition);
       verdicts.push(verdict);
@@ -71,18 +86,18 @@ export function judgePreconditions(
 async function judgeException(
   scope: Scope,
   rule: JsonRecord,
-  question: Question,
+  matchRequest: MatchRequest,
   exception: JsonRecord,
-): Promise<Verdict> {
+): Promise<MatchVerdict> {
   // Such an exception lifts single controls, and the rule checks the rest.
   if (hasFields(at(rule, 'validate', 'podSecurity')) && asArray(at(exception, 'spec', 'podSecurity')).length > 0)
     return YES;
   const block = at(exception, 'spec', 'match');
-  const input = await inputFor(scope, question, [block]);
+  const input = await inputFor(scope, matchRequest, [block]);
   const covered = await inTurn([
     () => scope.environment.budget.run(() => matchBlock(block, input)),
     async () => {
-      const verdict = await judgePreconditions(scope, rule, question, at(exception, 'spec', 'conditions'));
+      const verdict = await judgePreconditions(scope, rule, matchRequest, at(exception, 'spec', 'conditions'));
       const isBroken = verdict.result === 'unknown' && verdict.error instanceof QueryError;
       return isBroken ? no('CONDITION', verdict.reason) : verdict;
     },
@@ -94,30 +109,35 @@ async function judgeException(
 }
 
 /** Match, exclude, exceptions and preconditions. `scope` must hold the rule's context. */
-export function judgeRule(scope: Scope, policy: JsonRecord, rule: JsonRecord, question: Question): Promise<Verdict> {
-  const { reader, budget, home } = scope.environment;
+export function judgeRule(
+  scope: Scope,
+  policy: JsonRecord,
+  rule: JsonRecord,
+  matchRequest: MatchRequest,
+): Promise<MatchVerdict> {
+  const { reader, budget, policyNamespace } = scope.environment;
   const selected: Step = async () => {
-    const input = await inputFor(scope, question, [rule.match, rule.exclude]);
-    return budget.run(() => matchRule(rule, home, input));
+    const input = await inputFor(scope, matchRequest, [rule.match, rule.exclude]);
+    return budget.run(() => matchRule(rule, policyNamespace, input));
   };
   const notExcepted: Step = async () => {
     const exceptions = (await reader.exceptions()).filter((exception) => covers(exception, policy, rule));
-    return inTurn(exceptions.map((exception) => () => judgeException(scope, rule, question, exception)));
+    return inTurn(exceptions.map((exception) => () => judgeException(scope, rule, matchRequest, exception)));
   };
   const celConditionsHold: Step = () => {
     const conditions = [at(policy, 'spec', 'webhookConfiguration', 'matchConditions'), rule.celPreconditions].flatMap(
       asRecords,
     );
     if (conditions.length === 0) return YES;
-    const request = requestOf(question);
+    const request = requestOf(matchRequest);
     const bindings = { request, object: request.object, oldObject: request.oldObject };
-    return judgeConditions(new Evaluator(scope.environment, bindings), conditions, { question });
+    return judgeConditions(new Evaluator(scope.environment, bindings), conditions, { matchRequest });
   };
   return inTurn([
     () => attempt('INVALID_POLICY', selected),
     () => attempt('EXCEPTION', notExcepted),
     () => attempt('CONDITION', celConditionsHold),
-    () => judgePreconditions(scope, rule, question, rule.preconditions),
+    () => judgePreconditions(scope, rule, matchRequest, rule.preconditions),
   ]);
 }
 
@@ -127,7 +147,7 @@ export async function ruleApplies(
   policy: JsonRecord,
   rule: JsonRecord,
   trigger: Trigger,
-): Promise<Verdict> {
+): Promise<MatchVerdict> {
   return orThrow(await judgeRule(scope, policy, rule, trigger));
 }
 
@@ -140,12 +160,12 @@ function forAnyUser(rule: JsonRecord): JsonRecord {
 
 /** The scope to run a rule in, or undefined, with a note, if it does not apply to the trigger. */
 export async function enterRule(
-  draft: Draft,
+  builder: PlanBuilder,
   policy: JsonRecord,
   rule: JsonRecord,
   trigger: Trigger,
 ): Promise<Scope | undefined> {
-  const environment = { reader: draft.reader, home: draft.home, budget: draft.budget() };
+  const environment = { reader: builder.reader, policyNamespace: builder.policyNamespace, budget: builder.budget() };
   const name = textAt(rule, 'name');
   // An object that exists stands for both its creation and its last update.
   const isSimulated = !trigger.admissionRequest && trigger.operation === 'CREATE';
@@ -154,7 +174,7 @@ export async function enterRule(
     return listed.includes('UPDATE') && !listed.includes('CREATE');
   });
   const identity = identityOf(trigger.object);
-  const isFiltered = draft.reader
+  const isFiltered = builder.reader
     .config()
     .isFiltered(trigger.type, identity.namespace, identity.name, trigger.subresource);
   const events = isSimulated && watchesUpdates ? [trigger, { ...trigger, operation: 'UPDATE' }] : [trigger];
@@ -166,7 +186,7 @@ export async function enterRule(
     if (match.result === 'unknown') throw unknownRequester(`rule ${name}`);
     ({ reason } = match);
   }
-  draft.note(`Rule ${name} does not apply to ${describeObject(trigger.type, trigger.object)}: ${reason}.`);
+  builder.note(`Rule ${name} does not apply to ${describeObject(trigger.type, trigger.object)}: ${reason}.`);
   return undefined;
 }
 

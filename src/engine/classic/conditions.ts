@@ -1,4 +1,4 @@
-import { asRecords, at, type JsonRecord } from '../../kube/json.js';
+import { asRecords, at, type JsonRecord } from '../../runtime/json.js';
 import { textAt } from '../values/record.js';
 import { applyOperator } from './operators.js';
 import type { Scope } from './scope.js';

@@ -1,8 +1,8 @@
 import { hasStatus } from '../../kube/errors.js';
-import { asRecord, asRecords, at, isRecord, type JsonRecord } from '../../kube/json.js';
+import { asRecord, asRecords, at, isRecord, type JsonRecord } from '../../runtime/json.js';
 import { LimitError } from '../limits.js';
 import { requireType } from '../lookup.js';
-import { PolicyError, UnsupportedError } from '../plan.js';
+import { PolicyError, UnsupportedError } from '../plan/plan.js';
 import { textAt, without } from '../values/record.js';
 import { QueryError, type Scope } from './scope.js';
 import { substitute, substituteString } from './variables.js';
@@ -30,9 +30,9 @@ async function loadVariable(scope: Scope, name: string, variable: JsonRecord): P
 }
 
 async function loadConfigMap(scope: Scope, reference: JsonRecord): Promise<unknown> {
-  const { reader, home } = scope.environment;
+  const { reader, policyNamespace } = scope.environment;
   const name = await substituteString(scope, reference.name);
-  const namespace = (await substituteString(scope, reference.namespace)) || home || 'default';
+  const namespace = (await substituteString(scope, reference.namespace)) || policyNamespace || 'default';
   const configMap = await reader.get(requireType(reader.catalog, 'v1', 'ConfigMap'), namespace, name);
   if (!configMap) throw new PolicyError(`the context's ConfigMap ${namespace}/${name} was not found`);
   return { data: configMap.data ?? null, metadata: configMap.metadata };
@@ -45,7 +45,7 @@ async function loadApiCall(scope: Scope, apiCall: JsonRecord): Promise<unknown> 
     answer = await scope.environment.reader.call(call);
   } catch (error) {
     // The API server's outage is waited out and its refusal reported, so a default hides neither.
-    const serviceFailed = isRecord(call.service) && error instanceof PolicyError && !scope.environment.home;
+    const serviceFailed = isRecord(call.service) && error instanceof PolicyError && !scope.environment.policyNamespace;
     if ((apiCall.default ?? null) === null || !(serviceFailed || hasStatus(error, 404))) throw error;
     answer = await substitute(scope, apiCall.default);
     return narrowed(scope, apiCall, answer).then(
@@ -74,11 +74,11 @@ async function load(scope: Scope, entry: JsonRecord): Promise<unknown> {
   throw new UnsupportedError(`${source} context entries are not supported`);
 }
 
-const MOST_ENTRIES = 500;
+const MAX_ENTRIES = 500;
 
 /** Each entry sees those before it. One whose name the scope was given a value for is not loaded. */
 export function withContext(scope: Scope, entries: unknown): Scope {
-  if (asRecords(entries).length > MOST_ENTRIES) throw new LimitError(`a context has more than ${MOST_ENTRIES} entries`);
+  if (asRecords(entries).length > MAX_ENTRIES) throw new LimitError(`a context has more than ${MAX_ENTRIES} entries`);
   return asRecords(entries).reduce((outer, entry) => {
     const name = textAt(entry, 'name');
     const isGiven = !entry.variable && at(outer.data, name) !== undefined;

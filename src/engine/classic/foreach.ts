@@ -1,4 +1,4 @@
-import { asArray, type JsonRecord } from '../../kube/json.js';
+import { asArray, type JsonRecord } from '../../runtime/json.js';
 import { LimitError, LIMITS } from '../limits.js';
 import { textAt } from '../values/record.js';
 import { conditionsHold } from './conditions.js';

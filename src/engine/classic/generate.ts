@@ -1,7 +1,8 @@
-import type { Catalog } from '../../kube/catalog.js';
-import { asRecord, asRecords, asStrings, at, isRecord, type JsonRecord } from '../../kube/json.js';
+import type { Catalog } from '../../kube/discovery/catalog.js';
 import { identityOf, labelsOf, qualifiedName } from '../../kube/object.js';
 import type { ResourceType } from '../../kube/resource-type.js';
+import { asRecord, asRecords, asStrings, at, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { findType, requireType, selectorText } from '../lookup.js';
 import {
   departedTriggerUid,
   readRecorded,
@@ -9,12 +10,11 @@ import {
   recordedOutputs,
   releaseDownstream,
   sweepDownstream,
-} from '../downstream.js';
-import type { Draft } from '../draft.js';
-import { findType, requireType, selectorText } from '../lookup.js';
-import { type Output, Outputs, stageOutputs } from '../output.js';
-import { CLONE_SOURCE, generateLabel, type Maker } from '../ownership.js';
-import { PolicyError } from '../plan.js';
+} from '../plan/downstream.js';
+import { type Output, Outputs, stageOutputs } from '../plan/output.js';
+import { CLONE_SOURCE, type GeneratedBy, generateLabel } from '../plan/ownership.js';
+import type { PlanBuilder } from '../plan/plan-builder.js';
+import { PolicyError } from '../plan/plan.js';
 import { admissionRequestOf, isAbout, resolveTrigger } from '../trigger.js';
 import { textAt, without } from '../values/record.js';
 import { enterRule, findRule } from './applicability.js';
@@ -29,9 +29,9 @@ export function splitKind(text: string): [apiVersion: string, kind: string] {
 }
 
 async function addOutputs(outputs: Outputs, scope: Scope, written: JsonRecord): Promise<void> {
-  const { reader, budget, home } = scope.environment;
+  const { reader, budget, policyNamespace } = scope.environment;
   const pattern = asRecord(await substitute(scope, without(written, 'foreach', 'list', 'context', 'preconditions')));
-  const namespace = textAt(pattern, 'namespace') || home;
+  const namespace = textAt(pattern, 'namespace') || policyNamespace;
   const clone = (type: ResourceType, name: string, source: JsonRecord): void => {
     const origin = identityOf(source);
     const isItself = origin.name === name && (!type.namespaced || origin.namespace === namespace);
@@ -54,7 +54,10 @@ async function addOutputs(outputs: Outputs, scope: Scope, written: JsonRecord): 
 
   const type = requireType(reader.catalog, textAt(pattern, 'apiVersion'), textAt(pattern, 'kind'));
   const name = textAt(pattern, 'name');
-  const origin = { namespace: textAt(pattern, 'clone', 'namespace') || home, name: textAt(pattern, 'clone', 'name') };
+  const origin = {
+    namespace: textAt(pattern, 'clone', 'namespace') || policyNamespace,
+    name: textAt(pattern, 'clone', 'name'),
+  };
   if (origin.name) {
     budget.countRead();
     const source = await reader.get(type, origin.namespace, origin.name);
@@ -88,10 +91,10 @@ export function outputTypes(catalog: Catalog, generate: JsonRecord): ResourceTyp
 }
 
 async function deleteOutputs(
-  draft: Draft,
+  builder: PlanBuilder,
   request: JsonRecord,
   entry: JsonRecord,
-  maker: Maker,
+  generatedBy: GeneratedBy,
   generate: JsonRecord,
   recorded: Recorded,
 ): Promise<void> {
@@ -99,17 +102,17 @@ async function deleteOutputs(
   const named = recordedOutputs(request);
   // A request that only deletes, and says what, means just those objects.
   const isExplicit = named.length > 0 && asRecords(spec.ruleContext).every((other) => other.deleteDownstream === true);
-  const types = isExplicit ? [] : outputTypes(draft.reader.catalog, generate);
+  const types = isExplicit ? [] : outputTypes(builder.reader.catalog, generate);
   if (named.length + types.length === 0)
-    return void draft.note(`Nothing tells what rule ${maker.rule ?? ''} made, so nothing is deleted.`);
+    return void builder.note(`Nothing tells what rule ${generatedBy.rule ?? ''} made, so nothing is deleted.`);
   const admission = admissionRequestOf(spec);
   const deleted = asRecord(
     admission.operation === 'DELETE' && !isAbout(admission, asRecord(entry.trigger)) && admission.oldObject,
   );
   const sourceUid = at(labelsOf(deleted), CLONE_SOURCE) === undefined ? undefined : identityOf(deleted).uid;
-  await sweepDownstream(draft, {
-    maker,
-    triggerUid: await departedTriggerUid(draft, spec, entry),
+  await sweepDownstream(builder, {
+    generatedBy,
+    triggerUid: await departedTriggerUid(builder, spec, entry),
     types,
     recorded,
     spare: (object) =>
@@ -121,7 +124,7 @@ async function deleteOutputs(
 
 /** A request of type `generate`. If the policy is gone, what the request recorded as its output goes too. */
 export async function planGeneration(
-  draft: Draft,
+  builder: PlanBuilder,
   request: JsonRecord,
   name: string,
   policy: JsonRecord | undefined,
@@ -130,26 +133,26 @@ export async function planGeneration(
   const listed = asRecords(spec.ruleContext);
   // Requests from before Kyverno 1.13 name their one trigger at the top.
   const entries = listed.length > 0 ? listed : [{ ...spec, trigger: spec.resource } as JsonRecord];
-  const recorded = readRecorded(draft, request);
+  const recorded = readRecorded(builder, request);
   for (const entry of entries) {
-    await draft.attempt(async () => {
-      const maker = { namespace: draft.home, name, rule: textAt(entry, 'rule') };
-      const rule = policy && findRule(policy, maker.rule);
+    await builder.attempt(async () => {
+      const generatedBy = { namespace: builder.policyNamespace, name, rule: textAt(entry, 'rule') };
+      const rule = policy && findRule(policy, generatedBy.rule);
       const generate = asRecord(rule?.generate);
       if (!policy || entry.deleteDownstream === true)
-        return deleteOutputs(draft, request, entry, maker, generate, recorded);
-      if (!rule?.generate) return void draft.note(`The policy has no rule ${maker.rule} that generates.`);
-      const trigger = await resolveTrigger(draft.reader, spec, entry.trigger);
-      const scope = await enterRule(draft, policy, rule, trigger);
+        return deleteOutputs(builder, request, entry, generatedBy, generate, recorded);
+      if (!rule?.generate) return void builder.note(`The policy has no rule ${generatedBy.rule} that generates.`);
+      const trigger = await resolveTrigger(builder.reader, spec, entry.trigger);
+      const scope = await enterRule(builder, policy, rule, trigger);
       if (!scope) return;
-      await stageOutputs(draft, await generateOutputs(scope, generate), {
-        maker,
+      await stageOutputs(builder, await generateOutputs(scope, generate), {
+        generatedBy,
         trigger,
         updates: generate.synchronize === true,
         serverSideApply: at(policy, 'spec', 'useServerSideApply') === true,
         readOnly: entry.cacheRestore === true,
       });
-      await releaseDownstream(draft, maker, textAt(trigger.object, 'metadata', 'uid'));
+      await releaseDownstream(builder, generatedBy, textAt(trigger.object, 'metadata', 'uid'));
     });
   }
 }

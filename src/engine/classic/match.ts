@@ -1,16 +1,23 @@
-import { asRecord, asRecords, asStrings, at, hasFields, isRecord, type JsonRecord } from '../../kube/json.js';
 import { matchesLabels } from '../../kube/label-selector.js';
 import { annotationsOf, identityOf, labelsOf } from '../../kube/object.js';
-import { isGlob } from '../glob.js';
-import { parseKindSelector } from '../kind-selector.js';
+import { asRecord, asRecords, asStrings, at, hasFields, isRecord, type JsonRecord } from '../../runtime/json.js';
 import { matchesWildcard } from '../limits.js';
 import { selectorOf } from '../lookup.js';
-import { dependsOn, describeSelector, lacks, matchNamespace, type Question, type UnknownPart } from '../question.js';
+import {
+  dependsOn,
+  describeSelector,
+  lacks,
+  matchNamespace,
+  type MatchRequest,
+  type UnknownPart,
+} from '../match/match-request.js';
+import { every, listed, type MatchVerdict, no, some, unknown, YES } from '../match/verdict.js';
+import { parseKindSelector } from '../policy/kind-selector.js';
+import { isGlob } from '../values/glob.js';
 import { textAt } from '../values/record.js';
 import { textOf } from '../values/text.js';
-import { every, listed, no, some, unknown, type Verdict, YES } from '../verdict.js';
 
-export interface MatchInput extends Question {
+export interface MatchInput extends MatchRequest {
   /** The labels of the object's namespace. */
   readonly namespaceLabels: JsonRecord;
 }
@@ -18,7 +25,7 @@ export interface MatchInput extends Question {
 const anyMatches = (patterns: readonly string[], text: string): boolean =>
   patterns.some((pattern) => matchesWildcard(pattern, text));
 
-function matchKinds(kinds: readonly string[], { type, subresource }: Question): Verdict {
+function matchKinds(kinds: readonly string[], { type, subresource }: MatchRequest): MatchVerdict {
   const selectors = kinds
     .flatMap((text) => parseKindSelector(text) ?? [])
     .filter((selector) =>
@@ -54,7 +61,7 @@ function itemsOf(resources: JsonRecord, field: string): string[] {
 }
 
 /** It objects to the first field of a `resources` block that the event does not fit. */
-function matchResources(resources: JsonRecord, input: MatchInput): Verdict {
+function matchResources(resources: JsonRecord, input: MatchInput): MatchVerdict {
   const { object, operation } = input;
   const isNamespace = object.kind === 'Namespace';
   const { namespace, name: given } = identityOf(object);
@@ -92,13 +99,13 @@ function subjectName(subject: JsonRecord): string {
 const describeSubjects = (subjects: unknown): string =>
   listed(asRecords(subjects).map((subject) => `${subject.kind === 'Group' ? 'group ' : ''}${subjectName(subject)}`));
 
-function matchRequester(filter: JsonRecord, input: Question): Verdict {
+function matchRequester(filter: JsonRecord, input: MatchRequest): MatchVerdict {
   const { requester } = input;
-  const has = (part: UnknownPart, found: boolean | undefined, miss: string): Verdict => {
+  const has = (part: UnknownPart, found: boolean | undefined, miss: string): MatchVerdict => {
     if (found) return YES;
     return !requester || lacks(input, part) ? unknown('USER', `it ${dependsOn(part)}`) : no('USER', miss);
   };
-  const holds = (part: 'roles' | 'clusterRoles', what: string): Verdict => {
+  const holds = (part: 'roles' | 'clusterRoles', what: string): MatchVerdict => {
     const wanted = asStrings(filter[part]);
     const found = requester?.[part].some((role) => wanted.includes(role));
     return wanted.length === 0 ? YES : has(part, found, `the user has none of the ${what} ${listed(wanted)}`);
@@ -117,7 +124,7 @@ function matchRequester(filter: JsonRecord, input: Question): Verdict {
   return every([holds('roles', 'roles'), holds('clusterRoles', 'cluster roles'), some(asSubjects) ?? YES]);
 }
 
-function matchFilter(filter: JsonRecord, input: MatchInput): Verdict {
+function matchFilter(filter: JsonRecord, input: MatchInput): MatchVerdict {
   const asksWho = [filter.roles, filter.clusterRoles, filter.subjects].some(
     (items) => Array.isArray(items) && items.length > 0,
   );
@@ -132,7 +139,7 @@ function filtersOf(block: unknown): JsonRecord[] {
 }
 
 /** A `match` or `exclude` block. The answer is unknown only if what is not known could change it. */
-export function matchBlock(block: unknown, input: MatchInput): Verdict {
+export function matchBlock(block: unknown, input: MatchInput): MatchVerdict {
   const verdicts = filtersOf(block).map((filter) => matchFilter(filter, input));
   return (asRecords(at(block, 'any')).length > 0 ? some(verdicts) : undefined) ?? every(verdicts);
 }
@@ -154,11 +161,11 @@ function describeFilter(filter: JsonRecord): string {
   return fields.join(' and ') || `kinds ${listed(itemsOf(resources, 'kinds')) || '*'}`;
 }
 
-/** Whether a rule's `match` and `exclude` select the event. `home` is the policy's namespace, or empty. */
-export function matchRule(rule: JsonRecord, home: string, input: MatchInput): Verdict {
+/** Whether a rule's `match` and `exclude` select the event. `policyNamespace` is the policy's namespace, or empty. */
+export function matchRule(rule: JsonRecord, policyNamespace: string, input: MatchInput): MatchVerdict {
   const match = matchBlock(rule.match, input);
   if (match.result === 'unmatched' && match.cause === 'KIND') return match;
-  if (home && identityOf(input.object).namespace !== home)
+  if (policyNamespace && identityOf(input.object).namespace !== policyNamespace)
     return no('NAMESPACE', "the object is outside the policy's namespace");
   if (match.result === 'unmatched') return match;
   const exclusion = matchBlock(rule.exclude, input);

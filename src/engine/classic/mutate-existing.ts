@@ -1,15 +1,15 @@
 import { writeJson } from '../../formats/json-text.js';
-import { asRecord, asRecords, at, hasFields, type JsonRecord } from '../../kube/json.js';
 import { identityOf, labelsOf } from '../../kube/object.js';
 import { resourceName } from '../../kube/resource-type.js';
-import type { Draft } from '../draft.js';
-import { isGlob } from '../glob.js';
-import { parseKindSelector, resolveKindSelector, type Target } from '../kind-selector.js';
+import { asRecord, asRecords, at, hasFields, type JsonRecord } from '../../runtime/json.js';
 import { matchesWildcard } from '../limits.js';
 import { selectorText } from '../lookup.js';
-import { PolicyError } from '../plan.js';
-import { readTarget, stageMutation, type TargetObject } from '../target.js';
+import type { PlanBuilder } from '../plan/plan-builder.js';
+import { PolicyError } from '../plan/plan.js';
+import { readTarget, stageMutation, type TargetObject } from '../plan/target.js';
+import { parseKindSelector, resolveKindSelector, type Target } from '../policy/kind-selector.js';
 import { resolveTrigger } from '../trigger.js';
+import { isGlob } from '../values/glob.js';
 import { textAt, without } from '../values/record.js';
 import { enterRule, findRule } from './applicability.js';
 import { conditionsHold } from './conditions.js';
@@ -19,7 +19,7 @@ import { mutateObject } from './mutate.js';
 import type { Scope } from './scope.js';
 import { substitute } from './variables.js';
 
-function typesOf({ reader, home }: Draft, wanted: JsonRecord): Target[] {
+function typesOf({ reader, policyNamespace }: PlanBuilder, wanted: JsonRecord): Target[] {
   const text = [textAt(wanted, 'apiVersion'), textAt(wanted, 'kind')].filter(Boolean).join('/');
   const selector = parseKindSelector(text);
   const all = selector ? resolveKindSelector(selector, reader.catalog) : [];
@@ -28,24 +28,24 @@ function typesOf({ reader, home }: Draft, wanted: JsonRecord): Target[] {
   const unique = new Map(
     all.toReversed().map((target) => [`${resourceName(target.type)}/${target.subresource}`, target]),
   );
-  return [...unique.values()].filter(({ type }) => type.namespaced || !home || !isGlob(text));
+  return [...unique.values()].filter(({ type }) => type.namespaced || !policyNamespace || !isGlob(text));
 }
 
-async function findTargets(draft: Draft, scope: Scope, entry: JsonRecord): Promise<TargetObject[]> {
-  const { targetReader: reader, home } = draft;
+async function findTargets(builder: PlanBuilder, scope: Scope, entry: JsonRecord): Promise<TargetObject[]> {
+  const { targetReader: reader, policyNamespace } = builder;
   const { budget } = scope.environment;
   const wanted = asRecord(await substitute(scope, without(entry, 'context', 'preconditions')));
   const name = textAt(wanted, 'name');
-  const namespace = home || textAt(wanted, 'namespace');
+  const namespace = policyNamespace || textAt(wanted, 'namespace');
   const selector = asRecord(wanted.selector);
   const isExact = (text: string): boolean => text !== '' && !isGlob(text);
   const found: TargetObject[] = [];
-  for (const { type, subresource } of typesOf(draft, wanted)) {
+  for (const { type, subresource } of typesOf(builder, wanted)) {
     budget.countRead();
     let objects: JsonRecord[];
     if (isExact(name) && (!type.namespaced || isExact(namespace))) {
       const object = await reader.get(type, namespace, name);
-      if (!object) draft.note(`The target ${type.kind} ${name} does not exist.`);
+      if (!object) builder.note(`The target ${type.kind} ${name} does not exist.`);
       objects = object ? [object] : [];
     } else {
       const labelSelector = hasFields(selector) && !isGlob(writeJson(selector)) ? selectorText(selector) : undefined;
@@ -64,30 +64,32 @@ async function findTargets(draft: Draft, scope: Scope, entry: JsonRecord): Promi
 }
 
 /** A request of type `mutate`. */
-export async function planMutation(draft: Draft, request: JsonRecord, policy: JsonRecord): Promise<void> {
+export async function planMutation(builder: PlanBuilder, request: JsonRecord, policy: JsonRecord): Promise<void> {
   const spec = asRecord(request.spec);
   const name = textAt(spec, 'rule');
   const rule = findRule(policy, name);
   const entries = asRecords(at(rule, 'mutate', 'targets'));
   if (!rule || entries.length === 0)
-    return void draft.note(`The policy has no rule ${name} that mutates existing objects.`);
-  const scope = await enterRule(draft, policy, rule, await resolveTrigger(draft.reader, spec, spec.resource));
+    return void builder.note(`The policy has no rule ${name} that mutates existing objects.`);
+  const scope = await enterRule(builder, policy, rule, await resolveTrigger(builder.reader, spec, spec.resource));
   if (!scope) return;
 
   // An object that several entries select is mutated once, through the first whose preconditions hold.
   const selected = new Map<string, { target: TargetObject; through: JsonRecord[] }>();
   for (const entry of entries) {
-    await draft.attempt(async () => {
-      for (const target of await findTargets(draft, scope, entry)) {
+    await builder.attempt(async () => {
+      for (const target of await findTargets(builder, scope, entry)) {
         const key = `${identityOf(target.object).uid}/${target.type.kind}/${target.subresource}`;
         selected.set(key, { target, through: [...(selected.get(key)?.through ?? []), entry] });
       }
     });
   }
   for (const { target, through } of selected.values()) {
-    await draft.attempt(() =>
-      stageMutation(draft, request, target, async (object, reader) => {
-        const outer = scope.within({ reader, home: draft.home, budget: draft.budget() }).with({ target: object });
+    await builder.attempt(() =>
+      stageMutation(builder, request, target, async (object, reader) => {
+        const outer = scope
+          .within({ reader, policyNamespace: builder.policyNamespace, budget: builder.budget() })
+          .with({ target: object });
         for (const entry of through) {
           const inner = withContext(outer, entry.context);
           if (await conditionsHold(inner, entry.preconditions))

@@ -1,9 +1,9 @@
-import { asRecord, asRecords, isRecord, type JsonRecord } from '../../kube/json.js';
 import type { ResourceType } from '../../kube/resource-type.js';
-import { applyJsonPatch } from '../json-patch.js';
+import { asRecord, asRecords, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { containsList, Schema, schemaOf } from '../convergence/open-api.js';
 import { checkSize } from '../limits.js';
-import { containsList, Schema, schemaOf } from '../open-api.js';
-import { PolicyError } from '../plan.js';
+import { PolicyError } from '../plan/plan.js';
+import { applyJsonPatch } from '../values/json-patch.js';
 import { withValueAt } from '../values/record.js';
 import { parseYaml } from '../values/text.js';
 import { resolveAnchors } from './anchors.js';

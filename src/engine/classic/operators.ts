@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readJson } from '../../formats/json-text.js';
-import { isNumeric } from '../../kube/json.js';
+import { isNumeric } from '../../runtime/json.js';
 import { matchesWildcard } from '../limits.js';
-import { PolicyError } from '../plan.js';
+import { PolicyError } from '../plan/plan.js';
 import { type Numeric, parseNumber } from '../values/number.js';
 import { compare, compareQuantities, ONE, parseQuantity } from '../values/quantity.js';
 import { compareVersions, parseVersion, satisfiesSign } from '../values/semver.js';

@@ -1,8 +1,8 @@
 import { sortedKeys } from '../../formats/canonical-json.js';
-import { asRecord, at, isNumeric, isRecord, type JsonRecord } from '../../kube/json.js';
-import { parseGoDuration } from '../duration.js';
-import { isGlob } from '../glob.js';
+import { asRecord, at, isNumeric, isRecord, type JsonRecord } from '../../runtime/json.js';
 import { matchesWildcard, spend } from '../limits.js';
+import { parseGoDuration } from '../values/duration.js';
+import { isGlob } from '../values/glob.js';
 import { parseNumber } from '../values/number.js';
 import { compare, compareQuantities } from '../values/quantity.js';
 import { withValueAt } from '../values/record.js';
@@ -55,13 +55,13 @@ export function satisfiesScalar(value: unknown, pattern: unknown): boolean {
 }
 
 /** `skip` means that a condition in the pattern does not hold, so the pattern does not apply. */
-export type Verdict = 'pass' | 'fail' | 'skip';
+export type PatternResult = 'pass' | 'fail' | 'skip';
 
 /**
  * Kyverno tells two skips apart. `unmet` comes straight from a condition, and skips the map that holds it whatever its
  * other anchors say. `skip` sums up a nested map or list, and gives way to a sibling anchor that applies.
  */
-type Outcome = Verdict | 'unmet';
+type Outcome = PatternResult | 'unmet';
 
 /** The anchors that are judged before a map's other keys. A global one goes with those. */
 const LEADING_SIGNS = ['', '=', 'X', '^'];
@@ -158,7 +158,7 @@ function judgeValue(value: unknown, pattern: unknown): Outcome {
 }
 
 /** Compares a value with one of Kyverno's patterns. */
-export function judge(value: unknown, pattern: unknown): Verdict {
+export function judge(value: unknown, pattern: unknown): PatternResult {
   const outcome = judgeValue(value, pattern);
   return outcome === 'unmet' ? 'skip' : outcome;
 }

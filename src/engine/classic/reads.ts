@@ -1,4 +1,4 @@
-import { asRecords, at, isRecord, type JsonRecord } from '../../kube/json.js';
+import { asRecords, at, isRecord, type JsonRecord } from '../../runtime/json.js';
 import { JmesPathError, parseJmesPath } from '../jmespath/expression.js';
 import { COMPUTED } from '../jmespath/paths.js';
 import { type Definition, mergeReads, type Path, type Reads, throughDefinitions } from '../reads.js';

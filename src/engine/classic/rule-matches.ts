@@ -1,15 +1,15 @@
-import { asArray, asRecord, asRecords, asStrings, asText, at, isRecord, type JsonRecord } from '../../kube/json.js';
 import { annotationsOf, identityOf, labelsOf } from '../../kube/object.js';
-import { AUTOGEN_ANNOTATION, expandRules, runnableRule } from '../classic-autogen.js';
-import { descriptionsOf, generates, mutates, validates, verifiesImages } from '../classic-rule.js';
+import { asArray, asRecord, asRecords, asStrings, asText, at, isRecord, type JsonRecord } from '../../runtime/json.js';
 import type { Environment } from '../environment.js';
-import { dependsOnLabels, enforcesIn, readFailureAction } from '../failure-action.js';
 import { matchesWildcard } from '../limits.js';
-import { dependsOn, inNamespace, lacks, type Question, unknownIn } from '../question.js';
+import { dependsOn, inNamespace, lacks, type MatchRequest, unknownIn } from '../match/match-request.js';
+import type { RuleAction, RuleMatch } from '../match/rule-match.js';
+import { attempt, every, listed, type MatchVerdict, no, unknown, YES } from '../match/verdict.js';
+import { AUTOGEN_ANNOTATION, expandRules, runnableRule } from '../policy/classic-autogen.js';
+import { descriptionsOf, generates, mutates, validates, verifiesImages } from '../policy/classic-rule.js';
+import { dependsOnLabels, enforcesIn, readFailureAction } from '../policy/failure-action.js';
 import type { EngineReader } from '../reader.js';
-import type { RuleAction, RuleMatch } from '../rule-match.js';
 import { textAt } from '../values/record.js';
-import { attempt, every, listed, no, unknown, type Verdict, YES } from '../verdict.js';
 import { judgeRule } from './applicability.js';
 import { withContext } from './context.js';
 import { mutateObject } from './mutate.js';
@@ -26,7 +26,7 @@ function workOf(rule: JsonRecord): Work | undefined {
 }
 
 /** What Kyverno leaves undone for an operation, although `match` lets it through. */
-function judgeOperation(rule: JsonRecord, { operation }: Question): Verdict {
+function judgeOperation(rule: JsonRecord, { operation }: MatchRequest): MatchVerdict {
   const work = workOf(rule);
   if (!work) return no('INVALID_POLICY', 'it has no mutate, generate, validate or verifyImages');
   const isNamed = descriptionsOf(rule.match).some(({ operations }) => asStrings(operations).includes(operation));
@@ -39,11 +39,11 @@ function judgeOperation(rule: JsonRecord, { operation }: Question): Verdict {
   return skipped ? no('OPERATION', `validate.${skipped} is not checked on DELETE`) : YES;
 }
 
-function judgeImages(scope: Scope, rule: JsonRecord, question: Question): Verdict {
+function judgeImages(scope: Scope, rule: JsonRecord, matchRequest: MatchRequest): MatchVerdict {
   if (workOf(rule) !== 'verifyImages') return YES;
-  if (lacks(question, 'body')) return unknown('IMAGE', `it ${dependsOn('body')}`);
+  if (lacks(matchRequest, 'body')) return unknown('IMAGE', `it ${dependsOn('body')}`);
   if (isRecord(rule.imageExtractors)) return unknown('IMAGE', 'its imageExtractors are not evaluated');
-  const images = Object.values(imagesOf(question.object, scope.environment.reader.config().defaultRegistry))
+  const images = Object.values(imagesOf(matchRequest.object, scope.environment.reader.config().defaultRegistry))
     .flatMap((group) => Object.values(asRecord(group)))
     .map((image) => textAt(image, 'reference'));
   const entries = asRecords(rule.verifyImages).map((entry) => ({
@@ -64,7 +64,7 @@ async function actionsOf(
   reader: EngineReader,
   spec: JsonRecord,
   rule: JsonRecord,
-  question: Question,
+  matchRequest: MatchRequest,
 ): Promise<RuleAction[]> {
   const work = workOf(rule);
   if (work === 'mutate') return ['MUTATE'];
@@ -72,58 +72,67 @@ async function actionsOf(
   if (work !== 'validate' && work !== 'verifyImages') return work ? ['GENERATE'] : [];
   const failureAction = asRecords(rule.verifyImages).find((entry) => asText(entry.failureAction))?.failureAction;
   const action = readFailureAction(spec, work === 'validate' ? rule : { validate: { failureAction } }, () => undefined);
-  const placed = dependsOnLabels(action) ? await inNamespace(reader, question) : { question, namespace: undefined };
-  if (lacks(placed.question, 'namespace')) return [];
-  const { namespace: name } = identityOf(question.object);
+  const placed = dependsOnLabels(action)
+    ? await inNamespace(reader, matchRequest)
+    : { matchRequest, namespace: undefined };
+  if (lacks(placed.matchRequest, 'namespace')) return [];
+  const { namespace: name } = identityOf(matchRequest.object);
   const enforces = enforcesIn(action, name ? { name, labels: labelsOf(placed.namespace ?? {}) } : undefined);
   const onFailure: RuleAction[] = enforces ? ['ENFORCE'] : spec.emitWarning === true ? ['AUDIT', 'WARN'] : ['AUDIT'];
   return work === 'validate' ? onFailure : ['VERIFY_IMAGES', ...onFailure];
 }
 
 /** The request as a rule that mutates leaves it for the policy's later rules. */
-async function afterMutation(scope: Scope, rule: JsonRecord, question: Question, verdict: Verdict): Promise<Question> {
-  let { object } = question;
+async function afterMutation(
+  scope: Scope,
+  rule: JsonRecord,
+  matchRequest: MatchRequest,
+  verdict: MatchVerdict,
+): Promise<MatchRequest> {
+  let { object } = matchRequest;
   const mutation = { mutate: rule.mutate, context: rule.context };
-  const isSure = verdict.result === 'matched' && !unknownIn(question, () => readsOfRule(mutation), mutation);
+  const isSure = verdict.result === 'matched' && !unknownIn(matchRequest, () => readsOfRule(mutation), mutation);
   const outcome = await attempt('CONDITION', async () => {
-    if (isSure) object = await mutateObject(scope, asRecord(rule.mutate), question.type, object);
+    if (isSure) object = await mutateObject(scope, asRecord(rule.mutate), matchRequest.type, object);
     return YES;
   });
   return isSure && outcome.result === 'matched'
-    ? { ...question, object }
-    : { ...question, unknowns: [...(question.unknowns ?? []), 'mutation'] };
+    ? { ...matchRequest, object }
+    : { ...matchRequest, unknowns: [...(matchRequest.unknowns ?? []), 'mutation'] };
 }
 
 async function judgeAdmission(
   scope: Scope,
   policy: JsonRecord,
   rule: JsonRecord,
-  question: Question,
-): Promise<Verdict> {
-  const judged = await judgeRule(scope, policy, rule, question);
+  matchRequest: MatchRequest,
+): Promise<MatchVerdict> {
+  const judged = await judgeRule(scope, policy, rule, matchRequest);
   if (judged.result === 'unmatched' && ['KIND', 'SUBRESOURCE'].includes(judged.cause)) return judged;
-  const images = await attempt('IMAGE', () => scope.environment.budget.run(() => judgeImages(scope, rule, question)));
-  return every([judgeOperation(rule, question), judged, images]);
+  const images = await attempt('IMAGE', () =>
+    scope.environment.budget.run(() => judgeImages(scope, rule, matchRequest)),
+  );
+  return every([judgeOperation(rule, matchRequest), judged, images]);
 }
 
 /** Each rule of a `ClusterPolicy` or `Policy`, followed by autogen's. */
 export async function matchClassicPolicy(
   newEnvironment: () => Environment,
   policy: JsonRecord,
-  asked: Question,
+  asked: MatchRequest,
 ): Promise<RuleMatch[]> {
   const spec = asRecord(policy.spec);
   const rules = expandRules(asRecords(spec.rules), asText(annotationsOf(policy)[AUTOGEN_ANNOTATION]));
   const matches: RuleMatch[] = [];
   const firstToApply = new Map<Work | undefined, string>();
-  let question = asked;
+  let matchRequest = asked;
   for (const [index, expanded] of rules.entries()) {
     const rule = runnableRule(expanded);
     const [name, work] = [textAt(rule, 'name'), workOf(rule)];
     const environment = newEnvironment();
     const verdict = await attempt('INVALID_POLICY', async () => {
-      const scope = withContext(triggerScope(environment, question), rule.context);
-      const own = await judgeAdmission(scope, policy, rule, question);
+      const scope = withContext(triggerScope(environment, matchRequest), rule.context);
+      const own = await judgeAdmission(scope, policy, rule, matchRequest);
       if (own.result === 'unmatched') return own;
       if (spec.applyRules === 'One') {
         // Whether the earlier rule counts as applied rests on its outcome, such as whether its patch changes anything.
@@ -133,10 +142,10 @@ export async function matchClassicPolicy(
         firstToApply.set(work, name);
       }
       const isFollowed = rules.some((later, place) => place > index && later.generatedFor === expanded.generatedFor);
-      if (work === 'mutate' && isFollowed) question = await afterMutation(scope, rule, question, own);
+      if (work === 'mutate' && isFollowed) matchRequest = await afterMutation(scope, rule, matchRequest, own);
       return own;
     });
-    const actions = await actionsOf(environment.reader, spec, rule, question);
+    const actions = await actionsOf(environment.reader, spec, rule, matchRequest);
     matches.push({ rule: name, autogenerated: expanded.generatedFor !== undefined, verdict, actions });
   }
   return matches;

@@ -1,9 +1,9 @@
-import { asRecord, asRecords, at, type JsonRecord } from '../../kube/json.js';
+import { asRecord, asRecords, at, type JsonRecord } from '../../runtime/json.js';
 import type { Environment } from '../environment.js';
 import { type Expression, JmesPathError, parseJmesPath } from '../jmespath/expression.js';
 import { evaluate, MissingKeyError } from '../jmespath/interpreter.js';
 import { checkSize, LimitError, LIMITS } from '../limits.js';
-import { PolicyError, UnsupportedError } from '../plan.js';
+import { PolicyError, UnsupportedError } from '../plan/plan.js';
 import { mayRead, type Path, REQUESTER_PATHS } from '../reads.js';
 import { requestOf, type Trigger, unknownRequester } from '../trigger.js';
 import { describeImage } from '../values/image-reference.js';

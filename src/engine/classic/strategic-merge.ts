@@ -1,7 +1,7 @@
-import { asArray, asRecord, asStrings, asText, at, isRecord } from '../../kube/json.js';
+import { asArray, asRecord, asStrings, asText, at, isRecord } from '../../runtime/json.js';
+import type { Schema } from '../convergence/open-api.js';
 import { spend } from '../limits.js';
-import type { Schema } from '../open-api.js';
-import { PolicyError } from '../plan.js';
+import { PolicyError } from '../plan/plan.js';
 
 const DIRECTIVE = '$patch';
 

@@ -1,6 +1,6 @@
-import { at, isRecord, jsonSize } from '../../kube/json.js';
+import { at, isRecord, jsonSize } from '../../runtime/json.js';
 import { checkLength, LimitError, LIMITS } from '../limits.js';
-import { PolicyError, UnsupportedError } from '../plan.js';
+import { PolicyError, UnsupportedError } from '../plan/plan.js';
 import { textOf } from '../values/text.js';
 import type { Scope } from './scope.js';
 

@@ -1,18 +1,18 @@
-import { asRecord, hasFields, isRecord, type JsonRecord } from '../../kube/json.js';
 import { identityOf, labelsOf } from '../../kube/object.js';
 import { resourceName, type ResourceType } from '../../kube/resource-type.js';
-import { descriptionsOf, kindsOf } from '../classic-rule.js';
+import { asRecord, hasFields, isRecord, type JsonRecord } from '../../runtime/json.js';
 import { judgePreconditions } from '../classic/applicability.js';
 import { withContext } from '../classic/context.js';
 import { matchRule } from '../classic/match.js';
 import { imagesOf, Scope } from '../classic/scope.js';
 import type { Environment } from '../environment.js';
-import { UnsupportedError } from '../plan.js';
-import type { PolicyDefinition } from '../policy.js';
-import { inNamespace, inUnknownNamespace, type Placed, type Question } from '../question.js';
-import type { RuleMatch } from '../rule-match.js';
+import { inNamespace, inUnknownNamespace, type MatchRequest, type Placed } from '../match/match-request.js';
+import type { RuleMatch } from '../match/rule-match.js';
+import { attempt, inTurn, listed, type MatchVerdict, no, unknown, YES } from '../match/verdict.js';
+import { UnsupportedError } from '../plan/plan.js';
+import { descriptionsOf, kindsOf } from '../policy/classic-rule.js';
+import type { PolicyDefinition } from '../policy/policy.js';
 import { without } from '../values/record.js';
-import { attempt, inTurn, listed, no, unknown, type Verdict, YES } from '../verdict.js';
 import { filterListsOf } from './cleanup-policy.js';
 import { typesListedBy } from './listed-types.js';
 
@@ -30,11 +30,14 @@ function blockFor(block: unknown, type: ResourceType): JsonRecord {
   return { any: any.map(trim), all: all.map(trim) };
 }
 
-function matchSelection({ spec, namespace: home }: PolicyDefinition, { question, namespace }: Placed): Verdict {
-  const rule = { match: blockFor(spec.match, question.type), exclude: blockFor(spec.exclude, question.type) };
-  const unknowns = question.unknowns?.filter((part) => part === 'namespace');
-  const input = { ...question, requester: NOBODY, unknowns, namespaceLabels: labelsOf(namespace ?? {}) };
-  const verdict = matchRule(rule, home, input);
+function matchSelection(
+  { spec, namespace: policyNamespace }: PolicyDefinition,
+  { matchRequest, namespace }: Placed,
+): MatchVerdict {
+  const rule = { match: blockFor(spec.match, matchRequest.type), exclude: blockFor(spec.exclude, matchRequest.type) };
+  const unknowns = matchRequest.unknowns?.filter((part) => part === 'namespace');
+  const input = { ...matchRequest, requester: NOBODY, unknowns, namespaceLabels: labelsOf(namespace ?? {}) };
+  const verdict = matchRule(rule, policyNamespace, input);
   const excludesAll = isRecord(spec.exclude) && Object.values(filterListsOf(spec.exclude)).flat().length === 0;
   return excludesAll && verdict.result !== 'unmatched'
     ? no('EXCLUDED', 'its exclude block is empty, which to Kyverno excludes everything')
@@ -42,8 +45,8 @@ function matchSelection({ spec, namespace: home }: PolicyDefinition, { question,
 }
 
 /** What `match` and `exclude` say, as far as that takes no read. */
-export const preselect = (policy: PolicyDefinition, question: Question): Verdict =>
-  matchSelection(policy, inUnknownNamespace(question));
+export const preselect = (policy: PolicyDefinition, matchRequest: MatchRequest): MatchVerdict =>
+  matchSelection(policy, inUnknownNamespace(matchRequest));
 
 /** The namespaces outside which `match` selects nothing, if it spells them all out. */
 export function namespacesNamedBy({ match }: JsonRecord): string[] | undefined {
@@ -57,11 +60,11 @@ export function namespacesNamedBy({ match }: JsonRecord): string[] | undefined {
 }
 
 /** Kyverno loads a context entry once for a whole run, with whichever object first needs it. */
-function scopeOf(environment: Environment, spec: JsonRecord, question: Question): Scope {
+function scopeOf(environment: Environment, spec: JsonRecord, matchRequest: MatchRequest): Scope {
   const own = {
-    target: question.object,
-    request: { namespace: identityOf(question.object).namespace },
-    images: imagesOf(question.object, environment.reader.config().defaultRegistry),
+    target: matchRequest.object,
+    request: { namespace: identityOf(matchRequest.object).namespace },
+    images: imagesOf(matchRequest.object, environment.reader.config().defaultRegistry),
   };
   const shared = Object.keys(own).reduce(
     (scope, name) =>
@@ -76,36 +79,41 @@ function scopeOf(environment: Environment, spec: JsonRecord, question: Question)
 }
 
 /** Unlike a rule's preconditions, `all` comes first, and an empty `any` holds. */
-function judgeConditions(environment: Environment, spec: JsonRecord, question: Question): Promise<Verdict> {
+function judgeConditions(
+  environment: Environment,
+  spec: JsonRecord,
+  matchRequest: MatchRequest,
+): Promise<MatchVerdict> {
   const lists = filterListsOf(spec.conditions);
-  const scope = scopeOf(environment, spec, question);
+  const scope = scopeOf(environment, spec, matchRequest);
   const given = (['all', 'any'] as const).filter((key) => lists[key].length > 0);
-  return inTurn(given.map((key) => () => judgePreconditions(scope, spec, question, { [key]: lists[key] })));
+  return inTurn(given.map((key) => () => judgePreconditions(scope, spec, matchRequest, { [key]: lists[key] })));
 }
 
 /** A cleanup policy applies if its next run would delete the object as it is now. No exception covers one. */
 export async function matchCleanupPolicy(
   environment: Environment,
   policy: PolicyDefinition,
-  question: Question,
+  matchRequest: MatchRequest,
 ): Promise<RuleMatch> {
   const { reader, budget } = environment;
   const { spec } = policy;
-  const judge = async (): Promise<Verdict> => {
+  const judge = async (): Promise<MatchVerdict> => {
     const kinds = kindsOf(filterListsOf(spec.match));
     if (kinds.length === 0) return no('KIND', 'it names no kinds');
-    const rough = budget.run(() => preselect(policy, question));
+    const rough = budget.run(() => preselect(policy, matchRequest));
     if (rough.result === 'unmatched') return rough;
     const { types, ambiguous } = typesListedBy(policy, reader.catalog);
-    const isAsked = (type: ResourceType): boolean => resourceName(type) === resourceName(question.type);
-    if (!types.some(isAsked)) return no('KIND', `Kyverno lists no ${resourceName(question.type)} for ${listed(kinds)}`);
+    const isAsked = (type: ResourceType): boolean => resourceName(type) === resourceName(matchRequest.type);
+    if (!types.some(isAsked))
+      return no('KIND', `Kyverno lists no ${resourceName(matchRequest.type)} for ${listed(kinds)}`);
     const needsLabels = [spec.match, spec.exclude].flatMap(descriptionsOf).some((part) => part.namespaceSelector);
-    const placed = needsLabels ? await inNamespace(reader, question) : undefined;
+    const placed = needsLabels ? await inNamespace(reader, matchRequest) : undefined;
     return inTurn([
       () => (placed ? budget.run(() => matchSelection(policy, placed)) : rough),
       () =>
         ambiguous.some(isAsked) ? unknown('KIND', 'several API groups have this kind, and Kyverno lists one') : YES,
-      () => attempt('CONDITION', () => judgeConditions(environment, spec, question)),
+      () => attempt('CONDITION', () => judgeConditions(environment, spec, matchRequest)),
     ]);
   };
   return {

@@ -1,8 +1,8 @@
-import { asRecords, asStrings, at, type JsonRecord } from '../../kube/json.js';
-import { kindsOf } from '../classic-rule.js';
+import { asRecords, asStrings, at, type JsonRecord } from '../../runtime/json.js';
 import { findVariables } from '../classic/variables.js';
 import { faultIn } from '../jmespath/expression.js';
-import { invalidSpec, type PolicyContent } from '../policy.js';
+import { kindsOf } from '../policy/classic-rule.js';
+import { invalidSpec, type PolicyContent } from '../policy/policy.js';
 
 const MAX_FAULTS = 10;
 

@@ -1,11 +1,11 @@
-import type { Catalog } from '../../kube/catalog.js';
-import type { JsonRecord } from '../../kube/json.js';
+import type { Catalog } from '../../kube/discovery/catalog.js';
 import { notServed, type Problem } from '../../kube/problem.js';
 import { apiVersionOf, resourceName, type ResourceType, supports } from '../../kube/resource-type.js';
-import { kindsOf } from '../classic-rule.js';
-import { isGlob, matchesGlob } from '../glob.js';
-import { invalidSpec, type PolicyDefinition } from '../policy.js';
-import { resourceRulesOf, resourceSelectorsOf } from '../resource-rule.js';
+import type { JsonRecord } from '../../runtime/json.js';
+import { kindsOf } from '../policy/classic-rule.js';
+import { invalidSpec, type PolicyDefinition } from '../policy/policy.js';
+import { resourceRulesOf, resourceSelectorsOf } from '../policy/resource-rule.js';
+import { isGlob, matchesGlob } from '../values/glob.js';
 import { filterListsOf } from './cleanup-policy.js';
 
 /** What a run of a deleting or cleanup policy lists. The cleanup controller needs `list` and `delete` on each. */

@@ -1,7 +1,7 @@
 import { exactNumber } from '../../formats/json-text.js';
-import { isNumeric } from '../../kube/json.js';
-import { parseGoDuration } from '../duration.js';
-import { PolicyError } from '../plan.js';
+import { isNumeric } from '../../runtime/json.js';
+import { PolicyError } from '../plan/plan.js';
+import { parseGoDuration } from '../values/duration.js';
 import { formatDuration } from '../values/go-time.js';
 import { type Numeric, roundTo } from '../values/number.js';
 import { formatQuantity, ONE, parseQuantity, type Quantity } from '../values/quantity.js';

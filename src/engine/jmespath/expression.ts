@@ -2,7 +2,7 @@ import { compile } from '@jmespath-community/jmespath';
 import { LRUCache } from 'lru-cache';
 import { unwrapIntegers, wrapIntegers } from '../../formats/json-text.js';
 import { errorMessage } from '../../kube/errors.js';
-import { asArray, isRecord, type JsonRecord } from '../../kube/json.js';
+import { asArray, isRecord, type JsonRecord } from '../../runtime/json.js';
 import { LIMITS } from '../limits.js';
 import type { Path } from '../reads.js';
 import { KYVERNO_FUNCTIONS } from './functions.js';

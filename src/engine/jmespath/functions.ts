@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { compareText } from '../../formats/canonical-json.js';
-import { at, isRecord } from '../../kube/json.js';
+import { at, isRecord } from '../../runtime/json.js';
 import { matchesWildcard } from '../limits.js';
 import { describeImage } from '../values/image-reference.js';
 import { randomText } from '../values/random-text.js';

@@ -1,8 +1,8 @@
 import { type compile, type JSONValue, TreeInterpreter } from '@jmespath-community/jmespath';
 import { exactNumber } from '../../formats/json-text.js';
-import { asArray, at, isNumeric, isRecord } from '../../kube/json.js';
+import { asArray, at, isNumeric, isRecord } from '../../runtime/json.js';
 import { checkLength, checkSize, LimitError, LIMITS, spend } from '../limits.js';
-import { PolicyError, UnsupportedError } from '../plan.js';
+import { PolicyError, UnsupportedError } from '../plan/plan.js';
 import { compare } from '../values/quantity.js';
 import { KYVERNO_FUNCTIONS } from './functions.js';
 import type { CallContext } from './signature.js';

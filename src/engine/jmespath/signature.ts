@@ -1,5 +1,5 @@
-import { isNumeric, isRecord, type JsonRecord } from '../../kube/json.js';
-import { PolicyError } from '../plan.js';
+import { isNumeric, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { PolicyError } from '../plan/plan.js';
 import type { Numeric } from '../values/number.js';
 
 interface Types {

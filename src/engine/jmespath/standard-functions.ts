@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { compareText } from '../../formats/canonical-json.js';
-import { isNumeric, isRecord } from '../../kube/json.js';
+import { isNumeric, isRecord } from '../../runtime/json.js';
 import { checkLength, checkSize, LIMITS, spend } from '../limits.js';
 import { parseNumber } from '../values/number.js';
 import { compare } from '../values/quantity.js';

@@ -1,5 +1,5 @@
-import { parseGoDuration } from '../duration.js';
-import { PolicyError } from '../plan.js';
+import { PolicyError } from '../plan/plan.js';
+import { parseGoDuration } from '../values/duration.js';
 import {
   cronOf,
   epochNanos,

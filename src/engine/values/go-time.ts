@@ -1,5 +1,5 @@
-import { NANOS } from '../duration.js';
-import { PolicyError, UnsupportedError } from '../plan.js';
+import { PolicyError, UnsupportedError } from '../plan/plan.js';
+import { NANOS } from './duration.js';
 
 /** An instant, with the zone that it was written in. */
 export interface Time {

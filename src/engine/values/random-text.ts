@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { checkLength, spend } from '../limits.js';
-import { UnsupportedError } from '../plan.js';
+import { UnsupportedError } from '../plan/plan.js';
 import { matchesRegex } from './regex.js';
 
 const PRINTABLE = Array.from({ length: 95 }, (_, index) => String.fromCharCode(32 + index));

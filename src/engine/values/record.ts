@@ -1,4 +1,4 @@
-import { asRecord, at, isRecord, type JsonRecord } from '../../kube/json.js';
+import { asRecord, at, isRecord, type JsonRecord } from '../../runtime/json.js';
 
 /* These copy and never assign, so a key called `__proto__` is a key like any other. */
 

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { type Matcher, RE2JS } from 're2js';
 import { checkLength, LimitError, spend } from '../limits.js';
-import { PolicyError } from '../plan.js';
+import { PolicyError } from '../plan/plan.js';
 
 const LONGEST_PATTERN = 4096;
 const compiled = new LRUCache<string, RE2JS>({ max: 64 });

@@ -1,4 +1,4 @@
-import { PolicyError } from '../plan.js';
+import { PolicyError } from '../plan/plan.js';
 import { compare } from './quantity.js';
 
 export interface Version {

@@ -5,7 +5,7 @@ import { KUBERNETES_YAML } from '../../formats/go-yaml.js';
 import { readJson } from '../../formats/json-text.js';
 import { indentContinuations } from '../../formats/yaml-continuations.js';
 import { checkLength, checkSize, spend } from '../limits.js';
-import { PolicyError } from '../plan.js';
+import { PolicyError } from '../plan/plan.js';
 
 const LONGEST_YAML = 2 ** 18;
 

@@ -1,8 +1,9 @@
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { errorMessage, SetupError } from '../../kube/errors.js';
-import { asRecord, asText } from '../../kube/json.js';
+import { errorMessage } from '../../kube/errors.js';
+import { SetupError } from '../../runtime/errors.js';
+import { asRecord, asText } from '../../runtime/json.js';
 import { findConda, findProgram } from '../binaries.js';
 import { type InstallContext, installFromConda, runProgram } from '../install.js';
 

@@ -3,9 +3,10 @@ import { writeFile } from 'node:fs/promises';
 import { get } from 'node:https';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { hasStatus, SetupError } from '../../kube/errors.js';
-import { asNumber, asRecord, asRecords, asStrings, asText, asTime, at, type JsonRecord } from '../../kube/json.js';
+import { hasStatus } from '../../kube/errors.js';
 import { identityOf } from '../../kube/object.js';
+import { SetupError } from '../../runtime/errors.js';
+import { asNumber, asRecord, asRecords, asStrings, asText, asTime, at, type JsonRecord } from '../../runtime/json.js';
 import { type ControlPlane, freePort } from '../control-plane.js';
 import { Daemon } from '../daemon.js';
 

@@ -1,9 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { isAborted } from '../../kube/abort.js';
-import type { KubeClient } from '../../kube/client.js';
-import { sleep, systemClock } from '../../kube/clock.js';
-import { ApiError, errorMessage, SetupError } from '../../kube/errors.js';
-import { at } from '../../kube/json.js';
+import type { KubeClient } from '../../kube/client/client.js';
+import { ApiError, errorMessage } from '../../kube/errors.js';
+import { isAborted } from '../../runtime/abort.js';
+import { sleep, systemClock } from '../../runtime/clock.js';
+import { SetupError } from '../../runtime/errors.js';
+import { at } from '../../runtime/json.js';
 import type { ControlPlane } from '../control-plane.js';
 import type { DemoContents } from '../demo.js';
 import { EXAMPLE_CRDS, EXAMPLE_INCIDENTS, EXAMPLE_KYVERNO_RIGHTS, EXAMPLE_OBJECTS } from '../examples.js';

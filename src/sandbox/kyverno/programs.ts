@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { SetupError } from '../../kube/errors.js';
+import { SetupError } from '../../runtime/errors.js';
 import { cacheFolder, findProgram } from '../binaries.js';
 import { type InstallContext, installOnce } from '../install.js';
 import { buildKyverno, KYVERNO_VERSION } from './build.js';

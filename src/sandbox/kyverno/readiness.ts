@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { KubeReader } from '../../kube/client.js';
-import { SetupError } from '../../kube/errors.js';
-import { asArray, asRecord, asRecords, asText, at, isSameData, type JsonRecord } from '../../kube/json.js';
+import type { KubeReader } from '../../kube/client/client.js';
 import { identityOf } from '../../kube/object.js';
 import { pathOf } from '../../kube/resource-type.js';
+import { SetupError } from '../../runtime/errors.js';
+import { asArray, asRecord, asRecords, asText, at, isSameData, type JsonRecord } from '../../runtime/json.js';
 import type { ManifestLoader } from '../loader.js';
 
 const TIMEOUT_MS = 120_000;

@@ -1,5 +1,5 @@
-import { SetupError } from '../../kube/errors.js';
-import { at } from '../../kube/json.js';
+import { SetupError } from '../../runtime/errors.js';
+import { at } from '../../runtime/json.js';
 import type { ControlPlane } from '../control-plane.js';
 import type { ManifestLoader } from '../loader.js';
 import type { Manifest } from '../manifests.js';

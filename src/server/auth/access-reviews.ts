@@ -1,10 +1,10 @@
 import DataLoader from 'dataloader';
 import { LRUCache } from 'lru-cache';
+import type { RbacChanges } from '../../kube/access/rbac-changes.js';
+import { type Action, isAllowed, type Subject } from '../../kube/access/subject-review.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { isNamespaceName } from '../../kube/object.js';
-import { type Action, isAllowed, type Subject } from '../../kube/subject-review.js';
-import { actionKey } from '../../resolvers/viewer.js';
-import type { RbacChanges } from '../../kube/rbac-changes.js';
+import { actionKey } from '../../resolvers/common/viewer.js';
 import { ReviewGate } from './review-gate.js';
 
 export const DECISION_MS = 15_000;
@@ -13,7 +13,7 @@ export const DECISION_MS = 15_000;
  * for this long. The bound is for authorisers other than RBAC, whose changes cannot be seen.
  */
 const QUIET_REFUSAL_MS = 300_000;
-const MOST_DECISIONS = 200_000;
+const MAX_DECISIONS = 200_000;
 const REVIEWS_AT_ONCE = 16;
 
 /** A subject, and a short text that is the same only for the same user, groups and extras. */
@@ -22,7 +22,7 @@ export interface Principal {
   readonly key: string;
 }
 
-interface Question {
+interface PendingReview {
   readonly key: string;
   readonly subject: Subject;
   readonly action: Action;
@@ -36,9 +36,9 @@ interface Decision {
 
 /** SubjectAccessReviews: remembered for seconds, never made twice at once, and sent a few at a time. */
 export class AccessReviews {
-  readonly #decisions = new LRUCache<string, Decision>({ max: MOST_DECISIONS });
+  readonly #decisions = new LRUCache<string, Decision>({ max: MAX_DECISIONS });
   readonly #gate: ReviewGate;
-  readonly #loader: DataLoader<Question, boolean, string>;
+  readonly #loader: DataLoader<PendingReview, boolean, string>;
 
   constructor(
     private readonly cluster: Cluster,
@@ -65,7 +65,7 @@ export class AccessReviews {
     return age < (quiet ? QUIET_REFUSAL_MS : DECISION_MS);
   }
 
-  async #reviewAll(questions: readonly Question[]): Promise<(boolean | Error)[]> {
+  async #reviewAll(questions: readonly PendingReview[]): Promise<(boolean | Error)[]> {
     const answers = new Array<boolean | Error>(questions.length);
     const remaining = questions.entries();
     const work = async (): Promise<void> => {

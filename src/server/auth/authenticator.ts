@@ -1,5 +1,5 @@
-import type { KubeClient } from '../../kube/client.js';
-import type { Caller } from '../../resolvers/viewer.js';
+import type { KubeClient } from '../../kube/client/client.js';
+import type { Caller } from '../../resolvers/common/viewer.js';
 
 /** Turns an `Authorization` value into a caller, or throws a coded error. `address` is where it came from. */
 export type Authenticator = (authorization: string | undefined, address: string) => Caller | Promise<Caller>;

@@ -1,7 +1,7 @@
-import type { Clock } from '../../kube/clock.js';
 import { errorMessage, hasStatus } from '../../kube/errors.js';
-import type { Logger } from '../../kube/logger.js';
-import { codedError } from '../../resolvers/errors.js';
+import { codedError } from '../../resolvers/common/errors.js';
+import type { Clock } from '../../runtime/clock.js';
+import type { Logger } from '../../runtime/logger.js';
 
 /** While reviews fail, one is tried this often and the rest fail at once, so that callers add nothing to an outage. */
 const PROBE_MS = 500;

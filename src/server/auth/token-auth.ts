@@ -1,19 +1,19 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { KubeClient } from '../../kube/client.js';
+import { RbacChanges } from '../../kube/access/rbac-changes.js';
+import type { KubeClient } from '../../kube/client/client.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { asRecord, asStrings, asText, isRecord } from '../../kube/json.js';
-import { codedError } from '../../resolvers/errors.js';
-import type { Caller } from '../../resolvers/viewer.js';
-import { RateLimiter } from '../rate-limiter.js';
+import { codedError } from '../../resolvers/common/errors.js';
+import type { Caller } from '../../resolvers/common/viewer.js';
+import { asRecord, asStrings, asText, isRecord } from '../../runtime/json.js';
+import { RateLimiter } from '../limits/rate-limiter.js';
 import { AccessReviews, type Principal } from './access-reviews.js';
 import type { Authenticator } from './authenticator.js';
-import { RbacChanges } from '../../kube/rbac-changes.js';
 import { ReviewGate } from './review-gate.js';
 
 /** The API server remembers a good token for another 10 s, and a subscription looks again every 5 s. */
 const TOKEN_MS = 10_000;
-const MOST_TOKENS = 10_000;
+const MAX_TOKENS = 10_000;
 const LONGEST_TOKEN = 16_384;
 /** For one address. Each unknown token costs the API server a review, so guessing is slowed down. */
 const BAD_TOKENS = { perSecond: 10, burst: 200 };
@@ -34,9 +34,9 @@ export function authenticateByToken(
   const access = new AccessReviews(cluster, RbacChanges.of(cluster, lifetime));
   const gate = new ReviewGate('tokenreviews', clock, log);
   const badTokens = new RateLimiter(clock, BAD_TOKENS.perSecond, BAD_TOKENS.burst);
-  const reviews = new LRUCache<string, Review>({ max: MOST_TOKENS });
+  const reviews = new LRUCache<string, Review>({ max: MAX_TOKENS });
   /** Digests of tokens that were good when last reviewed, which others' bad tokens must not lock out. */
-  const trusted = new LRUCache<string, true>({ max: MOST_TOKENS });
+  const trusted = new LRUCache<string, true>({ max: MAX_TOKENS });
 
   async function review(token: string): Promise<Principal | undefined> {
     const status = await gate.pass(() => reader.review('TokenReview', { token }));

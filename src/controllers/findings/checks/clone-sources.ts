@@ -1,22 +1,22 @@
 import { findType } from '../../../engine/lookup.js';
-import type { PolicyDefinition } from '../../../engine/policy.js';
+import type { PolicyDefinition } from '../../../engine/policy/policy.js';
 import { textAt } from '../../../engine/values/record.js';
-import { asRecord, asRecords } from '../../../kube/json.js';
-import { memoized } from '../../../kube/memoized.js';
 import { identityOf } from '../../../kube/object.js';
 import { resourceName } from '../../../kube/resource-type.js';
+import { asRecord, asRecords } from '../../../runtime/json.js';
+import { memoized } from '../../../runtime/memoized.js';
 import { aboutPolicy, faultId, groupBy, referenceTo } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { nameOf, subjectsOf } from '../wording.js';
 
 /** The sources that a classic policy spells out. Others show only when a clone fails. */
-const sourcesOf = memoized(({ spec, namespace: home }: PolicyDefinition) =>
+const sourcesOf = memoized(({ spec, namespace: policyNamespace }: PolicyDefinition) =>
   asRecords(spec.rules)
     .flatMap(({ generate }) => [asRecord(generate), ...asRecords(asRecord(generate).foreach)])
     .map((pattern) => ({
       apiVersion: textAt(pattern, 'apiVersion'),
       kind: textAt(pattern, 'kind'),
-      namespace: textAt(pattern, 'clone', 'namespace') || home,
+      namespace: textAt(pattern, 'clone', 'namespace') || policyNamespace,
       name: textAt(pattern, 'clone', 'name'),
     }))
     .filter((source) => source.name !== '' && !Object.values(source).join().includes('{{')),

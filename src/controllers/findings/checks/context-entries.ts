@@ -1,7 +1,7 @@
 import { shellWord } from '../../../formats/shell.js';
-import type { PolicyErrorEvent } from '../../policy-error.js';
 import { aboutEntry, faultId } from '../finding.js';
 import type { Inspection } from '../inspection.js';
+import type { PolicyErrorEvent } from '../policy-error.js';
 import type { RightsCheck } from '../rights/check.js';
 
 /** Kyverno has an Event for each call that fails, so one interval and this long without any means that it has recovered. */

@@ -1,6 +1,6 @@
 import { shellWord } from '../../../formats/shell.js';
-import { controllerId, type ControllerType } from '../../loop.js';
-import type { LoopState } from '../../supervisor.js';
+import { controllerId, type ControllerType } from '../../manager/loop.js';
+import type { LoopState } from '../../manager/supervisor.js';
 import { TriggerLoop } from '../../triggers/loop.js';
 import { type Evidence, faultId, groupBy } from '../finding.js';
 import type { Inspection } from '../inspection.js';
@@ -95,7 +95,7 @@ function checkCoverage(inspection: Inspection, states: readonly LoopState[]): vo
   });
 }
 
-function checkReach(inspection: Inspection): void {
+function checkScope(inspection: Inspection): void {
   const { cluster, policyCache, kyverno } = inspection.controllers;
   const [cut] = [cluster.discovery, policyCache, kyverno]
     .map(({ status }) => status.current)
@@ -124,7 +124,7 @@ export function checkLoops(inspection: Inspection): void {
   }
   for (const { cache } of controllers.ttl.status.current.state === 'SYNCED' ? controllers.ttl.loops : [])
     if (cache.state !== 'IDLE' && cache.problem?.code !== 'SERVICE_FORBIDDEN') inspection.relyOn('TTL labels', cache);
-  checkReach(inspection);
+  checkScope(inspection);
   checkStops(inspection, states);
   checkWriting(inspection, states);
   checkCoverage(inspection, states);

@@ -1,10 +1,10 @@
-import type { PolicyDefinition } from '../../../engine/policy.js';
+import type { PolicyDefinition } from '../../../engine/policy/policy.js';
 import type { DriftReading } from '../../drift/drift.js';
-import { failureKey, POLICY_ERRORS, type PolicyErrorEvent, readPolicyError } from '../../policy-error.js';
 import { ALL_TIME, requestsIn } from '../../update-request/backlog.js';
 import { readReference } from '../../update-request/update-request.js';
 import { aboutPolicy, faultId, groupBy } from '../finding.js';
 import type { Inspection } from '../inspection.js';
+import { failureKey, POLICY_ERRORS, type PolicyErrorEvent, readPolicyError } from '../policy-error.js';
 import type { RightsCheck } from '../rights/check.js';
 import { count, quote, showPolicy, subjectsOf, timeOf } from '../wording.js';
 import { hasNamedSources } from './clone-sources.js';

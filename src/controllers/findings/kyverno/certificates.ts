@@ -2,8 +2,8 @@ import { X509Certificate } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { textAt } from '../../../engine/values/record.js';
 import { shellWord } from '../../../formats/shell.js';
-import { certificatesIn } from '../../../kube/certificates.js';
-import type { JsonRecord } from '../../../kube/json.js';
+import { certificatesIn } from '../../../kube/config/certificates.js';
+import type { JsonRecord } from '../../../runtime/json.js';
 import type { KyvernoDeployment } from '../../installation/deployment.js';
 import { faultId, groupBy, referenceTo } from '../finding.js';
 import type { Inspection } from '../inspection.js';
@@ -44,7 +44,7 @@ function expiryOf(name: string, endsAt: number, now: number): Defect | undefined
 /** `chain` is empty if the serving certificate is not known. */
 function defectsOf(caBundle: string, chain: readonly X509Certificate[], now: number): Defect[] {
   const authorities = parsed.memo(caBundle);
-  const issuers = authorities.filter((authority) => chain.some((link) => link.verify(authority.publicKey)));
+  const issuers = authorities.filter((writeGate) => chain.some((link) => link.verify(writeGate.publicKey)));
   const [leaf] = chain;
   const untrusted = (what: string): Defect => ({ code: 'webhook-certificate-untrusted', what, since: undefined });
   if (authorities.length === 0) return [untrusted('caBundle holds no certificate')];

@@ -1,6 +1,6 @@
 import type { Component } from '../../../engine/kyverno-config.js';
 import { shellWord } from '../../../formats/shell.js';
-import { decodeLease, LEASES } from '../../../kube/lease.js';
+import { decodeLease, LEASES } from '../../../kube/leader/lease.js';
 import { DEPLOYMENTS, type KyvernoDeployment } from '../../installation/deployment.js';
 import type { Severity } from '../codes.js';
 import { type Evidence, referenceTo, type Wording } from '../finding.js';

@@ -1,9 +1,9 @@
-import type { Target } from '../../../engine/kind-selector.js';
-import type { PolicyDefinition } from '../../../engine/policy.js';
-import { resolveSelector } from '../../../engine/selector.js';
-import type { Catalog } from '../../../kube/catalog.js';
-import { asStrings } from '../../../kube/json.js';
-import { memoized } from '../../../kube/memoized.js';
+import { resolveSelector } from '../../../engine/match/selector.js';
+import type { Target } from '../../../engine/policy/kind-selector.js';
+import type { PolicyDefinition } from '../../../engine/policy/policy.js';
+import type { Catalog } from '../../../kube/discovery/catalog.js';
+import { asStrings } from '../../../runtime/json.js';
+import { memoized } from '../../../runtime/memoized.js';
 import type { CachedPolicy } from '../../policy-cache/cached-policy.js';
 import { aboutPolicy } from '../finding.js';
 import type { Inspection } from '../inspection.js';

@@ -1,9 +1,9 @@
-import { mutates } from '../../../engine/classic-rule.js';
-import { dutiesOfPolicy } from '../../../engine/duty.js';
 import type { Component } from '../../../engine/kyverno-config.js';
-import { deletesOnSchedule, type PolicyDefinition } from '../../../engine/policy.js';
-import { asRecords, at } from '../../../kube/json.js';
-import type { ControllerType } from '../../loop.js';
+import { backgroundRulesOf } from '../../../engine/policy/background-rule.js';
+import { mutates } from '../../../engine/policy/classic-rule.js';
+import { deletesOnSchedule, type PolicyDefinition } from '../../../engine/policy/policy.js';
+import { asRecords, at } from '../../../runtime/json.js';
+import type { ControllerType } from '../../manager/loop.js';
 import { aboutObject, aboutPolicy, type Evidence } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 
@@ -43,12 +43,12 @@ export function dependantsOf(
       return those(
         (definition) =>
           judgesWrites(definition) ||
-          (!isTakenOver('TRIGGER') && dutiesOfPolicy(definition).some(({ followsEvents }) => followsEvents)),
+          (!isTakenOver('TRIGGER') && backgroundRulesOf(definition).some(({ followsEvents }) => followsEvents)),
       );
     case 'background-controller': {
       if (isTakenOver('UPDATE_REQUEST')) return [];
       const requests: Evidence[] = updateRequest.liveCount > 0 ? [{ audiences: ['operators'] }] : [];
-      return [...those((definition) => dutiesOfPolicy(definition).length > 0), ...requests];
+      return [...those((definition) => backgroundRulesOf(definition).length > 0), ...requests];
     }
     case 'cleanup-controller': {
       const labelled = isTakenOver('TTL') ? [] : [...ttl.registry.ordered.after()];

@@ -1,7 +1,7 @@
-import { authorshipOf } from '../../../engine/authorship.js';
+import { authorshipOf } from '../../../engine/policy/authorship.js';
 import { shellWord } from '../../../formats/shell.js';
-import { asRecords, at, type JsonRecord } from '../../../kube/json.js';
 import { qualifiedName } from '../../../kube/object.js';
+import { asRecords, at, type JsonRecord } from '../../../runtime/json.js';
 import { faultId, referenceTo } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { controllerName, inNamespace, TELL_OPERATORS } from '../wording.js';

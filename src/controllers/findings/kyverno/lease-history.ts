@@ -1,6 +1,6 @@
-import type { Clock } from '../../../kube/clock.js';
-import type { Lease } from '../../../kube/lease.js';
-import type { KyvernoPresence } from '../../kyverno-presence.js';
+import type { Lease } from '../../../kube/leader/lease.js';
+import type { Clock } from '../../../runtime/clock.js';
+import type { KyvernoPresence } from '../../installation/presence.js';
 
 /** What has been seen of one Lease. */
 export interface LeaseRecord {

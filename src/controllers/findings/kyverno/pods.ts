@@ -1,5 +1,5 @@
-import { asNumber, asRecords, asText, asTime, at, type JsonRecord } from '../../../kube/json.js';
 import { type Identity, identityOf, labelsOf } from '../../../kube/object.js';
+import { asNumber, asRecords, asText, asTime, at, type JsonRecord } from '../../../runtime/json.js';
 import { COMPONENT_LABEL } from '../../installation/deployment.js';
 
 /** A Pod of one of Kyverno's controllers. */

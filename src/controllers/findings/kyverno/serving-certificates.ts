@@ -1,8 +1,8 @@
 import type { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import { connect } from 'node:tls';
-import type { Clock } from '../../../kube/clock.js';
-import { Emitter } from '../../../kube/emitter.js';
+import type { Clock } from '../../../runtime/clock.js';
+import { Emitter } from '../../../runtime/emitter.js';
 
 export interface Address {
   readonly host: string;

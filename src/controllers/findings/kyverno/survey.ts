@@ -1,7 +1,7 @@
 import { type Component, COMPONENTS } from '../../../engine/kyverno-config.js';
 import { COMPONENT_LABEL, type KyvernoDeployment } from '../../installation/deployment.js';
-import { leaseName, RENEWAL_MS } from '../../kyverno-presence.js';
-import type { ControllerType } from '../../loop.js';
+import { leaseName, RENEWAL_MS } from '../../installation/presence.js';
+import type { ControllerType } from '../../manager/loop.js';
 import type { Inspection } from '../inspection.js';
 import type { LeaseHistory, LeaseRecord } from './lease-history.js';
 import { type ControllerPod, readPod } from './pods.js';

@@ -1,8 +1,8 @@
 import type { Component } from '../../../engine/kyverno-config.js';
 import { textAt } from '../../../engine/values/record.js';
-import { asNumber, asRecords, asStrings, at, type JsonRecord } from '../../../kube/json.js';
 import { identityOf } from '../../../kube/object.js';
 import { resourceName, type ResourceType } from '../../../kube/resource-type.js';
+import { asNumber, asRecords, asStrings, at, type JsonRecord } from '../../../runtime/json.js';
 import type { ResourceReference } from '../../update-request/update-request.js';
 import { groupBy, referenceTo } from '../finding.js';
 import type { Inspection } from '../inspection.js';

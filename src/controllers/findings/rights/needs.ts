@@ -1,18 +1,18 @@
 import { typesNamedIn } from '../../../engine/cel/named-types.js';
 import { splitKind } from '../../../engine/classic/generate.js';
 import { typesListedBy } from '../../../engine/deletion/listed-types.js';
-import { type Duty, dutiesOfPolicy, triggerTypesOf } from '../../../engine/duty.js';
 import type { Component } from '../../../engine/kyverno-config.js';
 import { findType } from '../../../engine/lookup.js';
-import { deletesOnSchedule, type PolicyDefinition, type Selector } from '../../../engine/policy.js';
-import { resourceSelectorsOf } from '../../../engine/resource-rule.js';
-import { resolveSelector } from '../../../engine/selector.js';
+import { resolveSelector } from '../../../engine/match/selector.js';
+import { type BackgroundRule, backgroundRulesOf, triggerTypesOf } from '../../../engine/policy/background-rule.js';
+import { deletesOnSchedule, type PolicyDefinition, type Selector } from '../../../engine/policy/policy.js';
+import { resourceSelectorsOf } from '../../../engine/policy/resource-rule.js';
 import { textAt } from '../../../engine/values/record.js';
-import type { Catalog } from '../../../kube/catalog.js';
-import { asRecord, asRecords, asStrings, at, type JsonRecord } from '../../../kube/json.js';
-import { memoized } from '../../../kube/memoized.js';
-import { actionOfGet } from '../../../kube/request-action.js';
+import { actionOfGet } from '../../../kube/access/request-action.js';
+import type { Catalog } from '../../../kube/discovery/catalog.js';
 import { type GroupResource, resourceName, type ResourceType, supports } from '../../../kube/resource-type.js';
+import { asRecord, asRecords, asStrings, at, type JsonRecord } from '../../../runtime/json.js';
+import { memoized } from '../../../runtime/memoized.js';
 import { apiPathOf, type EntryDefinition } from '../../global-context/definition.js';
 import { isAdmitted, isScanned } from '../kyverno/dependants.js';
 
@@ -53,10 +53,10 @@ function typesNamedBy(selectors: readonly Selector[], catalog: Catalog): Resourc
 }
 
 /** A variable in the path may stand for any namespace or name. A path with one in its type tells nothing. */
-function readOfPath(urlPath: string, catalog: Catalog, home?: string): Read[] {
+function readOfPath(urlPath: string, catalog: Catalog, policyNamespace?: string): Read[] {
   const { verb, path, ...action } = actionOfGet(apiPathOf(urlPath.replace(/\{\{.*?\}\}+/g, '*')));
   if (path !== undefined || !catalog.find(action)) return [];
-  const [namespace, name] = [literal(action.namespace ?? '') ?? home, literal(action.name ?? '')];
+  const [namespace, name] = [literal(action.namespace ?? '') ?? policyNamespace, literal(action.name ?? '')];
   return [{ ...action, verbs: [verb], namespace: action.namespace && namespace, name }];
 }
 
@@ -65,26 +65,31 @@ function contextOf(rule: JsonRecord): JsonRecord[] {
   return [rule, ...loops].flatMap(({ context }) => asRecords(context));
 }
 
-function contextReads(rule: JsonRecord, catalog: Catalog, home: string | undefined): Read[] {
+function contextReads(rule: JsonRecord, catalog: Catalog, policyNamespace: string | undefined): Read[] {
   return contextOf(rule).flatMap(({ apiCall, configMap }) => {
-    const namespace = literal(textAt(configMap, 'namespace') || 'default') ?? home;
+    const namespace = literal(textAt(configMap, 'namespace') || 'default') ?? policyNamespace;
     if (configMap) return on(catalog.findKind('v1', 'ConfigMap'), ['get'], namespace);
     const isGet = textAt(apiCall, 'urlPath') !== '' && (textAt(apiCall, 'method') || 'GET') === 'GET';
-    return isGet ? readOfPath(textAt(apiCall, 'urlPath'), catalog, home) : [];
+    return isGet ? readOfPath(textAt(apiCall, 'urlPath'), catalog, policyNamespace) : [];
   });
 }
 
-const writeVerbs = ({ synchronizes }: Duty): string[] => [
+const writeVerbs = ({ synchronizes }: BackgroundRule): string[] => [
   'get',
   'create',
   ...(synchronizes ? ['update', 'delete'] : []),
 ];
 
-function classicWrites(rule: JsonRecord, duty: Duty, catalog: Catalog, home: string | undefined): Need[] {
-  const placeOf = (holder: unknown): string | undefined => literal(textAt(holder, 'namespace')) ?? home;
+function classicWrites(
+  rule: JsonRecord,
+  backgroundRule: BackgroundRule,
+  catalog: Catalog,
+  policyNamespace: string | undefined,
+): Need[] {
+  const placeOf = (holder: unknown): string | undefined => literal(textAt(holder, 'namespace')) ?? policyNamespace;
   const typeOf = (holder: JsonRecord): ResourceType | undefined =>
     findType(catalog, textAt(holder, 'apiVersion'), textAt(holder, 'kind').split('/')[0] ?? '');
-  if (!duty.generates)
+  if (!backgroundRule.generates)
     return asRecords(at(rule, 'mutate', 'targets')).flatMap((target) => {
       const [name, subresource] = [literal(textAt(target, 'name')), textAt(target, 'kind').split('/')[1]];
       const reads = on(typeOf(target), ['get', 'update'], placeOf(target));
@@ -94,23 +99,30 @@ function classicWrites(rule: JsonRecord, duty: Duty, catalog: Catalog, home: str
   return [generate, ...asRecords(generate.foreach)].flatMap((pattern) => {
     const listed = asStrings(at(pattern, 'cloneList', 'kinds')).map((text) => findType(catalog, ...splitKind(text)));
     return by(BACKGROUND, 'generate', [
-      ...[typeOf(pattern), ...listed].flatMap((type) => on(type, writeVerbs(duty), placeOf(pattern))),
+      ...[typeOf(pattern), ...listed].flatMap((type) => on(type, writeVerbs(backgroundRule), placeOf(pattern))),
       ...listed.flatMap((type) => on(type, ['list'], placeOf(pattern.cloneList))),
       ...(textAt(pattern, 'clone', 'name') ? on(typeOf(pattern), ['get'], placeOf(pattern.clone)) : []),
     ]);
   });
 }
 
-function celWrites(spec: JsonRecord, duty: Duty, catalog: Catalog, home: string | undefined): Need[] {
-  if (!duty.generates) {
+function celWrites(
+  spec: JsonRecord,
+  backgroundRule: BackgroundRule,
+  catalog: Catalog,
+  policyNamespace: string | undefined,
+): Need[] {
+  if (!backgroundRule.generates) {
     const targets = asRecords(at(spec, 'targetMatchConstraints', 'resourceRules')).flatMap(resourceSelectorsOf);
-    const types = duty.listsTargets ? typesNamedBy(targets.length > 0 ? targets : duty.selectors, catalog) : [];
-    return types.flatMap((type) => by(BACKGROUND, 'mutate', on(type, ['list', 'update'], home)));
+    const types = backgroundRule.listsTargets
+      ? typesNamedBy(targets.length > 0 ? targets : backgroundRule.selectors, catalog)
+      : [];
+    return types.flatMap((type) => by(BACKGROUND, 'mutate', on(type, ['list', 'update'], policyNamespace)));
   }
   // A policy that spells out no kind can only copy what it looks up.
   const { asKind, asObject, lookedUp } = typesNamedIn(catalog, spec);
   const made = asKind.length === 0 && lookedUp.length === 1 ? lookedUp : asObject;
-  return made.flatMap((type) => by(BACKGROUND, 'generate', on(type, writeVerbs(duty), home)));
+  return made.flatMap((type) => by(BACKGROUND, 'generate', on(type, writeVerbs(backgroundRule), policyNamespace)));
 }
 
 /** The controllers that evaluate a policy's rule, or all of it. */
@@ -119,7 +131,7 @@ export function evaluatorsOf(policy: PolicyDefinition, rule?: string): Component
   if (deletesOnSchedule(policy.policyKind)) return ['cleanup-controller'];
   const components = {
     'admission-controller': isAdmitted(policy),
-    [BACKGROUND]: dutiesOfPolicy(policy).some((duty) => isIt(duty.rule)),
+    [BACKGROUND]: backgroundRulesOf(policy).some((backgroundRule) => isIt(backgroundRule.rule)),
     'reports-controller': isScanned(policy) && policy.rules.some(({ name, reported }) => reported && isIt(name)),
   };
   return Object.entries(components).flatMap(([component, does]) => (does ? [component as Component] : []));
@@ -127,31 +139,33 @@ export function evaluatorsOf(policy: PolicyDefinition, rule?: string): Component
 
 function needsOf(policy: PolicyDefinition, catalog: Catalog): Need[] {
   const { spec, policyKind, rules } = policy;
-  const home = policy.namespace || undefined;
+  const policyNamespace = policy.namespace || undefined;
   const written =
     policyKind.family === 'classic' ? asRecords(spec.rules) : policyKind.family === 'Cleanup' ? [spec] : [];
   const listed = deletesOnSchedule(policyKind) ? typesListedBy(policy, catalog).types : [];
   const scanned = isScanned(policy) ? rules.flatMap(({ reported, selectors }) => (reported ? selectors : [])) : [];
   return [
-    ...listed.flatMap((type) => by('cleanup-controller', 'delete', on(type, ['list', 'delete'], home))),
+    ...listed.flatMap((type) => by('cleanup-controller', 'delete', on(type, ['list', 'delete'], policyNamespace))),
     ...typesNamedBy(scanned, catalog)
       .filter((type) => supports(type, 'watch') && type.resource !== 'events')
       .flatMap((type) => by('reports-controller', 'report', on(type, ['get', 'list', 'watch']))),
     ...written.flatMap((rule) =>
       evaluatorsOf(policy, textAt(rule, 'name')).flatMap((component) =>
-        by(component, 'read', contextReads(rule, catalog, home)),
+        by(component, 'read', contextReads(rule, catalog, policyNamespace)),
       ),
     ),
-    ...dutiesOfPolicy(policy).flatMap((duty) => {
-      const rule = written.find(({ name }) => name === duty.rule);
-      const named = new Set(typesNamedBy(duty.selectors, catalog).map(resourceName));
+    ...backgroundRulesOf(policy).flatMap((backgroundRule) => {
+      const rule = written.find(({ name }) => name === backgroundRule.rule);
+      const named = new Set(typesNamedBy(backgroundRule.selectors, catalog).map(resourceName));
       // Kyverno finds a generate rule's trigger by its uid, in a list.
-      const triggers = duty.generates ? triggerTypesOf(duty, catalog).types : [];
+      const triggers = backgroundRule.generates ? triggerTypesOf(backgroundRule, catalog).types : [];
       return [
-        ...(rule ? classicWrites(rule, duty, catalog, home) : celWrites(spec, duty, catalog, home)),
+        ...(rule
+          ? classicWrites(rule, backgroundRule, catalog, policyNamespace)
+          : celWrites(spec, backgroundRule, catalog, policyNamespace)),
         ...triggers
           .filter((type) => named.has(resourceName(type)))
-          .flatMap((type) => by(BACKGROUND, 'generate', on(type, ['list'], home))),
+          .flatMap((type) => by(BACKGROUND, 'generate', on(type, ['list'], policyNamespace))),
       ];
     }),
   ];

@@ -1,0 +1,12 @@
+import type { Cluster } from '../../kube/cluster.js';
+import type { InstallationReader } from '../installation/reader.js';
+import type { Supervisor } from './supervisor.js';
+
+/** What every controller is built with. */
+export interface ControllerContext {
+  readonly cluster: Cluster;
+  readonly installation: InstallationReader;
+  readonly supervisor: Supervisor;
+  /** Fires when the service shuts down. */
+  readonly lifetime: AbortSignal;
+}

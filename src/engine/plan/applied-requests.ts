@@ -1,0 +1,65 @@
+import { annotationsOf } from '../../kube/object.js';
+import { asRecord, type JsonRecord } from '../../runtime/json.js';
+import { eventId, eventOfAdmission } from '../match/admission-event.js';
+import { admissionRequestOf } from '../trigger.js';
+import { textAt, withValueAt } from '../values/record.js';
+import { OWN_REQUEST_PREFIX, requestAnnotationsOf } from './request-annotations.js';
+
+/* The record that a target keeps of the requests whose mutation must not be made twice: `REQUEST[:EVENT],…`. */
+
+export const APPLIED_ANNOTATION = 'kygraph.dev/applied-requests';
+/** Finished requests are kept too, since kygraph can file one again after a crash. */
+const REMEMBERED_REQUESTS = 32;
+
+/** One request's entry. */
+export interface Application {
+  /** The uid of a request of Kyverno's. kygraph names its own after their event, so those go by name. */
+  readonly request: string;
+  /** See `eventId`. Empty if no event set the request off. */
+  readonly event: string;
+}
+
+export function applicationOf(request: JsonRecord): Application {
+  const requestAnnotations = requestAnnotationsOf(request);
+  const name = textAt(request, 'metadata', 'name');
+  if (requestAnnotations) return { request: name, event: requestAnnotations.event };
+  const spec = asRecord(request.spec);
+  const requestType = spec.requestType === 'cel-mutate' ? 'cel-mutate' : 'mutate';
+  const event = eventOfAdmission(admissionRequestOf(spec));
+  return {
+    request: textAt(request, 'metadata', 'uid') || name,
+    event: event ? eventId({ requestType, policyKey: textAt(spec, 'policy'), rule: textAt(spec, 'rule') }, event) : '',
+  };
+}
+
+function applicationsOn(target: JsonRecord): Application[] {
+  return textAt(annotationsOf(target), APPLIED_ANNOTATION)
+    .split(',')
+    .filter(Boolean)
+    .map((entry) => {
+      const [request = '', event = ''] = entry.split(':');
+      return { request, event };
+    });
+}
+
+const isOwn = ({ request }: Application): boolean => request.startsWith(OWN_REQUEST_PREFIX);
+
+/** Two of the webhook's requests for one event are two writes: the first may have been refused, or changed nothing. */
+export function isApplied(target: JsonRecord, wanted: Application): boolean {
+  return applicationsOn(target).some(
+    (made) =>
+      made.request === wanted.request ||
+      (made.event !== '' && made.event === wanted.event && isOwn(made) !== isOwn(wanted)),
+  );
+}
+
+export function withApplication(
+  target: JsonRecord,
+  application: Application,
+  isUnfinished: (request: string) => boolean = () => false,
+): JsonRecord {
+  const entries = [...applicationsOn(target), application]
+    .filter(({ request }, index, all) => index >= all.length - REMEMBERED_REQUESTS || isUnfinished(request))
+    .map(({ request, event }) => (event ? `${request}:${event}` : request));
+  return withValueAt(target, ['metadata', 'annotations', APPLIED_ANNOTATION], entries.join());
+}

@@ -1,0 +1,231 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import {
+  type ExecutionArgs,
+  type ExecutionResult,
+  type FormattedExecutionResult,
+  getOperationAST,
+  type GraphQLError,
+  type GraphQLFormattedError,
+  type GraphQLSchema,
+} from 'graphql';
+import {
+  CloseCode,
+  type Context as SocketContext,
+  handleProtocols,
+  makeServer,
+  type SubscribePayload,
+} from 'graphql-ws';
+import { isAsyncIterable } from 'graphql-yoga';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { unwrapIntegers, unwrapText, wrapBigInt, wrapIntegers, writeJson } from '../../formats/json-text.js';
+import { codedError, hasCode } from '../../resolvers/common/errors.js';
+import { childController } from '../../runtime/abort.js';
+import { asText } from '../../runtime/json.js';
+import type { Logger } from '../../runtime/logger.js';
+import type { RequestGate } from '../limits/request-gate.js';
+import { maskError } from './error-masking.js';
+import type { SharedSubscriptions } from './shared-subscriptions.js';
+import type { Yoga } from './yoga.js';
+
+interface Peer {
+  readonly socket: WebSocket;
+  readonly address: string;
+  /** From the upgrade request, for clients that can set headers on it. */
+  readonly authorization: string | undefined;
+  readonly closed: AbortSignal;
+}
+
+type Connection = SocketContext<Record<string, unknown> | undefined, Peer>;
+type Enveloped = ReturnType<Yoga['getEnveloped']>;
+
+const PING_MS = 30_000;
+const MISSED_PINGS_ALLOWED = 2;
+/** A subscription waits for its last batch to be sent. Only a client that asks without ever reading gets this far. */
+const MAX_UNSENT_BYTES = 64 * 2 ** 20;
+const GOING_AWAY = 1001;
+const TRY_AGAIN_LATER = 1013;
+
+/** Serves `/graphql` over graphql-ws, through the same pipeline as HTTP. */
+export class GraphqlSockets {
+  readonly #sockets: WebSocketServer;
+  readonly #texts = new WeakMap<ExecutionResult, string>();
+  readonly #protocol: ReturnType<typeof makeServer<Record<string, unknown> | undefined, Peer>>;
+
+  constructor(
+    private readonly yoga: Yoga,
+    subscriptions: SharedSubscriptions,
+    private readonly requestGate: RequestGate,
+    private readonly log: Logger,
+  ) {
+    this.#sockets = new WebSocketServer({
+      noServer: true,
+      handleProtocols,
+      maxPayload: requestGate.limits.maxBodyBytes,
+    });
+    this.#protocol = makeServer<Record<string, unknown> | undefined, Peer>({
+      connectionInitWaitTimeout: 10_000,
+      jsonMessageReplacer: wrapBigInt,
+      onConnect: (connection) => this.#greet(connection),
+      onSubscribe: (connection, _id, payload) => this.#prepare(connection, unwrapIntegers(payload)),
+      execute: (args) => (args.rootValue as Enveloped).execute(args) as ExecutionResult,
+      subscribe: subscriptions.subscribe,
+      onOperation: ({ extra }, id, _payload, _args, result) =>
+        isAsyncIterable(result) ? this.#relay(result, extra.socket, id) : undefined,
+      onNext: (_connection, _id, _payload, _args, result) => this.#payloadOf(result),
+      // graphql-ws would send the message of whatever an iterator throws.
+      onError: (_connection, _id, _payload, errors) => this.#present(errors),
+    });
+  }
+
+  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    this.requestGate.holdSocket(stream);
+    this.#sockets.handleUpgrade(request, stream, head, (socket) => {
+      this.#attach(socket, request);
+    });
+  }
+
+  /** Tells every client to reconnect, to another replica if there is one. */
+  close(): void {
+    for (const socket of this.#sockets.clients) socket.close(GOING_AWAY, 'kygraph is shutting down');
+  }
+
+  terminate(): void {
+    for (const socket of this.#sockets.clients) socket.terminate();
+  }
+
+  #attach(socket: WebSocket, request: IncomingMessage): void {
+    const open = childController();
+    let missedPings = 0;
+    const heartbeat = setInterval(() => {
+      if (++missedPings > MISSED_PINGS_ALLOWED) socket.terminate();
+      else socket.ping();
+    }, PING_MS);
+    socket.on('pong', () => (missedPings = 0));
+    // ws has already closed the socket with the fitting code.
+    socket.on('error', () => undefined);
+
+    const finish = this.#protocol.opened(
+      {
+        protocol: socket.protocol,
+        send: (data) => send(socket, unwrapText(data)),
+        close: (code, reason) => {
+          socket.close(code, reason?.slice(0, 30));
+        },
+        onMessage: (handle) =>
+          socket.on('message', (data: Buffer) => {
+            handle(wrapIntegers(data.toString())).catch((error: unknown) => {
+              this.log.error({ error }, 'a WebSocket message could not be handled');
+              socket.close(CloseCode.InternalServerError, 'Unexpected error.');
+            });
+          }),
+      },
+      {
+        socket,
+        address: request.socket.remoteAddress ?? '',
+        authorization: request.headers.authorization,
+        closed: open.signal,
+      },
+    );
+    socket.once('close', (code, reason) => {
+      clearInterval(heartbeat);
+      open.abort();
+      void finish(code, reason.toString());
+    });
+  }
+
+  async #greet(connection: Connection): Promise<boolean> {
+    try {
+      await this.requestGate.authenticate(authorizationOf(connection), connection.extra.address);
+      return true;
+    } catch (error) {
+      const code = hasCode(error, 'UNAUTHENTICATED') ? CloseCode.Forbidden : TRY_AGAIN_LATER;
+      connection.extra.socket.close(code, String(maskError(error, this.log).extensions.code));
+      return false;
+    }
+  }
+
+  async #prepare(
+    connection: Connection,
+    { query, variables, operationName }: SubscribePayload,
+  ): Promise<ExecutionArgs | readonly GraphQLError[]> {
+    const { maxSubscriptions } = this.requestGate.limits;
+    try {
+      if (Object.keys(connection.subscriptions).length > maxSubscriptions) {
+        throw codedError('RATE_LIMITED', `A socket may have ${maxSubscriptions} operations at once.`);
+      }
+      const { address, closed } = connection.extra;
+      const context = await this.requestGate.admit(authorizationOf(connection), address, () => closed);
+      const enveloped = this.yoga.getEnveloped({ ...context, params: { query, variables, operationName } });
+      const schema = enveloped.schema as GraphQLSchema;
+      const document = enveloped.parse(query) as ExecutionArgs['document'];
+      const errors = enveloped.validate(schema, document) as readonly GraphQLError[];
+      if (errors.length > 0) return errors;
+      if (!getOperationAST(document, operationName)) throw codedError('BAD_USER_INPUT', 'Name the operation to run.');
+      const contextValue: unknown = await enveloped.contextFactory();
+      return { schema, document, operationName, variableValues: variables, contextValue, rootValue: enveloped };
+    } catch (error) {
+      return [maskError(error, this.log)];
+    }
+  }
+
+  /**
+   * Sends a subscription's results itself and yields none, because graphql-ws would serialise a shared result
+   * again for each socket. graphql-ws still sends the end, and any error that is thrown.
+   */
+  #relay(stream: AsyncIterable<ExecutionResult>, socket: WebSocket, id: string): AsyncIterableIterator<never> {
+    const results = stream[Symbol.asyncIterator]();
+    const opening = `{"id":${JSON.stringify(id)},"type":"next","payload":`;
+    const end = { done: true, value: undefined } as const;
+    let isOpen = true;
+    const relay: AsyncIterableIterator<never> = {
+      [Symbol.asyncIterator]: () => relay,
+      next: async () => {
+        try {
+          for (let step = await results.next(); !step.done && isOpen; step = await results.next())
+            await send(socket, `${opening}${this.#textOf(step.value)}}`);
+          return end;
+        } finally {
+          await results.return?.();
+        }
+      },
+      return: async () => {
+        isOpen = false;
+        await results.return?.();
+        return end;
+      },
+    };
+    return relay;
+  }
+
+  #textOf(result: ExecutionResult): string {
+    let text = this.#texts.get(result);
+    if (text === undefined) this.#texts.set(result, (text = writeJson(this.#payloadOf(result))));
+    return text;
+  }
+
+  #payloadOf({ errors, ...rest }: ExecutionResult): FormattedExecutionResult {
+    return errors ? { ...rest, errors: this.#present(errors) } : rest;
+  }
+
+  #present(errors: readonly GraphQLError[]): GraphQLFormattedError[] {
+    return errors.map((error) => {
+      const masked = maskError(error, this.log);
+      return { ...masked.toJSON(), extensions: { code: masked.extensions.code } };
+    });
+  }
+}
+
+/** Resolves once the data has left, or the socket has closed. */
+function send(socket: WebSocket, data: string): Promise<void> {
+  return new Promise((resolve) => {
+    if (socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
+    socket.send(data, () => {
+      resolve();
+    });
+  });
+}
+
+function authorizationOf({ connectionParams, extra }: Connection): string | undefined {
+  return asText(connectionParams?.authorization) ?? asText(connectionParams?.Authorization) ?? extra.authorization;
+}
