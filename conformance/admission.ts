@@ -13,11 +13,13 @@ import { confine } from '../src/engine/confined-reader.js';
 import { Budget } from '../src/engine/limits.js';
 import { planRequest } from '../src/engine/plan/plan-request.js';
 import { PolicyError, UnsupportedError } from '../src/engine/plan/plan.js';
+import { readRequest } from '../src/engine/plan/request.js';
 import { generateResourceRules } from '../src/engine/policy/cel-autogen.js';
 import { AUTOGEN_ANNOTATION, expandRules, runnableRule } from '../src/engine/policy/classic-autogen.js';
-import { podView, withPodView } from '../src/engine/policy/pod-template.js';
+import { POD_TEMPLATE_PATHS, podView } from '../src/engine/policy/pod-template.js';
 import { referenceTo, requestOf } from '../src/engine/trigger.js';
 import { mergeDeep, withValueAt } from '../src/engine/values/record.js';
+import { at } from '../src/runtime/json.js';
 
 /*
  * The cases describe an admission, which kygraph never handles. This plays the webhook: it walks the policies in
@@ -36,15 +38,24 @@ function givenValues({ values }, policy, rule, object) {
   return Object.entries(flat).reduce((tree, [path, value]) => withValueAt(tree, path.split('.'), value), {});
 }
 
+/** Puts a changed `podView` back into its controller. */
+function withPodView(controller, view) {
+  const path = POD_TEMPLATE_PATHS[controller.kind === 'CronJob' ? 'jobTemplate' : 'template'];
+  return [['spec'], ['metadata', 'labels'], ['metadata', 'annotations']].reduce(
+    (result, field) => (at(view, ...field) ? withValueAt(result, [...path, ...field], at(view, ...field)) : result),
+    controller,
+  );
+}
+
 function environmentOf(testCase, policy, objects = testCase.resources) {
   const home = /^(Policy$|Namespaced)/.test(policy.kind) ? (policy.metadata.namespace ?? 'default') : '';
-  return { reader: confine(testCase.readerOver(objects), home), home, budget: new Budget() };
+  return { reader: confine(testCase.readerOver(objects), home), policyNamespace: home, budget: new Budget() };
 }
 
 async function mutateTargets(testCase, policy, trigger, spec) {
   const context = { userInfo: testCase.requester, admissionRequestInfo: { admissionRequest: requestOf(trigger) } };
   const request = { spec: { ...spec, resource: referenceTo(trigger.object), context } };
-  const plan = await planRequest(request, policy, testCase.readerOver([trigger.object]));
+  const plan = await planRequest(readRequest(request), policy, testCase.readerOver([trigger.object]));
   if (plan.failures.length > 0) throw plan.failures[0];
   return { status: plan.writes.length > 0 ? 'pass' : 'skip', targets: plan.writes.map((write) => write.object) };
 }

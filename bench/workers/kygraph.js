@@ -18,8 +18,8 @@ const { context, url } = await startService({
   limits: { ...DEFAULT_LIMITS, rateLimit: 0 },
   logs: createLogs('error'),
 });
-const { orders, ready, resourceHash } = context.controllers;
-await orders.stop({ loopId: 'hash/pods.v1', reason: 'wait for the start' });
+const { commands, ready, resourceHash } = context.controllers;
+await commands.stop({ loopId: 'hash/pods.v1', reason: 'wait for the start' });
 await ready;
 const changes = tally();
 const hashes = () => resourceHash.watchers[0].loop.hashes;
@@ -27,7 +27,7 @@ const hashes = () => resourceHash.watchers[0].loop.hashes;
 answer(url, {
   sync: () =>
     measure(async () => {
-      await orders.resume('hash/pods.v1');
+      await commands.resume('hash/pods.v1');
       while (resourceHash.watchers[0].cache.state !== 'SYNCED') await delay(2);
     }),
   follow(count) {

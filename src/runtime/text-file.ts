@@ -1,4 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { errorCode, SetupError } from './errors.js';
 
 const READ_FAILURES: Readonly<Record<string, string>> = {
@@ -20,14 +22,10 @@ export function readTextFile(path: string, what: string): string {
   return decodeText(readFileOrExplain(path, what), path);
 }
 
-/** A user's file as UTF-8 or, as Windows PowerShell writes it, UTF-16. A byte order mark is dropped. */
+/** A user's file, decoded as the WHATWG standard says: UTF-8, or the UTF-16 that Windows PowerShell writes. */
 export function decodeText(bytes: Buffer, path: string): string {
-  const mark = bytes.subarray(0, 2).toString('hex');
-  const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
-  } catch {
-    const lines = bytes.toString().split('\n');
-    throw new SetupError(`${path}:${lines.findIndex((line) => line.includes('\ufffd')) + 1}: the text is not UTF-8`);
-  }
+  const text = legacyHookDecode(bytes).replace(/\r\n?/g, '\n');
+  const line = text.split('\n').findIndex((line) => line.includes('\ufffd')) + 1;
+  if (line > 0 && !isUtf8(bytes)) throw new SetupError(`${path}:${line}: the text is not UTF-8`);
+  return text;
 }

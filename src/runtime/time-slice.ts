@@ -1,12 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-const SLICE_MS = 10;
-
 /** For a long loop that never waits for I/O: `if (slice.isOver) await slice.next()` lets other work have a turn. */
 export class TimeSlice {
-  #end = performance.now() + SLICE_MS;
+  #end: number;
 
-  constructor(private readonly signal: AbortSignal) {}
+  constructor(
+    private readonly signal?: AbortSignal,
+    private readonly ms = 10,
+  ) {
+    this.#end = performance.now() + ms;
+  }
 
   get isOver(): boolean {
     return performance.now() > this.#end;
@@ -15,7 +18,7 @@ export class TimeSlice {
   /** Throws once the signal has fired. */
   async next(): Promise<void> {
     await nextTurn();
-    this.signal.throwIfAborted();
-    this.#end = performance.now() + SLICE_MS;
+    this.signal?.throwIfAborted();
+    this.#end = performance.now() + this.ms;
   }
 }

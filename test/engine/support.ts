@@ -4,6 +4,7 @@ import { Evaluator } from '../../src/engine/cel/evaluator.js';
 import { Scope } from '../../src/engine/classic/scope.js';
 import { Budget } from '../../src/engine/limits.js';
 import { planRequest } from '../../src/engine/plan/plan-request.js';
+import { readRequest } from '../../src/engine/plan/request.js';
 import { referenceTo } from '../../src/engine/trigger.js';
 import { Catalog } from '../../src/kube/discovery/catalog.js';
 
@@ -71,7 +72,7 @@ export function request(requestType, trigger, { entry = {}, status = {}, ...spec
 /** A cluster in memory, which can take a plan's writes. */
 export function world(objects, overrides = {}) {
   const reader = memoryReader(catalog, objects, overrides);
-  const plan = (updateRequest, policy) => planRequest(updateRequest, policy, reader);
+  const plan = (updateRequest, policy) => planRequest(readRequest(updateRequest), policy, reader);
   return {
     plan,
     find: (name) => objects.find(({ metadata }) => metadata.name === name),
@@ -91,7 +92,7 @@ export const summary = ({ writes }) =>
 export const messages = ({ failures }) => failures.map((failure) => failure.message).join('\n');
 
 function environment(objects = [], overrides = {}) {
-  return { reader: memoryReader(catalog, objects, overrides), home: '', budget: new Budget() };
+  return { reader: memoryReader(catalog, objects, overrides), policyNamespace: '', budget: new Budget() };
 }
 
 export const scopeOf = (data, objects?, overrides?) => new Scope(environment(objects, overrides), data);

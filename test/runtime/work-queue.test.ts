@@ -3,7 +3,7 @@ import { ApiError } from '../../src/kube/errors.js';
 import { childController } from '../../src/runtime/abort.js';
 import { sleep, systemClock } from '../../src/runtime/clock.js';
 import { Pacer } from '../../src/runtime/pacer.js';
-import { TerminalError, WorkQueue } from '../../src/runtime/work-queue.js';
+import { WorkQueue } from '../../src/runtime/work-queue.js';
 import { manualClock } from '../support/clock.js';
 
 function start(handle, workers = 2) {
@@ -50,19 +50,14 @@ test('failures back off, are counted, and end, even when the handler adds its ow
   expect(givenUp).toEqual(['a']);
 });
 
-test('a terminal error is not retried, and Retry-After is honoured', async () => {
-  const { clock, queue, calls, givenUp } = start((key) =>
-    Promise.reject(key === 'terminal' ? new TerminalError() : new ApiError(429, {}, 30)),
-  );
-  queue.add('terminal');
+test('Retry-After is honoured', async () => {
+  const { clock, queue, calls } = start(() => Promise.reject(new ApiError(429, {}, 30)));
   queue.add('throttled');
   await clock.advance(31_000);
   expect(calls).toEqual([
-    ['terminal', 0],
     ['throttled', 0],
     ['throttled', 30_000],
   ]);
-  expect(givenUp).toEqual(['terminal']);
 });
 
 test('when it is told to end, it starts nothing more and waits for what is under way', async () => {

@@ -1,6 +1,6 @@
 import { isAborted } from '../../runtime/abort.js';
-import { backoffMs } from '../../runtime/backoff.js';
 import { sleep, systemClock } from '../../runtime/clock.js';
+import { backoffMs } from '../../runtime/retry.js';
 import { ApiFailure, given } from '../api/api.js';
 import { EXIT, type Exit } from '../exit.js';
 import { serialise } from '../output/data.js';

@@ -28,9 +28,9 @@ function section(out: Printer, title: string, lines: readonly string[], none: st
 function originLines({ origin }: Story): string[] {
   if (!origin) return [];
   const { policy, policyName, rule, trigger, source, synchronized } = origin;
-  const maker = ruleOf(policy ? placed(policy) : `${policyName} (which is gone, or hidden)`, rule);
+  const generatedBy = ruleOf(policy ? placed(policy) : `${policyName} (which is gone, or hidden)`, rule);
   return [
-    `${maker}${trigger ? `, for ${placed(trigger)}` : ''}.`,
+    `${generatedBy}${trigger ? `, for ${placed(trigger)}` : ''}.`,
     ...(source ? [`It is a clone of ${placed(source)}.`] : []),
     ...(synchronized === null
       ? []

@@ -1,9 +1,9 @@
 import type { FieldChange } from '../../engine/convergence/diff.js';
 import type { BackgroundRule } from '../../engine/policy/background-rule.js';
 import type { PolicyDefinition } from '../../engine/policy/policy.js';
+import type { Reference } from '../../engine/trigger.js';
 import type { Problem } from '../../kube/problem.js';
 import type { GroupResource } from '../../kube/resource-type.js';
-import type { TriggerReference } from '../triggers/filing/request.js';
 import type { ResourceReference } from '../update-request/update-request.js';
 
 export type DriftState = 'MISSING' | 'DIFFERENT' | 'ORPHANED';
@@ -26,7 +26,7 @@ export interface Drift {
   readonly policy?: PolicyDefinition | undefined;
   readonly backgroundRule?: BackgroundRule | undefined;
   /** An orphan's has no name, unless its labels hold one. */
-  readonly trigger: (Partial<TriggerReference> & { readonly scope?: Scope }) | undefined;
+  readonly trigger: (Partial<Reference> & { readonly scope?: Scope }) | undefined;
   readonly changes: readonly FieldChange[];
   /** When it should have been made, or when it was last written. */
   readonly since: number | undefined;

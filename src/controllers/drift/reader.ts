@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { UnsupportedError } from '../../engine/plan/plan.js';
 import { backgroundRulesOf } from '../../engine/policy/background-rule.js';
 import type { PolicyDefinition } from '../../engine/policy/policy.js';
@@ -5,6 +6,7 @@ import type { OwnPermissions } from '../../kube/access/permissions.js';
 import { hasStatus } from '../../kube/errors.js';
 import { qualifiedName } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
+import type { ResourceType } from '../../kube/resource-type.js';
 import { Emitter } from '../../runtime/emitter.js';
 import { TimeSlice } from '../../runtime/time-slice.js';
 import type { ControllerContext } from '../manager/context.js';
@@ -125,15 +127,13 @@ export class DriftReader {
     if (!catalog) return 0;
     const search = new OrphanSearch(this.parts.policyCache, catalog, snapshot);
     const all = searchedTypes(catalog);
-    const queue = all.filter((type) => this.parts.ttl.permissions.allows('list', type) !== false);
-    let refused = all.length - queue.length;
-    const work = async (): Promise<void> => {
-      for (let type = queue.shift(); type; type = queue.shift())
-        await search
-          .search(type, found)
-          .catch((error: unknown) => (hasStatus(error, 403) ? refused++ : gaps.push(gapOf(error))));
-    };
-    await Promise.all(Array.from({ length: LISTS_AT_ONCE }, work));
+    const allowed = all.filter((type) => this.parts.ttl.permissions.allows('list', type) !== false);
+    let refused = all.length - allowed.length;
+    const searchIn = (type: ResourceType): Promise<unknown> =>
+      search
+        .search(type, found)
+        .catch((error: unknown) => (hasStatus(error, 403) ? refused++ : gaps.push(gapOf(error))));
+    await pMap(allowed, searchIn, { concurrency: LISTS_AT_ONCE });
     return refused;
   }
 

@@ -12,7 +12,7 @@ import { OUTPUT_SELECTOR } from './snapshot.js';
 export class SeenOutputs {
   readonly #watches: OnDemandWatches;
   /** By a trigger's uid: the policy and rule of each output, and when one was last seen. */
-  readonly #seen = new Map<string, { readonly makers: Set<string>; at: number }>();
+  readonly #seen = new Map<string, { readonly rules: Set<string>; at: number }>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -32,7 +32,7 @@ export class SeenOutputs {
   }
 
   hasSeen(triggerUid: string, policy: string, rule: string): boolean {
-    return this.#seen.get(triggerUid)?.makers.has(`${labelValue(policy)} ${labelValue(rule)}`) ?? false;
+    return this.#seen.get(triggerUid)?.rules.has(`${labelValue(policy)} ${labelValue(rule)}`) ?? false;
   }
 
   /** Ends the watches that the last scan had no use for, and forgets triggers that it did not find. */
@@ -43,8 +43,8 @@ export class SeenOutputs {
 
   readonly #note = (output: JsonRecord): null => {
     const uid = generateLabel(output, 'trigger-uid');
-    const entry = this.#seen.get(uid) ?? { makers: new Set(), at: 0 };
-    entry.makers.add(`${generateLabel(output, 'policy-name')} ${generateLabel(output, 'rule-name')}`);
+    const entry = this.#seen.get(uid) ?? { rules: new Set(), at: 0 };
+    entry.rules.add(`${generateLabel(output, 'policy-name')} ${generateLabel(output, 'rule-name')}`);
     entry.at = this.cluster.clock.now();
     this.#seen.set(uid, entry);
     return null;

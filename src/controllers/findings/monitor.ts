@@ -1,7 +1,8 @@
 import { Catalog } from '../../kube/discovery/catalog.js';
-import { childController, onAbort } from '../../runtime/abort.js';
+import { onAbort } from '../../runtime/abort.js';
 import { type Cancel, sleep } from '../../runtime/clock.js';
 import { Emitter } from '../../runtime/emitter.js';
+import { until } from '../../runtime/wake-up.js';
 import type { Controllers } from '../manager/controllers.js';
 import { OnDemandWatches } from '../object-cache/on-demand-watches.js';
 import type { Assessment as ReportAssessment } from '../reports/assessment.js';
@@ -98,13 +99,7 @@ export class FindingMonitor {
   async current(): Promise<Assessment> {
     const { clock } = this.controllers.cluster;
     if (this.#latest && clock.monotonic() >= this.#earliestRunAt) this.#run();
-    if (!this.latest.isLoading) return this.latest;
-    const waiting = childController(this.lifetime);
-    this.assessed.on(() => {
-      if (!this.latest.isLoading) waiting.abort();
-    }, waiting.signal);
-    await sleep(clock, this.patienceMs, waiting.signal);
-    waiting.abort();
+    await until(() => !this.latest.isLoading, this.assessed, this.lifetime, { clock, ms: this.patienceMs });
     return this.latest;
   }
 

@@ -7,7 +7,6 @@ import { FencedError } from '../../kube/leader/fenced-writer.js';
 import { identityOf, resourceVersionOf } from '../../kube/object.js';
 import { problemOf } from '../../kube/problem.js';
 import { pathOf, type ResourceType } from '../../kube/resource-type.js';
-import { sleep } from '../../runtime/clock.js';
 import { asRecord, asRecords, asText, asTime, type JsonRecord } from '../../runtime/json.js';
 import { WorkQueue } from '../../runtime/work-queue.js';
 import type { ControllerContext } from '../manager/context.js';
@@ -63,7 +62,6 @@ export class EntryStatusWriter {
     const queue = (this.#queue = new WorkQueue({
       clock: cluster.clock,
       workers: 4,
-      maxAttempts: Infinity,
       backoff,
       handle: this.#handle,
     }));
@@ -89,10 +87,8 @@ export class EntryStatusWriter {
     // While it loads, or is listed again on request, nothing is known to be wrong or right.
     if (cache.state !== 'SYNCED' && !cache.problem) return;
     const graceLeft = cache.since + WATCH_GRACE_MS - cluster.clock.now();
-    if (cache.state === 'STALE' && entry.definition.source?.kind === 'resource' && graceLeft > 0) {
-      void sleep(cluster.clock, graceLeft, signal).then(() => this.#queue.add(id));
-      return;
-    }
+    if (cache.state === 'STALE' && entry.definition.source?.kind === 'resource' && graceLeft > 0)
+      return this.#queue.addAfter(id, graceLeft);
     let attempt = { verb: 'patch', target: 'globalcontextentries/status' };
     try {
       await this.writeGate.write(entry, async (writer) => {

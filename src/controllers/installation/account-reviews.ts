@@ -2,9 +2,10 @@ import { AUTHORISER_LAG_MS, RbacChanges } from '../../kube/access/rbac-changes.j
 import { type Action, isAllowed, type Subject } from '../../kube/access/subject-review.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { type Problem, problemOf } from '../../kube/problem.js';
-import { childController, isAborted, untilAborted } from '../../runtime/abort.js';
+import { isAborted } from '../../runtime/abort.js';
 import { sleep } from '../../runtime/clock.js';
 import { Emitter } from '../../runtime/emitter.js';
+import { until } from '../../runtime/wake-up.js';
 
 /** Whether it is allowed, or why that cannot be told. */
 export type Answer = boolean | Problem;
@@ -49,13 +50,8 @@ export class AccountReviews {
 
   /** As `allows`, but it waits for the first answer. */
   async ask(account: Subject, action: Action): Promise<Answer | undefined> {
-    for (;;) {
-      const answer = this.allows(account, action);
-      if (answer !== undefined || isAborted(this.lifetime)) return answer;
-      const waiting = childController(this.lifetime);
-      this.changed.on(() => waiting.abort(), waiting.signal);
-      await untilAborted(waiting.signal);
-    }
+    await until(() => this.allows(account, action) !== undefined, this.changed, this.lifetime);
+    return this.allows(account, action);
   }
 
   #answerTo(account: Subject, action: Action): Answer | undefined {

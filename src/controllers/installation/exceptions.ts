@@ -3,10 +3,11 @@ import { follow } from '../../kube/cache/follow.js';
 import { Store } from '../../kube/cache/store.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { identityOf } from '../../kube/object.js';
-import { childController, untilAborted } from '../../runtime/abort.js';
+import { childController } from '../../runtime/abort.js';
 import { sleep } from '../../runtime/clock.js';
 import { Emitter } from '../../runtime/emitter.js';
 import { asTime, at, type JsonRecord } from '../../runtime/json.js';
+import { until } from '../../runtime/wake-up.js';
 import { NotCurrentError } from '../manager/not-current.js';
 import type { InstallationReader } from './reader.js';
 
@@ -41,12 +42,7 @@ export class PolicyExceptions {
     this.#follow();
     const isLoaded = (): boolean =>
       [...this.#sources.values()].every(({ store }) => store.status.current.state !== 'LOADING');
-    if (isLoaded()) return;
-    const loading = childController(this.lifetime);
-    this.#statusChanged.on(() => {
-      if (isLoaded()) loading.abort();
-    }, loading.signal);
-    await untilAborted(loading.signal);
+    await until(isLoaded, this.#statusChanged, this.lifetime);
   }
 
   /** Throws `NotCurrentError`: acting on an old list could change an object that has since been exempted. */

@@ -3,10 +3,10 @@ import { Store } from '../../kube/cache/store.js';
 import { watch } from '../../kube/cache/watch.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { type Problem, problemOf } from '../../kube/problem.js';
-import { childController, isAborted, untilAborted } from '../../runtime/abort.js';
-import { sleep } from '../../runtime/clock.js';
+import { childController, isAborted } from '../../runtime/abort.js';
 import { Emitter } from '../../runtime/emitter.js';
 import { asRecord, isSameData, type JsonRecord } from '../../runtime/json.js';
+import { abortWhen, until, WakeUp } from '../../runtime/wake-up.js';
 import { NotCurrentError } from '../manager/not-current.js';
 import { COMPONENT_LABEL, DEPLOYMENTS, type KyvernoDeployment, readDeployment } from './deployment.js';
 import { Installation } from './installation.js';
@@ -115,11 +115,11 @@ export class InstallationReader {
 
   /** Until `namespace` is known, or the first attempt to find it has failed. */
   async untilLocated(signal: AbortSignal): Promise<void> {
-    await this.#until(() => this.namespaceProblem !== LOADING, signal);
+    await until(() => this.namespaceProblem !== LOADING, this.changed, signal);
   }
 
   async untilLoaded(signal: AbortSignal): Promise<void> {
-    await this.#until(() => this.isLoaded, signal);
+    await until(() => this.isLoaded, this.changed, signal);
   }
 
   /** Runs `work` in Kyverno's namespace, and again whenever Kyverno turns out to be in another. */
@@ -130,8 +130,7 @@ export class InstallationReader {
     await this.untilLocated(signal);
     while (!isAborted(signal)) {
       const { namespace } = this;
-      const staying = childController(signal);
-      void this.#until(() => this.namespace !== namespace, staying.signal).then(() => staying.abort());
+      const staying = abortWhen(() => this.namespace !== namespace, this.changed, signal);
       await work(namespace, staying.signal).finally(() => staying.abort());
     }
   }
@@ -141,18 +140,16 @@ export class InstallationReader {
     const labelSelector = `${COMPONENT_LABEL} in (${COMPONENTS.join()})`;
     const decode = (object: JsonRecord): KyvernoDeployment | null => readDeployment(object) ?? null;
     const selection = { type: DEPLOYMENTS, namespace: options.kyvernoNamespace, labelSelector };
-    let nap: AbortController | undefined;
-    this.#deployments.changes.on(() => nap?.abort(), signal);
+    const wakeUp = new WakeUp();
+    this.#deployments.changes.on(wakeUp.wake, signal);
     this.#deployments.status.changed.on(() => {
-      nap?.abort();
+      wakeUp.wake();
       this.changed.emit();
     }, signal);
     void watch(cluster, { ...selection, decode, writer: this.#deployments }, signal);
     while (!isAborted(signal)) {
-      nap = childController(signal);
       const waitMs = this.#deployments.loaded ? await this.#assess(signal) : undefined;
-      await (waitMs === undefined ? untilAborted(nap.signal) : sleep(cluster.clock, waitMs, nap.signal));
-      nap.abort();
+      await wakeUp.wait(signal, waitMs === undefined ? undefined : { clock: cluster.clock, ms: waitMs });
     }
   }
 
@@ -200,14 +197,5 @@ export class InstallationReader {
     const selection = { type: CONFIG_MAP_TYPE, namespace, fieldSelector: `metadata.name=${name}` };
     const decode = (object: JsonRecord): KyvernoConfig => new KyvernoConfig(asRecord(object.data));
     void watch(this.cluster, { ...selection, decode, writer: store }, lifetime.signal);
-  }
-
-  async #until(holds: () => boolean, signal: AbortSignal): Promise<void> {
-    if (holds()) return;
-    const waiting = childController(signal);
-    this.changed.on(() => {
-      if (holds()) waiting.abort();
-    }, waiting.signal);
-    await untilAborted(waiting.signal);
   }
 }

@@ -38,7 +38,7 @@ export interface LoopCommands {
   requeue(loopId: string): Promise<void>;
 }
 
-/** Orders that last as long as the process. Nothing writes beside them, so a stop is acknowledged at once. */
+/** Stops and requeues that last as long as the process. Nothing writes beside them, so a stop is acknowledged at once. */
 export class MemoryLoopCommands implements LoopCommands {
   readonly isStored = false;
   readonly stopsChanged = new Emitter();

@@ -1,11 +1,11 @@
 import { type CacheStatus, StatusCell } from '../../kube/cache/cache-status.js';
 import { Store, type StoreReader } from '../../kube/cache/store.js';
 import type { Problem } from '../../kube/problem.js';
-import { childController, isAborted } from '../../runtime/abort.js';
-import { backoffMs } from '../../runtime/backoff.js';
-import { type Clock, sleep } from '../../runtime/clock.js';
+import { childController } from '../../runtime/abort.js';
+import type { Clock } from '../../runtime/clock.js';
 import { isSameData } from '../../runtime/json.js';
 import type { Logger } from '../../runtime/logger.js';
+import { retry } from '../../runtime/retry.js';
 import type { LoopCommands, Stop } from './loop-commands.js';
 import { controllerId, type ControllerType, type Loop, STOP_EFFECT } from './loop.js';
 
@@ -155,21 +155,24 @@ export class Supervisor {
     void this.#keepRunning(slot, slot.running.signal);
   }
 
-  async #keepRunning(slot: Slot, signal: AbortSignal): Promise<void> {
-    for (let crashes = 1; !isAborted(signal); crashes++) {
+  /** A loop runs until it is told to end, so one that returns has crashed too. */
+  #keepRunning(slot: Slot, signal: AbortSignal): Promise<unknown> {
+    const runOnce = async (): Promise<never> => {
       const attempt = childController(signal);
       slot.crashed = false;
       try {
         await slot.loop.run(attempt.signal);
-      } catch (error) {
-        this.log.error({ loop: slot.loop.id, error }, 'a loop crashed and will be restarted');
+      } finally {
+        attempt.abort();
       }
-      attempt.abort();
-      if (isAborted(signal)) return;
+      throw new Error('the loop ended');
+    };
+    const onFailure = (error: unknown): void => {
+      this.log.error({ loop: slot.loop.id, error }, 'a loop crashed and will be restarted');
       slot.crashed = true;
       this.#publish(slot);
-      await sleep(this.clock, backoffMs(RESTART, crashes), signal);
-    }
+    };
+    return retry(runOnce, { clock: this.clock, backoff: RESTART, signal, onFailure });
   }
 
   #publish(slot: Slot): void {

@@ -1,5 +1,5 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
+import pMap from 'p-map';
 import { UnsupportedError } from '../../engine/plan/plan.js';
 import { NO_REQUEST_ANNOTATIONS } from '../../engine/plan/request-annotations.js';
 import type { KubeWriter } from '../../kube/client/client.js';
@@ -8,8 +8,9 @@ import { findLive } from '../../kube/client/list.js';
 import { hasStatus } from '../../kube/errors.js';
 import { identityOf, qualifiedName } from '../../kube/object.js';
 import { attemptOn, type Problem } from '../../kube/problem.js';
-import { backoffMs } from '../../runtime/backoff.js';
 import { at } from '../../runtime/json.js';
+import { backoffMs } from '../../runtime/retry.js';
+import { TimeSlice } from '../../runtime/time-slice.js';
 import { describeFailure, isTransient, trying } from '../update-request/failure.js';
 import { BatchReader } from './decision/batch-reader.js';
 import { decide } from './decision/decide.js';
@@ -18,7 +19,7 @@ import { intoBatches, type Work } from './filing/request.js';
 import { CHAIN_TOO_LONG, type DriftBackoff, LONGEST_CHAIN, WRITES_REVERTED } from './loop-protection.js';
 import type { TermParts } from './parts.js';
 import type { Progress } from './progress/progress.js';
-import type { Agenda, Task } from './task.js';
+import { REVIEW, type Task, type TaskQueue } from './task.js';
 import type { TriggerProblems } from './trigger-problems.js';
 import type { RuleInputs } from './watching/rule-inputs.js';
 import type { RuleWatches } from './watching/rule-watches.js';
@@ -26,7 +27,7 @@ import type { WebhookCoverage } from './watching/webhook-coverage.js';
 
 export interface BatchParts extends TermParts {
   readonly progress: Progress;
-  readonly agenda: Agenda;
+  readonly queue: TaskQueue;
   readonly watched: RuleWatches;
   readonly triggerProblems: TriggerProblems;
   readonly driftBackoff: DriftBackoff;
@@ -40,7 +41,6 @@ interface Decided extends Decision {
 }
 
 const DECISIONS_AT_ONCE = 8;
-const SLICE_MS = 8;
 const BACKOFF = { firstMs: 1000, longestMs: 25_000 };
 /** For a fault that is not the cluster's. The first few may be a race with something that the policy reads. */
 const MAX_FAILURES = 4;
@@ -70,9 +70,9 @@ export class BatchProcessor {
     this.#asked.clear();
   }
 
-  /** A task that is not filed goes back on the agenda. The requests are left held. */
+  /** A task that is not filed goes back in the queue. The requests are left held. */
   async run(writer: KubeWriter, ruleRevision: RuleRevision, tasks: readonly [string, Task][]): Promise<void> {
-    const { filedRequests, agenda } = this.parts;
+    const { filedRequests, queue } = this.parts;
     const { backgroundRule } = ruleRevision;
     const decided = await this.#decideAll(ruleRevision, tasks);
     const unfiled = new Set(decided.flatMap(({ works }) => works));
@@ -93,8 +93,8 @@ export class BatchProcessor {
       for (const decision of decided) {
         const { uid, task, entry, works } = decision;
         const [problem] = works.flatMap((work) => refused.get(work) ?? []);
-        if (decision.isPostponed) agenda.putBack(uid, task, POSTPONED_MS);
-        else if (works.some((work) => unfiled.has(work))) agenda.putBack(uid, task);
+        if (decision.isPostponed) queue.putBack(uid, task, POSTPONED_MS);
+        else if (works.some((work) => unfiled.has(work))) queue.putBack(uid, task);
         else this.#record(problem ? { ...decision, entry: entry && { ...entry, failed: true }, problem } : decision);
       }
     }
@@ -109,25 +109,18 @@ export class BatchProcessor {
 
   async #decideAll(ruleRevision: RuleRevision, tasks: readonly [string, Task][]): Promise<Decided[]> {
     const decided: Decided[] = [];
-    const waiting = tasks.values();
+    const slice = new TimeSlice();
     let reader: Promise<BatchReader> | undefined;
-    let sliceEnd = performance.now() + SLICE_MS;
-    const work = async (): Promise<void> => {
-      for (const [uid, task] of waiting) {
-        if (performance.now() > sliceEnd) {
-          await nextTurn();
-          sliceEnd = performance.now() + SLICE_MS;
-        }
-        try {
-          reader ??= this.reader(ruleRevision);
-          const input = this.#inputOf(ruleRevision, uid, task, await reader);
-          decided.push({ ...this.#limitLoops(input, await decide(input)), uid, task });
-        } catch (error) {
-          this.#fail(uid, task, error);
-        }
+    const decideOne = async ([uid, task]: [string, Task]): Promise<void> => {
+      if (slice.isOver) await slice.next();
+      try {
+        const input = this.#inputOf(ruleRevision, uid, task, await (reader ??= this.reader(ruleRevision)));
+        decided.push({ ...this.#limitLoops(input, await decide(input)), uid, task });
+      } catch (error) {
+        this.#fail(uid, task, error);
       }
     };
-    await Promise.all(Array.from({ length: DECISIONS_AT_ONCE }, work));
+    await pMap(tasks, decideOne, { concurrency: DECISIONS_AT_ONCE });
     return decided;
   }
 
@@ -173,7 +166,7 @@ export class BatchProcessor {
   }
 
   #record({ uid, task, entry, works, problem, outputRemoval }: Decided): void {
-    const { progress, agenda, triggerProblems, driftBackoff, watched, cluster } = this.parts;
+    const { progress, queue, triggerProblems, driftBackoff, watched, cluster } = this.parts;
     const now = cluster.clock.monotonic();
     const since = this.#outputRemoval.get(uid) ?? now;
     const isRemoved = outputRemoval && works.length === 0 && now - since >= OUTPUT_REMOVAL_MS;
@@ -181,14 +174,14 @@ export class BatchProcessor {
     progress.set(uid, kept);
     if (outputRemoval && !isRemoved) {
       this.#outputRemoval.set(uid, since);
-      agenda.remind(uid, OUTPUT_REMOVAL_MS + 50);
+      queue.addAfter(uid, REVIEW, OUTPUT_REMOVAL_MS + 50);
     } else this.#outputRemoval.delete(uid);
     if (!kept) watched.dependencies.forget(uid);
     for (const { deletes } of works) if (deletes) this.#asked.set(removalKey(uid, deletes, watched), true);
 
     if (task.drifted && works.length > 0) driftBackoff.count(uid);
     const isBackingOff = kept !== undefined && driftBackoff.delayMs(uid) > 0;
-    if (isBackingOff) agenda.remind(uid, driftBackoff.resetInMs(uid));
+    if (isBackingOff) queue.addAfter(uid, REVIEW, driftBackoff.resetInMs(uid));
     const earlier = triggerProblems.get(uid);
     // A failure stands until the trigger is tried again, and an ended chain until something else sets it off.
     const stands = kept?.failed ?? (earlier === CHAIN_TOO_LONG && task.depth > 0);
@@ -201,11 +194,11 @@ export class BatchProcessor {
   }
 
   #moveOn(uid: string, task: Task): void {
-    if (task.events.length > 1) this.parts.agenda.putBack(uid, { ...task, events: task.events.slice(1), failures: 0 });
+    if (task.events.length > 1) this.parts.queue.putBack(uid, { ...task, events: task.events.slice(1), failures: 0 });
   }
 
   #fail(uid: string, task: Task, error: unknown): void {
-    const { agenda, triggerProblems } = this.parts;
+    const { queue, triggerProblems } = this.parts;
     const failures = task.failures + 1;
     const isUnsupported = error instanceof UnsupportedError;
     const problem: Problem = isUnsupported
@@ -214,7 +207,7 @@ export class BatchProcessor {
     const [event] = task.events;
     if (!this.signal.aborted) triggerProblems.set(uid, problem, event && qualifiedName(event.object));
     if (isTransient(error) || (!isUnsupported && failures < MAX_FAILURES))
-      agenda.putBack(uid, { ...task, failures }, backoffMs(BACKOFF, failures));
+      queue.putBack(uid, { ...task, failures }, backoffMs(BACKOFF, failures));
     else this.#moveOn(uid, task);
   }
 }

@@ -4,10 +4,10 @@ import { type Health, StatusCell, worstOf } from '../../kube/cache/cache-status.
 import { compareText } from '../../kube/cache/sorted-set.js';
 import type { Catalog } from '../../kube/discovery/catalog.js';
 import type { Problem } from '../../kube/problem.js';
-import { childController, isAborted, untilAborted } from '../../runtime/abort.js';
-import { backoffMs } from '../../runtime/backoff.js';
-import { sleep } from '../../runtime/clock.js';
+import { isAborted } from '../../runtime/abort.js';
 import { coalesce, Emitter } from '../../runtime/emitter.js';
+import { retry } from '../../runtime/retry.js';
+import { abortWhen, until } from '../../runtime/wake-up.js';
 import type { ControllerContext } from '../manager/context.js';
 import { Controller } from '../manager/loop.js';
 import type { LoopState } from '../manager/supervisor.js';
@@ -24,7 +24,7 @@ import { rulesSince } from './removed-rules.js';
 import { WebhookMonitor } from './watching/webhook-monitor.js';
 
 const BACKOFF = { firstMs: 500, longestMs: 10_000 };
-/** Rules report after every round, and what they report is passed on at most this often. */
+/** Rules report after every batch, and what they report is passed on at most this often. */
 const REPORT_MS = 100;
 
 /** After this long, the API server has nothing to tell of the time when Kyverno left. */
@@ -52,7 +52,7 @@ function unwatchable(backgroundRule: BackgroundRule, catalog: Catalog | undefine
 export class TriggerController extends Controller {
   readonly status: StatusCell;
   readonly #webhook: WebhookMonitor;
-  readonly #stirred = new Emitter();
+  readonly #inputsChanged = new Emitter();
   /** By policy uid: what a watch cannot do for it. Only policies that have background rules are here. */
   #limits = new Map<string, readonly Problem[]>();
   #term: LeaderTerm | undefined;
@@ -83,7 +83,7 @@ export class TriggerController extends Controller {
       context.installation.changed,
     ]) {
       source.on(() => {
-        this.#stirred.emit();
+        this.#inputsChanged.emit();
         this.#reportSoon();
       }, lifetime);
     }
@@ -131,66 +131,54 @@ export class TriggerController extends Controller {
   }
 
   async #lead(signal: AbortSignal): Promise<void> {
-    const { cluster } = this.context;
-    const { election, kyverno } = this.parts.writeGate.options;
+    const { clock } = this.context.cluster;
+    const { policyCache, requests, writeGate } = this.parts;
+    const { election, kyverno } = writeGate.options;
     const isReady = (): boolean =>
       election.isLeader &&
       kyverno.hasLeft('TRIGGER') &&
       this.#webhook.isLoaded &&
-      this.parts.policyCache.status.current.state !== 'LOADING' &&
-      this.parts.requests.status.current.state === 'SYNCED';
-    for (let failures = 0; !isAborted(signal);) {
-      await untilAborted(this.#when(isReady, signal).signal);
-      if (isAborted(signal)) return;
+      policyCache.status.current.state !== 'LOADING' &&
+      requests.status.current.state === 'SYNCED';
+    const leadOnce = async (): Promise<void> => {
+      await until(isReady, this.#inputsChanged, signal);
       const { termNumber } = election;
       // A late renewal only pauses the writes. The term is over once someone else may have written.
       const isOver = (): boolean =>
         election.termNumber !== termNumber ||
         (!election.isLeader && election.isHeld === true) ||
         kyverno.of('TRIGGER') === 'alive';
-      const lifetime = this.#when(isOver, signal);
+      const lifetime = abortWhen(isOver, this.#inputsChanged, signal);
       try {
-        const stored = await loadProgress(cluster.reader, this.parts.stateNamespace, lifetime.signal);
-        const lastVersion = kyverno.lastVersion('TRIGGER');
-        const hasJustLeft = lastVersion && cluster.clock.now() - kyverno.lastActive('TRIGGER') < HISTORY_MS;
-        const inherited = hasJustLeft
-          ? await rulesSince(cluster, lastVersion, lifetime.signal)
-          : new Map<string, Header>();
-        this.#fault = undefined;
-        failures = 0;
-        this.#term = new LeaderTerm(
-          { ...this.context, ...this.parts, webhook: this.#webhook },
-          stored,
-          inherited,
-          this.#reportSoon,
-          lifetime.signal,
-        );
-        await this.#term.run();
+        await this.#runTerm(lifetime.signal);
       } catch (error) {
-        if (isAborted(lifetime.signal)) continue;
-        this.#fault =
-          error instanceof ProgressFormatError
-            ? { code: error.isNewer ? 'UNSUPPORTED' : 'INVALID_SPEC', message: error.message }
-            : describeFailure(error);
-        this.#reportSoon();
-        await sleep(cluster.clock, backoffMs(BACKOFF, ++failures), lifetime.signal);
+        if (!isAborted(lifetime.signal)) throw error;
       } finally {
         lifetime.abort();
         this.#term = undefined;
         this.#reportSoon();
       }
-    }
+    };
+    const onFailure = (error: unknown): void => {
+      this.#fault =
+        error instanceof ProgressFormatError
+          ? { code: error.isNewer ? 'UNSUPPORTED' : 'INVALID_SPEC', message: error.message }
+          : describeFailure(error);
+    };
+    while (!isAborted(signal)) await retry(leadOnce, { clock, backoff: BACKOFF, signal, onFailure });
   }
 
-  /** Aborts once the condition holds. */
-  #when(holds: () => boolean, signal: AbortSignal): AbortController {
-    const waiting = childController(signal);
-    const check = (): void => {
-      if (holds()) waiting.abort();
-    };
-    this.#stirred.on(check, waiting.signal);
-    check();
-    return waiting;
+  async #runTerm(signal: AbortSignal): Promise<void> {
+    const { cluster } = this.context;
+    const { kyverno } = this.parts.writeGate.options;
+    const stored = await loadProgress(cluster.reader, this.parts.stateNamespace, signal);
+    const lastVersion = kyverno.lastVersion('TRIGGER');
+    const hasJustLeft = lastVersion && cluster.clock.now() - kyverno.lastActive('TRIGGER') < HISTORY_MS;
+    const inherited = hasJustLeft ? await rulesSince(cluster, lastVersion, signal) : new Map<string, Header>();
+    const parts = { ...this.context, ...this.parts, webhook: this.#webhook };
+    this.#fault = undefined;
+    this.#term = new LeaderTerm(parts, stored, inherited, this.#reportSoon, signal);
+    await this.#term.run();
   }
 
   #limitsOf(policy: PolicyDefinition): Problem[] | undefined {

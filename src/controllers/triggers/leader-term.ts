@@ -5,7 +5,7 @@ import { isLaterVersion } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import { resourceName, type ResourceType } from '../../kube/resource-type.js';
 import { childController, isAborted, untilAborted } from '../../runtime/abort.js';
-import { sleep } from '../../runtime/clock.js';
+import { WakeUp } from '../../runtime/wake-up.js';
 import type { Snapshot } from '../object-cache/object-cache.js';
 import { SharedCaches } from '../object-cache/shared-caches.js';
 import { REPLACEMENT_MS } from '../policy-cache/controller.js';
@@ -105,20 +105,17 @@ export class LeaderTerm {
 
   async #scanPeriodically(): Promise<void> {
     const { cluster, installation } = this.#parts;
-    for (let last = cluster.clock.monotonic(); !isAborted(this.signal);) {
-      const leftMs =
-        last +
-        (installation.lastKnown?.scanIntervalMs('background-controller') ?? Infinity) -
-        cluster.clock.monotonic();
-      if (leftMs <= 0) {
-        last = cluster.clock.monotonic();
+    const { clock } = cluster;
+    const wakeUp = new WakeUp();
+    installation.changed.on(wakeUp.wake, this.signal);
+    for (let last = clock.monotonic(); !isAborted(this.signal);) {
+      const ms =
+        last + (installation.lastKnown?.scanIntervalMs('background-controller') ?? Infinity) - clock.monotonic();
+      if (ms > 0) await wakeUp.wait(this.signal, { clock, ms });
+      else {
+        last = clock.monotonic();
         for (const { runner } of this.#running.values()) runner.scan();
-        continue;
       }
-      const nap = childController(this.signal);
-      installation.changed.on(() => nap.abort(), nap.signal);
-      await sleep(cluster.clock, leftMs, nap.signal);
-      nap.abort();
     }
   }
 
@@ -237,7 +234,7 @@ export class LeaderTerm {
         await running?.done;
         if (await cleanup.run(() => this.#isWanted(progress.header))) this.stored.delete(id);
         this.#cleanups.delete(id);
-        // Its heir may have gone already.
+        // Its successor may have gone already.
         if (!isAborted(this.signal)) this.#cleanUpRemoved();
         this.#assignAll();
         this.changed();

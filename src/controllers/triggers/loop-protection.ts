@@ -9,16 +9,16 @@ const FREE_LINKS = 2;
 /** How often in a row the same write may be undone before the next waits. */
 const FREE_REVERTS = 10;
 const LONGEST_WAIT_MS = 300_000;
-/** This long without a round, beyond any wait, ends a fight. */
+/** This long with no write undone, beyond any wait, ends the backoff. */
 const RESET_MS = 30_000;
 
-const IN_A_LOOP = 'It fights with';
+const CONFLICTS = 'It conflicts with';
 
 export const loopProblem = (withWhom: string): Problem => ({
   code: 'INVALID_SPEC',
-  message: `${IN_A_LOOP} ${withWhom}.`,
+  message: `${CONFLICTS} ${withWhom}.`,
 });
-export const isLoopProblem = ({ message }: Problem): boolean => message.startsWith(IN_A_LOOP);
+export const isLoopProblem = ({ message }: Problem): boolean => message.startsWith(CONFLICTS);
 
 export const CHAIN_TOO_LONG = loopProblem(
   `another policy, or with itself, in a loop: kygraph's own writes set it off ${LONGEST_CHAIN} times in a row, so that chain was ended`,
@@ -50,7 +50,7 @@ export class DriftBackoff {
     return waitAfter(this.#reverts(uid));
   }
 
-  /** How long until the fight counts as over, if nothing more happens. */
+  /** How long until the backoff ends, if nothing more happens. */
   resetInMs(uid: string): number {
     return this.delayMs(uid) + RESET_MS + 1000;
   }

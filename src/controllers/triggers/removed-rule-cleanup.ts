@@ -8,6 +8,7 @@ import {
 } from '../../engine/policy/background-rule.js';
 import type { PolicyDefinition } from '../../engine/policy/policy.js';
 import { readPolicy } from '../../engine/policy/read-policy.js';
+import type { Reference } from '../../engine/trigger.js';
 import type { KubeReader, KubeWriter } from '../../kube/client/client.js';
 import { replay } from '../../kube/client/history.js';
 import { findLive, listObjects } from '../../kube/client/list.js';
@@ -18,11 +19,12 @@ import { identityOf } from '../../kube/object.js';
 import { attemptOn, type Problem } from '../../kube/problem.js';
 import { apiVersionOf, type ResourceType } from '../../kube/resource-type.js';
 import { isAborted } from '../../runtime/abort.js';
-import { backoffMs } from '../../runtime/backoff.js';
 import { sleep } from '../../runtime/clock.js';
 import { asRecords, asStrings, at, type JsonRecord } from '../../runtime/json.js';
+import { retry } from '../../runtime/retry.js';
+import { until } from '../../runtime/wake-up.js';
 import { describeFailure, trying } from '../update-request/failure.js';
-import { intoBatches, type TriggerReference, type Work } from './filing/request.js';
+import { intoBatches, type Work } from './filing/request.js';
 import { loopNameOf, policyOfRule } from './loop.js';
 import type { TermParts } from './parts.js';
 import { specDigest } from './progress/format.js';
@@ -31,6 +33,7 @@ import { splitTypeName, typeName, typeNamed } from './progress/type-name.js';
 
 const BACKOFF = { firstMs: 200, longestMs: 25_000 };
 const POLL_MS = 100;
+const SLOW_POLL_MS = 2000;
 /** How long requests that were filed earlier get to end. One that is stuck must not keep the output for ever. */
 const REQUEST_TIMEOUT_MS = 30_000;
 
@@ -44,7 +47,7 @@ async function isBeingUninstalled(reader: KubeReader, type: ResourceType, signal
   );
 }
 
-function triggerInLabels(output: JsonRecord): TriggerReference {
+function triggerInLabels(output: JsonRecord): Reference {
   const label = (name: string): string => generateLabel(output, `trigger-${name}`);
   const apiVersion = apiVersionOf({ group: label('group'), version: label('version') });
   return { apiVersion, kind: label('kind'), namespace: label('namespace'), name: label('name'), uid: label('uid') };
@@ -78,33 +81,27 @@ export class RemovedRuleCleanup {
 
   /** True once the progress is erased. False if the rule turns out to be wanted after all, or the term ends. */
   async run(isWanted: () => boolean): Promise<boolean> {
-    const { signal, parts, progress } = this;
+    const { signal, progress } = this;
+    const { cluster, policyCache, writeGate } = this.parts;
+    const { clock } = cluster;
     const loop = loopNameOf(progress.header);
-    const deadline = parts.cluster.clock.monotonic() + REQUEST_TIMEOUT_MS;
-    const graceEnd = parts.cluster.clock.monotonic() + this.ruleRemoval.graceMs;
+    const deadline = clock.monotonic() + REQUEST_TIMEOUT_MS;
     const { kind, namespace, name } = policyOfRule(progress.header);
-    while (
-      !isAborted(signal) &&
-      parts.cluster.clock.monotonic() < graceEnd &&
-      !parts.policyCache.named(kind.kind, namespace, name)
-    )
-      await sleep(parts.cluster.clock, POLL_MS, signal);
-    for (let failures = 0; !isAborted(signal) && !isWanted();) {
-      let waitMs = parts.writeGate.mayWrite(loop) ? POLL_MS : 1000;
-      try {
-        const waitsForRequests = parts.cluster.clock.monotonic() < deadline;
-        if (
-          parts.writeGate.mayWrite(loop) &&
-          (await parts.writeGate.write(loop, (_, { finisher }) => this.#try(finisher, waitsForRequests)))
-        )
-          return true;
-        if (!waitsForRequests) waitMs = BACKOFF.longestMs / 5;
-      } catch (error) {
-        if (!(error instanceof FencedError)) this.#report(describeFailure(error));
-        this.changed();
-        waitMs = backoffMs(BACKOFF, ++failures);
-      }
-      await sleep(parts.cluster.clock, waitMs, signal);
+    const isBack = (): boolean => policyCache.named(kind.kind, namespace, name) !== undefined;
+    const { graceMs } = this.ruleRemoval;
+    if (graceMs > 0) await until(isBack, policyCache.policies.changes, signal, { clock, ms: graceMs });
+    const attempt = async (): Promise<boolean> =>
+      !isWanted() &&
+      writeGate.mayWrite(loop) &&
+      writeGate.write(loop, (_, { finisher }) => this.#try(finisher, clock.monotonic() < deadline));
+    const onFailure = (error: unknown): void => {
+      if (!(error instanceof FencedError)) this.#report(describeFailure(error));
+      this.changed();
+    };
+    while (!isAborted(signal) && !isWanted()) {
+      if (await retry(attempt, { clock, backoff: BACKOFF, signal, onFailure })) return true;
+      const isSoon = writeGate.mayWrite(loop) && clock.monotonic() < deadline;
+      await sleep(clock, isSoon ? POLL_MS : SLOW_POLL_MS, signal);
     }
     return false;
   }

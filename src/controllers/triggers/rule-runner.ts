@@ -4,12 +4,11 @@ import { ruleKey } from '../../engine/policy/background-rule.js';
 import type { Health } from '../../kube/cache/cache-status.js';
 import type { KubeWriter } from '../../kube/client/client.js';
 import type { Catalog } from '../../kube/discovery/catalog.js';
-import { FencedError } from '../../kube/leader/fenced-writer.js';
 import type { Problem } from '../../kube/problem.js';
-import { childController, isAborted, untilAborted } from '../../runtime/abort.js';
-import { backoffMs } from '../../runtime/backoff.js';
-import { sleep } from '../../runtime/clock.js';
+import { onAbort } from '../../runtime/abort.js';
+import { KeyedQueue } from '../../runtime/keyed-queue.js';
 import { describeFailure } from '../update-request/failure.js';
+import { WriteLoop } from '../writing/write-loop.js';
 import { BatchProcessor } from './batch-processor.js';
 import { wouldMutate } from './decision/decide.js';
 import type { RuleRevision } from './decision/decision-input.js';
@@ -19,14 +18,13 @@ import { loopNameOf } from './loop.js';
 import type { TermParts } from './parts.js';
 import { specDigest } from './progress/format.js';
 import type { Progress } from './progress/progress.js';
-import { Agenda, type Rerun, type Task } from './task.js';
+import { mergeTasks, type Rerun, type Task, taskOf, type TaskQueue } from './task.js';
 import { TriggerProblems } from './trigger-problems.js';
 import { type RuleStart, TriggerEventHandler } from './watching/event-handler.js';
 import { RuleInputs } from './watching/rule-inputs.js';
 import { WebhookCoverage } from './watching/webhook-coverage.js';
 
 const MAX_TASKS = 500;
-const BACKOFF = { firstMs: 250, longestMs: 25_000 };
 /** The uid under which a request with no trigger is tracked. */
 const NO_TRIGGER = '';
 
@@ -38,14 +36,13 @@ const BACKLOGGED: Problem = {
 /** Runs one background rule for as long as this replica is the writer. */
 export class RuleRunner {
   readonly #key: string;
-  readonly #agenda: Agenda;
+  readonly #queue: TaskQueue;
   readonly #eventHandler: TriggerEventHandler;
   readonly #batches: BatchProcessor;
   readonly #triggerProblems: TriggerProblems;
   readonly #inputs: RuleInputs;
   readonly #coverage: WebhookCoverage;
-  #nap: AbortController | undefined;
-  #fault: Problem | undefined;
+  readonly #writeLoop: WriteLoop;
   #taken = 0;
   /** Where `since` moves to, once everything before it has been dealt with. */
   #nextSince: Moment | undefined;
@@ -59,19 +56,26 @@ export class RuleRunner {
     readonly progress: Progress,
     private ruleRevision: RuleRevision,
     start: RuleStart,
-    private readonly changed: () => void,
+    changed: () => void,
     private readonly signal: AbortSignal,
   ) {
     const { cluster, watches, filedRequests, writeGate } = parts;
     const { backgroundRule } = ruleRevision;
-    const wake = (): void => this.#nap?.abort();
-    const agenda = (this.#agenda = new Agenda(cluster.clock, wake, signal));
+    const { wake } = (this.#writeLoop = new WriteLoop({
+      clock: cluster.clock,
+      writeGate,
+      loop: loopNameOf(backgroundRule),
+      hasWork: () => this.#hasWork(),
+      work: this.#work,
+      changed,
+    }));
+    const queue = (this.#queue = new KeyedQueue(cluster.clock, mergeTasks, wake));
     const driftBackoff = new DriftBackoff(cluster.clock);
     const triggerProblems = (this.#triggerProblems = new TriggerProblems(cluster.log, {
       policy: backgroundRule.policyKey,
       rule: backgroundRule.rule,
     }));
-    const shared = { progress, agenda, driftBackoff };
+    const shared = { progress, queue, driftBackoff };
     const sources = {
       reader: cluster.reader,
       watches,
@@ -95,16 +99,17 @@ export class RuleRunner {
     );
     filedRequests.ended.on(this.#onEnding, signal);
     filedRequests.changed.on(wake, signal);
-    writeGate.changed.on(wake, signal);
+    onAbort(signal, () => queue.close());
   }
 
   get health(): Health {
     const { state, problem } = this.#eventHandler.watched.health;
-    const isHeldUp = this.parts.filedRequests.isBacklogged && this.#agenda.size > 0;
+    const { failure } = this.#writeLoop;
+    const fault = failure ? describeFailure(failure) : undefined;
+    const isHeldUp = this.parts.filedRequests.isBacklogged && this.#queue.size > 0;
     return {
       state,
-      problem:
-        problem ?? this.#fault ?? (isHeldUp ? BACKLOGGED : this.#triggerProblems.summary) ?? this.#inputs.problem,
+      problem: problem ?? fault ?? (isHeldUp ? BACKLOGGED : this.#triggerProblems.summary) ?? this.#inputs.problem,
     };
   }
 
@@ -115,7 +120,7 @@ export class RuleRunner {
 
   /** Triggers that wait to be looked at. */
   get depth(): number {
-    return this.#agenda.size + this.#taken;
+    return this.#queue.size + this.#taken;
   }
 
   /** Follows the policy and the catalog. */
@@ -135,7 +140,7 @@ export class RuleRunner {
       this.#retryFailed();
       this.#eventHandler.rescan(revision.edited, true);
     }
-    this.#nap?.abort();
+    this.#writeLoop.wake();
   }
 
   requeue(): void {
@@ -153,11 +158,11 @@ export class RuleRunner {
 
   /** What it has yet to look at. Call once it has stopped running. */
   handOver(): [string, Task][] {
-    return this.#agenda.drain();
+    return this.#queue.drain();
   }
 
   takeOver(tasks: readonly (readonly [string, Task])[]): void {
-    for (const [uid, task] of tasks) this.#agenda.putBack(uid, task);
+    for (const [uid, task] of tasks) this.#queue.putBack(uid, task);
   }
 
   #rerunAll(rerun: Rerun): void {
@@ -167,32 +172,11 @@ export class RuleRunner {
 
   #sweepAgain(): void {
     this.#repeat = String(this.parts.cluster.clock.now());
-    this.#nap?.abort();
+    this.#writeLoop.wake();
   }
 
-  async run(): Promise<void> {
-    const { signal, parts } = this;
-    const { clock } = parts.cluster;
-    const loop = loopNameOf(this.ruleRevision.backgroundRule);
-    for (let failures = 0; !isAborted(signal);) {
-      const nap = (this.#nap = childController(signal));
-      try {
-        if (parts.writeGate.mayWrite(loop) && this.#hasWork()) {
-          // Kyverno would never release a request that was left held, so a round goes on though Kyverno comes back.
-          await parts.writeGate.write(loop, (_, { finisher }) => this.#work(finisher));
-          this.#fault = undefined;
-          failures = 0;
-          nap.abort();
-        }
-      } catch (error) {
-        if (!(error instanceof FencedError) && !isAborted(signal)) this.#fault = describeFailure(error);
-        this.changed();
-        await sleep(clock, backoffMs(BACKOFF, ++failures), signal);
-        nap.abort();
-      }
-      this.changed();
-      await untilAborted(nap.signal);
-    }
+  run(): Promise<void> {
+    return this.#writeLoop.run(this.signal);
   }
 
   /** How many tasks may be taken now. */
@@ -219,7 +203,7 @@ export class RuleRunner {
   #hasWork(): boolean {
     if (
       this.#nextSince &&
-      this.#agenda.size === 0 &&
+      this.#queue.size === 0 &&
       this.#eventHandler.isComplete &&
       this.#triggerProblems.uids.length === 0
     ) {
@@ -227,7 +211,7 @@ export class RuleRunner {
       this.#nextSince = undefined;
     }
     return (
-      (this.#agenda.hasReady && this.#room() > 0) ||
+      (this.#queue.hasReady && this.#room() > 0) ||
       this.#isSweepDue() ||
       !this.progress.isSaved ||
       this.parts.filedRequests.hasHeld(this.#key)
@@ -236,11 +220,11 @@ export class RuleRunner {
 
   readonly #work = async (writer: KubeWriter): Promise<void> => {
     const { filedRequests } = this.parts;
-    // What an earlier round left half done comes first, in case the rest fails again. So does a new rule's progress: after
+    // What an earlier step left half done comes first, in case the rest fails again. So does a new rule's progress: after
     // a crash, nothing would release the held request of a rule that is gone and left none.
     if (filedRequests.hasHeld(this.#key) || !this.progress.isStored) await this.#commit(writer);
     if (this.#isSweepDue()) await this.#sweep(writer);
-    const tasks = this.#agenda.take(this.#room(), (uid) => filedRequests.isBusy(this.#key, uid));
+    const tasks = this.#queue.take(this.#room(), (uid) => filedRequests.isBusy(this.#key, uid));
     this.#taken = tasks.length;
     try {
       await this.#batches.run(writer, this.ruleRevision, tasks);
@@ -286,9 +270,9 @@ export class RuleRunner {
       if (failure !== undefined) this.#triggerProblems.set(uid, { code: 'UNKNOWN', message });
       else if (uid === NO_TRIGGER) this.#triggerProblems.set(uid, undefined);
       if (failure !== undefined && entry) this.progress.set(uid, { ...entry, failed: true });
-      this.#agenda.unblock(uid);
+      this.#queue.unblock(uid);
     }
-    this.#nap?.abort();
+    this.#writeLoop.wake();
   };
 
   #retryFailed(): void {
@@ -297,7 +281,7 @@ export class RuleRunner {
     for (const uid of this.#triggerProblems.uids) {
       const found = this.#eventHandler.watched.trigger(uid);
       this.#triggerProblems.set(uid, undefined);
-      this.#agenda.add(uid, { events: found ? [{ ...found, operation: 'FOUND', since, isLive: false }] : [] });
+      this.#queue.add(uid, taskOf({ events: found ? [{ ...found, operation: 'FOUND', since, isLive: false }] : [] }));
     }
   }
 }

@@ -15,7 +15,7 @@ export class TriggerProblems {
     return [...this.#problems.keys()];
   }
 
-  /** A fight or else the oldest, with a count of the rest. */
+  /** A conflict or else the oldest, with a count of the rest. */
   get summary(): Problem | undefined {
     const [first] = this.loopProblem ? [this.loopProblem] : this.#problems.values();
     const more = this.#problems.size - 1;

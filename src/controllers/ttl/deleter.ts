@@ -1,8 +1,7 @@
 import type { Change } from '../../kube/cache/store.js';
 import type { KubeWriter } from '../../kube/client/client.js';
-import { recordEvent } from '../../kube/client/events.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { hasStatus, isAdmissionDenial, isNamespaceTerminating } from '../../kube/errors.js';
+import { hasStatus, isAdmissionDenial } from '../../kube/errors.js';
 import { FencedError } from '../../kube/leader/fenced-writer.js';
 import { attemptOn, type Problem, problemOf, sameProblem } from '../../kube/problem.js';
 import { pathOf, resourceName } from '../../kube/resource-type.js';
@@ -11,6 +10,7 @@ import { coalesce, Emitter } from '../../runtime/emitter.js';
 import { Pacer } from '../../runtime/pacer.js';
 import { WorkQueue } from '../../runtime/work-queue.js';
 import type { Supervisor } from '../manager/supervisor.js';
+import { EventRecorder } from '../writing/event-recorder.js';
 import type { LoopName, WriteGate } from '../writing/write-gate.js';
 import type { TtlController } from './controller.js';
 import type { Expiry } from './expiry.js';
@@ -22,8 +22,6 @@ const WORKERS = 16;
 const BACKOFF = { firstMs: 500, longestMs: 25_000 };
 /** After a refusal that RBAC explains, the type is not tried again in that namespace for this long. */
 const REFUSAL_MS = 10_000;
-const EVENT_ATTEMPTS = 5;
-const MAX_EVENTS_UNDER_WAY = 200;
 
 const loopOf = ({ type }: Expiry): LoopName => ({ id: ttlLoopId(type), controller: 'TTL' });
 
@@ -42,7 +40,7 @@ export class Deleter {
   readonly attempted = new Emitter<{ readonly expiry: Expiry; readonly succeeded: boolean }>();
   /** By loop ID. */
   readonly #queues = new Map<string, WorkQueue>();
-  #eventsUnderWay = 0;
+  readonly #events: EventRecorder;
   readonly #pacer: Pacer;
   /** These three are by key, and last until the object leaves the registry or stops being overdue. */
   readonly #problems = new Map<string, Problem>();
@@ -60,10 +58,11 @@ export class Deleter {
     private readonly supervisor: Supervisor,
     private readonly ttl: TtlController,
     private readonly writeGate: WriteGate,
-    private readonly options: { readonly deleteRate: number; readonly replica: string },
+    options: { readonly deleteRate: number; readonly replica: string },
     private readonly lifetime: AbortSignal,
   ) {
     this.#pacer = new Pacer(cluster.clock, options.deleteRate);
+    this.#events = new EventRecorder(cluster, writeGate, { controller: 'kygraph.dev/ttl', instance: options.replica });
     ttl.registry.changes.on(this.#onChange, lifetime);
     const unpark = coalesce(this.#unpark);
     writeGate.changed.on(unpark, lifetime);
@@ -86,7 +85,6 @@ export class Deleter {
       queue = new WorkQueue({
         clock: this.cluster.clock,
         workers: WORKERS,
-        maxAttempts: Infinity,
         backoff: BACKOFF,
         handle: this.#handle,
       });
@@ -197,51 +195,15 @@ export class Deleter {
     if (this.ttl.registry.get(key)?.state === 'OVERDUE') this.#deleted.add(key);
     this.#problems.delete(key);
     this.attempted.emit({ expiry, succeeded: true });
-    const fields = { ...fieldsOf(expiry), ...remarks };
-    this.cluster.log.info(fields, 'deleted an expired object');
-    if (this.#eventsUnderWay >= MAX_EVENTS_UNDER_WAY)
-      return this.cluster.log.warn(fields, 'No Event is recorded: too many are unanswered.');
-    this.#eventsUnderWay++;
-    void this.writeGate
-      .write(loopOf(expiry), (_, { recorder }) => this.#record(expiry, recorder))
-      .finally(() => this.#eventsUnderWay--);
-  }
-
-  /** It holds up no deletion, and never throws. */
-  async #record(expiry: Expiry, recorder: KubeWriter): Promise<void> {
-    const { type, namespace, name, ttl, expiresAt } = expiry;
-    const { clock, log } = this.cluster;
-    const note = `Deleted because its TTL label, ${ttl}, ran out at ${expiresAt ?? ''}.`;
-    const event = {
+    this.cluster.log.info({ ...fieldsOf(expiry), ...remarks }, 'deleted an expired object');
+    this.#events.record(loopOf(expiry), {
       regarding: expiry,
       occurrence: 'expired',
       type: 'Normal',
       reason: 'TTLExpired',
       action: 'Delete',
-      note,
-    } as const;
-    for (let attempt = 1; ; attempt++) {
-      try {
-        await recordEvent(recorder, {
-          ...event,
-          controller: 'kygraph.dev/ttl',
-          instance: this.options.replica,
-          time: clock.now(),
-        });
-        return;
-      } catch (error) {
-        if (isNamespaceTerminating(error))
-          return log.info(fieldsOf(expiry), 'No Event is recorded: the namespace is being deleted.');
-        if (attempt >= EVENT_ATTEMPTS || hasStatus(error, 403, 404)) {
-          log.warn(
-            { resource: resourceName(type), namespace, name },
-            problemOf(error, { verb: 'create', target: 'events.events.k8s.io' }).message,
-          );
-          return;
-        }
-        await sleep(clock, BACKOFF.firstMs);
-      }
-    }
+      note: `Deleted because its TTL label, ${expiry.ttl}, ran out at ${expiry.expiresAt ?? ''}.`,
+    });
   }
 
   /** Puts the failure on the object, and gives it back to be thrown. */

@@ -4,7 +4,7 @@ import { type SortedReader, SortedSet } from '../../kube/cache/sorted-set.js';
 import { type Change, Store, type StoreReader } from '../../kube/cache/store.js';
 import { qualifiedName } from '../../kube/object.js';
 import { coalesce, Emitter } from '../../runtime/emitter.js';
-import { asRecord, type JsonRecord } from '../../runtime/json.js';
+import type { JsonRecord } from '../../runtime/json.js';
 import type { ControllerContext } from '../manager/context.js';
 import { Controller } from '../manager/loop.js';
 import type { CachedPolicy } from '../policy-cache/cached-policy.js';
@@ -45,7 +45,7 @@ export class UpdateRequestController extends Controller {
     private readonly context: ControllerContext,
     private readonly policyCache: PolicyCacheController,
     /** Only a replica that may have to process requests keeps them whole. */
-    private readonly keepsObjects: boolean,
+    private readonly keepsDetails: boolean,
   ) {
     super('UPDATE_REQUEST');
     const { cluster, lifetime } = context;
@@ -54,7 +54,7 @@ export class UpdateRequestController extends Controller {
     this.sizes = new BacklogHistory(cluster.clock);
     this.loops = new LoopDetector(cluster.clock);
     this.duplicates = new Duplicates(cluster.clock);
-    if (keepsObjects) this.#live.changes.on(this.duplicates.see, lifetime);
+    if (keepsDetails) this.#live.changes.on(this.duplicates.see, lifetime);
     this.#live.changes.on(this.#record, lifetime);
     this.#live.changes.on(this.#measure, lifetime);
     this.status.changed.on(this.#measure, lifetime);
@@ -138,14 +138,7 @@ export class UpdateRequestController extends Controller {
   }
 
   run(signal: AbortSignal): Promise<void> {
-    const decode = (object: JsonRecord): UpdateRequest => {
-      const request = readUpdateRequest(object);
-      if (!this.keepsObjects) return request;
-      return {
-        ...request,
-        object: { ...object, metadata: { ...asRecord(object.metadata), managedFields: undefined } },
-      };
-    };
+    const decode = (object: JsonRecord): UpdateRequest => readUpdateRequest(object, this.keepsDetails);
     const { cluster, installation } = this.context;
     const options = {
       resource: UPDATE_REQUESTS,
@@ -185,7 +178,7 @@ export class UpdateRequestController extends Controller {
       this.#requests.put(value.uid, {
         ...value,
         heldBy: [],
-        object: undefined,
+        details: undefined,
         deletedAt: this.context.cluster.clock.now(),
       });
       this.#history.add(value.uid);

@@ -2,12 +2,10 @@ import { LRUCache } from 'lru-cache';
 import { eventId, eventOfAdmission } from '../../engine/match/admission-event.js';
 import { generateLabel } from '../../engine/plan/ownership.js';
 import type { Write } from '../../engine/plan/plan.js';
-import { requestAnnotationsOf } from '../../engine/plan/request-annotations.js';
 import { ruleKey } from '../../engine/policy/background-rule.js';
-import { admissionRequestOf } from '../../engine/trigger.js';
 import type { Change } from '../../kube/cache/store.js';
 import type { Clock } from '../../runtime/clock.js';
-import { asRecord, hasFields } from '../../runtime/json.js';
+import { hasFields } from '../../runtime/json.js';
 import { rulesNamedBy } from './own-writes.js';
 import type { UpdateRequest } from './update-request.js';
 
@@ -58,11 +56,10 @@ export class Duplicates {
   };
 
   #judge(request: UpdateRequest): boolean {
-    const { object = {}, type, triggers, asksToDelete } = request;
-    const requestAnnotations = requestAnnotationsOf(object);
-    const admission = admissionRequestOf(asRecord(object.spec));
+    const { details, type, triggers, asksToDelete } = request;
+    const { annotations, admission = {} } = details ?? {};
     const backgroundRules = rulesNamedBy(request);
-    if (!requestAnnotations && !hasFields(admission)) {
+    if (!annotations && !hasFields(admission)) {
       const [backgroundRule] = backgroundRules;
       const [trigger] = triggers;
       // Such a request names its trigger from the output's labels, which hold no name.
@@ -72,10 +69,10 @@ export class Duplicates {
         this.#takeEcho(`${backgroundRule ? ruleKey(backgroundRule) : ''} ${trigger?.resource.uid ?? ''}`)
       );
     }
-    const filer = requestAnnotations ? 'kygraph' : 'webhook';
+    const filer = annotations ? 'kygraph' : 'webhook';
     const event = eventOfAdmission(admission);
-    const ids = requestAnnotations
-      ? [requestAnnotations.event].filter(Boolean)
+    const ids = annotations
+      ? [annotations.event].filter(Boolean)
       : backgroundRules.flatMap((backgroundRule) => (event ? [eventId(backgroundRule, event)] : []));
     for (const id of ids) if (!this.#filers.has(id)) this.#filers.set(id, filer);
     // Generating twice gives the same output, and the webhook's request may cover more rules than the other.

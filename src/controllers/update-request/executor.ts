@@ -1,12 +1,11 @@
 import type { GeneratedReference, Plan, Write } from '../../engine/plan/plan.js';
-import { OWN_REQUEST_PREFIX, requestAnnotationsOf } from '../../engine/plan/request-annotations.js';
+import { OWN_REQUEST_PREFIX } from '../../engine/plan/request-annotations.js';
+import type { RequestDetails } from '../../engine/plan/request.js';
 import { readBackgroundRules, ruleKey, type RuleRef } from '../../engine/policy/background-rule.js';
-import { admissionRequestOf } from '../../engine/trigger.js';
-import { withValueAt } from '../../engine/values/record.js';
 import type { KubeWriter } from '../../kube/client/client.js';
 import { identityOf } from '../../kube/object.js';
 import { resourceName } from '../../kube/resource-type.js';
-import { asRecord, asRecords, at, type JsonRecord } from '../../runtime/json.js';
+import type { JsonRecord } from '../../runtime/json.js';
 import { KeyedLock } from '../../runtime/keyed-lock.js';
 import type { KyvernoPresence } from '../installation/presence.js';
 import type { ControllerContext } from '../manager/context.js';
@@ -51,9 +50,8 @@ export interface Outcome {
 const MAX_PLANS = 8;
 const NOTHING: Outcome = { generated: [], failures: [] };
 
-function synchronises({ spec }: JsonRecord): boolean {
-  return [asRecord(spec), ...asRecords(at(spec, 'ruleContext'))].some((part) => part.synchronize === true);
-}
+const synchronises = ({ top, ruleContext }: RequestDetails): boolean =>
+  [top, ...ruleContext].some((part) => part.synchronize);
 
 /** Plans a request and makes its writes. */
 export class RequestExecutor {
@@ -65,40 +63,40 @@ export class RequestExecutor {
     private readonly controller: UpdateRequestController,
     private readonly parts: ExecutorParts,
   ) {
-    const rehearse = (request: JsonRecord, wasApplied: ReadAccess['wasApplied']): Promise<Plan> =>
+    const rehearse = (request: RequestDetails, wasApplied: ReadAccess['wasApplied']): Promise<Plan> =>
       parts.planner.plan(request, { reader: parts.account.reader, mayCallServices: false, wasApplied });
     this.#interrupted = new InterruptedWrites(cluster, controller, parts.kyverno, rehearse, lifetime);
   }
 
-  async execute(request: UpdateRequest, whole: JsonRecord, attempt: Attempt): Promise<Outcome> {
-    const object = this.controller.duplicates.has(request) ? undefined : await this.#lessSkippedRules(request, whole);
-    if (!object) return NOTHING;
+  async execute(request: UpdateRequest, whole: RequestDetails, attempt: Attempt): Promise<Outcome> {
+    const details = this.controller.duplicates.has(request) ? undefined : await this.#lessSkippedRules(request, whole);
+    if (!details) return NOTHING;
     const { planner, account, knownTriggers } = this.parts;
-    const requestAnnotations = requestAnnotationsOf(object);
+    const { annotations } = details;
     const wasInterrupted = this.#interrupted.checkFor(request, attempt.isInherited);
-    const reach: ReadAccess = {
+    const access: ReadAccess = {
       ...{ reader: account.reader, mayCallServices: true, signal: attempt.signal, isUnfinished: this.#isUnfinished },
       wasApplied: async (target, isResult) =>
         attempt.mutated.has(identityOf(target.object).uid) || ((await wasInterrupted?.(target, isResult)) ?? false),
     };
     const sender = this.#senderFor(
-      { backgroundRules: rulesNamedBy(request).map(ruleKey), depth: requestAnnotations?.depth ?? 0 },
+      { backgroundRules: rulesNamedBy(request).map(ruleKey), depth: annotations?.depth ?? 0 },
       attempt,
     );
     // A failed create is a costly way to find that output exists, so this is only for a first attempt.
     const isFresh =
       request.type.endsWith('GENERATE') &&
       request.retryCount === 0 &&
-      (requestAnnotations?.outputIsNew ?? (request.triggers.length === 1 && !synchronises(object)));
+      (annotations?.outputIsNew ?? (request.triggers.length === 1 && !synchronises(details)));
     let { writer } = attempt;
     let release: (() => void) | undefined;
     try {
       for (let plans = 1; plans <= MAX_PLANS; plans++) {
         const presumesOutputIsNew = isFresh && plans === 1;
-        const known = requestAnnotations && plans === 1 ? knownTriggers(request) : undefined;
-        const plan = await planner.plan(object, { ...reach, presumesOutputIsNew, known });
-        const trouble = plan.failures.find(isTransient);
-        if (trouble instanceof Error) throw trouble;
+        const known = annotations && plans === 1 ? knownTriggers(request) : undefined;
+        const plan = await planner.plan(details, { ...access, presumesOutputIsNew, known });
+        const transient = plan.failures.find(isTransient);
+        if (transient instanceof Error) throw transient;
         if (plan.writes.some(({ action, ...write }) => action === 'update' && 'isOnce' in write))
           writer = await attempt.claim();
         // Requests for one target take turns, where they would otherwise keep spoiling each other's plans.
@@ -145,11 +143,9 @@ export class RequestExecutor {
    * The webhook heeds `skipBackgroundRequests` only for Kyverno's own account, so for a write under kygraph's name it is
    * done here. Undefined if no rule is left.
    */
-  async #lessSkippedRules(request: UpdateRequest, object: JsonRecord): Promise<JsonRecord | undefined> {
-    const spec = asRecord(object.spec);
+  async #lessSkippedRules(request: UpdateRequest, details: RequestDetails): Promise<RequestDetails | undefined> {
     const policy = this.controller.policyOf(request)?.definition;
-    if (!policy || requestAnnotationsOf(object) || !(await this.parts.account.isOwnWrite(admissionRequestOf(spec))))
-      return object;
+    if (!policy || details.annotations || !(await this.parts.account.isOwnWrite(details.admission))) return details;
     const heeding = readBackgroundRules(policy).filter(({ skipsOwnWrites }) => !skipsOwnWrites);
     const heeds = (backgroundRule: RuleRef): boolean =>
       heeding.some((other) => ruleKey(other) === ruleKey(backgroundRule));
@@ -157,9 +153,7 @@ export class RequestExecutor {
       .filter(heeds)
       .map(({ rule }) => rule);
     if (rules.length === 0) return undefined;
-    const entries = asRecords(spec.ruleContext).filter(
-      ({ rule }) => request.type !== 'GENERATE' || rules.includes(String(rule)),
-    );
-    return withValueAt(object, ['spec', 'ruleContext'], entries);
+    if (request.type !== 'GENERATE') return details;
+    return { ...details, ruleContext: details.ruleContext.filter(({ rule }) => rules.includes(rule)) };
   }
 }

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { readRequest, type RequestDetails } from '../../engine/plan/request.js';
 import { authorshipOf } from '../../engine/policy/authorship.js';
 import type { EngineReader } from '../../engine/reader.js';
 import { objectAsOf, replay } from '../../kube/client/history.js';
@@ -27,7 +28,7 @@ interface History {
   /** By the object's uid, oldest first. */
   readonly writes: ReadonlyMap<string, readonly PastWrite[]>;
   /** Mutation requests as they were when they completed, oldest first. */
-  readonly completed: readonly JsonRecord[];
+  readonly completed: readonly RequestDetails[];
   /** By the object's uid: the completed requests have taken their writes. */
   readonly settled: Map<string, Promise<void>>;
 }
@@ -37,7 +38,7 @@ const LAST_WORK_MS = 15_000;
 const REPLAY_SECONDS = 2;
 const KEPT_MS = 120_000;
 
-const versionOf = (object: unknown): string => resourceVersionOf(object) ?? '';
+const versionOf = ({ details }: UpdateRequest): string => details?.version ?? '';
 
 const isBackgroundWork = (object: JsonRecord): boolean =>
   asRecords(at(object, 'metadata', 'managedFields')).some(
@@ -62,7 +63,7 @@ export class InterruptedWrites {
     private readonly requests: UpdateRequestController,
     private readonly kyverno: KyvernoPresence,
     /** Plans a request, for nothing but the questions that it puts to `wasApplied`. */
-    private readonly rehearse: (request: JsonRecord, wasApplied: WasApplied) => Promise<unknown>,
+    private readonly rehearse: (request: RequestDetails, wasApplied: WasApplied) => Promise<unknown>,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -70,7 +71,7 @@ export class InterruptedWrites {
   checkFor(request: UpdateRequest, isInherited: boolean): WasApplied | undefined {
     const wasKyvernos = this.#wasKyvernos(request);
     if (!wasKyvernos && !isInherited) return undefined;
-    const since = versionOf(request.object);
+    const since = versionOf(request);
     return async ({ type, subresource, object }, isResult) => {
       if (!wasKyvernos && !subresource) return false;
       const { uid } = identityOf(object);
@@ -87,9 +88,9 @@ export class InterruptedWrites {
     };
   }
 
-  #wasKyvernos({ createdAt, object }: UpdateRequest): boolean {
+  #wasKyvernos({ createdAt, details }: UpdateRequest): boolean {
     const lastActive = this.kyverno.lastActive('UPDATE_REQUEST');
-    return object !== undefined && lastActive > 0 && createdAt <= lastActive + LAST_WORK_MS;
+    return details !== undefined && lastActive > 0 && createdAt <= lastActive + LAST_WORK_MS;
   }
 
   async #fitting(writes: readonly PastWrite[], isResult: IsResult): Promise<PastWrite[]> {
@@ -105,9 +106,9 @@ export class InterruptedWrites {
   async #settle({ writes, completed }: History, uid: string): Promise<void> {
     for (const request of completed) {
       await this.rehearse(request, async ({ object }, isResult) => {
-        const earlier = (writes.get(uid) ?? []).filter(({ version }) => isLaterVersion(versionOf(request), version));
+        const earlier = (writes.get(uid) ?? []).filter(({ version }) => isLaterVersion(request.version, version));
         const own = identityOf(object).uid === uid ? (await this.#fitting(earlier, isResult)).at(-1) : undefined;
-        if (own) own.request = identityOf(request).uid;
+        if (own) own.request = request.uid;
         return true;
       }).catch(() => undefined);
     }
@@ -121,7 +122,7 @@ export class InterruptedWrites {
       let oldest = since;
       for (const request of this.requests.ordered.after()) {
         const isInDoubt = request.state === 'PENDING' && (request.isClaimed || this.#wasKyvernos(request));
-        if (isInDoubt && isLaterVersion(oldest, versionOf(request.object))) oldest = versionOf(request.object);
+        if (isInDoubt && isLaterVersion(oldest, versionOf(request))) oldest = versionOf(request);
       }
       return (
         (await this.#read(type, oldest)) ??
@@ -137,12 +138,12 @@ export class InterruptedWrites {
     const { reader, discovery } = this.cluster;
     const { signal } = this;
     const writes = new Map<string, PastWrite[]>();
-    const completed = new Map<string, JsonRecord>();
+    const completed = new Map<string, RequestDetails>();
     const latest = new Map<string, JsonRecord>();
     const seeObject = (after: JsonRecord): void => {
       if (!isBackgroundWork(after)) return void latest.delete(identityOf(after).uid);
       const identity = identityOf(after);
-      const version = versionOf(after);
+      const version = resourceVersionOf(after) ?? '';
       let previous = latest.has(identity.uid)
         ? Promise.resolve<JsonRecord | null | undefined>(latest.get(identity.uid))
         : undefined;
@@ -153,7 +154,8 @@ export class InterruptedWrites {
     };
     const seeRequest = (object: JsonRecord): void => {
       const { uid, type: requestType, state } = readUpdateRequest(object);
-      if (requestType.endsWith('MUTATE') && state === 'COMPLETED' && !completed.has(uid)) completed.set(uid, object);
+      if (requestType.endsWith('MUTATE') && state === 'COMPLETED' && !completed.has(uid))
+        completed.set(uid, readRequest(object));
     };
     const requestType = discovery.catalog?.find(UPDATE_REQUESTS);
     const known = await Promise.all([

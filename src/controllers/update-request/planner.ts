@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { planRequest } from '../../engine/plan/plan-request.js';
 import { type Plan, PolicyError, UnsupportedError } from '../../engine/plan/plan.js';
+import type { RequestDetails } from '../../engine/plan/request.js';
 import { policyKindNamed, policyObject } from '../../engine/policy/policy.js';
 import type { EngineReader } from '../../engine/reader.js';
 import type { KubeReader } from '../../kube/client/client.js';
@@ -19,7 +20,7 @@ import { NotCurrentError } from '../manager/not-current.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import { trying } from './failure.js';
 import { PolicyRoleReader } from './policy-role.js';
-import { policyNamedBy, readUpdateRequest, type UpdateRequest } from './update-request.js';
+import { policyNamedBy, typeOf, type UpdateRequest } from './update-request.js';
 
 /** Whose rights a plan is made with. */
 export interface ReadAccess extends Pick<EngineReader, 'wasApplied' | 'isUnfinished'> {
@@ -61,25 +62,25 @@ export class Planner {
   }
 
   /** Throws `UnsupportedError` if the request is to be left alone. */
-  async plan(request: JsonRecord, reach: ReadAccess): Promise<Plan> {
-    const reader = await this.readerFor(reach);
-    return planRequest(request, await this.#policyOf(request, reader.catalog, reach.signal), reader);
+  async plan(request: RequestDetails, access: ReadAccess): Promise<Plan> {
+    const reader = await this.readerFor(access);
+    return planRequest(request, await this.#policyOf(request, reader.catalog, access.signal), reader);
   }
 
-  async readerFor(reach: ReadAccess): Promise<EngineReader> {
+  async readerFor(access: ReadAccess): Promise<EngineReader> {
     const { catalog } = this.context.cluster.discovery;
     if (!catalog) throw new NotCurrentError({ code: 'UNREACHABLE', message: 'Discovery has not finished.' });
-    const reader = await this.reader(catalog, reach);
+    const reader = await this.reader(catalog, access);
     // Work that reads no filter must wait all the same: the request may be from another namespace than Kyverno's.
     reader.config();
     return { ...reader, policyRole: () => this.policyRole.current() };
   }
 
   /** What a plan would read through, for questions about policies that are no request. */
-  async reader(catalog: Catalog, reach: ReadAccess): Promise<EngineReader> {
+  async reader(catalog: Catalog, access: ReadAccess): Promise<EngineReader> {
     await this.context.installation.untilLoaded(this.context.lifetime);
     await this.exceptions.load();
-    return this.#readerFor(catalog, reach);
+    return this.#readerFor(catalog, access);
   }
 
   /** By a live read, for a decision that must not rest on a cache that may lag. */
@@ -93,11 +94,11 @@ export class Planner {
 
   /** A policy that is gone means deleting, so its absence is never taken from the cache. */
   async #policyOf(
-    request: JsonRecord,
+    request: RequestDetails,
     catalog: Catalog,
     signal: AbortSignal | undefined,
   ): Promise<JsonRecord | undefined> {
-    const named = policyNamedBy(readUpdateRequest(request));
+    const named = policyNamedBy({ type: typeOf(request), policyKey: request.policyKey });
     const kind = policyKindNamed(named?.kind);
     if (!named || !kind) return undefined;
     const cached =
@@ -113,8 +114,8 @@ export class Planner {
     );
   }
 
-  #readerFor(catalog: Catalog, reach: ReadAccess): EngineReader {
-    const { reader, signal, presumesOutputIsNew, known, wasApplied, isUnfinished } = reach;
+  #readerFor(catalog: Catalog, access: ReadAccess): EngineReader {
+    const { reader, signal, presumesOutputIsNew, known, wasApplied, isUnfinished } = access;
     return {
       catalog,
       presumesOutputIsNew,
@@ -130,9 +131,9 @@ export class Planner {
           throw error;
         }),
       list: (type, selection = {}) =>
-        trying(attemptOn('list', type, selection.namespace), listWithin(reach, type, selection)),
-      call: (apiCall) => this.#call(apiCall, reach),
-      globalContext: (name, projection) => this.#readEntry(name, projection, reach),
+        trying(attemptOn('list', type, selection.namespace), listWithin(access, type, selection)),
+      call: (apiCall) => this.#call(apiCall, access),
+      globalContext: (name, projection) => this.#readEntry(name, projection, access),
       openApi: (type) => this.#openApi.forceFetch(`/openapi/v3/${type.group ? 'apis' : 'api'}/${apiVersionOf(type)}`),
       exceptions: (component = 'background-controller') =>
         Promise.resolve(component).then((which) => this.exceptions.heededBy(which)),

@@ -4,9 +4,9 @@ import { follow } from '../../kube/cache/follow.js';
 import { Store } from '../../kube/cache/store.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { identityOf, labelsOf } from '../../kube/object.js';
-import { childController, untilAborted } from '../../runtime/abort.js';
 import { Emitter } from '../../runtime/emitter.js';
 import { isSameData, type JsonRecord } from '../../runtime/json.js';
+import { until } from '../../runtime/wake-up.js';
 import { NotCurrentError } from '../manager/not-current.js';
 
 const CLUSTER_ROLES = { group: 'rbac.authorization.k8s.io', resource: 'clusterroles' };
@@ -52,14 +52,12 @@ export class PolicyRoleReader {
 
   async #load(): Promise<void> {
     const writer = this.#clusterRoles;
-    const loading = childController(this.lifetime);
-    writer.status.changed.on(() => loading.abort(), loading.signal);
     const decode = (object: JsonRecord): JsonRecord => ({
       metadata: { name: identityOf(object).name, labels: labelsOf(object) },
       aggregationRule: object.aggregationRule,
       rules: object.rules,
     });
     void follow(this.cluster, { resource: CLUSTER_ROLES, decode, writer, whenMissing: 'failed' }, this.lifetime);
-    await untilAborted(loading.signal);
+    await until(() => writer.status.current.state !== 'LOADING', writer.status.changed, this.lifetime);
   }
 }

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { type GeneratedReference, UnsupportedError } from '../../engine/plan/plan.js';
 import { OWN_REQUEST_PREFIX } from '../../engine/plan/request-annotations.js';
+import type { RequestDetails } from '../../engine/plan/request.js';
 import { escapeLine } from '../../formats/escape.js';
 import type { Change } from '../../kube/cache/store.js';
 import type { KubeWriter } from '../../kube/client/client.js';
@@ -66,7 +67,6 @@ export class RequestProcessor {
     this.#queue = new WorkQueue({
       clock: cluster.clock,
       workers,
-      maxAttempts: Infinity,
       backoff: BACKOFF,
       handle: this.#handle,
     });
@@ -128,16 +128,16 @@ export class RequestProcessor {
     const { controller } = this;
     const { writeGate } = this.parts;
     const request = controller.requests.get(uid);
-    if (!request?.object) return;
+    if (!request?.details) return;
     if (!writeGate.mayWrite(controller)) {
       this.#writing = false;
       if (!this.#isLeftOver(request) || !writeGate.mayFinish(controller)) return;
     } else if (!needsWork(request)) return;
-    if (this.#superseded.get(uid)?.has(resourceVersionOf(request.object))) return;
-    const { object } = request;
+    const { details } = request;
+    if (this.#superseded.get(uid)?.has(details.version)) return;
     try {
       await writeGate.write(controller, (writer, { finisher }) =>
-        this.#process(request, object, { writer, finisher }, signal),
+        this.#process(request, details, { writer, finisher }, signal),
       );
       this.#setProblem(request, undefined);
     } catch (error) {
@@ -160,13 +160,13 @@ export class RequestProcessor {
 
   async #process(
     request: UpdateRequest,
-    object: JsonRecord,
+    details: RequestDetails,
     writers: { readonly writer: KubeWriter; readonly finisher: KubeWriter },
     signal: AbortSignal,
   ): Promise<void> {
     const { uid, namespace, name, policyKey, state } = request;
     const { log, discovery } = this.context.cluster;
-    let version = resourceVersionOf(object);
+    let version: string | undefined = details.version;
     let { isClaimed } = request;
     let writer = isClaimed || state === 'UNSET' ? writers.finisher : writers.writer;
     const supersede = (): void => {
@@ -205,7 +205,7 @@ export class RequestProcessor {
       this.#claimed.set(uid, mutated);
       return (writer = writers.finisher);
     };
-    const { generated, failures } = await this.#executor.execute(request, object, {
+    const { generated, failures } = await this.#executor.execute(request, details, {
       writer,
       claim,
       isInherited,

@@ -1,17 +1,8 @@
-import { admissionRequestOf, admittedObject, referenceTo } from '../../engine/trigger.js';
+import { readRequest, type RequestDetails, splitPolicyKey } from '../../engine/plan/request.js';
+import { admittedObject, referenceTo } from '../../engine/trigger.js';
 import { compareText } from '../../kube/cache/sorted-set.js';
 import { type Identity, identityOf } from '../../kube/object.js';
-import {
-  asNumber,
-  asRecord,
-  asRecords,
-  asStrings,
-  asText,
-  asTime,
-  at,
-  hasFields,
-  type JsonRecord,
-} from '../../runtime/json.js';
+import { asNumber, asRecord, asStrings, asText, asTime, at, type JsonRecord } from '../../runtime/json.js';
 import { type Cause, causeOfFailure, FINISHED, NO_STATUS, otherFailure, unknownValue, WAITING } from './cause.js';
 
 export const UPDATE_REQUESTS = { group: 'kyverno.io', resource: 'updaterequests' };
@@ -61,8 +52,8 @@ export interface UpdateRequest extends Identity {
   readonly undoesOutput: 'surely' | 'maybe' | undefined;
   /** Its cause, leaving aside whether its policy exists. */
   readonly ownCause: Cause;
-  /** The whole object, for the processor alone. */
-  readonly object?: JsonRecord | undefined;
+  /** The rest of it, which only a replica that may have to process it keeps. */
+  readonly details?: RequestDetails | undefined;
 }
 
 export type RequestOrder = Pick<UpdateRequest, 'createdAt' | 'name' | 'uid'>;
@@ -78,6 +69,8 @@ const TYPES = new Map<unknown, UpdateRequestType>([
   ['cel-generate', 'CEL_GENERATE'],
   ['cel-mutate', 'CEL_MUTATE'],
 ]);
+
+export const typeOf = ({ type }: RequestDetails): UpdateRequestType => TYPES.get(type) ?? 'UNKNOWN';
 
 const STATES = new Map<unknown, UpdateRequestState>([
   [undefined, 'UNSET'],
@@ -107,26 +100,27 @@ export function readReference(value: unknown): ResourceReference {
   };
 }
 
-function readTriggers(spec: JsonRecord, type: UpdateRequestType): Trigger[] {
-  const batch = asRecords(spec.ruleContext).map(({ rule, trigger }) => ({
-    rule: asText(rule),
-    resource: readReference(trigger),
-  }));
+function readTriggers({ top, ruleContext, admission }: RequestDetails, type: UpdateRequestType): Trigger[] {
+  const batch = ruleContext.map(({ rule, trigger }) => ({ rule: asText(rule), resource: readReference(trigger) }));
   // The webhook names a cel-mutate request's trigger only in its record of the admission.
-  const isAdmitted = type === 'CEL_MUTATE' && !hasFields(spec.resource);
-  const resource = readReference(isAdmitted ? referenceTo(admittedObject(admissionRequestOf(spec))) : spec.resource);
-  const single = Object.values(resource).some(Boolean) ? [{ rule: asText(spec.rule), resource }] : [];
+  const isAdmitted = type === 'CEL_MUTATE' && !Object.values(top.trigger).some(Boolean);
+  const resource = readReference(isAdmitted ? referenceTo(admittedObject(admission)) : top.trigger);
+  const single = Object.values(resource).some(Boolean) ? [{ rule: asText(top.rule), resource }] : [];
   // The CRD demands the single form even where it is not read.
   const [read, fallback] = type === 'MUTATE' ? [single, batch] : [batch, single];
   return read.length > 0 ? read : fallback;
 }
 
-function readUndoing(spec: JsonRecord, type: UpdateRequestType, asksToDelete: boolean): UpdateRequest['undoesOutput'] {
+function readUndoing(
+  { admission, ruleContext }: RequestDetails,
+  type: UpdateRequestType,
+  asksToDelete: boolean,
+): UpdateRequest['undoesOutput'] {
   if (type !== 'GENERATE' && type !== 'CEL_GENERATE') return undefined;
-  const { operation, oldObject } = admissionRequestOf(spec);
+  const { operation, oldObject } = admission;
   const wasOutput = at(oldObject, 'metadata', 'labels', 'generate.kyverno.io/policy-name') !== undefined;
   if (asksToDelete || (operation === 'DELETE' && wasOutput)) return 'surely';
-  const synchronises = asRecords(spec.ruleContext).some(({ synchronize }) => synchronize === true);
+  const synchronises = ruleContext.some(({ synchronize }) => synchronize);
   return type === 'CEL_GENERATE' && synchronises ? 'maybe' : undefined;
 }
 
@@ -149,13 +143,13 @@ function readCause(object: JsonRecord, type: UpdateRequestType, state: UpdateReq
   return message ? causeOfFailure(message) : hasFailed ? otherFailure('it left no message') : WAITING;
 }
 
-export function readUpdateRequest(object: JsonRecord): UpdateRequest {
-  const spec = asRecord(object.spec);
+export function readUpdateRequest(object: JsonRecord, keepsDetails = false): UpdateRequest {
+  const details = readRequest(object);
   const status = asRecord(object.status);
-  const type = TYPES.get(spec.requestType) ?? 'UNKNOWN';
+  const type = typeOf(details);
   const isClaimed = status.state === 'Skip' && (asText(status.message)?.startsWith(CLAIM) ?? false);
   const state = isClaimed ? 'PENDING' : (STATES.get(asText(status.state)) ?? 'UNKNOWN');
-  const asksToDelete = [spec, ...asRecords(spec.ruleContext)].some((part) => part.deleteDownstream === true);
+  const asksToDelete = [details.top, ...details.ruleContext].some((part) => part.deleteDownstream);
   const { namespace, name, uid } = identityOf(object);
   const heldBy = at(object, 'metadata', 'deletionTimestamp') ? asStrings(at(object, 'metadata', 'finalizers')) : NONE;
   return {
@@ -171,12 +165,13 @@ export function readUpdateRequest(object: JsonRecord): UpdateRequest {
     createdAt: asTime(at(object, 'metadata', 'creationTimestamp')) ?? 0,
     deletedAt: undefined,
     heldBy,
-    policyKey: asText(spec.policy) ?? '',
-    triggers: readTriggers(spec, type),
-    generatedResources: asRecords(status.generatedResources).map(readReference),
+    policyKey: details.policyKey,
+    triggers: readTriggers(details, type),
+    generatedResources: details.generatedResources.map(readReference),
     asksToDelete,
-    undoesOutput: readUndoing(spec, type, asksToDelete),
+    undoesOutput: readUndoing(details, type, asksToDelete),
     ownCause: readCause(object, type, state),
+    ...(keepsDetails && { details }),
   };
 }
 
@@ -184,9 +179,8 @@ export function readUpdateRequest(object: JsonRecord): UpdateRequest {
 export function policyNamedBy({
   type,
   policyKey,
-}: UpdateRequest): { kind: string; namespace: string; name: string } | undefined {
-  const slash = policyKey.indexOf('/');
-  const namespace = policyKey.slice(0, Math.max(0, slash));
+}: Pick<UpdateRequest, 'type' | 'policyKey'>): { kind: string; namespace: string; name: string } | undefined {
+  const { namespace, name } = splitPolicyKey(policyKey);
   const kind = POLICY_KINDS[type][namespace ? 1 : 0];
-  return kind === undefined ? undefined : { kind, namespace, name: policyKey.slice(slash + 1) };
+  return kind === undefined ? undefined : { kind, namespace, name };
 }

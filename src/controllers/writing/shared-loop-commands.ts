@@ -14,6 +14,7 @@ import { childController, isAborted } from '../../runtime/abort.js';
 import { sleep } from '../../runtime/clock.js';
 import { coalesce, Emitter } from '../../runtime/emitter.js';
 import { asRecord, type JsonRecord } from '../../runtime/json.js';
+import { abortWhen } from '../../runtime/wake-up.js';
 import { LoopCommandError, type LoopCommands, type Stop } from '../manager/loop-commands.js';
 import { type KnownState, learn } from './known-stops.js';
 import {
@@ -58,7 +59,7 @@ const snapshotOf = (object: JsonRecord | undefined): Snapshot => ({
 });
 
 /**
- * Orders kept in a ConfigMap, so that they reach every replica and survive restarts. What is in force here comes
+ * Stops and requeues kept in a ConfigMap, so that they reach every replica and survive restarts. What is in force here comes
  * from the watch alone, never from a write's answer, so it cannot go back in time. Only a resume lifts a stop: one that
  * leaves the ConfigMap in any other way stays in force, and is stored again.
  */
@@ -225,12 +226,7 @@ export class SharedLoopCommands implements LoopCommands {
   async #untilShown(version: string | undefined): Promise<boolean> {
     const isShown = (): boolean => this.#snapshot !== undefined && this.#snapshot.version === version;
     const first = this.#snapshot?.version;
-    let shown = isShown();
-    if (shown) return true;
-    const waiting = childController(this.lifetime);
-    this.#applied.on(() => {
-      if ((shown ||= isShown())) waiting.abort();
-    }, waiting.signal);
+    const waiting = abortWhen(isShown, this.#applied, this.lifetime);
     await sleep(this.cluster.clock, WATCH_LAG_MS, waiting.signal);
     const timedOut = !waiting.signal.aborted;
     waiting.abort();

@@ -1,6 +1,8 @@
 import { hash, randomBytes } from 'node:crypto';
+import * as z from 'zod/mini';
 import { annotationsOf } from '../../kube/object.js';
-import { asRecord, asText, asTime, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { asText, asTime, type JsonRecord } from '../../runtime/json.js';
+import { readStored } from '../../runtime/stored-json.js';
 import type { Stop } from '../manager/loop-commands.js';
 
 export const STATE_CONFIG_MAP = 'kygraph-state';
@@ -12,6 +14,20 @@ export const MAX_RESUMES = 2000;
 
 const VERSION_KEY = 'version';
 const LONGEST_KEY = 253;
+
+const TIME = z.pipe(z.transform(asTime), z.number());
+const RECORD = z.strictObject({
+  id: z.string(),
+  stop: z.optional(
+    z.object({
+      requestedAt: TIME,
+      reason: z.string(),
+      requestedBy: z.optional(z.unknown()),
+      acknowledged: z.optional(z.unknown()),
+    }),
+  ),
+  requeue: z.optional(z.object({ token: z.string().check(z.minLength(1)), requestedAt: TIME })),
+});
 
 export interface Requeue {
   /** A replica requeues the loop when this changes. */
@@ -60,35 +76,19 @@ export function decodeState(data: JsonRecord): StoredState {
 }
 
 function decodeRecord(text: unknown): LoopRecord | undefined {
-  let parsed: unknown;
-  try {
-    parsed = JSON.parse(String(text));
-  } catch {
-    return undefined;
-  }
-  const { id, stop, requeue, ...unknown } = asRecord(parsed);
-  if (typeof id !== 'string' || Object.keys(unknown).length > 0) return undefined;
-  const record = { id, stop: decodeStop(id, stop), requeue: decodeRequeue(requeue) };
-  return (stop === undefined || record.stop) && (requeue === undefined || record.requeue) ? record : undefined;
-}
-
-function decodeStop(loopId: string, value: unknown): Stop | undefined {
-  if (!isRecord(value)) return undefined;
-  const requestedAt = asTime(value.requestedAt);
-  if (requestedAt === undefined || typeof value.reason !== 'string') return undefined;
+  const record = readStored(RECORD, text);
+  if (!record) return undefined;
+  const { id, stop, requeue } = record;
   return {
-    loopId,
-    requestedAt,
-    requestedBy: asText(value.requestedBy),
-    reason: value.reason,
-    acknowledged: value.acknowledged === true,
+    id,
+    stop: stop && {
+      ...stop,
+      loopId: id,
+      requestedBy: asText(stop.requestedBy),
+      acknowledged: stop.acknowledged === true,
+    },
+    requeue,
   };
-}
-
-function decodeRequeue(value: unknown): Requeue | undefined {
-  const token = asText(asRecord(value).token);
-  const requestedAt = asTime(asRecord(value).requestedAt);
-  return token && requestedAt !== undefined ? { token, requestedAt } : undefined;
 }
 
 export function encodeState(records: Iterable<LoopRecord>): Record<string, string> {

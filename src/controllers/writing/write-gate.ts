@@ -6,6 +6,7 @@ import type { Problem } from '../../kube/problem.js';
 import { childController, isAborted } from '../../runtime/abort.js';
 import { sleep } from '../../runtime/clock.js';
 import { Emitter } from '../../runtime/emitter.js';
+import { WakeUp } from '../../runtime/wake-up.js';
 import type { KyvernoPresence } from '../installation/presence.js';
 import { controllerId, type ControllerType, type Loop } from '../manager/loop.js';
 import type { SharedLoopCommands } from './shared-loop-commands.js';
@@ -40,9 +41,9 @@ export class WriteGate {
   readonly changed = new Emitter();
   readonly #underWay = new Map<Promise<unknown>, LoopName>();
   readonly #campaigning = childController();
+  readonly #wakeUp = new WakeUp();
   #confirmed: { readonly term: number; readonly at: number } | undefined;
   #acknowledging = false;
-  #nap: AbortController | undefined;
   #campaign: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -51,13 +52,13 @@ export class WriteGate {
     lifetime: AbortSignal,
   ) {
     const { election, commands, kyverno, writer, reconciled } = options;
-    const stir = (): void => {
+    const onChange = (): void => {
       this.changed.emit();
-      this.#nap?.abort();
+      this.#wakeUp.wake();
     };
-    election.changed.on(stir, lifetime);
-    commands.stopsChanged.on(stir, lifetime);
-    kyverno.changed.on(stir, lifetime);
+    election.changed.on(onChange, lifetime);
+    commands.stopsChanged.on(onChange, lifetime);
+    kyverno.changed.on(onChange, lifetime);
     lifetime.addEventListener('abort', () => this.#campaigning.abort());
     if (reconciled.length > 0) this.#campaign = election.run(writer, this.#campaigning.signal);
     void this.#keepConfirming(lifetime);
@@ -124,15 +125,13 @@ export class WriteGate {
 
   async #keepConfirming(signal: AbortSignal): Promise<void> {
     while (!isAborted(signal)) {
-      const nap = (this.#nap = childController(signal));
       // A failure shows in the status of the watch or the election. Here it only lets the confirmation run out.
       await this.#confirm(signal).catch(() => undefined);
       // The right also lapses with time alone, so work that was put aside is looked at again after every confirmation.
       if (this.options.election.isLeader) this.changed.emit();
       // It waits for writes under way, which must not keep the other loops' confirmation from being renewed.
       void this.#acknowledge(signal);
-      await sleep(this.cluster.clock, CONFIRM_MS, nap.signal);
-      nap.abort();
+      await this.#wakeUp.wait(signal, { clock: this.cluster.clock, ms: CONFIRM_MS });
     }
   }
 

@@ -2,12 +2,14 @@ import { identityOf, resourceVersionOf } from '../../kube/object.js';
 import { asRecord, asRecords, at, isRecord, type JsonRecord } from '../../runtime/json.js';
 import type { Environment } from '../environment.js';
 import { describeObject, requireType } from '../lookup.js';
-import { departedTriggerUid, readRecorded, type Sweep, sweepDownstream } from '../plan/downstream.js';
+import { deletedTriggerUid, readRecorded, type Sweep, sweepDownstream } from '../plan/downstream.js';
 import { type Output, Outputs, stageOutputs } from '../plan/output.js';
 import { type GeneratedBy, generateLabel } from '../plan/ownership.js';
 import type { PlanBuilder } from '../plan/plan-builder.js';
+import { resolveTrigger } from '../plan/request-trigger.js';
+import type { RequestDetails } from '../plan/request.js';
 import type { EngineReader } from '../reader.js';
-import { resolveTrigger, type Trigger } from '../trigger.js';
+import type { Trigger } from '../trigger.js';
 import { textAt } from '../values/record.js';
 import { applyExceptions, conditionsFail, evaluatorFor, matchConstraints } from './match.js';
 import { namedTypes } from './named-types.js';
@@ -72,14 +74,14 @@ function sparingNamesakes(cluster: EngineReader, generatedBy: GeneratedBy): Swee
 /** A request of kygraph's own that only deletes. It names each object, and so needs no policy. */
 export async function planCelRemoval(
   builder: PlanBuilder,
-  request: JsonRecord,
+  request: RequestDetails,
   name: string,
   cluster: EngineReader,
 ): Promise<void> {
   const generatedBy = { namespace: builder.policyNamespace, name, rule: undefined };
   const recorded = readRecorded(builder, request);
-  for (const entry of asRecords(at(request, 'spec', 'ruleContext'))) {
-    const triggerUid = textAt(entry, 'trigger', 'uid');
+  for (const entry of request.ruleContext) {
+    const triggerUid = entry.trigger.uid;
     await builder.attempt(() =>
       sweepDownstream(builder, {
         generatedBy,
@@ -95,12 +97,11 @@ export async function planCelRemoval(
 /** A request of type `cel-generate`. `cluster` is the unconfined reader, of which the policy sees nothing. */
 export async function planCelGeneration(
   builder: PlanBuilder,
-  request: JsonRecord,
+  request: RequestDetails,
   policy: JsonRecord,
   cluster: EngineReader,
 ): Promise<void> {
   const { reader, policyNamespace } = builder;
-  const spec = asRecord(request.spec);
   const generatedBy = { namespace: policyNamespace, name: identityOf(policy).name, rule: undefined };
   const recorded = readRecorded(builder, request);
   const sweep = (triggerUid: string, outputs: readonly Output[] = []): Promise<void> =>
@@ -112,10 +113,10 @@ export async function planCelGeneration(
       spare: sparingNamesakes(cluster, generatedBy),
     });
 
-  for (const entry of asRecords(spec.ruleContext)) {
+  for (const entry of request.ruleContext) {
     await builder.attempt(async () => {
-      if (entry.deleteDownstream === true) return sweep(await departedTriggerUid(builder, spec, entry));
-      const trigger = await resolveTrigger(reader, spec, entry.trigger);
+      if (entry.deleteDownstream) return sweep(await deletedTriggerUid(builder, request, entry.trigger));
+      const trigger = await resolveTrigger(reader, request, entry.trigger);
       const { namespace, name } = identityOf(trigger.object);
       const skip = (why: string): void =>
         builder.note(`The policy does not apply to ${describeObject(trigger.type, trigger.object)}: ${why}.`);
@@ -125,12 +126,12 @@ export async function planCelGeneration(
         generateFor({ reader, policyNamespace, budget: builder.budget() }, policy, event);
       const generation = await generate(trigger);
       const outputs = generation.result === 'generated' ? generation.outputs : [];
-      const readOnly = entry.cacheRestore === true;
+      const readOnly = entry.cacheRestore;
       if (generation.result !== 'generated') skip(generation.reason);
       const serverSideApply = at(policy, 'spec', 'useServerSideApply') === true;
       await stageOutputs(builder, outputs, { generatedBy, trigger, updates: true, serverSideApply, readOnly });
       const synchronizes = at(policy, 'spec', 'evaluation', 'synchronize', 'enabled') === true;
-      if (!synchronizes || entry.synchronize !== true || readOnly || generation.result === 'excepted') return;
+      if (!synchronizes || !entry.synchronize || readOnly || generation.result === 'excepted') return;
       // An edit of the policy replays each trigger as a creation. One that only an update sets off has not lapsed.
       const mayStand = generation.result === 'unmatched' && !trigger.admissionRequest && trigger.operation === 'CREATE';
       const asUpdate = { ...trigger, operation: 'UPDATE', oldObject: trigger.object };

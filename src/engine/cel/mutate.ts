@@ -8,9 +8,11 @@ import { checkSize } from '../limits.js';
 import { readNamespace, requireType, selectorOf, selectorText } from '../lookup.js';
 import type { PlanBuilder } from '../plan/plan-builder.js';
 import { PolicyError } from '../plan/plan.js';
+import { resolveTrigger } from '../plan/request-trigger.js';
+import type { RequestDetails } from '../plan/request.js';
 import { readTarget, stageMutation, type TargetObject } from '../plan/target.js';
 import { requireResourceRules, resolveResourceSelector, resourceSelectorsOf } from '../policy/resource-rule.js';
-import { admissionRequestOf, admittedObject, referenceTo, requestOf, resolveTrigger } from '../trigger.js';
+import { admittedObject, referenceTo, requestOf } from '../trigger.js';
 import { applyJsonPatch, FailedTestError } from '../values/json-patch.js';
 import { textAt } from '../values/record.js';
 import { applyConfiguration } from './apply-configuration.js';
@@ -96,13 +98,13 @@ async function listTargets(builder: PlanBuilder, constraints: JsonRecord): Promi
 
 async function computeTargets(
   builder: PlanBuilder,
-  requestSpec: JsonRecord,
+  request: RequestDetails,
   spec: JsonRecord,
 ): Promise<TargetObject[]> {
   const { reader, policyNamespace } = builder;
-  const admitted = admittedObject(admissionRequestOf(requestSpec));
+  const admitted = admittedObject(request.admission);
   if (!admitted.kind) throw new PolicyError('a policy that computes its targets needs an admission request');
-  const trigger = await resolveTrigger(reader, requestSpec, referenceTo(admitted));
+  const trigger = await resolveTrigger(reader, request, referenceTo(admitted));
   const bindings = { request: requestOf(trigger), object: trigger.object, oldObject: null, namespaceObject: null };
   const evaluator = new Evaluator({ reader, policyNamespace, budget: builder.budget() }, bindings);
   evaluator.declare(spec.variables);
@@ -129,17 +131,19 @@ async function computeTargets(
 }
 
 /** A request of type `cel-mutate`. */
-export async function planCelMutation(builder: PlanBuilder, request: JsonRecord, policy: JsonRecord): Promise<void> {
+export async function planCelMutation(
+  builder: PlanBuilder,
+  request: RequestDetails,
+  policy: JsonRecord,
+): Promise<void> {
   const spec = asRecord(policy.spec);
   const constraints = asRecord(spec.targetMatchConstraints);
-  const admission = admissionRequestOf(asRecord(request.spec));
+  const { admission } = request;
   const computes = textAt(constraints, 'expression') !== '';
   // Without targets of its own, the policy mutates the objects that would set it off.
   const targetsTriggers = !computes && requireResourceRules(constraints.resourceRules).length === 0;
   const selection = targetsTriggers ? asRecord(spec.matchConstraints) : constraints;
-  const targets = computes
-    ? await computeTargets(builder, asRecord(request.spec), spec)
-    : await listTargets(builder, selection);
+  const targets = computes ? await computeTargets(builder, request, spec) : await listTargets(builder, selection);
   for (const listed of targets) {
     const { namespace, name } = identityOf(listed.object);
     if (builder.reader.config().isFiltered(listed.type, namespace, name, listed.subresource)) continue;

@@ -4,10 +4,9 @@ import type { ResourceType } from '../../kube/resource-type.js';
 import { asRecord, asRecords, asStrings, at, isRecord, type JsonRecord } from '../../runtime/json.js';
 import { findType, requireType, selectorText } from '../lookup.js';
 import {
-  departedTriggerUid,
+  deletedTriggerUid,
   readRecorded,
   type Recorded,
-  recordedOutputs,
   releaseDownstream,
   sweepDownstream,
 } from '../plan/downstream.js';
@@ -15,7 +14,9 @@ import { type Output, Outputs, stageOutputs } from '../plan/output.js';
 import { CLONE_SOURCE, type GeneratedBy, generateLabel } from '../plan/ownership.js';
 import type { PlanBuilder } from '../plan/plan-builder.js';
 import { PolicyError } from '../plan/plan.js';
-import { admissionRequestOf, isAbout, resolveTrigger } from '../trigger.js';
+import { resolveTrigger } from '../plan/request-trigger.js';
+import type { RequestDetails, RuleContext } from '../plan/request.js';
+import { isAbout } from '../trigger.js';
 import { textAt, without } from '../values/record.js';
 import { enterRule, findRule } from './applicability.js';
 import { elementScopes } from './foreach.js';
@@ -92,27 +93,25 @@ export function outputTypes(catalog: Catalog, generate: JsonRecord): ResourceTyp
 
 async function deleteOutputs(
   builder: PlanBuilder,
-  request: JsonRecord,
-  entry: JsonRecord,
+  request: RequestDetails,
+  entry: RuleContext,
   generatedBy: GeneratedBy,
   generate: JsonRecord,
   recorded: Recorded,
 ): Promise<void> {
-  const spec = asRecord(request.spec);
-  const named = recordedOutputs(request);
+  const { admission, generatedResources: named } = request;
   // A request that only deletes, and says what, means just those objects.
-  const isExplicit = named.length > 0 && asRecords(spec.ruleContext).every((other) => other.deleteDownstream === true);
+  const isExplicit = named.length > 0 && request.ruleContext.every((other) => other.deleteDownstream);
   const types = isExplicit ? [] : outputTypes(builder.reader.catalog, generate);
   if (named.length + types.length === 0)
     return void builder.note(`Nothing tells what rule ${generatedBy.rule ?? ''} made, so nothing is deleted.`);
-  const admission = admissionRequestOf(spec);
   const deleted = asRecord(
-    admission.operation === 'DELETE' && !isAbout(admission, asRecord(entry.trigger)) && admission.oldObject,
+    admission.operation === 'DELETE' && !isAbout(admission, entry.trigger) && admission.oldObject,
   );
   const sourceUid = at(labelsOf(deleted), CLONE_SOURCE) === undefined ? undefined : identityOf(deleted).uid;
   await sweepDownstream(builder, {
     generatedBy,
-    triggerUid: await departedTriggerUid(builder, spec, entry),
+    triggerUid: await deletedTriggerUid(builder, request, entry.trigger),
     types,
     recorded,
     spare: (object) =>
@@ -125,24 +124,22 @@ async function deleteOutputs(
 /** A request of type `generate`. If the policy is gone, what the request recorded as its output goes too. */
 export async function planGeneration(
   builder: PlanBuilder,
-  request: JsonRecord,
+  request: RequestDetails,
   name: string,
   policy: JsonRecord | undefined,
 ): Promise<void> {
-  const spec = asRecord(request.spec);
-  const listed = asRecords(spec.ruleContext);
   // Requests from before Kyverno 1.13 name their one trigger at the top.
-  const entries = listed.length > 0 ? listed : [{ ...spec, trigger: spec.resource } as JsonRecord];
+  const entries = request.ruleContext.length > 0 ? request.ruleContext : [request.top];
   const recorded = readRecorded(builder, request);
   for (const entry of entries) {
     await builder.attempt(async () => {
-      const generatedBy = { namespace: builder.policyNamespace, name, rule: textAt(entry, 'rule') };
+      const generatedBy = { namespace: builder.policyNamespace, name, rule: entry.rule };
       const rule = policy && findRule(policy, generatedBy.rule);
       const generate = asRecord(rule?.generate);
-      if (!policy || entry.deleteDownstream === true)
+      if (!policy || entry.deleteDownstream)
         return deleteOutputs(builder, request, entry, generatedBy, generate, recorded);
       if (!rule?.generate) return void builder.note(`The policy has no rule ${generatedBy.rule} that generates.`);
-      const trigger = await resolveTrigger(builder.reader, spec, entry.trigger);
+      const trigger = await resolveTrigger(builder.reader, request, entry.trigger);
       const scope = await enterRule(builder, policy, rule, trigger);
       if (!scope) return;
       await stageOutputs(builder, await generateOutputs(scope, generate), {
@@ -150,7 +147,7 @@ export async function planGeneration(
         trigger,
         updates: generate.synchronize === true,
         serverSideApply: at(policy, 'spec', 'useServerSideApply') === true,
-        readOnly: entry.cacheRestore === true,
+        readOnly: entry.cacheRestore,
       });
       await releaseDownstream(builder, generatedBy, textAt(trigger.object, 'metadata', 'uid'));
     });

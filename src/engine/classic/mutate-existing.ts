@@ -6,9 +6,10 @@ import { matchesWildcard } from '../limits.js';
 import { selectorText } from '../lookup.js';
 import type { PlanBuilder } from '../plan/plan-builder.js';
 import { PolicyError } from '../plan/plan.js';
+import { resolveTrigger } from '../plan/request-trigger.js';
+import type { RequestDetails } from '../plan/request.js';
 import { readTarget, stageMutation, type TargetObject } from '../plan/target.js';
 import { parseKindSelector, resolveKindSelector, type Target } from '../policy/kind-selector.js';
-import { resolveTrigger } from '../trigger.js';
 import { isGlob } from '../values/glob.js';
 import { textAt, without } from '../values/record.js';
 import { enterRule, findRule } from './applicability.js';
@@ -64,14 +65,13 @@ async function findTargets(builder: PlanBuilder, scope: Scope, entry: JsonRecord
 }
 
 /** A request of type `mutate`. */
-export async function planMutation(builder: PlanBuilder, request: JsonRecord, policy: JsonRecord): Promise<void> {
-  const spec = asRecord(request.spec);
-  const name = textAt(spec, 'rule');
+export async function planMutation(builder: PlanBuilder, request: RequestDetails, policy: JsonRecord): Promise<void> {
+  const { rule: name, trigger } = request.top;
   const rule = findRule(policy, name);
   const entries = asRecords(at(rule, 'mutate', 'targets'));
   if (!rule || entries.length === 0)
     return void builder.note(`The policy has no rule ${name} that mutates existing objects.`);
-  const scope = await enterRule(builder, policy, rule, await resolveTrigger(builder.reader, spec, spec.resource));
+  const scope = await enterRule(builder, policy, rule, await resolveTrigger(builder.reader, request, trigger));
   if (!scope) return;
 
   // An object that several entries select is mutated once, through the first whose preconditions hold.

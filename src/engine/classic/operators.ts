@@ -5,7 +5,7 @@ import { matchesWildcard } from '../limits.js';
 import { PolicyError } from '../plan/plan.js';
 import { type Numeric, parseNumber } from '../values/number.js';
 import { compare, compareQuantities, ONE, parseQuantity } from '../values/quantity.js';
-import { compareVersions, parseVersion, satisfiesSign } from '../values/semver.js';
+import { parseVersion, satisfiesSign } from '../values/semver.js';
 import { textOf } from '../values/text.js';
 import { durationOf, parseRange, satisfiesScalar } from './pattern.js';
 
@@ -46,7 +46,7 @@ function orderOf(key: unknown, value: unknown): number | undefined {
     compareDurations(key, value) ??
     compareQuantities(key, value) ??
     compareBy(numberOf, key, value) ??
-    (a && b && compareVersions(a, b))
+    (a && b && a.compare(b))
   );
 }
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import SemVer from 'semver/classes/semver.js';
 import { compareText } from '../../formats/canonical-json.js';
 import { at, isRecord } from '../../runtime/json.js';
 import { matchesWildcard } from '../limits.js';
@@ -70,7 +71,7 @@ export const KYVERNO_FUNCTIONS: ReadonlyMap<string, JmesPathFunction> = new Map(
     base64_encode: typed(['string'], (text) => Buffer.from(text).toString('base64')),
     path_canonicalize: typed(['string'], (path) => path && posix.normalize(path).replace(/(?<=.)\/$/, '')),
     semver_compare: typed(['string', 'string'], (version, range) =>
-      isInVersionRange(parseVersion(version) ?? { numbers: [0, 0, 0], prerelease: [] }, range),
+      isInVersionRange(parseVersion(version) ?? new SemVer('0.0.0'), range),
     ),
     parse_json: typed(['string'], parseJsonText),
     parse_yaml: typed(['string'], (text) => parseYaml(text)[0]),

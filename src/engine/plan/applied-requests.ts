@@ -1,9 +1,9 @@
 import { annotationsOf } from '../../kube/object.js';
-import { asRecord, type JsonRecord } from '../../runtime/json.js';
+import type { JsonRecord } from '../../runtime/json.js';
 import { eventId, eventOfAdmission } from '../match/admission-event.js';
-import { admissionRequestOf } from '../trigger.js';
 import { textAt, withValueAt } from '../values/record.js';
-import { OWN_REQUEST_PREFIX, requestAnnotationsOf } from './request-annotations.js';
+import { OWN_REQUEST_PREFIX } from './request-annotations.js';
+import type { RequestDetails } from './request.js';
 
 /* The record that a target keeps of the requests whose mutation must not be made twice: `REQUEST[:EVENT],…`. */
 
@@ -19,17 +19,19 @@ export interface Application {
   readonly event: string;
 }
 
-export function applicationOf(request: JsonRecord): Application {
-  const requestAnnotations = requestAnnotationsOf(request);
-  const name = textAt(request, 'metadata', 'name');
-  if (requestAnnotations) return { request: name, event: requestAnnotations.event };
-  const spec = asRecord(request.spec);
-  const requestType = spec.requestType === 'cel-mutate' ? 'cel-mutate' : 'mutate';
-  const event = eventOfAdmission(admissionRequestOf(spec));
-  return {
-    request: textAt(request, 'metadata', 'uid') || name,
-    event: event ? eventId({ requestType, policyKey: textAt(spec, 'policy'), rule: textAt(spec, 'rule') }, event) : '',
-  };
+export function applicationOf({
+  name,
+  uid,
+  type,
+  policyKey,
+  top,
+  admission,
+  annotations,
+}: RequestDetails): Application {
+  if (annotations) return { request: name, event: annotations.event };
+  const requestType = type === 'cel-mutate' ? type : 'mutate';
+  const event = eventOfAdmission(admission);
+  return { request: uid || name, event: event ? eventId({ requestType, policyKey, rule: top.rule }, event) : '' };
 }
 
 function applicationsOn(target: JsonRecord): Application[] {

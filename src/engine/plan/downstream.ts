@@ -1,11 +1,13 @@
 import { identityOf, labelsOf } from '../../kube/object.js';
 import { resourceName, type ResourceType, supports } from '../../kube/resource-type.js';
-import { asRecord, asRecords, at, type JsonRecord } from '../../runtime/json.js';
+import { at, type JsonRecord } from '../../runtime/json.js';
 import { describeObject, findType } from '../lookup.js';
-import { admissionRequestOf, admittedObject, confirmDeletion, isAbout, readReferenced } from '../trigger.js';
+import { admittedObject, isAbout, type Reference } from '../trigger.js';
 import { textAt, without, withValueAt } from '../values/record.js';
 import { type GeneratedBy, generateLabel, isMadeFor, madeForSelector, RULE_LABELS } from './ownership.js';
 import type { PlanBuilder } from './plan-builder.js';
+import { confirmDeletion, readReferenced } from './request-trigger.js';
+import type { RequestDetails } from './request.js';
 
 interface Found {
   readonly type: ResourceType;
@@ -71,16 +73,11 @@ export async function releaseDownstream(
   }
 }
 
-export function recordedOutputs(request: JsonRecord): JsonRecord[] {
-  return asRecords(at(request, 'status', 'generatedResources'));
-}
-
-async function readNamed(builder: PlanBuilder, references: readonly JsonRecord[]): Promise<Found[]> {
+async function readNamed(builder: PlanBuilder, references: readonly Reference[]): Promise<Found[]> {
   const { reader, policyNamespace } = builder;
   const found: Found[] = [];
-  for (const reference of references) {
-    const type = findType(reader.catalog, textAt(reference, 'apiVersion'), textAt(reference, 'kind'));
-    const [namespace, name] = [textAt(reference, 'namespace'), textAt(reference, 'name')];
+  for (const { apiVersion, kind, namespace, name } of references) {
+    const type = findType(reader.catalog, apiVersion, kind);
     if (!type || !name || (type.namespaced && !namespace)) continue;
     if (policyNamespace && !(type.namespaced && namespace === policyNamespace)) {
       builder.note(`${type.kind} ${name} is not deleted: it is outside the policy's namespace.`);
@@ -93,23 +90,25 @@ async function readNamed(builder: PlanBuilder, references: readonly JsonRecord[]
 }
 
 /** Each object is read once, however many triggers the request has. */
-export function readRecorded(builder: PlanBuilder, request: JsonRecord): Recorded {
-  const triggers = new Set(asRecords(at(request, 'spec', 'ruleContext')).map((entry) => at(entry, 'trigger', 'uid')));
+export function readRecorded(builder: PlanBuilder, request: RequestDetails): Recorded {
+  const triggers = new Set(request.ruleContext.flatMap(({ trigger }) => trigger.uid || []));
   let reading: Promise<Found[]> | undefined;
   return async (triggerUid) =>
-    (await (reading ??= readNamed(builder, recordedOutputs(request)))).filter(({ object }) => {
+    (await (reading ??= readNamed(builder, request.generatedResources))).filter(({ object }) => {
       const madeFor = generateLabel(object, 'trigger-uid');
       return madeFor === triggerUid || !triggers.has(madeFor);
     });
 }
 
 /** The uid of a trigger whose output is to go. The trigger itself is usually gone, so it is read only if need be. */
-export async function departedTriggerUid(builder: PlanBuilder, spec: JsonRecord, entry: JsonRecord): Promise<string> {
-  const reference = asRecord(entry.trigger);
-  const admission = admissionRequestOf(spec);
+export async function deletedTriggerUid(
+  builder: PlanBuilder,
+  { admission }: RequestDetails,
+  reference: Reference,
+): Promise<string> {
   const admitted = isAbout(admission, reference) ? admittedObject(admission) : undefined;
   if (admitted && admission.operation === 'DELETE') await confirmDeletion(builder.reader, admitted);
-  const uid = textAt(reference, 'uid') || textAt(admitted, 'metadata', 'uid');
+  const uid = reference.uid || textAt(admitted, 'metadata', 'uid');
   if (uid || !reference.kind) return uid;
   const live = await readReferenced(builder.reader, reference);
   return live ? identityOf(live).uid : '';

@@ -1,14 +1,13 @@
-import { setImmediate } from 'node:timers/promises';
 import { identityOf } from '../../kube/object.js';
 import { apiVersionOf, resourceName, type ResourceType } from '../../kube/resource-type.js';
 import { type JsonRecord, jsonSize } from '../../runtime/json.js';
+import { TimeSlice } from '../../runtime/time-slice.js';
 import { checkScope } from '../confined-reader.js';
 import { Budget, checkLength, LimitError, LIMITS } from '../limits.js';
 import type { EngineReader } from '../reader.js';
 import { type GeneratedReference, type Plan, TriggerGoneError, UnsupportedError, type Write } from './plan.js';
 import type { RequestAnnotations } from './request-annotations.js';
 
-const LONGEST_STRETCH_MS = 10;
 const LARGEST_PLAN = 4 * LIMITS.valueSize;
 
 function keyOf(type: ResourceType, object: JsonRecord): string {
@@ -24,8 +23,8 @@ export class PlanBuilder {
   readonly #notes = new Set<string>();
   readonly #total = new Budget(undefined, { steps: Infinity, milliseconds: LIMITS.requestMilliseconds });
   readonly #obstacles: JsonRecord[] = [];
+  readonly #slice = new TimeSlice();
   #size = 0;
-  #lastTurn = performance.now();
 
   constructor(
     readonly reader: EngineReader,
@@ -81,10 +80,7 @@ export class PlanBuilder {
   /** One trigger's or target's failure leaves the others standing. A missing feature ends the whole plan. */
   async attempt(work: () => Promise<void>): Promise<void> {
     // A reader that answers from memory never lets the event loop turn.
-    if (performance.now() - this.#lastTurn > LONGEST_STRETCH_MS) {
-      await setImmediate();
-      this.#lastTurn = performance.now();
-    }
+    if (this.#slice.isOver) await this.#slice.next();
     try {
       await work();
     } catch (error) {

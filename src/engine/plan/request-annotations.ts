@@ -30,6 +30,9 @@ export const NO_REQUEST_ANNOTATIONS: RequestAnnotations = {
   releases: '',
 };
 
+/** The trigger's progress entry as JSON, or `null` for none. A crash may have kept it from reaching its page. */
+export const ENTRY_ANNOTATION = 'kygraph.dev/trigger-progress';
+
 const DEPTH = 'kygraph.dev/depth';
 const OUTPUT_IS_NEW = 'kygraph.dev/output-is-new';
 const TAKES_OVER = 'kygraph.dev/takes-over';

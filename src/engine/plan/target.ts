@@ -10,6 +10,7 @@ import { without } from '../values/record.js';
 import { applicationOf, isApplied, withApplication } from './applied-requests.js';
 import type { PlanBuilder } from './plan-builder.js';
 import { PolicyError, UnsupportedError } from './plan.js';
+import type { RequestDetails } from './request.js';
 
 const LATER_MS = 90_061_000;
 
@@ -42,7 +43,7 @@ export async function readTarget(reader: EngineReader, target: TargetObject): Pr
  */
 export async function stageMutation(
   builder: PlanBuilder,
-  request: JsonRecord,
+  request: RequestDetails,
   target: TargetObject,
   mutate: Mutation,
 ): Promise<void> {

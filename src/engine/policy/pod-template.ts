@@ -1,6 +1,6 @@
 import { identityOf } from '../../kube/object.js';
 import { asArray, asRecord, asText, at, isRecord, type JsonRecord } from '../../runtime/json.js';
-import { without, withValueAt } from '../values/record.js';
+import { without } from '../values/record.js';
 
 export const POD_TEMPLATE_PATHS = {
   template: ['spec', 'template'],
@@ -18,15 +18,6 @@ export function podView(controller: JsonRecord): JsonRecord {
     ...asRecord(template.metadata),
   };
   return { ...controller, metadata, spec: template.spec };
-}
-
-/** Puts a changed `podView` back into its controller. */
-export function withPodView(controller: JsonRecord, view: JsonRecord): JsonRecord {
-  const path = pathIn(controller);
-  return [['spec'], ['metadata', 'labels'], ['metadata', 'annotations']].reduce(
-    (result, field) => (at(view, ...field) ? withValueAt(result, [...path, ...field], at(view, ...field)) : result),
-    controller,
-  );
 }
 
 function isPodTemplate(value: JsonRecord): boolean {

@@ -1,30 +1,11 @@
+import type SemVer from 'semver/classes/semver.js';
+import parse from 'semver/functions/parse.js';
 import { PolicyError } from '../plan/plan.js';
 import { compare } from './quantity.js';
 
-export interface Version {
-  readonly numbers: readonly number[];
-  readonly prerelease: readonly string[];
-}
-
-export function parseVersion(text: unknown): Version | undefined {
-  if (typeof text !== 'string' || text.length > 256) return undefined;
-  const [, core, prerelease] = /^(\d+\.\d+\.\d+)(?:-([-a-z\d.]+))?(?:\+[-a-z\d.]+)?$/i.exec(text) ?? [];
-  const parts = [core ?? '', prerelease ?? '1'].flatMap((part) => part.split('.'));
-  if (parts.some((part) => /^(0\d+)?$/.test(part))) return undefined;
-  return core ? { numbers: core.split('.').map(Number), prerelease: prerelease?.split('.') ?? [] } : undefined;
-}
-
-export function compareVersions(a: Version, b: Version): number {
-  const core = a.numbers.map((number, index) => compare(number, b.numbers[index] ?? 0)).find(Boolean);
-  if (core) return core;
-  if (a.prerelease.length === 0 || b.prerelease.length === 0) return compare(b.prerelease.length, a.prerelease.length);
-  const orders = a.prerelease.slice(0, b.prerelease.length).map((left, index) => {
-    const right = b.prerelease[index] ?? '';
-    const [leftIsNumber, rightIsNumber] = [/^\d+$/.test(left), /^\d+$/.test(right)];
-    if (leftIsNumber !== rightIsNumber) return leftIsNumber ? -1 : 1;
-    return leftIsNumber ? compare(Number(left), Number(right)) : compare(left, right);
-  });
-  return orders.find(Boolean) ?? compare(a.prerelease.length, b.prerelease.length);
+/** The library would also take a leading `v` and spaces, which Kyverno's does not. */
+export function parseVersion(text: unknown): SemVer | undefined {
+  return typeof text === 'string' && /^\d\S*$/.test(text) ? (parse(text) ?? undefined) : undefined;
 }
 
 /** Without a leading `v` or leading zeros, and with a missing minor or patch number as zero. */
@@ -43,7 +24,7 @@ export function satisfiesSign(sign: string, order: number): boolean {
 }
 
 /** Ranges such as `>=1.2.0 <2.0.0 || 3.x`. */
-export function isInVersionRange(version: Version, range: string): boolean {
+export function isInVersionRange(version: SemVer, range: string): boolean {
   const holds = (term: string): boolean => {
     const sign = /^(?:[<>!=]=?)?/.exec(term)?.[0] ?? '';
     // Kyverno's library reads `1.x.x` as `1.0.x`.
@@ -54,8 +35,10 @@ export function isInVersionRange(version: Version, range: string): boolean {
     if (!bound) throw new PolicyError('a version range is not valid');
     // It also finds no version outside a wildcard.
     if (wildcard && sign.startsWith('!')) return false;
-    const subject = wildcard ? { numbers: version.numbers.slice(0, fixed), prerelease: [] } : version;
-    return satisfiesSign(sign, compareVersions(subject, bound));
+    const order = wildcard
+      ? compare(version.major, bound.major) || (fixed === 2 ? compare(version.minor, bound.minor) : 0)
+      : version.compare(bound);
+    return satisfiesSign(sign, order);
   };
   return range.split('||').some((terms) =>
     terms

@@ -1,6 +1,6 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { childController } from '../../runtime/abort.js';
 import { asText, at, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { TimeSlice } from '../../runtime/time-slice.js';
 import { MalformedResponseError } from '../errors.js';
 import { type Identity, resourceVersionOf } from '../object.js';
 import { apiVersionOf, pathOf, type ResourceType } from '../resource-type.js';
@@ -62,7 +62,7 @@ export async function listItems(
     return token === undefined ? undefined : open(token);
   };
   try {
-    let sliceEnd = performance.now() + SLICE_MS;
+    const slice = new TimeSlice(signal, SLICE_MS);
     for (let page = open(); ;) {
       const splitter = new ListSplitter();
       const items = new ItemGuesser(splitter, visitor);
@@ -71,10 +71,7 @@ export async function listItems(
         const hadHead = splitter.head !== undefined;
         items.push(chunk);
         if (splitter.head && !hadHead) next = openAfter(parseJson(splitter.head));
-        if (performance.now() < sliceEnd) continue;
-        await nextTurn();
-        signal?.throwIfAborted();
-        sliceEnd = performance.now() + SLICE_MS;
+        if (slice.isOver) await slice.next();
       }
       items.end();
       const envelope = parseJson(splitter.envelope());

@@ -1,15 +1,14 @@
-import { backoffMs, type BackoffPolicy } from '../../runtime/backoff.js';
 import { type Clock, sleep } from '../../runtime/clock.js';
 import { Emitter } from '../../runtime/emitter.js';
 import { Pacer } from '../../runtime/pacer.js';
-import { ApiError, ConnectionError, hasStatus } from '../errors.js';
+import { backoffMs, type BackoffPolicy } from '../../runtime/retry.js';
+import { ConnectionError, hasStatus } from '../errors.js';
 
 /** Leaves room under twenty connections a second for first attempts and for callers' own requests. */
 const RETRIES_PER_SECOND = 15;
 const TRANSIENT: BackoffPolicy = { firstMs: 200, longestMs: 8000 };
 /** A refusal lasts until someone edits a role, so it is tried less often. */
 const REFUSED: BackoffPolicy = { firstMs: 2000, longestMs: 25_000 };
-const LONGEST_RETRY_AFTER_MS = 300_000;
 
 /** Every loop's retries pass through this one budget, so that an outage costs the same however many loops there are. */
 export class RetryBudget {
@@ -24,9 +23,7 @@ export class RetryBudget {
   /** Waits out a loop's own backoff, or the server's `Retry-After` if longer, and then its turn. */
   async wait(error: unknown, failures: number, signal: AbortSignal): Promise<void> {
     if (failures === 1 && (error instanceof ConnectionError || hasStatus(error, 404))) this.failed.emit();
-    const asked = Math.min(LONGEST_RETRY_AFTER_MS, error instanceof ApiError ? (error.retryAfterMs ?? 0) : 0);
-    const own = backoffMs(hasStatus(error, 403) ? REFUSED : TRANSIENT, failures);
-    await sleep(this.clock, Math.max(asked, own), signal);
+    await sleep(this.clock, backoffMs(hasStatus(error, 403) ? REFUSED : TRANSIENT, failures, error), signal);
     await this.turn(signal);
   }
 

@@ -1,12 +1,13 @@
 import { rm, writeFile } from 'node:fs/promises';
 import type { Document } from 'yaml';
-import { type Clock, sleep } from '../../runtime/clock.js';
+import type { Clock } from '../../runtime/clock.js';
 import { errorCode } from '../../runtime/errors.js';
 import { asArray, asRecord, at, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { retry } from '../../runtime/retry.js';
 import { type ConfigSource, readConfigFile } from './kubeconfig.js';
 
 const LOCK_ATTEMPTS = 20;
-const LOCK_WAIT_MS = 100;
+const LOCK_BACKOFF = { firstMs: 100, longestMs: 150 };
 const SETTINGS = ['user', 'auth-provider', 'config'];
 
 function findUser({ userFile = '', userName }: ConfigSource): { document: Document; index: number; entry: unknown } {
@@ -34,15 +35,13 @@ export async function saveProviderSettings(
 ): Promise<void> {
   const { userFile = '' } = source;
   const lock = `${userFile}.lock`;
-  for (let attempt = 1; ; attempt++) {
-    try {
-      await writeFile(lock, '', { flag: 'wx' });
-      break;
-    } catch (error) {
-      if (errorCode(error) !== 'EEXIST' || attempt >= LOCK_ATTEMPTS) throw error;
-      await sleep(clock, LOCK_WAIT_MS);
-    }
-  }
+  await retry(() => writeFile(lock, '', { flag: 'wx' }), {
+    clock,
+    backoff: LOCK_BACKOFF,
+    onFailure: (error, failures) => {
+      if (errorCode(error) !== 'EEXIST' || failures >= LOCK_ATTEMPTS) throw error;
+    },
+  });
   try {
     const { document, index } = findUser(source);
     const path = ['users', index, ...SETTINGS];

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { childController, isAborted } from '../../runtime/abort.js';
+import { isAborted } from '../../runtime/abort.js';
 import { type Clock, sleep } from '../../runtime/clock.js';
 import { Emitter } from '../../runtime/emitter.js';
+import { WakeUp } from '../../runtime/wake-up.js';
 import { StatusCell } from '../cache/cache-status.js';
 import type { KubeReader } from '../client/client.js';
 import type { RetryBudget } from '../client/retry-budget.js';
@@ -12,8 +13,6 @@ import { type DiscoveryDocument, readDiscovery } from './documents.js';
 
 /** An unchanged answer is a 304. Polling, unlike a watch on CRDs, needs no permission and sees aggregated APIs. */
 const POLL_MS = 5000;
-/** A server without aggregated discovery takes many requests a pass, so its passes are further apart. */
-const MS_PER_REQUEST = 2000;
 const MIN_GAP_MS = 500;
 
 /** Follows what the cluster serves. */
@@ -23,8 +22,7 @@ export class Discovery {
   readonly changed = new Emitter();
   #catalog: Catalog | undefined;
   #documents: readonly DiscoveryDocument[] = [];
-  #nap: AbortController | undefined;
-  #wanted = false;
+  readonly #wakeUp = new WakeUp();
 
   constructor(
     private readonly reader: KubeReader,
@@ -40,10 +38,7 @@ export class Discovery {
   }
 
   /** Asks for the next pass to come early, because something named a type that is not in the catalog. */
-  readonly hurry = (): void => {
-    this.#wanted = true;
-    this.#nap?.abort();
-  };
+  readonly hurry = this.#wakeUp.wake;
 
   /** One pass. It throws what went wrong. */
   async refresh(signal: AbortSignal): Promise<void> {
@@ -62,10 +57,10 @@ export class Discovery {
     let failures = 0;
     while (!isAborted(signal)) {
       try {
-        this.#wanted = false;
         await this.refresh(signal);
         failures = 0;
-        await this.#rest(signal);
+        await sleep(this.clock, MIN_GAP_MS, signal);
+        await this.#wakeUp.wait(signal, { clock: this.clock, ms: POLL_MS - MIN_GAP_MS });
       } catch (error) {
         if (isAborted(signal)) return;
         const problem = problemOf(error, { verb: 'discover', target: "the cluster's resource types" });
@@ -73,15 +68,6 @@ export class Discovery {
         await this.budget.wait(error, ++failures, signal);
       }
     }
-  }
-
-  async #rest(signal: AbortSignal): Promise<void> {
-    await sleep(this.clock, MIN_GAP_MS, signal);
-    if (this.#wanted) return;
-    const requests = this.#documents.reduce((sum, document) => sum + document.requests, 0);
-    const nap = (this.#nap = childController(signal));
-    await sleep(this.clock, Math.max(POLL_MS, requests * MS_PER_REQUEST) - MIN_GAP_MS, nap.signal);
-    nap.abort();
   }
 
   #publish(documents: readonly DiscoveryDocument[]): void {

@@ -1,7 +1,7 @@
 import { asRecord, asRecords, asStrings, asText, at, type JsonRecord } from '../../runtime/json.js';
 import type { KubeReader } from '../client/client.js';
 import { parseJson, readAll } from '../client/http.js';
-import { ApiError, MalformedResponseError } from '../errors.js';
+import { MalformedResponseError } from '../errors.js';
 import type { ResourceType } from '../resource-type.js';
 
 export interface GroupVersion {
@@ -14,8 +14,6 @@ export interface GroupVersion {
 export interface DiscoveryDocument {
   readonly etag: string | undefined;
   readonly groupVersions: readonly GroupVersion[];
-  /** How many requests reading it took. */
-  readonly requests: number;
 }
 
 const aggregated = (version: string): string =>
@@ -36,18 +34,11 @@ export async function readDiscovery(
   const bytes = await readAll(response.body, MAX_BYTES);
   if (response.status === 304 && previous) return previous;
   const document = asRecord(parseJson(bytes));
-  if (document.kind === 'APIGroupDiscoveryList') {
-    return {
-      etag: response.headers.etag,
-      groupVersions: asRecords(document.items).flatMap(fromAggregated),
-      requests: 1,
-    };
-  }
-  if (document.kind !== 'APIVersions' && document.kind !== 'APIGroupList') {
+  if (document.kind === 'APIVersions' || document.kind === 'APIGroupList')
+    throw new MalformedResponseError('it has no aggregated discovery, which Kubernetes serves from 1.27 on');
+  if (document.kind !== 'APIGroupDiscoveryList')
     throw new MalformedResponseError('the answer is not from a Kubernetes API server');
-  }
-  const groupVersions = await Promise.all(legacyVersions(document).map((name) => readLegacy(reader, name, signal)));
-  return { etag: undefined, groupVersions, requests: 1 + groupVersions.length };
+  return { etag: response.headers.etag, groupVersions: asRecords(document.items).flatMap(fromAggregated) };
 }
 
 function aliasesOf(singular: unknown, shortNames: unknown): string[] {
@@ -70,42 +61,4 @@ function fromAggregated(item: JsonRecord): GroupVersion[] {
     }));
     return { group, version, types: entry.freshness === 'Stale' ? undefined : types };
   });
-}
-
-type Name = Omit<GroupVersion, 'types'>;
-
-/** Servers before Kubernetes 1.27 only name their versions, and each must be asked for its resources. */
-function legacyVersions(document: JsonRecord): Name[] {
-  if (document.kind === 'APIVersions') return asStrings(document.versions).map((version) => ({ group: '', version }));
-  return asRecords(document.groups).flatMap((group) => {
-    const versions = [group.preferredVersion, ...asRecords(group.versions)].flatMap(
-      (v) => asText(at(v, 'version')) ?? [],
-    );
-    return [...new Set(versions)].map((version) => ({ group: asText(group.name) ?? '', version }));
-  });
-}
-
-async function readLegacy(reader: KubeReader, { group, version }: Name, signal: AbortSignal): Promise<GroupVersion> {
-  let resources: JsonRecord[];
-  try {
-    const path = group ? `/apis/${group}/${version}` : `/api/${version}`;
-    resources = asRecords((await reader.get(path, { signal, answerTimeoutMs: ANSWER_TIMEOUT_MS })).resources);
-  } catch (error) {
-    if (!group && error instanceof ApiError) throw error;
-    return { group, version, types: undefined };
-  }
-  const names = resources.map((resource) => asText(resource.name) ?? '');
-  const types = resources.flatMap((resource, index): ResourceType[] => {
-    const name = names[index] ?? '';
-    if (name.includes('/')) return [];
-    const subresources = names
-      .filter((other) => other.startsWith(`${name}/`))
-      .map((other) => other.slice(name.length + 1));
-    const kind = asText(resource.kind) ?? '';
-    const verbs = asStrings(resource.verbs).sort();
-    const aliases = aliasesOf(resource.singularName, resource.shortNames);
-    const namespaced = resource.namespaced === true;
-    return [{ group, version, resource: name, kind, namespaced, verbs, subresources, aliases }];
-  });
-  return { group, version, types };
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import pMap from 'p-map';
 import { type Change, Store } from '../../kube/cache/store.js';
 import { childController, isAborted } from '../../runtime/abort.js';
 import { type Clock, sleep } from '../../runtime/clock.js';
@@ -134,26 +135,23 @@ export class BulkRuns {
     this.#update(id, () => ({ state: 'RUNNING', ratePerSecond, startedAt: this.clock.now(), expiresAt: undefined }));
 
     const pacer = new Pacer(this.clock, ratePerSecond);
-    const queue = job.uids.values();
     let inARow = 0;
     let fatal: BulkFailure | undefined;
-    const work = async (): Promise<void> => {
-      for (const uid of queue) {
-        await pacer.turn(phase.signal);
-        if (isAborted(phase.signal)) return;
-        const step = await act(uid, phase.signal);
-        this.#update(id, (run) => ({
-          [step.result]: run[step.result] + 1,
-          ...(step.result === 'failed' && { failures: [...run.failures, step.failure].slice(0, FAILURES_KEPT) }),
-        }));
-        if (step.result === 'changed') inARow = 0;
-        else if (step.result === 'failed' && step.isGeneral && ++inARow >= GENERAL_FAILURES_IN_A_ROW) {
-          fatal = step.failure;
-          phase.abort();
-        }
+    const work = async (uid: string): Promise<void> => {
+      await pacer.turn(phase.signal);
+      if (isAborted(phase.signal)) return;
+      const step = await act(uid, phase.signal);
+      this.#update(id, (run) => ({
+        [step.result]: run[step.result] + 1,
+        ...(step.result === 'failed' && { failures: [...run.failures, step.failure].slice(0, FAILURES_KEPT) }),
+      }));
+      if (step.result === 'changed') inARow = 0;
+      else if (step.result === 'failed' && step.isGeneral && ++inARow >= GENERAL_FAILURES_IN_A_ROW) {
+        fatal = step.failure;
+        phase.abort();
       }
     };
-    job.ended = Promise.all(Array.from({ length: TARGETS_AT_ONCE }, work)).then(() => {
+    job.ended = pMap(job.uids, work, { concurrency: TARGETS_AT_ONCE }).then(() => {
       this.#finish(id, ({ changed, skipped, failed, total }) => ({
         state: fatal ? 'FAILED' : changed + skipped + failed < total ? 'CANCELLED' : 'COMPLETED',
         fatal,

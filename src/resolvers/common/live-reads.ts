@@ -1,7 +1,7 @@
 import DataLoader from 'dataloader';
 import type { KubeReader } from '../../kube/client/client.js';
 import { findLive } from '../../kube/client/list.js';
-import { type Identity, identityOf } from '../../kube/object.js';
+import { type Identity, identityOf, qualifiedName } from '../../kube/object.js';
 import { resourceName, type ResourceType } from '../../kube/resource-type.js';
 import type { JsonRecord } from '../../runtime/json.js';
 
@@ -13,25 +13,21 @@ interface Wanted {
 
 /** Objects as the API server has them now. A mutation decides on these, never on a cache that may lag. */
 export class LiveReads {
-  readonly #loader: DataLoader<Wanted, JsonRecord | undefined>;
+  readonly #loader: DataLoader<Wanted, JsonRecord | undefined, string>;
 
   constructor(reader: KubeReader) {
-    // Reads of one tick are shared. Nothing is kept past it, or a later mutation would see an old object.
+    const read = ({ type, object, metadataOnly }: Wanted): Promise<JsonRecord | undefined | Error> =>
+      findLive(reader, { type, metadataOnly }, object).catch((error: unknown) => error as Error);
     this.#loader = new DataLoader(
       (batch) => {
-        const reads = new Map<string, Promise<JsonRecord | undefined | Error>>();
-        return Promise.all(
-          batch.map(({ type, object, metadataOnly }) => {
-            const key = `${resourceName(type)}/${object.namespace}/${object.name}/${metadataOnly}`;
-            const read =
-              reads.get(key) ??
-              findLive(reader, { type, metadataOnly }, object).catch((error: unknown) => error as Error);
-            reads.set(key, read);
-            return read;
-          }),
-        );
+        // Reads of one tick are shared. Nothing is kept past it, or a later mutation would see an old object.
+        this.#loader.clearAll();
+        return Promise.all(batch.map(read));
       },
-      { cache: false },
+      {
+        cacheKeyFn: ({ type, object, metadataOnly }) =>
+          `${resourceName(type)}/${qualifiedName(object)}/${metadataOnly}`,
+      },
     );
   }
 

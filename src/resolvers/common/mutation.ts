@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { LoopCommandError } from '../../controllers/manager/loop-commands.js';
 import {
   ApiError,
@@ -100,17 +101,12 @@ export async function mutateEach<T>(context: Context, input: MutationInput, muta
     record({ targets: [], refused: fault });
     throw codedError('BAD_USER_INPUT', fault);
   }
-  const verdicts = new Map<string, TargetResult<T> & { target?: string }>();
-  const queue = [...new Set(ids)];
-  const work = async (): Promise<void> => {
-    for (let id = queue.shift(); id !== undefined; id = queue.shift())
-      verdicts.set(id, await mutateOne(context, id, mutator));
-  };
-  await Promise.all(Array.from({ length: TARGETS_AT_ONCE }, work));
+  const mutate = async (id: string): Promise<[string, TargetResult<T>]> => [id, await mutateOne(context, id, mutator)];
+  const byId = new Map(await pMap(new Set(ids), mutate, { concurrency: TARGETS_AT_ONCE }));
 
   const results = ids.map((targetId) => ({
     targetId,
-    ...(verdicts.get(targetId) as TargetResult<T> & { target?: string }),
+    ...(byId.get(targetId) as TargetResult<T> & { target?: string }),
   }));
   const targets = results.map(({ targetId, target, outcome, error }) => ({
     target: target ?? targetId.slice(0, 300),

@@ -1,6 +1,7 @@
-import { requestFor, type TriggerReference } from '../../controllers/triggers/filing/request.js';
+import { requestFor } from '../../controllers/triggers/filing/request.js';
 import { UPDATE_REQUESTS } from '../../controllers/update-request/update-request.js';
 import { NO_REQUEST_ANNOTATIONS } from '../../engine/plan/request-annotations.js';
+import type { Reference } from '../../engine/trigger.js';
 import { identityOf } from '../../kube/object.js';
 import { apiVersionOf, pathOf } from '../../kube/resource-type.js';
 import type { Context } from '../common/context.js';
@@ -23,7 +24,7 @@ async function fileRequest(
       'FORBIDDEN',
       'You may not create updaterequests and patch their status, nor regenerate updaterequests.kygraph.dev.',
     );
-  const { apiVersion, kind, namespace, name, uid } = trigger as TriggerReference;
+  const { apiVersion, kind, namespace, name, uid } = trigger as Reference;
   const work = { trigger: { apiVersion, kind, namespace, name, uid }, requestAnnotations: NO_REQUEST_ANNOTATIONS };
   const request = { ...requestFor(backgroundRule, [work]), apiVersion: apiVersionOf(type) };
   const write = await requestWriterFor(context, 'REGENERATE');

@@ -4,6 +4,7 @@ import type { Change } from '../../kube/cache/store.js';
 import { resourceName } from '../../kube/resource-type.js';
 import { childController, isAborted, onAbort } from '../../runtime/abort.js';
 import { type Cancel, type Clock, sleep } from '../../runtime/clock.js';
+import { WakeUp } from '../../runtime/wake-up.js';
 import type { Context } from '../common/context.js';
 import { hasCode } from '../common/errors.js';
 import type { Scope, Viewer } from '../common/viewer.js';
@@ -88,7 +89,7 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
   #toldVisibility: Visibility = 'PARTIAL';
   #recheckDue = false;
   #cancelRecheck: Cancel | undefined;
-  #wake: (() => void) | undefined;
+  readonly #wakeUp = new WakeUp();
 
   constructor(
     private readonly source: FeedSource<T>,
@@ -108,7 +109,7 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
       try {
         const batch = await this.#nextBatch();
         if (batch && !isAborted(signal)) return { done: false, value: batch };
-        if (!this.#hasWork() && !isAborted(signal)) await new Promise<void>((resolve) => (this.#wake = resolve));
+        if (!this.#hasWork()) await this.#wakeUp.wait(signal);
         await nextTurn();
       } catch (error) {
         if (!hasCode(error, 'UNAVAILABLE')) return this.throw(error);
@@ -211,19 +212,14 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
     this.#mustRestart = true;
     this.#pending.clear();
     this.#snapshot = [];
-    this.#poke();
-  };
-
-  readonly #poke = (): void => {
-    this.#wake?.();
-    this.#wake = undefined;
+    this.#wakeUp.wake();
   };
 
   #listen(): void {
     const { signal } = this.#open;
     this.#listening = true;
     this.options.open.add(this);
-    this.source.listen({ change: this.#onChange, poke: this.#poke, restart: this.#restartLater }, signal);
+    this.source.listen({ change: this.#onChange, poke: this.#wakeUp.wake, restart: this.#restartLater }, signal);
     if (!this.options.viewer.unrestricted) this.#scheduleRecheck();
     onAbort(signal, () => {
       this.options.open.delete(this);
@@ -237,7 +233,7 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
     if (isAborted(this.#open.signal)) return;
     this.#cancelRecheck = this.options.clock.after(RECHECK_MS, () => {
       this.#recheckDue = true;
-      this.#poke();
+      this.#wakeUp.wake();
     });
   }
 
@@ -249,7 +245,7 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
       this.#loaded.set(scope ? `${resourceName(scope.type)} ${scope.namespace}` : '', seen.value);
     } else this.#pending.add(this.source.keyOf(seen.value), seen, change);
     if (this.#pending.size > MAX_PENDING_CHANGES) this.#restartLater();
-    this.#poke();
+    this.#wakeUp.wake();
   };
 
   #isFirstLoad({ type, value }: Change<T>): boolean {

@@ -1,6 +1,6 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Budget } from '../../engine/limits.js';
 import type { MatchVerdict } from '../../engine/match/verdict.js';
+import { TimeSlice } from '../../runtime/time-slice.js';
 import { codedError } from '../common/errors.js';
 import { type Maybe, oneOf } from '../common/filter.js';
 import { badInput } from '../common/object-input.js';
@@ -18,7 +18,6 @@ export interface ResultArgs {
 export const MAX_RESULTS = 1000;
 /** All the evaluations of one answer together. */
 const EVALUATION_MS = 10_000;
-const SLICE_MS = 10;
 
 const RESULT_OF = { matched: 'APPLIES', unknown: 'UNKNOWN', unmatched: 'DOES_NOT_APPLY' } as const;
 
@@ -48,13 +47,10 @@ export const answerBudget = (): Budget => new Budget(undefined, { steps: Infinit
 
 /** The items, with a turn for other requests every few milliseconds. It throws once the caller has gone. */
 export async function* paced<T>(items: Iterable<T>, signal: AbortSignal): AsyncGenerator<T> {
-  let sliceEnd = performance.now() + SLICE_MS;
+  const slice = new TimeSlice();
   for (const item of items) {
-    if (performance.now() > sliceEnd) {
-      await nextTurn();
-      if (signal.aborted) throw codedError('UNAVAILABLE', 'The connection closed before the answer was ready.');
-      sliceEnd = performance.now() + SLICE_MS;
-    }
+    if (slice.isOver) await slice.next();
+    if (signal.aborted) throw codedError('UNAVAILABLE', 'The connection closed before the answer was ready.');
     yield item;
   }
 }

@@ -9,12 +9,13 @@ import {
 } from '../../controllers/update-request/update-request.js';
 import { diff, type FieldChange } from '../../engine/convergence/diff.js';
 import { UnsupportedError, type Write } from '../../engine/plan/plan.js';
+import { readRequest, type RequestDetails } from '../../engine/plan/request.js';
 import { policyKindNamed } from '../../engine/policy/policy.js';
-import { admissionRequestOf, admittedObject } from '../../engine/trigger.js';
+import { admittedObject } from '../../engine/trigger.js';
 import { identityOf } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import { apiVersionOf, resourceName } from '../../kube/resource-type.js';
-import { asRecord, asText, hasFields, type JsonRecord } from '../../runtime/json.js';
+import { asText, hasFields } from '../../runtime/json.js';
 import type { Context } from '../common/context.js';
 import { codedError, hasCode } from '../common/errors.js';
 import { hideSecret } from '../common/hidden-values.js';
@@ -58,9 +59,10 @@ async function plan(context: Context, request: UpdateRequest): Promise<RequestPl
   try {
     const object = type && request.deletedAt === undefined ? await liveReads.read(type, request) : undefined;
     if (!object) return null;
-    await checkInputs(context, request, object);
-    const reach = { reader: context.viewer.caller.client, checkEntry, mayCallServices: false };
-    const { writes, failures, notes } = await controllers.planner.plan(object, reach);
+    const details = readRequest(object);
+    await checkInputs(context, request, details);
+    const access = { reader: context.viewer.caller.client, checkEntry, mayCallServices: false };
+    const { writes, failures, notes } = await controllers.planner.plan(details, access);
     const fatal = failures.find(
       (error) => isTransient(error) || hasCode(error, 'FORBIDDEN') || hasCode(error, 'UNAVAILABLE'),
     );
@@ -74,13 +76,17 @@ async function plan(context: Context, request: UpdateRequest): Promise<RequestPl
 }
 
 /** The policy and the recorded admission are read by kygraph, and a plan shows values that come from both. */
-async function checkInputs({ viewer, service }: Context, request: UpdateRequest, object: JsonRecord): Promise<void> {
+async function checkInputs(
+  { viewer, service }: Context,
+  request: UpdateRequest,
+  { admission }: RequestDetails,
+): Promise<void> {
   const named = policyNamedBy(request);
   const kind = policyKindNamed(named?.kind);
   if (named && kind && !(await viewer.sees({ type: kind, namespace: named.namespace }))) {
     throw codedError('FORBIDDEN', `A plan shows what its policy says, so you need list on ${resourceName(kind)}.`);
   }
-  const admitted = admittedObject(admissionRequestOf(asRecord(object.spec)));
+  const admitted = admittedObject(admission);
   if (!hasFields(admitted) || viewer.unrestricted) return;
   const { namespace, name } = identityOf(admitted);
   const type = service.controllers.cluster.discovery.catalog?.findKind(

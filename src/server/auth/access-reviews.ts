@@ -1,5 +1,6 @@
 import DataLoader from 'dataloader';
 import { LRUCache } from 'lru-cache';
+import pMap from 'p-map';
 import type { RbacChanges } from '../../kube/access/rbac-changes.js';
 import { type Action, isAllowed, type Subject } from '../../kube/access/subject-review.js';
 import type { Cluster } from '../../kube/cluster.js';
@@ -46,7 +47,7 @@ export class AccessReviews {
   ) {
     this.#gate = new ReviewGate('subjectaccessreviews', cluster.clock, cluster.log);
     // The loader's cache holds only reviews under way: one that outlived them would remember a revoked right.
-    this.#loader = new DataLoader((questions) => this.#reviewAll(questions), { cacheKeyFn: ({ key }) => key });
+    this.#loader = new DataLoader((reviews) => this.#reviewAll(reviews), { cacheKeyFn: ({ key }) => key });
   }
 
   decide({ subject, key: who }: Principal, action: Action): boolean | Promise<boolean> {
@@ -65,23 +66,20 @@ export class AccessReviews {
     return age < (quiet ? QUIET_REFUSAL_MS : DECISION_MS);
   }
 
-  async #reviewAll(questions: readonly PendingReview[]): Promise<(boolean | Error)[]> {
-    const answers = new Array<boolean | Error>(questions.length);
-    const remaining = questions.entries();
-    const work = async (): Promise<void> => {
-      for (const [index, { key, subject, action }] of remaining) {
-        const at = this.cluster.clock.now();
-        try {
-          const allowed = await this.#gate.pass(() => isAllowed(this.cluster.reader, subject, action));
-          this.#decisions.set(key, { allowed, at });
-          answers[index] = allowed;
-        } catch (error) {
-          answers[index] = error as Error;
-        }
-      }
-    };
-    await Promise.all(Array.from({ length: REVIEWS_AT_ONCE }, work));
-    for (const question of questions) this.#loader.clear(question);
+  async #reviewAll(reviews: readonly PendingReview[]): Promise<(boolean | Error)[]> {
+    const answers = await pMap(reviews, this.#review, { concurrency: REVIEWS_AT_ONCE });
+    for (const review of reviews) this.#loader.clear(review);
     return answers;
   }
+
+  readonly #review = async ({ key, subject, action }: PendingReview): Promise<boolean | Error> => {
+    const at = this.cluster.clock.now();
+    try {
+      const allowed = await this.#gate.pass(() => isAllowed(this.cluster.reader, subject, action));
+      this.#decisions.set(key, { allowed, at });
+      return allowed;
+    } catch (error) {
+      return error as Error;
+    }
+  };
 }

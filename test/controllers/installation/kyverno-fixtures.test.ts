@@ -6,6 +6,7 @@ import { hashObject } from '../../../src/controllers/resource-hash/hash.js';
 import { causeOfFailure } from '../../../src/controllers/update-request/cause.js';
 import { policyNamedBy, readUpdateRequest } from '../../../src/controllers/update-request/update-request.js';
 import { planRequest } from '../../../src/engine/plan/plan-request.js';
+import { readRequest } from '../../../src/engine/plan/request.js';
 import { Catalog } from '../../../src/kube/discovery/catalog.js';
 import { decodeLease } from '../../../src/kube/leader/lease.js';
 import { CAUSES, NAMESPACE, TYPES, WORK } from '../../kyverno/requests.js';
@@ -53,7 +54,11 @@ test.each(TYPES)('the plan of a %s request has the labels that Kyverno then wrot
   const name = `${type}-none`;
   const objects = [namespace(NAMESPACE), ...recorded('objects-before')];
   const reader = memoryReader(new Catalog(objects.slice(0, 2).map(typeOf)), objects);
-  const { failures, writes } = await planRequest(requestOf('requests-filed', name), named('policies', name), reader);
+  const { failures, writes } = await planRequest(
+    readRequest(requestOf('requests-filed', name)),
+    named('policies', name),
+    reader,
+  );
   const { labels } = named('objects-after', `${name}-out`).metadata;
   expect(failures).toEqual([]);
   expect(writes.map(({ object: { metadata } }) => [metadata.name, metadata.labels])).toEqual([[`${name}-out`, labels]]);

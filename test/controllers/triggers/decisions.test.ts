@@ -2,13 +2,14 @@ import { expect, test } from 'vitest';
 import { memoryReader } from '../../../conformance/memory-reader.js';
 import { snapshotOf } from '../../../src/controllers/object-cache/object-cache.js';
 import { decide } from '../../../src/controllers/triggers/decision/decide.js';
-import { Agenda } from '../../../src/controllers/triggers/task.js';
+import { mergeTasks, taskOf } from '../../../src/controllers/triggers/task.js';
 import { NO_REQUEST_ANNOTATIONS } from '../../../src/engine/plan/request-annotations.js';
 import { Revision } from '../../../src/engine/policy/authorship.js';
 import { readBackgroundRules } from '../../../src/engine/policy/background-rule.js';
 import { policyKindNamed } from '../../../src/engine/policy/policy.js';
 import { readPolicy } from '../../../src/engine/policy/read-policy.js';
 import { systemClock } from '../../../src/runtime/clock.js';
+import { KeyedQueue } from '../../../src/runtime/keyed-queue.js';
 import { catalog, classicPolicy, object } from '../../engine/support.js';
 
 const type = catalog.find({ group: '', resource: 'configmaps' });
@@ -31,9 +32,9 @@ function editedPolicy(operations) {
 
 /** Decides on each event in turn, as rounds do, and gives the work that is filed. */
 async function worksFor(ruleRevision, entry, events) {
-  const agenda = new Agenda(systemClock, () => {}, new AbortController().signal);
-  for (const event of events) agenda.add('u', { events: [event] });
-  const [[uid, task]] = agenda.take(1, () => false);
+  const queue = new KeyedQueue(systemClock, mergeTasks, () => {});
+  for (const event of events) queue.add('u', taskOf({ events: [event] }));
+  const [[uid, task]] = queue.take(1, () => false);
   const watched = { trigger: () => ({ type, object: events.at(-1).object }), countsStatus: () => false };
   const input = {
     ...ruleRevision,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { intoBatches, requestFor } from '../../../src/controllers/triggers/filing/request.js';
 import { decodePage, encodePage, pageName } from '../../../src/controllers/triggers/progress/format.js';
-import { Agenda } from '../../../src/controllers/triggers/task.js';
+import { mergeTasks, taskOf } from '../../../src/controllers/triggers/task.js';
 import { OwnWrites } from '../../../src/controllers/update-request/own-writes.js';
 import { NO_REQUEST_ANNOTATIONS } from '../../../src/engine/plan/request-annotations.js';
 import { readBackgroundRules } from '../../../src/engine/policy/background-rule.js';
@@ -9,6 +9,7 @@ import { POLICY_KINDS } from '../../../src/engine/policy/policy.js';
 import { readPolicy } from '../../../src/engine/policy/read-policy.js';
 import { isLaterVersion } from '../../../src/kube/object.js';
 import { systemClock } from '../../../src/runtime/clock.js';
+import { KeyedQueue } from '../../../src/runtime/keyed-queue.js';
 import progressV1 from '../../fixtures/trigger-progress-v1.json' with { type: 'json' };
 import { celCopying, copying, logging } from '../../support/trigger-policies.js';
 
@@ -86,13 +87,13 @@ test('a mutation has a request to itself, named after its event', () => {
 });
 
 test('a flood of updates is merged, and keeps the first and last state and the deletion', () => {
-  const agenda = new Agenda(systemClock, () => {}, new AbortController().signal);
+  const queue = new KeyedQueue(systemClock, mergeTasks, () => {});
   for (let version = 1; version <= 1000; version++)
-    agenda.add('u', { events: [{ operation: 'UPDATE', old: version - 1, object: version }] });
-  agenda.add('u', { events: [{ operation: 'DELETE', object: 1000 }] });
-  expect(agenda.take(10, () => true)).toEqual([]);
-  agenda.unblock('u');
-  const [[, { events }]] = agenda.take(10, () => false);
+    queue.add('u', taskOf({ events: [{ operation: 'UPDATE', old: version - 1, object: version }] }));
+  queue.add('u', taskOf({ events: [{ operation: 'DELETE', object: 1000 }] }));
+  expect(queue.take(10, () => true)).toEqual([]);
+  queue.unblock('u');
+  const [[, { events }]] = queue.take(10, () => false);
   expect(events).toHaveLength(17);
   expect(events.slice(-2)).toMatchObject([{ old: 15, object: 1000 }, { operation: 'DELETE' }]);
 });

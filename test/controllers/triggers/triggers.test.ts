@@ -166,7 +166,7 @@ describe.concurrent('while it runs', () => {
     await cluster.apply(wanting('second'));
     await expect
       .poll(async () => (await loopOf('second'))?.cache.problem?.message)
-      .toContain('fights with the policy first');
+      .toContain('conflicts with the policy first');
     expect((await dataOf('rivals', 'prize')).edition).toBe('first');
   });
 

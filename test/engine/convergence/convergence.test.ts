@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { memoryReader } from '../../../conformance/memory-reader.js';
 import { applyWrites } from '../../../src/controllers/update-request/apply-plan.js';
 import { planRequest } from '../../../src/engine/plan/plan-request.js';
+import { readRequest } from '../../../src/engine/plan/request.js';
 import { without } from '../../../src/engine/values/record.js';
 import { Catalog } from '../../../src/kube/discovery/catalog.js';
 import { hasStatus } from '../../../src/kube/errors.js';
@@ -54,7 +55,7 @@ async function outputOf(apiVersion, kind, { useServerSideApply = false } = {}) {
   const path = pathOf(type, { namespace, name });
   const plan = async (requestType, policy) => {
     const spec = { ...policy.spec, useServerSideApply };
-    const result = await planRequest(request(requestType, trigger), { ...policy, spec }, reader);
+    const result = await planRequest(readRequest(request(requestType, trigger)), { ...policy, spec }, reader);
     expect(result.failures).toEqual([]);
     return result;
   };

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { memoryReader } from '../../../conformance/memory-reader.js';
 import { planRequest } from '../../../src/engine/plan/plan-request.js';
+import { readRequest } from '../../../src/engine/plan/request.js';
 import { rulesOf } from '../../../src/kube/access/rbac.js';
 import { Catalog } from '../../../src/kube/discovery/catalog.js';
 import { rule } from '../../support/objects.js';
@@ -19,7 +20,7 @@ function plan(body, rules, { namespace = 'team', type = body.mutate ? 'mutate' :
     policyRole: async () => ({ name: 'tenant', rulesOf: (name) => roles[name] }),
     call: async () => ({}),
   });
-  return planRequest(request(type, trigger), classicPolicy(body, namespace), reader);
+  return planRequest(readRequest(request(type, trigger)), classicPolicy(body, namespace), reader);
 }
 
 const making = (kind, data = {}, apiVersion = 'v1') => ({

@@ -8,6 +8,7 @@ import { startKygraph } from '../../support/kygraph.js';
 import { answerJson } from '../../support/loopback.js';
 import { configMap, crd, custom, entry, hashing, request, rule, TTL } from '../../support/objects.js';
 import * as ops from '../../support/operations.generated.js';
+import { launch } from '../../support/process.js';
 import { status } from '../../support/proxy.js';
 
 const world = useKygraph({ crds: [], proxied: true });
@@ -109,7 +110,18 @@ test('an aggregated API that is down is named, and holds nothing up', async () =
   await cluster.delete(service);
 });
 
-test('a server without aggregated discovery, whose authoriser cannot list its rules, gives the same loops', async () => {
+test('a server without aggregated discovery is refused, with the version that it needs', async () => {
+  const { proxy } = world;
+  onTestFinished(() => proxy.restore());
+  proxy.inject(
+    (call) => /^\/apis?$/.test(call.path) && Boolean((call.headers.accept = 'application/json')),
+    (_, forward) => forward(),
+  );
+  const { code, stderr } = await launch(['serve', '--kubeconfig', proxy.kubeconfig, '--port', '0']).exited;
+  expect([code, stderr]).toEqual([1, expect.stringContaining('Kubernetes serves from 1.27 on')]);
+});
+
+test('a server whose authoriser cannot list its rules gives the same loops', async () => {
   const { kygraph, proxy } = world;
   onTestFinished(() => proxy.restore());
   const ids = async (client) =>
@@ -117,19 +129,12 @@ test('a server without aggregated discovery, whose authoriser cannot list its ru
       ({ id }) => id,
     );
   const expected = await ids(kygraph);
-  const legacy = proxy.inject(
-    (call) => /^\/apis?$/.test(call.path) && Boolean((call.headers.accept = 'application/json')),
-    (_, forward) => forward(),
-  );
   proxy.inject(
     ({ path }) => path.endsWith('/selfsubjectrulesreviews'),
     (response) => answerJson(response, 201, { status: { incomplete: true } }),
   );
   expect(await ids(await another(proxy.kubeconfig))).toEqual(expected);
-  expect(legacy.hits).toBeGreaterThan(0);
-  expect(proxy.requests.map(({ path }) => path)).toEqual(
-    expect.arrayContaining(['/apis/apps/v1', '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews']),
-  );
+  expect(proxy.requests.map(({ path }) => path)).toContain('/apis/authorization.k8s.io/v1/selfsubjectaccessreviews');
 });
 
 test('/readyz waits for each first list to sync or fail, while /healthz answers', async () => {

@@ -4,6 +4,7 @@ import { generateLabel, isReleasedFrom } from '../../../engine/plan/ownership.js
 import { planRequest } from '../../../engine/plan/plan-request.js';
 import type { GeneratedReference, Plan, Write } from '../../../engine/plan/plan.js';
 import type { RequestAnnotations } from '../../../engine/plan/request-annotations.js';
+import { readRequest } from '../../../engine/plan/request.js';
 import type { EngineReader } from '../../../engine/reader.js';
 import { referenceTo, type Trigger } from '../../../engine/trigger.js';
 import { textAt } from '../../../engine/values/record.js';
@@ -15,7 +16,7 @@ import { asRecords, asTime, at, type JsonRecord } from '../../../runtime/json.js
 import { differs, labelled, type Snapshot } from '../../object-cache/object-cache.js';
 import { describeFailure, isTransient } from '../../update-request/failure.js';
 import { CallWithheldError } from '../../update-request/planner.js';
-import { requestFor, type TriggerReference, type Work } from '../filing/request.js';
+import { requestFor, type Work } from '../filing/request.js';
 import { loopProblem } from '../loop-protection.js';
 import type { Entry } from '../progress/format.js';
 import { splitTypeName, typeName } from '../progress/type-name.js';
@@ -40,12 +41,6 @@ export interface Standing {
 
 /** An object made this soon after its trigger would, under a webhook, have been an edit of the output. */
 const RACE_MS = 2000;
-
-export function referenceOf(reference: JsonRecord): TriggerReference {
-  const field = (key: string): string => textAt(reference, key);
-  const [apiVersion, kind, namespace, name] = [field('apiVersion'), field('kind'), field('namespace'), field('name')];
-  return { apiVersion, kind, namespace, name, uid: field('uid') };
-}
 
 const placeOf = ({ kind, namespace, name }: Omit<GeneratedReference, 'apiVersion'>): string =>
   `${kind}/${namespace}/${name}`;
@@ -104,14 +99,17 @@ async function planFor(
   work: Work,
   presumesOutputIsNew: boolean,
 ): Promise<Plan> {
-  const plan = await planRequest(requestFor(backgroundRule, [work]), policy, { ...reader, presumesOutputIsNew });
-  const trouble = plan.failures.find(isTransient);
-  if (trouble instanceof Error) throw trouble;
+  const plan = await planRequest(readRequest(requestFor(backgroundRule, [work])), policy, {
+    ...reader,
+    presumesOutputIsNew,
+  });
+  const transient = plan.failures.find(isTransient);
+  if (transient instanceof Error) throw transient;
   return plan;
 }
 
 function namesOf({ generated, obstacles }: Plan): string | undefined {
-  const blocked = obstacles.map((object) => referenceOf(referenceTo(object)));
+  const blocked = obstacles.map((object) => referenceTo(object));
   const places = [...generated, ...blocked].map(placeOf).sort();
   return places.length === 0 ? undefined : hexDigest('sha256', places.join()).slice(0, 12);
 }
@@ -170,7 +168,7 @@ function staleOutputs({ backgroundRule, watched, uid }: DecisionInput, plan: Pla
   });
 }
 
-/** The `releases` hint: the types of what a classic rule asked for before it was edited, and no longer does. */
+/** The `releases` annotation: the types of what a classic rule asked for before it was edited, and no longer does. */
 function releasedTypes(
   { backgroundRule, policy, entry, watched, uid }: DecisionInput,
   { next }: Standing,
@@ -204,7 +202,7 @@ export async function decideOutput(input: DecisionInput, standing: Standing): Pr
 
   const event = trigger.subresource || (backgroundRule.reads.oldObject && trigger.oldObject) ? trigger : undefined;
   const workWith = (requestAnnotations: Partial<RequestAnnotations>): Work => ({
-    trigger: referenceOf(referenceTo(standing.object)),
+    trigger: referenceTo(standing.object),
     requestAnnotations: { ...input.requestAnnotations, ...requestAnnotations },
     operation: trigger.operation,
     event,

@@ -2,6 +2,7 @@ import { eventId } from '../../../engine/match/admission-event.js';
 import { backgroundRuleApplies, isAdmitted } from '../../../engine/match/background-rule.js';
 import { planRequest } from '../../../engine/plan/plan-request.js';
 import { UnsupportedError } from '../../../engine/plan/plan.js';
+import { readRequest } from '../../../engine/plan/request.js';
 import { referenceTo, type Trigger } from '../../../engine/trigger.js';
 import { without } from '../../../engine/values/record.js';
 import { annotationsOf, identityOf, labelsOf } from '../../../kube/object.js';
@@ -13,7 +14,7 @@ import type { Entry } from '../progress/format.js';
 import { splitTypeName, typeName, typeNamed } from '../progress/type-name.js';
 import type { ObjectEvent, WatchedEvent } from '../task.js';
 import type { Handling } from '../watching/webhook-coverage.js';
-import { decideOutput, referenceOf, removalOf } from './decide-output.js';
+import { decideOutput, removalOf } from './decide-output.js';
 import type { Decision, DecisionInput, TriggerEvent } from './decision-input.js';
 import { triggerEventsOf } from './trigger-events.js';
 
@@ -48,7 +49,7 @@ function mutationFor(
   // A creation that is found after a restart may be at a later version than when it was first seen.
   const version = trigger.operation === 'CREATE' ? 'CREATE' : String(asRecord(trigger.object.metadata).resourceVersion);
   return {
-    trigger: referenceOf(referenceTo(trigger.object)),
+    trigger: referenceTo(trigger.object),
     requestAnnotations: {
       ...requestAnnotations,
       mayBeRepeat,
@@ -68,7 +69,7 @@ export async function wouldMutate(
   work: Work,
 ): Promise<boolean> {
   try {
-    const { writes, failures } = await planRequest(requestFor(backgroundRule, [work]), policy, reader);
+    const { writes, failures } = await planRequest(readRequest(requestFor(backgroundRule, [work])), policy, reader);
     return writes.length + failures.length > 0;
   } catch (error) {
     if (error instanceof UnsupportedError) return true;
@@ -150,7 +151,7 @@ async function decideWrite(input: DecisionInput, event: ObjectEvent, current: Sn
 }
 
 /** `last` is the trigger as it was when it went, if that was seen. */
-async function decideUnmatched(
+async function decideDeletion(
   input: DecisionInput,
   type: ResourceType,
   last: Snapshot | undefined,
@@ -180,7 +181,7 @@ async function decideUnmatched(
   }
   const event = deletionOf(type, object);
   if (!(await applies(input, event)) || !(await isAdmitted(reader, policy, event))) return forgotten;
-  const trigger = referenceOf(referenceTo(object));
+  const trigger = referenceTo(object);
   return {
     entry: undefined,
     works: [
@@ -201,7 +202,7 @@ export async function decide(input: DecisionInput): Promise<Decision> {
   const { backgroundRule, entry, task, uid, watched, reader } = input;
   const [event] = task.events;
   const unchanged = { entry, works: [] };
-  if (event?.operation === 'DELETE') return decideUnmatched(input, event.type, event.object, event);
+  if (event?.operation === 'DELETE') return decideDeletion(input, event.type, event.object, event);
 
   const found = watched.trigger(uid);
   const current = found?.object.isTerminating ? undefined : found?.object;
@@ -219,7 +220,7 @@ export async function decide(input: DecisionInput): Promise<Decision> {
 
   const type = entry && typeNamed(reader.catalog, entry.type);
   if (!entry || !type) return unchanged;
-  if (found || !(await input.exists(type, entry))) return decideUnmatched(input, type, found?.object);
+  if (found || !(await input.exists(type, entry))) return decideDeletion(input, type, found?.object);
   // It is there, so either the watch is behind or the policy no longer names its type.
   if (watched.isTriggerType(type)) return unchanged;
   return backgroundRule.requestType === 'cel-generate' && backgroundRule.synchronizes

@@ -9,12 +9,12 @@ import { identityOf } from '../../../kube/object.js';
 import { attemptOn } from '../../../kube/problem.js';
 import { pathOf } from '../../../kube/resource-type.js';
 import { Emitter } from '../../../runtime/emitter.js';
-import { at, type JsonRecord } from '../../../runtime/json.js';
+import type { JsonRecord } from '../../../runtime/json.js';
 import type { UpdateRequestController } from '../../update-request/controller.js';
 import { trying } from '../../update-request/failure.js';
 import { rulesNamedBy } from '../../update-request/own-writes.js';
 import { UPDATE_REQUESTS, type UpdateRequest } from '../../update-request/update-request.js';
-import { decodeEntry, type Entry, ENTRY_ANNOTATION } from '../progress/format.js';
+import { decodeEntry, type Entry } from '../progress/format.js';
 import type { Progress } from '../progress/progress.js';
 import { type Batch, requestFor } from './request.js';
 
@@ -201,7 +201,7 @@ export class FiledRequests {
     else {
       const triggers = request.triggers.map(({ resource }) => resource.uid ?? '');
       const deletes = asksToDelete ? 'unknown' : undefined;
-      const entry = decodeEntry(at(request.object, 'metadata', 'annotations', ENTRY_ANNOTATION));
+      const entry = decodeEntry(request.details?.progressEntry);
       this.#track(uid, {
         name,
         backgroundRule,

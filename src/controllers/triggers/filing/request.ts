@@ -3,28 +3,26 @@ import { GENERATE_PREFIX, labelValue } from '../../../engine/plan/ownership.js';
 import type { GeneratedReference } from '../../../engine/plan/plan.js';
 import {
   annotationsFor,
+  ENTRY_ANNOTATION,
   OWN_REQUEST_PREFIX,
   type RequestAnnotations,
 } from '../../../engine/plan/request-annotations.js';
+import { splitPolicyKey } from '../../../engine/plan/request.js';
 import { ruleKey, type RuleRef } from '../../../engine/policy/background-rule.js';
-import { requestOf, type Trigger } from '../../../engine/trigger.js';
+import { type Reference, requestOf, type Trigger } from '../../../engine/trigger.js';
 import { without } from '../../../engine/values/record.js';
 import { hexDigest } from '../../../engine/values/text.js';
 import { type JsonRecord, jsonSize } from '../../../runtime/json.js';
-import { type Entry, ENTRY_ANNOTATION } from '../progress/format.js';
+import type { Entry } from '../progress/format.js';
 
 export const MAX_TRIGGERS = 100;
 /** etcd takes 1.5 MiB, and the status needs room too. */
 const LARGEST_ADMISSION = 2 ** 20;
 
-export interface TriggerReference extends GeneratedReference {
-  readonly uid: string;
-}
-
 /** One trigger's share of a request. */
 export interface Work {
   /** Undefined for a policy that lists its own targets. */
-  readonly trigger: TriggerReference | undefined;
+  readonly trigger: Reference | undefined;
   readonly requestAnnotations: RequestAnnotations;
   readonly operation?: string;
   /** The event in full, if the rule needs more than the trigger as it is now. */
@@ -72,8 +70,8 @@ function admissionOf(event: Trigger): JsonRecord {
   return without(request, ...empty, ...(isTooLarge ? ['oldObject'] : []));
 }
 
-function labelsOf({ requestType, policyKey }: RuleRef, trigger: TriggerReference | undefined): JsonRecord {
-  const policy = labelValue(policyKey.slice(policyKey.indexOf('/') + 1));
+function labelsOf({ requestType, policyKey }: RuleRef, trigger: Reference | undefined): JsonRecord {
+  const policy = labelValue(splitPolicyKey(policyKey).name);
   if (requestType.endsWith('generate')) return { [`${GENERATE_PREFIX}policy-name`]: policy };
   const values = {
     'policy-name': policy,
@@ -95,7 +93,7 @@ export function requestFor(backgroundRule: RuleRef, batch: Batch): JsonRecord {
   const { requestType, policyKey } = backgroundRule;
   const suffix = hexDigest('sha256', dedupeKey ? `${ruleKey(backgroundRule)} ${dedupeKey}` : randomUUID()).slice(0, 16);
   const generates = requestType.endsWith('generate');
-  const rule = requestType === 'cel-generate' ? policyKey.slice(policyKey.indexOf('/') + 1) : backgroundRule.rule;
+  const rule = requestType === 'cel-generate' ? splitPolicyKey(policyKey).name : backgroundRule.rule;
   const ruleContext = batch.map((work) => ({ rule, trigger: work.trigger, deleteDownstream: Boolean(work.deletes) }));
   return {
     apiVersion: 'kyverno.io/v2',

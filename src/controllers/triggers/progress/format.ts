@@ -1,53 +1,61 @@
-import type { Moment } from '../../../engine/policy/authorship.js';
-import { type Removal, REMOVALS, REQUEST_TYPES, type RuleRef } from '../../../engine/policy/background-rule.js';
+import * as z from 'zod/mini';
+import { REMOVALS, REQUEST_TYPES } from '../../../engine/policy/background-rule.js';
 import { hexDigest } from '../../../engine/values/text.js';
 import { writeJson } from '../../../formats/json-text.js';
-import { asRecord, asStrings, isRecord, type JsonRecord } from '../../../runtime/json.js';
+import type { JsonRecord } from '../../../runtime/json.js';
+import { readStored } from '../../../runtime/stored-json.js';
 
 export const PROGRESS_VERSION = 1;
 export const PROGRESS_LABELS = { 'app.kubernetes.io/name': 'kygraph', 'app.kubernetes.io/component': 'triggers' };
 
-/** What is known of a rule, and has to outlast it. */
-export interface Header extends RuleRef {
-  readonly policyUid: string;
-  readonly generation: number;
+/** What is known of a rule, and has to outlast it. The first three fields are its `RuleRef`. */
+const HEADER = z.object({
+  requestType: z.enum(REQUEST_TYPES),
+  policyKey: z.string(),
+  rule: z.string(),
+  policyUid: z.string(),
+  generation: z.number(),
   /** The policy's resource version at that generation. */
-  readonly policyVersion: string;
+  policyVersion: z.string(),
   /** What happened up to here is not this rule's business, or has been dealt with. */
-  readonly since: Moment;
-  readonly removal: Removal;
+  since: z.object({ time: z.number(), version: z.string() }),
+  removal: z.enum(REMOVALS),
   /** As `apiVersion/Kind`. */
-  readonly outputTypes: readonly string[];
+  outputTypes: z.array(z.string()),
   /** The last generation for which all targets were mutated. */
-  readonly swept?: number | undefined;
+  swept: z.optional(z.number()),
   /** The resource version of the background controller's Lease when kygraph last took the rule over from it. */
-  readonly takenOver?: string | undefined;
+  takenOver: z.optional(z.string()),
   /** See `specDigest`. */
-  readonly spec?: string | undefined;
-}
+  spec: z.optional(z.string()),
+});
 
 /** A trigger that a rule has dealt with. */
-export interface Entry {
+const ENTRY = z.object({
   /** As `apiVersion/Kind`. */
-  readonly type: string;
-  readonly namespace: string;
-  readonly name: string;
+  type: z.string(),
+  namespace: z.string(),
+  name: z.string(),
   /** The last resource version dealt with, and its `Snapshot.digest`. */
-  readonly version: string;
-  readonly digest?: string | undefined;
+  version: z.string(),
+  digest: z.optional(z.string()),
   /** Of the policy. */
-  readonly generation: number;
+  generation: z.number(),
   /** A digest of the names of the output that was asked for. */
-  readonly outputs?: string | undefined;
+  outputs: z.optional(z.string()),
   /** The rule applies to the object as it stands, and not only to something that happened to it. */
-  readonly stands?: true | undefined;
+  stands: z.optional(z.literal(true)),
   /** Someone else's object stood in the output's place, and must not be taken over. */
-  readonly spares?: true | undefined;
+  spares: z.optional(z.literal(true)),
   /** Its last request was given up on. */
-  readonly failed?: true | undefined;
+  failed: z.optional(z.literal(true)),
   /** Labels and annotations, for a rule that acts on a deletion which nobody may be there to see. */
-  readonly metadata?: JsonRecord | undefined;
-}
+  metadata: z.optional(z.record(z.string(), z.unknown())),
+});
+const ENTRIES = z.record(z.string(), ENTRY);
+
+export type Header = Readonly<z.infer<typeof HEADER>>;
+export type Entry = Readonly<z.infer<typeof ENTRY>>;
 
 /** One ConfigMap's worth of a rule's progress. */
 export interface Page {
@@ -89,43 +97,9 @@ export function encodePage({ index, header, entries }: Page): Record<string, str
   };
 }
 
-const has = (record: JsonRecord, type: 'string' | 'number', ...keys: string[]): boolean =>
-  keys.every((key) => typeof record[key] === type);
-
-function isHeader(value: unknown): value is Header {
-  const header = asRecord(value);
-  return (
-    has(header, 'string', 'policyKey', 'rule', 'policyUid', 'policyVersion') &&
-    has(header, 'number', 'generation') &&
-    has(asRecord(header.since), 'number', 'time') &&
-    has(asRecord(header.since), 'string', 'version') &&
-    REQUEST_TYPES.some((type) => type === header.requestType) &&
-    REMOVALS.some((removal) => removal === header.removal) &&
-    Array.isArray(header.outputTypes) &&
-    asStrings(header.outputTypes).length === header.outputTypes.length
-  );
-}
-
-function isEntry(value: unknown): value is Entry {
-  const entry = asRecord(value);
-  return has(entry, 'string', 'type', 'namespace', 'name', 'version') && has(entry, 'number', 'generation');
-}
-
-function parse(text: unknown): unknown {
-  try {
-    return JSON.parse(String(text));
-  } catch {
-    return undefined;
-  }
-}
-
-/** On a request: its trigger's entry as JSON, or `null` for none. A crash may have kept it from reaching its page. */
-export const ENTRY_ANNOTATION = 'kygraph.dev/trigger-progress';
-
-/** Undefined if the text is not such an annotation's. */
+/** Undefined if the text is not the value of an `ENTRY_ANNOTATION`. */
 export function decodeEntry(text: unknown): Entry | null | undefined {
-  const value = parse(text);
-  return value === null || isEntry(value) ? value : undefined;
+  return readStored(z.nullable(ENTRY), text);
 }
 
 /** Reads a ConfigMap's `data`. Throws `ProgressFormatError`. */
@@ -137,12 +111,9 @@ export function decodePage(data: JsonRecord): Page {
       true,
     );
   if (version !== PROGRESS_VERSION) throw new ProgressFormatError('it has no valid version');
-  const [header, triggers] = [parse(data.rule), parse(data.triggers)];
+  const [header, triggers] = [readStored(HEADER, data.rule), readStored(ENTRIES, data.triggers)];
   if (!/^\d{1,6}$/.test(String(data.page))) throw new ProgressFormatError('its key page is not a number');
-  if (!isHeader(header)) throw new ProgressFormatError('its key rule does not describe a rule');
-  const listed = Object.entries(asRecord(triggers));
-  const entries = listed.filter((pair): pair is [string, Entry] => isEntry(pair[1]));
-  if (!isRecord(triggers) || entries.length < listed.length)
-    throw new ProgressFormatError('its key triggers does not list triggers');
-  return { index: Number(data.page), header, entries: new Map(entries) };
+  if (!header) throw new ProgressFormatError('its key rule does not describe a rule');
+  if (!triggers) throw new ProgressFormatError('its key triggers does not list triggers');
+  return { index: Number(data.page), header, entries: new Map(Object.entries(triggers)) };
 }

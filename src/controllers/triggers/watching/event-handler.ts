@@ -11,14 +11,14 @@ import type { RuleRevision } from '../decision/decision-input.js';
 import { isWrittenSince } from '../decision/trigger-events.js';
 import { chainDelayMs, type DriftBackoff } from '../loop-protection.js';
 import type { Progress } from '../progress/progress.js';
-import type { Agenda, Rerun, WatchedEvent } from '../task.js';
+import { type Rerun, REVIEW, taskOf, type TaskQueue, type WatchedEvent } from '../task.js';
 import { type Role, RuleWatches, type WatchListener } from './rule-watches.js';
 
 export interface EventHandlerParts {
   readonly reader: KubeReader;
   readonly watches: SharedCaches;
   readonly progress: Progress;
-  readonly agenda: Agenda;
+  readonly queue: TaskQueue;
   readonly driftBackoff: DriftBackoff;
   readonly ruleRevision: () => RuleRevision;
   readonly statusChanged: () => void;
@@ -59,7 +59,7 @@ export class TriggerEventHandler implements WatchListener {
   }
 
   review(uid: string): void {
-    this.parts.agenda.add(uid);
+    this.parts.queue.add(uid, REVIEW);
   }
 
   loaded(role: Role, watched: Watched, since: Moment): void {
@@ -84,7 +84,7 @@ export class TriggerEventHandler implements WatchListener {
 
   /** Runs the rule again for one existing trigger. */
   rerun(uid: string, rerun: Rerun, depth = 0): void {
-    const { agenda, progress, driftBackoff } = this.parts;
+    const { queue, progress, driftBackoff } = this.parts;
     const found = this.watched.trigger(uid);
     if (!found) return;
     const event = {
@@ -95,7 +95,7 @@ export class TriggerEventHandler implements WatchListener {
       isLive: false,
       rerun,
     } as const;
-    agenda.add(uid, { events: [event], depth }, Math.max(chainDelayMs(depth), driftBackoff.delayMs(uid)));
+    queue.add(uid, taskOf({ events: [event], depth }), Math.max(chainDelayMs(depth), driftBackoff.delayMs(uid)));
   }
 
   /** The same for every trigger, if the rule covers existing objects. Otherwise synchronised output is compared again. */
@@ -110,7 +110,7 @@ export class TriggerEventHandler implements WatchListener {
   }
 
   observed(role: Role, watched: Watched, observation: Observation): void {
-    const { agenda, driftBackoff, progress, ruleRevision } = this.parts;
+    const { queue, driftBackoff, progress, ruleRevision } = this.parts;
     const { operation, object, old, origin } = observation;
     const { backgroundRule } = ruleRevision();
     const { type } = watched;
@@ -135,7 +135,7 @@ export class TriggerEventHandler implements WatchListener {
       ? ({ operation: 'FOUND', type, object, since, isLive: true } as const)
       : { operation, type, object, old, isOwn: origin !== undefined, time: this.parts.clock.now() };
     const delayMs = Math.max(chainDelayMs(depth), backgroundRule.generates ? 0 : driftBackoff.delayMs(object.uid));
-    agenda.add(object.uid, { events: [event], depth }, delayMs);
+    queue.add(object.uid, taskOf({ events: [event], depth }), delayMs);
   }
 
   #isInScope({ namespace }: Snapshot): boolean {
@@ -151,7 +151,7 @@ export class TriggerEventHandler implements WatchListener {
 
   /** An object of the output's type has changed: it may be output, a clone's source, or in the way. */
   #followUp({ type }: Watched, { object, old }: Observation, depth: number): void {
-    const { agenda, driftBackoff } = this.parts;
+    const { queue, driftBackoff } = this.parts;
     const versions = old ? [old, object] : [object];
     const owners = versions.flatMap((version) => {
       const uid = triggerUidOf(version);
@@ -160,12 +160,16 @@ export class TriggerEventHandler implements WatchListener {
     const readers = versions.flatMap((version) => [...this.watched.dependencies.readersOf(type, version)]);
     for (const uid of new Set([...owners, ...readers])) {
       const drifted = owners.includes(uid);
-      agenda.add(uid, { depth, drifted }, Math.max(chainDelayMs(depth), drifted ? driftBackoff.delayMs(uid) : 0));
+      queue.add(
+        uid,
+        taskOf({ depth, drifted }),
+        Math.max(chainDelayMs(depth), drifted ? driftBackoff.delayMs(uid) : 0),
+      );
     }
   }
 
   #scan(watched: Watched, since: Moment, isLive: boolean): void {
-    const { watches, progress, agenda, ruleRevision } = this.parts;
+    const { watches, progress, queue, ruleRevision } = this.parts;
     const { backgroundRule } = ruleRevision();
     for (const object of watches.objectsOf(watched)) {
       if (!this.#isInScope(object)) continue;
@@ -176,7 +180,7 @@ export class TriggerEventHandler implements WatchListener {
         progress.get(object.uid) !== undefined ||
         this.watched.outputsOf(object.uid).length > 0;
       if (matters)
-        agenda.add(object.uid, { events: [{ operation: 'FOUND', type: watched.type, object, since, isLive }] });
+        queue.add(object.uid, taskOf({ events: [{ operation: 'FOUND', type: watched.type, object, since, isLive }] }));
     }
   }
 
@@ -195,7 +199,7 @@ export class TriggerEventHandler implements WatchListener {
 
   /** A list does not show a deletion, nor that an object was updated within a second of being made. */
   async #replay({ type }: Watched, since: Moment): Promise<void> {
-    const { reader, progress, agenda, ruleRevision } = this.parts;
+    const { reader, progress, queue, ruleRevision } = this.parts;
     const { backgroundRule } = ruleRevision();
     const { isNew } = this.start;
     const minds =
@@ -222,7 +226,7 @@ export class TriggerEventHandler implements WatchListener {
         const isOwn = object.processedAt >= object.changedAt;
         if (old && differs(old, object)) event = { operation: 'UPDATE', type, object, old, isOwn, time };
       }
-      if (event) agenda.add(object.uid, { events: [event] });
+      if (event) queue.add(object.uid, taskOf({ events: [event] }));
     };
     await replay(reader, type, from, visit, this.signal);
   }

@@ -3,8 +3,8 @@ import { ruleKey } from '../../../engine/policy/background-rule.js';
 import { identityOf } from '../../../kube/object.js';
 import type { Problem } from '../../../kube/problem.js';
 import { resourceName, type ResourceType, supports } from '../../../kube/resource-type.js';
-import { childController, untilAborted } from '../../../runtime/abort.js';
 import { asRecords, at, type JsonRecord } from '../../../runtime/json.js';
+import { until } from '../../../runtime/wake-up.js';
 import { GLOBAL_CONTEXT_ENTRIES } from '../../global-context/definition.js';
 import type { ObjectCache } from '../../object-cache/object-cache.js';
 import type { RuleRevision } from '../decision/decision-input.js';
@@ -106,13 +106,8 @@ export class RuleInputs {
         origin ? origin.depth + 1 : 0,
       );
     }, this.signal);
-    const loading = childController(this.signal);
-    const assess = (): void => {
-      if (cache.isSynced || cache.status.current.problem) loading.abort();
-    };
-    cache.status.changed.on(assess, loading.signal);
-    assess();
-    return { cache, loading: untilAborted(loading.signal) };
+    const isSettled = (): boolean => cache.isSynced || cache.status.current.problem !== undefined;
+    return { cache, loading: until(isSettled, cache.status.changed, this.signal) };
   }
 
   #gather(uids: readonly string[], depth: number): void {

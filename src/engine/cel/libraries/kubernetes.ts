@@ -1,8 +1,9 @@
 import { type CelFunc, celFunc, type CelInput, type CelList, CelScalar, type CelValue, isCelMap } from '@bufbuild/cel';
+import type SemVer from 'semver/classes/semver.js';
 import { spend } from '../../limits.js';
 import type { ImageReference } from '../../values/image-reference.js';
 import { compare, ONE, parseQuantity, type Quantity } from '../../values/quantity.js';
-import { compareVersions, normalizeVersion, parseVersion, type Version } from '../../values/semver.js';
+import { normalizeVersion, parseVersion } from '../../values/semver.js';
 import { mismatch, Opaque } from '../values.js';
 import { LIST } from './core.js';
 import { method } from './method.js';
@@ -12,7 +13,7 @@ const { BOOL, DYN, STRING } = CelScalar;
 type Amount = Pick<Quantity, 'nanos' | 'decimals'>;
 
 const QUANTITY = new Opaque<Amount>('a quantity', ({ nanos }) => String(nanos));
-const VERSION = new Opaque<Version>('a version', (version) => JSON.stringify(version));
+const VERSION = new Opaque<SemVer>('a version', (version) => version.version);
 const IMAGE = new Opaque<ImageReference>('an image', (image) => JSON.stringify(image));
 
 /** The constructor and the test of a type that is read from text, and its methods that take no argument. */
@@ -31,7 +32,7 @@ export function declare<T>(
 
 function order(a: CelValue, b: CelValue): number {
   return VERSION.is(a)
-    ? compareVersions(VERSION.unwrap(a), VERSION.unwrap(b))
+    ? VERSION.unwrap(a).compare(VERSION.unwrap(b))
     : compare(QUANTITY.unwrap(a).nanos, QUANTITY.unwrap(b).nanos);
 }
 
@@ -67,7 +68,7 @@ function imageOf(text: string): ImageReference | undefined {
   };
 }
 
-const versionOf = (text: string, normalizes: boolean): Version | undefined =>
+const versionOf = (text: string, normalizes: boolean): SemVer | undefined =>
   parseVersion(normalizes ? normalizeVersion(text) : text);
 
 function accountOf(username: string): CelInput {
@@ -105,9 +106,9 @@ export const KUBERNETES_LIBRARY: CelFunc[] = [
   method('add', DYN, [DYN], (a, b) => sum(a, b, 1n)),
   method('sub', DYN, [DYN], (a, b) => sum(a, b, -1n)),
   ...declare(VERSION, ['semver', 'isSemver'], parseVersion, {
-    major: ({ numbers }) => BigInt(numbers[0] ?? 0),
-    minor: ({ numbers }) => BigInt(numbers[1] ?? 0),
-    patch: ({ numbers }) => BigInt(numbers[2] ?? 0),
+    major: ({ major }) => BigInt(major),
+    minor: ({ minor }) => BigInt(minor),
+    patch: ({ patch }) => BigInt(patch),
   }),
   celFunc('semver', [STRING, BOOL], DYN, (text, normalizes) => VERSION.wrap(versionOf(text, normalizes))),
   celFunc('isSemver', [STRING, BOOL], BOOL, (text, normalizes) => versionOf(text, normalizes) !== undefined),
