@@ -40,7 +40,7 @@ export function typesMadeBy(
   if (requestType === 'generate')
     return [...new Set(outputTypes(catalog, asRecord(findRule({ spec }, rule)?.generate)))];
   const { asKind, asObject, lookedUp } = typesNamedIn(catalog, spec);
-  return asObject.length > 0 && lookedUp.length === 0 ? asObject : [...new Set([...asKind, ...lookedUp])];
+  return asObject.length > 0 && lookedUp.length === 0 ? [...asObject] : [...new Set([...asKind, ...lookedUp])];
 }
 
 /** What one classic rule or GeneratingPolicy asks for, trigger by trigger. */

@@ -38,12 +38,13 @@ export interface Assessment {
 }
 
 /** Faults also come from the passing of time, and from caches that change too often to be listened to. */
-const INTERVAL_MS = 5000;
+const INTERVAL_MS = 10_000;
 /** The least time between two runs, and a shorter one while first reads are arriving. */
 const MIN_INTERVAL_MS = 500;
 const LOADING_INTERVAL_MS = 50;
 /** However large the cluster, at most one part in this many of the time goes to the checks. */
 const DUTY_CYCLE = 20;
+const MAX_REST_MS = 5000;
 
 /** Runs the checks over kygraph's caches. It reads nothing of its own until `start`, or until it is first asked. */
 export class FindingMonitor {
@@ -79,13 +80,14 @@ export class FindingMonitor {
 
   start(): Assessment {
     const { installation, kyverno, policyCache, supervisor, writers, accountReviews, drift } = this.controllers;
-    const own = [this.#watches, this.#certificates, accountReviews, drift, installation, kyverno];
+    const own = [this.#watches, this.#certificates, accountReviews, installation, kyverno];
     for (const source of [
       ...own.map(({ changed }) => changed),
       writers.commands.stopsChanged,
       policyCache.policies.changes,
     ])
       source.on(() => this.#runAt(this.#earliestRunAt), this.lifetime);
+    drift.changed.on(this.#onScanned, this.lifetime);
     void this.#scan();
     // A new rule's output has to be followed from its first trigger on.
     policyCache.policies.changes.on(({ value }) => drift.follow(value.definition), this.lifetime);
@@ -109,11 +111,16 @@ export class FindingMonitor {
     await Promise.race([ready, sleep(cluster.clock, this.patienceMs, this.lifetime)]);
     const scanReports = async (): Promise<void> => {
       this.#reports = await reports.assess();
-      this.#runAt(this.#earliestRunAt);
+      this.#onScanned();
     };
     void scanPeriodically(cluster, scanReports, this.lifetime);
     void scanPeriodically(cluster, async () => void (await drift.read({ withOrphans: false })), this.lifetime);
   }
+
+  /** Scans come round every few seconds and seldom find anything new, so only the first has a run of its own. */
+  readonly #onScanned = (): void => {
+    if (this.#latest?.isLoading) this.#runAt(this.#earliestRunAt);
+  };
 
   #runAt(at: number): void {
     const { clock } = this.controllers.cluster;
@@ -137,7 +144,7 @@ export class FindingMonitor {
     this.#latest = { at: now, faults: this.#onsets.lasting(faults.values(), now, isLoading), unchecked, isLoading };
     const endedAt = clock.monotonic();
     const restMs = Math.max(isLoading ? LOADING_INTERVAL_MS : MIN_INTERVAL_MS, (endedAt - startedAt) * DUTY_CYCLE);
-    this.#earliestRunAt = endedAt + Math.min(restMs, isLoading ? MIN_INTERVAL_MS : INTERVAL_MS);
+    this.#earliestRunAt = endedAt + Math.min(restMs, isLoading ? MIN_INTERVAL_MS : MAX_REST_MS);
     this.#next?.cancel();
     this.#next = undefined;
     this.#runAt(endedAt + (isLoading ? MIN_INTERVAL_MS : INTERVAL_MS));

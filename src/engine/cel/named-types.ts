@@ -1,6 +1,7 @@
 import type { Catalog } from '../../kube/discovery/catalog.js';
 import type { ResourceType } from '../../kube/resource-type.js';
 import { asRecords, at, type JsonRecord } from '../../runtime/json.js';
+import { memoized } from '../../runtime/memoized.js';
 import { textAt } from '../values/record.js';
 import type { Expr } from './rewrite.js';
 import { childrenOf, expressionsIn, stringOf, treeOf } from './syntax.js';
@@ -15,10 +16,13 @@ export function namedTypes(catalog: Catalog, spec: JsonRecord): ResourceType[] {
 }
 
 /** `asObject` is the part of `asKind` that is sure to be an object's own, and not that of a role reference, say. */
-export function typesNamedIn(
-  catalog: Catalog,
-  spec: JsonRecord,
-): Record<'asKind' | 'asObject' | 'lookedUp', ResourceType[]> {
+type NamedTypes = Record<'asKind' | 'asObject' | 'lookedUp', readonly ResourceType[]>;
+
+export const typesNamedIn = (catalog: Catalog, spec: JsonRecord): NamedTypes => remembered(catalog)(spec);
+
+const remembered = memoized((catalog: Catalog) => memoized((spec: JsonRecord) => findNamedTypes(catalog, spec)));
+
+function findNamedTypes(catalog: Catalog, spec: JsonRecord): NamedTypes {
   const templates = asRecords(spec.generate).map(({ template }) => template);
   const variables = new Map(
     asRecords(spec.variables).map((entry) => [textAt(entry, 'name'), treeOf(textAt(entry, 'expression'))]),

@@ -1,9 +1,10 @@
 import { stringify } from 'yaml';
 import type { Component } from '../../../engine/kyverno-config.js';
 import { resourceName } from '../../../kube/resource-type.js';
+import { memoized } from '../../../runtime/memoized.js';
 import type { Answer } from '../../installation/account-reviews.js';
-import type { MissingPermission } from '../../update-request/cause.js';
 import { EXPIRY_VERBS } from '../../ttl/controller.js';
+import type { MissingPermission } from '../../update-request/cause.js';
 import {
   aboutEntry,
   aboutObject,
@@ -23,6 +24,13 @@ interface Lack extends ObjectEvidence {
   readonly missing: readonly string[];
   /** A policy that can deny writes depends on it. */
   readonly isEnforced: boolean;
+}
+
+interface Review {
+  readonly need: Need;
+  readonly missing: readonly string[];
+  /** Undefined if that is not known. */
+  readonly isMet: boolean | undefined;
 }
 
 const CHECK = "The rights of Kyverno's controllers";
@@ -46,7 +54,8 @@ const ROLE_VERBS: Readonly<Record<Purpose, string>> = {
 };
 
 /** Needs that one ClusterRole can meet without giving any controller more than it needs. */
-const roleNameOf = (need: Need): string => `kyverno:${ROLE_VERBS[need.purpose]}-${resourceName(need)}`;
+const roleNameOf = memoized((need: Need): string => `kyverno:${ROLE_VERBS[need.purpose]}-${resourceName(need)}`);
+const keyOf = memoized((need: Need): string => JSON.stringify(need));
 const pathOf = ({ resource, subresource }: Need): string => (subresource ? `${resource}/${subresource}` : resource);
 
 /** It has every need of its name, met or not, so that applying it over an earlier one takes nothing away. */
@@ -90,7 +99,8 @@ function describe(lacks: readonly [Lack, ...Lack[]], isOperator: boolean, role: 
 
 /** Asks what each controller's account may do, ahead of any failure. */
 export class RightsCheck {
-  readonly #needs = new Set<Need>();
+  /** By `keyOf`, since hundreds of policies can have the same need. */
+  readonly #reviewed = new Map<string, Review>();
   readonly #lacks: Lack[] = [];
   /** By a subject's name. */
   readonly #faults = new Map<string, Set<string>>();
@@ -177,7 +187,7 @@ export class RightsCheck {
   /** Call it last. */
   report(): void {
     for (const [name, lacks] of groupBy(this.#lacks, ({ need }) => roleNameOf(need))) {
-      const needs = [...this.#needs].filter((need) => roleNameOf(need) === name);
+      const needs = [...this.#reviewed.values()].map(({ need }) => need).filter((need) => roleNameOf(need) === name);
       this.inspection.report({
         id: faultId('rights', name),
         evidence: lacks,
@@ -188,17 +198,9 @@ export class RightsCheck {
 
   /** Whether the need is met. Undefined if that is not known, or its controller is not in use. */
   #require(need: Need, about: () => ObjectEvidence[], isEnforced = false): boolean | undefined {
-    const { inspection } = this;
-    const { installation, accountReviews } = inspection.controllers;
-    const account = installation.lastKnown?.accountOf(need.component);
-    if (!account || !isInUse(this.kyverno[need.component])) return undefined;
-    this.#needs.add(need);
-    const answers = need.verbs.map((verb): Answer | undefined => accountReviews.allows(account, { ...need, verb }));
-    const problem = answers.find((answer) => typeof answer === 'object');
-    if (problem) inspection.skip(CHECK, problem);
-    else if (answers.includes(undefined)) inspection.waitFor(CHECK);
-    const missing = need.verbs.filter((_, index) => answers[index] === false);
-    if (missing.length === 0) return answers.every((answer) => answer === true) || undefined;
+    const review = this.#reviewed.get(keyOf(need)) ?? this.#review(need);
+    if (review?.isMet !== false) return review?.isMet;
+    const { missing } = review;
     const id = faultId('rights', roleNameOf(need));
     for (const evidence of about()) {
       this.#lacks.push({ ...evidence, need, missing, isEnforced });
@@ -206,5 +208,24 @@ export class RightsCheck {
       this.#faults.set(key, (this.#faults.get(key) ?? new Set()).add(id));
     }
     return false;
+  }
+
+  #review(need: Need): Review | undefined {
+    const { inspection } = this;
+    const { installation, accountReviews } = inspection.controllers;
+    const account = installation.lastKnown?.accountOf(need.component);
+    if (!account || !isInUse(this.kyverno[need.component])) return undefined;
+    const answers = need.verbs.map((verb): Answer | undefined => accountReviews.allows(account, { ...need, verb }));
+    const problem = answers.find((answer) => typeof answer === 'object');
+    if (problem) inspection.skip(CHECK, problem);
+    else if (answers.includes(undefined)) inspection.waitFor(CHECK);
+    const missing = need.verbs.filter((_, index) => answers[index] === false);
+    const review = {
+      need,
+      missing,
+      isMet: missing.length === 0 && (answers.every((answer) => answer === true) || undefined),
+    };
+    this.#reviewed.set(keyOf(need), review);
+    return review;
   }
 }
