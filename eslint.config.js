@@ -2,6 +2,7 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
+import { noImportCycle } from './scripts/no-import-cycle.js';
 
 /** A layer may import only the layers after it. */
 const LAYERS = ['cli', 'server', 'schema', 'resolvers', 'controllers', 'engine', 'kube', 'runtime'];
@@ -25,7 +26,9 @@ export default defineConfig(
     files: ['src/**/*.{ts,tsx}'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { local: { rules: { 'no-import-cycle': noImportCycle } } },
     rules: {
+      'local/no-import-cycle': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-confusing-void-expression': 'off',
       '@typescript-eslint/no-meaningless-void-operator': 'off',

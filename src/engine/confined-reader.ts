@@ -2,8 +2,8 @@ import { actionOfPath } from '../kube/access/api-path.js';
 import type { ResourceType } from '../kube/resource-type.js';
 import type { JsonRecord } from '../runtime/json.js';
 import { PolicyError } from './plan/plan.js';
-import { checkRole, type PolicyRole } from './policy/policy-role.js';
-import type { EngineReader } from './reader.js';
+import { checkRole } from './policy/policy-role.js';
+import type { EngineReader, PolicyRole } from './reader.js';
 import { textAt } from './values/record.js';
 
 /** Throws unless a policy of `policyNamespace` may touch objects of this type there. An empty `policyNamespace` is a cluster-wide policy. */

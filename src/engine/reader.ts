@@ -2,8 +2,7 @@ import type { Catalog } from '../kube/discovery/catalog.js';
 import type { ResourceType } from '../kube/resource-type.js';
 import type { JsonRecord } from '../runtime/json.js';
 import type { Component, KyvernoConfig } from './kyverno-config.js';
-import type { TargetObject } from './plan/target.js';
-import type { PolicyRole } from './policy/policy-role.js';
+import type { Target } from './policy/kind-selector.js';
 
 /**
  * All that the engine knows of the world. A reader's own failures (`ApiError`, `ConnectionError`, `PolicyError`,
@@ -43,4 +42,19 @@ export interface EngineReader {
   readonly isUnfinished?: (request: string) => boolean;
   /** Milliseconds since the epoch. */
   now(): number;
+}
+
+/**
+ * The ClusterRole that bounds what a namespaced policy may do in its namespace. Its author is a tenant, and kygraph's
+ * own rights are far more than a tenant's.
+ */
+export interface PolicyRole {
+  readonly name: string;
+  /** Undefined if there is no ClusterRole of that name. */
+  rulesOf(clusterRole: string): readonly JsonRecord[] | undefined;
+}
+
+/** An existing object to mutate. */
+export interface TargetObject extends Target {
+  readonly object: JsonRecord;
 }

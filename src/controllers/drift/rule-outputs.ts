@@ -11,9 +11,9 @@ import type { GeneratedBy } from '../../engine/plan/ownership.js';
 import { PlanBuilder } from '../../engine/plan/plan-builder.js';
 import { PolicyError } from '../../engine/plan/plan.js';
 import type { BackgroundRule } from '../../engine/policy/background-rule.js';
-import type { PolicyRole } from '../../engine/policy/policy-role.js';
 import { type PolicyDefinition, policyObject } from '../../engine/policy/policy.js';
-import type { EngineReader } from '../../engine/reader.js';
+import { settingsOf } from '../../engine/policy/settings.js';
+import type { EngineReader, PolicyRole } from '../../engine/reader.js';
 import type { Trigger } from '../../engine/trigger.js';
 import { textAt } from '../../engine/values/record.js';
 import type { Catalog } from '../../kube/discovery/catalog.js';
@@ -89,7 +89,10 @@ export class RuleOutputs {
         );
         return generation.result === 'generated' ? generation.outputs : undefined;
       }
-      if (policy.spec.applyRules === 'One' && !(await backgroundRuleApplies(source, object, backgroundRule, trigger)))
+      if (
+        settingsOf(policy.spec).stopsAtFirstRule &&
+        !(await backgroundRuleApplies(source, object, backgroundRule, trigger))
+      )
         return undefined;
       const scope = await enterRule(builder, object, rule, trigger);
       if (!scope) return undefined;

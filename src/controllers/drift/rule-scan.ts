@@ -6,6 +6,7 @@ import { isMadeFor } from '../../engine/plan/ownership.js';
 import { UnsupportedError } from '../../engine/plan/plan.js';
 import { authorshipOf, type Moment } from '../../engine/policy/authorship.js';
 import { triggerTypesOf } from '../../engine/policy/background-rule.js';
+import { settingsOf } from '../../engine/policy/settings.js';
 import type { Trigger } from '../../engine/trigger.js';
 import { identityOf, isLaterVersion, resourceVersionOf } from '../../kube/object.js';
 import { apiVersionOf, resourceName, type ResourceType } from '../../kube/resource-type.js';
@@ -167,13 +168,7 @@ export class RuleScan {
   async #changes(trigger: Trigger, output: Output, stored: JsonRecord): Promise<FieldChange[]> {
     const { reader, generatedBy, policy } = this.rule;
     const wanted = labelled(output, { generatedBy, trigger });
-    const converged = await convergeOutput(
-      reader,
-      output.type,
-      wanted,
-      stored,
-      policy.spec.useServerSideApply === true,
-    );
+    const converged = await convergeOutput(reader, output.type, wanted, stored, settingsOf(policy.spec).appliesOutput);
     return converged ? diff(stored, converged).filter(({ path }) => !KYVERNO_LABEL.test(path)) : [];
   }
 

@@ -1,10 +1,10 @@
 import type { Health } from '../../kube/cache/cache-status.js';
 import type { Catalog } from '../../kube/discovery/catalog.js';
 import type { Problem } from '../../kube/problem.js';
-import type { Controllers } from '../manager/controllers.js';
 import type { OnDemandWatches, Selection } from '../object-cache/on-demand-watches.js';
 import type { CachedPolicy } from '../policy-cache/cached-policy.js';
 import type { Evidence, Fault, Unchecked } from './finding.js';
+import type { FindingSources } from './sources.js';
 
 const STILL_LOADING: Problem = { code: 'UNREACHABLE', message: 'It is still being read.' };
 const OUT_OF_DATE: Problem = { code: 'UNREACHABLE', message: 'What was read may be out of date.' };
@@ -18,7 +18,7 @@ export class Inspection {
   #policies: readonly CachedPolicy[] | undefined;
 
   constructor(
-    readonly controllers: Controllers,
+    readonly controllers: FindingSources,
     readonly catalog: Catalog,
     readonly watches: OnDemandWatches,
   ) {

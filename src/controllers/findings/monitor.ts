@@ -3,7 +3,6 @@ import { onAbort } from '../../runtime/abort.js';
 import { type Cancel, sleep } from '../../runtime/clock.js';
 import { Emitter } from '../../runtime/emitter.js';
 import { until } from '../../runtime/wake-up.js';
-import type { Controllers } from '../manager/controllers.js';
 import { OnDemandWatches } from '../object-cache/on-demand-watches.js';
 import type { Assessment as ReportAssessment } from '../reports/assessment.js';
 import { checkBacklog } from './checks/backlog.js';
@@ -28,6 +27,7 @@ import { surveyKyverno } from './kyverno/survey.js';
 import { Onsets, type TimedFault } from './onsets.js';
 import { scanPeriodically } from './periodic.js';
 import { RightsCheck } from './rights/check.js';
+import type { FindingSources } from './sources.js';
 
 /** The outcome of one run of all the checks. */
 export interface Assessment {
@@ -61,7 +61,7 @@ export class FindingMonitor {
   #next: { readonly at: number; readonly cancel: Cancel } | undefined;
 
   constructor(
-    private readonly controllers: Controllers,
+    private readonly controllers: FindingSources,
     /** How long a caller waits for first reads. */
     private readonly patienceMs: number,
     private readonly lifetime: AbortSignal,

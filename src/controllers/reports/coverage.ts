@@ -8,6 +8,7 @@ import { policyObjectOf } from '../../engine/match/match-policy.js';
 import { UnsupportedError } from '../../engine/plan/plan.js';
 import { readsBody } from '../../engine/policy/background-rule.js';
 import type { PolicyDefinition } from '../../engine/policy/policy.js';
+import { settingsOf } from '../../engine/policy/settings.js';
 import type { EngineReader } from '../../engine/reader.js';
 import { without } from '../../engine/values/record.js';
 import type { Catalog } from '../../kube/discovery/catalog.js';
@@ -42,7 +43,7 @@ function isPredictable(policy: PolicyDefinition): boolean {
 
 /** A classic rule whose preconditions fail is reported as skipped, so they make no difference here. */
 function withoutConditions(policy: JsonRecord): JsonRecord {
-  const rules = asRecords(at(policy, 'spec', 'rules')).map((rule) =>
+  const rules = settingsOf(policy.spec).rules.map((rule) =>
     without(rule, 'context', 'preconditions', 'celPreconditions'),
   );
   return { ...policy, spec: { ...(policy.spec as JsonRecord), rules } };

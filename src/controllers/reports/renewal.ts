@@ -1,8 +1,9 @@
 import { descriptionsOf } from '../../engine/policy/classic-rule.js';
 import type { PolicyDefinition } from '../../engine/policy/policy.js';
 import { resourceRulesOf } from '../../engine/policy/resource-rule.js';
+import { settingsOf } from '../../engine/policy/settings.js';
 import { textAt } from '../../engine/values/record.js';
-import { asRecords, asStrings, at, hasFields, type JsonRecord } from '../../runtime/json.js';
+import { asStrings, hasFields, type JsonRecord } from '../../runtime/json.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 
 /** When Kyverno replaces a result: at each scan and admission, only at admission, or never as a matter of course. */
@@ -38,7 +39,7 @@ function renewalOn(operations: readonly string[], isScanned: boolean): Renewal {
 
 /** The classic rule of this name, or the one that autogen made it from. */
 export function authoredRule({ spec }: PolicyDefinition, name: string): JsonRecord | undefined {
-  const rules = asRecords(spec.rules);
+  const { rules } = settingsOf(spec);
   const namesOf = (rule: JsonRecord): string[] =>
     ['autogen-', 'autogen-cronjob-'].map((prefix) => (prefix + textAt(rule, 'name')).slice(0, 63));
   return rules.find((rule) => rule.name === name) ?? rules.find((rule) => namesOf(rule).includes(name));
@@ -52,11 +53,11 @@ export function renewalOf(policy: PolicyDefinition, rule: string): Renewal {
     const operations = descriptionsOf(authoredRule(policy, rule)?.match)
       .filter(hasFields)
       .flatMap(({ operations: listed }) => (asStrings(listed).length > 0 ? asStrings(listed) : ['*']));
-    return renewalOn(operations, spec.background !== false && !hasAdmissionPolicy);
+    return renewalOn(operations, settingsOf(spec).background && !hasAdmissionPolicy);
   }
   // The results of a mutation's targets are about objects that the policy does not match.
-  if (!rules.some(({ reported }) => reported) || hasFields(spec.targetMatchConstraints)) return 'never';
-  const isScanned = at(spec, 'evaluation', 'background', 'enabled') !== false && !hasAdmissionPolicy;
+  if (!rules.some(({ reported }) => reported) || settingsOf(spec).hasTargets) return 'never';
+  const isScanned = settingsOf(spec).background && !hasAdmissionPolicy;
   const operations = resourceRulesOf(spec).flatMap((resourceRule) => asStrings(resourceRule.operations));
   return policyKind.family === 'Mutating' && !isScanned ? 'never' : renewalOn(operations, isScanned);
 }

@@ -8,6 +8,7 @@ import { isAborted } from '../../runtime/abort.js';
 import { coalesce, Emitter } from '../../runtime/emitter.js';
 import { retry } from '../../runtime/retry.js';
 import { abortWhen, until } from '../../runtime/wake-up.js';
+import { WebhookMonitor } from '../installation/webhook-monitor.js';
 import type { ControllerContext } from '../manager/context.js';
 import { Controller } from '../manager/loop.js';
 import type { LoopState } from '../manager/supervisor.js';
@@ -21,7 +22,6 @@ import type { TriggerParts } from './parts.js';
 import { type Header, ProgressFormatError } from './progress/format.js';
 import { loadProgress } from './progress/progress.js';
 import { rulesSince } from './removed-rules.js';
-import { WebhookMonitor } from './watching/webhook-monitor.js';
 
 const BACKOFF = { firstMs: 500, longestMs: 10_000 };
 /** Rules report after every batch, and what they report is passed on at most this often. */

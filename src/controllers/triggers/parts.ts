@@ -1,3 +1,7 @@
+import type { Revision } from '../../engine/policy/authorship.js';
+import type { BackgroundRule } from '../../engine/policy/background-rule.js';
+import type { JsonRecord } from '../../runtime/json.js';
+import type { WebhookMonitor } from '../installation/webhook-monitor.js';
 import type { ControllerContext } from '../manager/context.js';
 import type { SharedCaches } from '../object-cache/shared-caches.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
@@ -7,7 +11,6 @@ import type { OwnWrites } from '../update-request/own-writes.js';
 import type { Planner } from '../update-request/planner.js';
 import type { WriteGate } from '../writing/write-gate.js';
 import type { FiledRequests } from './filing/filed-requests.js';
-import type { WebhookMonitor } from './watching/webhook-monitor.js';
 
 /** What the trigger controller is built from. */
 export interface TriggerParts {
@@ -25,4 +28,13 @@ export interface TermParts extends TriggerParts, Omit<ControllerContext, 'lifeti
   readonly webhook: WebhookMonitor;
   readonly watches: SharedCaches;
   readonly filedRequests: FiledRequests;
+}
+
+/** A background rule, as of one generation of its policy. */
+export interface RuleRevision {
+  readonly backgroundRule: BackgroundRule;
+  readonly policy: JsonRecord;
+  readonly revision: Revision;
+  /** See `PolicyDefinition`. */
+  readonly isReady: boolean;
 }

@@ -1,4 +1,4 @@
-import type { PolicyRole } from '../../engine/policy/policy-role.js';
+import type { PolicyRole } from '../../engine/reader.js';
 import { rulesOf } from '../../kube/access/rbac.js';
 import { follow } from '../../kube/cache/follow.js';
 import { Store } from '../../kube/cache/store.js';

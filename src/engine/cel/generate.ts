@@ -1,5 +1,5 @@
 import { identityOf, resourceVersionOf } from '../../kube/object.js';
-import { asRecord, asRecords, at, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { asRecord, asRecords, isRecord, type JsonRecord } from '../../runtime/json.js';
 import type { Environment } from '../environment.js';
 import { describeObject, requireType } from '../lookup.js';
 import { deletedTriggerUid, readRecorded, type Sweep, sweepDownstream } from '../plan/downstream.js';
@@ -8,6 +8,7 @@ import { type GeneratedBy, generateLabel } from '../plan/ownership.js';
 import type { PlanBuilder } from '../plan/plan-builder.js';
 import { resolveTrigger } from '../plan/request-trigger.js';
 import type { RequestDetails } from '../plan/request.js';
+import { settingsOf } from '../policy/settings.js';
 import type { EngineReader } from '../reader.js';
 import type { Trigger } from '../trigger.js';
 import { textAt } from '../values/record.js';
@@ -128,9 +129,9 @@ export async function planCelGeneration(
       const outputs = generation.result === 'generated' ? generation.outputs : [];
       const readOnly = entry.cacheRestore;
       if (generation.result !== 'generated') skip(generation.reason);
-      const serverSideApply = at(policy, 'spec', 'useServerSideApply') === true;
+      const serverSideApply = settingsOf(policy.spec).appliesOutput;
       await stageOutputs(builder, outputs, { generatedBy, trigger, updates: true, serverSideApply, readOnly });
-      const synchronizes = at(policy, 'spec', 'evaluation', 'synchronize', 'enabled') === true;
+      const { synchronizes } = settingsOf(policy.spec);
       if (!synchronizes || !entry.synchronize || readOnly || generation.result === 'excepted') return;
       // An edit of the policy replays each trigger as a creation. One that only an update sets off has not lapsed.
       const mayStand = generation.result === 'unmatched' && !trigger.admissionRequest && trigger.operation === 'CREATE';

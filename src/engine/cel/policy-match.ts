@@ -1,7 +1,7 @@
 import type { Catalog } from '../../kube/discovery/catalog.js';
 import { identityOf } from '../../kube/object.js';
 import type { ResourceType } from '../../kube/resource-type.js';
-import { asRecord, asStrings, at, hasFields, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { asRecord, isRecord, type JsonRecord } from '../../runtime/json.js';
 import type { Environment } from '../environment.js';
 import { requireType } from '../lookup.js';
 import { inUnknownNamespace, type MatchRequest } from '../match/match-request.js';
@@ -16,6 +16,7 @@ import {
   type ResourceSelector,
   resourceSelectorsOf,
 } from '../policy/resource-rule.js';
+import { settingsOf } from '../policy/settings.js';
 import { without } from '../values/record.js';
 import { evaluatorFor, judgeConditions, judgeExceptions, matchConstraints } from './match.js';
 
@@ -26,7 +27,7 @@ const ON_FAILURE = new Map<string, RuleAction>([
 ]);
 
 function actionsOf(family: CelFamily, spec: JsonRecord): RuleAction[] {
-  const written = asStrings(spec.validationActions);
+  const written = settingsOf(spec).validationActions;
   const onFailure = (written.length > 0 ? written : ['Deny']).flatMap((action) => ON_FAILURE.get(action) ?? []);
   switch (family) {
     case 'Validating':
@@ -38,8 +39,8 @@ function actionsOf(family: CelFamily, spec: JsonRecord): RuleAction[] {
     case 'Deleting':
       return ['DELETE'];
     case 'Mutating':
-      if (at(spec, 'evaluation', 'mutateExisting', 'enabled') !== true) return ['MUTATE'];
-      return hasFields(spec.targetMatchConstraints) ? ['MUTATE_EXISTING'] : ['MUTATE', 'MUTATE_EXISTING'];
+      if (!settingsOf(spec).mutatesExisting) return ['MUTATE'];
+      return settingsOf(spec).hasTargets ? ['MUTATE_EXISTING'] : ['MUTATE', 'MUTATE_EXISTING'];
   }
 }
 

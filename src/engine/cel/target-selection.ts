@@ -2,9 +2,8 @@ import { asRecord, asStrings, hasFields, type JsonRecord } from '../../runtime/j
 import { describeObject } from '../lookup.js';
 import { orThrow } from '../match/verdict.js';
 import type { PlanBuilder } from '../plan/plan-builder.js';
-import type { TargetObject } from '../plan/target.js';
 import { requireResourceRules } from '../policy/resource-rule.js';
-import type { EngineReader } from '../reader.js';
+import type { EngineReader, TargetObject } from '../reader.js';
 import { isAbout, referenceTo, type Trigger } from '../trigger.js';
 import { textAt, without } from '../values/record.js';
 import { CelError } from './evaluator.js';

@@ -1,11 +1,11 @@
 import { TEMPLATE_YAML } from '../../formats/go-yaml.js';
 import { isRecord, type JsonRecord, jsonSize } from '../../runtime/json.js';
+import type { Environment } from '../environment.js';
 import { checkLength, LIMITS } from '../limits.js';
 import { PolicyError } from '../plan/plan.js';
 import { formatDouble } from '../values/number.js';
 import { textAt } from '../values/record.js';
 import { parseYaml, textOf } from '../values/text.js';
-import type { Evaluator } from './evaluator.js';
 import { objectsIn } from './libraries/cluster.js';
 import { tokensOf } from './source.js';
 
@@ -36,6 +36,11 @@ function* piecesOf(text: string): Iterable<string | { source: string; isWhole: b
     yield { source: text.slice(start + 2, position - 2).trim(), isWhole: position - start === text.length };
   }
   yield text.slice(position);
+}
+
+interface Evaluator {
+  readonly environment: Environment;
+  evaluate(source: string, label: string): Promise<unknown>;
 }
 
 async function interpolateText(evaluator: Evaluator, text: string): Promise<unknown> {

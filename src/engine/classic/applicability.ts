@@ -19,6 +19,7 @@ import {
 } from '../match/verdict.js';
 import type { PlanBuilder } from '../plan/plan-builder.js';
 import { descriptionsOf } from '../policy/classic-rule.js';
+import { settingsOf } from '../policy/settings.js';
 import { requestOf, type Trigger, unknownRequester } from '../trigger.js';
 import { textAt, without } from '../values/record.js';
 import { textOf } from '../values/text.js';
@@ -125,9 +126,7 @@ export function judgeRule(
     return inTurn(exceptions.map((exception) => () => judgeException(scope, rule, matchRequest, exception)));
   };
   const celConditionsHold: Step = () => {
-    const conditions = [at(policy, 'spec', 'webhookConfiguration', 'matchConditions'), rule.celPreconditions].flatMap(
-      asRecords,
-    );
+    const conditions = [settingsOf(policy.spec).webhookConditions, rule.celPreconditions].flatMap(asRecords);
     if (conditions.length === 0) return YES;
     const request = requestOf(matchRequest);
     const bindings = { request, object: request.object, oldObject: request.oldObject };
@@ -191,5 +190,5 @@ export async function enterRule(
 }
 
 export function findRule(policy: JsonRecord, name: string): JsonRecord | undefined {
-  return asRecords(at(policy, 'spec', 'rules')).find((rule) => rule.name === name);
+  return settingsOf(policy.spec).rules.find((rule) => rule.name === name);
 }

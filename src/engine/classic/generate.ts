@@ -16,6 +16,7 @@ import type { PlanBuilder } from '../plan/plan-builder.js';
 import { PolicyError } from '../plan/plan.js';
 import { resolveTrigger } from '../plan/request-trigger.js';
 import type { RequestDetails, RuleContext } from '../plan/request.js';
+import { settingsOf } from '../policy/settings.js';
 import { isAbout } from '../trigger.js';
 import { textAt, without } from '../values/record.js';
 import { enterRule, findRule } from './applicability.js';
@@ -146,7 +147,7 @@ export async function planGeneration(
         generatedBy,
         trigger,
         updates: generate.synchronize === true,
-        serverSideApply: at(policy, 'spec', 'useServerSideApply') === true,
+        serverSideApply: settingsOf(policy.spec).appliesOutput,
         readOnly: entry.cacheRestore,
       });
       await releaseDownstream(builder, generatedBy, textAt(trigger.object, 'metadata', 'uid'));

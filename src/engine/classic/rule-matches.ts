@@ -8,6 +8,7 @@ import { attempt, every, listed, type MatchVerdict, no, unknown, YES } from '../
 import { AUTOGEN_ANNOTATION, expandRules, runnableRule } from '../policy/classic-autogen.js';
 import { descriptionsOf, generates, mutates, validates, verifiesImages } from '../policy/classic-rule.js';
 import { dependsOnLabels, enforcesIn, readFailureAction } from '../policy/failure-action.js';
+import { settingsOf } from '../policy/settings.js';
 import type { EngineReader } from '../reader.js';
 import { textAt } from '../values/record.js';
 import { judgeRule } from './applicability.js';
@@ -78,7 +79,11 @@ async function actionsOf(
   if (lacks(placed.matchRequest, 'namespace')) return [];
   const { namespace: name } = identityOf(matchRequest.object);
   const enforces = enforcesIn(action, name ? { name, labels: labelsOf(placed.namespace ?? {}) } : undefined);
-  const onFailure: RuleAction[] = enforces ? ['ENFORCE'] : spec.emitWarning === true ? ['AUDIT', 'WARN'] : ['AUDIT'];
+  const onFailure: RuleAction[] = enforces
+    ? ['ENFORCE']
+    : settingsOf(spec).emitsWarnings
+      ? ['AUDIT', 'WARN']
+      : ['AUDIT'];
   return work === 'validate' ? onFailure : ['VERIFY_IMAGES', ...onFailure];
 }
 
@@ -122,7 +127,7 @@ export async function matchClassicPolicy(
   asked: MatchRequest,
 ): Promise<RuleMatch[]> {
   const spec = asRecord(policy.spec);
-  const rules = expandRules(asRecords(spec.rules), asText(annotationsOf(policy)[AUTOGEN_ANNOTATION]));
+  const rules = expandRules(settingsOf(spec).rules, asText(annotationsOf(policy)[AUTOGEN_ANNOTATION]));
   const matches: RuleMatch[] = [];
   const firstToApply = new Map<Work | undefined, string>();
   let matchRequest = asked;
@@ -134,7 +139,7 @@ export async function matchClassicPolicy(
       const scope = withContext(triggerScope(environment, matchRequest), rule.context);
       const own = await judgeAdmission(scope, policy, rule, matchRequest);
       if (own.result === 'unmatched') return own;
-      if (spec.applyRules === 'One') {
+      if (settingsOf(spec).stopsAtFirstRule) {
         // Whether the earlier rule counts as applied rests on its outcome, such as whether its patch changes anything.
         const earlier = firstToApply.get(work);
         if (earlier !== undefined)

@@ -1,5 +1,5 @@
 import { identityOf } from '../../kube/object.js';
-import { asRecord, asRecords, at, type JsonRecord } from '../../runtime/json.js';
+import { asRecord, at, type JsonRecord } from '../../runtime/json.js';
 import { applyExceptions, conditionsFail, evaluatorFor, matchConstraints } from '../cel/match.js';
 import { enterRule } from '../classic/applicability.js';
 import { confine } from '../confined-reader.js';
@@ -8,6 +8,7 @@ import { PlanBuilder } from '../plan/plan-builder.js';
 import type { BackgroundRule } from '../policy/background-rule.js';
 import { generates } from '../policy/classic-rule.js';
 import { checkRole } from '../policy/policy-role.js';
+import { settingsOf } from '../policy/settings.js';
 import type { EngineReader } from '../reader.js';
 import type { Trigger } from '../trigger.js';
 import { judgeWebhook } from './webhook-selection.js';
@@ -18,8 +19,8 @@ async function ruleApplies(
   backgroundRule: BackgroundRule,
   trigger: Trigger,
 ): Promise<boolean> {
-  const firstOnly = at(policy, 'spec', 'applyRules') === 'One';
-  for (const rule of asRecords(at(policy, 'spec', 'rules'))) {
+  const firstOnly = settingsOf(policy.spec).stopsAtFirstRule;
+  for (const rule of settingsOf(policy.spec).rules) {
     if (rule.name === backgroundRule.rule) return (await enterRule(builder, policy, rule, trigger)) !== undefined;
     const isRival = backgroundRule.generates ? generates(rule) : at(rule, 'mutate', 'targets') !== undefined;
     if (firstOnly && isRival && (await enterRule(builder, policy, rule, trigger))) return false;

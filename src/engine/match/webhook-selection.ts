@@ -1,10 +1,11 @@
 import { matchesLabels } from '../../kube/label-selector.js';
 import { identityOf, labelsOf } from '../../kube/object.js';
-import { asRecords, at, hasFields, type JsonRecord } from '../../runtime/json.js';
+import { hasFields, type JsonRecord } from '../../runtime/json.js';
 import { Evaluator } from '../cel/evaluator.js';
 import { judgeConditions } from '../cel/match.js';
 import type { Environment } from '../environment.js';
 import { selectorOf } from '../lookup.js';
+import { settingsOf } from '../policy/settings.js';
 import { requestOf } from '../trigger.js';
 import { textAt } from '../values/record.js';
 import {
@@ -62,7 +63,7 @@ export function judgeWebhook(
       ? YES
       : no('OBJECT_SELECTOR', `the object's labels do not fit ${describeSelector(config.objectSelector)}`);
   const byConditions = (): Promise<MatchVerdict> | MatchVerdict => {
-    const hasOwn = asRecords(at(policy, 'spec', 'webhookConfiguration', 'matchConditions')).length > 0;
+    const hasOwn = settingsOf(policy.spec).webhookConditions.length > 0;
     const isClassic = textAt(policy, 'apiVersion').startsWith('kyverno.io/');
     if (!isClassic || hasOwn || config.matchConditions.length === 0) return YES;
     const request = requestOf(matchRequest);

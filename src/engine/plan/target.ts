@@ -4,8 +4,7 @@ import { asRecord, type JsonRecord } from '../../runtime/json.js';
 import { isSameWhenStored } from '../convergence/convergence.js';
 import { checkSize } from '../limits.js';
 import { describeObject } from '../lookup.js';
-import type { Target } from '../policy/kind-selector.js';
-import type { EngineReader } from '../reader.js';
+import type { EngineReader, TargetObject } from '../reader.js';
 import { without } from '../values/record.js';
 import { applicationOf, isApplied, withApplication } from './applied-requests.js';
 import type { PlanBuilder } from './plan-builder.js';
@@ -13,11 +12,6 @@ import { PolicyError, UnsupportedError } from './plan.js';
 import type { RequestDetails } from './request.js';
 
 const LATER_MS = 90_061_000;
-
-/** An existing object to mutate. */
-export interface TargetObject extends Target {
-  readonly object: JsonRecord;
-}
 
 /** `reader` tells the time. */
 export type Mutation = (object: JsonRecord, reader: EngineReader) => Promise<JsonRecord>;

@@ -12,6 +12,7 @@ import { textAt } from '../values/record.js';
 import { descriptionsOf, generates, kindsOf } from './classic-rule.js';
 import type { PolicyDefinition, Selector } from './policy.js';
 import { resourceRulesOf, resourceSelectorsOf } from './resource-rule.js';
+import { settingsOf } from './settings.js';
 
 export const REQUEST_TYPES = ['generate', 'mutate', 'cel-generate', 'cel-mutate'] as const;
 export type RequestType = (typeof REQUEST_TYPES)[number];
@@ -127,7 +128,7 @@ function fromClassicRule(policyKey: string, spec: JsonRecord, rule: JsonRecord):
     removal: removalOf(generate),
     coversExisting: existing === true,
     listsTargets: false,
-    followsEvents: spec.admission !== false,
+    followsEvents: settingsOf(spec).admission,
     actsOnDelete: operations.includes('DELETE'),
     ...writesHeard(operations),
     restingOperation: restingOperationOf(operations),
@@ -167,7 +168,7 @@ function fromCelPolicy(policyKey: string, spec: JsonRecord, isGenerating: boolea
     removal: synchronizes && !isOn('orphanDownstreamOnPolicyDelete') ? 'data' : 'nothing',
     coversExisting: isGenerating ? isOn('generateExisting') : !listsTargets,
     listsTargets,
-    followsEvents: at(spec, 'evaluation', 'admission', 'enabled') !== false,
+    followsEvents: settingsOf(spec).admission,
     // Under `*`, a generating policy takes its output away with the trigger.
     actsOnDelete: operations.includes('DELETE') || (!isGenerating && operations.includes('*')),
     ...writesHeard(operations),
@@ -186,14 +187,14 @@ export function readBackgroundRules(
   const key = qualifiedName(policy);
   switch (policy.policyKind.family) {
     case 'classic':
-      return asRecords(spec.rules)
-        .filter((rule, index, rules) => rules.findIndex(({ name }) => name === rule.name) === index)
+      return settingsOf(spec)
+        .rules.filter((rule, index, rules) => rules.findIndex(({ name }) => name === rule.name) === index)
         .filter((rule) => generates(rule) || asRecords(at(rule, 'mutate', 'targets')).some(hasFields))
         .map((rule) => fromClassicRule(key, spec, rule));
     case 'Generating':
       return [fromCelPolicy(key, spec, true)];
     case 'Mutating':
-      return at(spec, 'evaluation', 'mutateExisting', 'enabled') === true ? [fromCelPolicy(key, spec, false)] : [];
+      return settingsOf(spec).mutatesExisting ? [fromCelPolicy(key, spec, false)] : [];
     default:
       return [];
   }

@@ -1,7 +1,8 @@
-import { asStrings, at, type JsonRecord } from '../../runtime/json.js';
+import { at, type JsonRecord } from '../../runtime/json.js';
 import { generateResourceRules } from './cel-autogen.js';
 import { type CelFamily, inTypeOrder, invalidSpec, type PolicyContent, type PolicyType } from './policy.js';
 import { namesTooMany, resourceRulesOf, resourceSelectorsOf, TOO_MANY_SELECTORS } from './resource-rule.js';
+import { settingsOf } from './settings.js';
 
 const ACTION_TYPES = new Map<string, PolicyType>([
   ['Deny', 'VALIDATE_ENFORCE'],
@@ -12,7 +13,7 @@ const ACTION_TYPES = new Map<string, PolicyType>([
 function typesOf(family: CelFamily, spec: JsonRecord): PolicyType[] {
   switch (family) {
     case 'Validating': {
-      const actions = asStrings(spec.validationActions);
+      const actions = settingsOf(spec).validationActions;
       return inTypeOrder((actions.length > 0 ? actions : ['Deny']).flatMap((action) => ACTION_TYPES.get(action) ?? []));
     }
     case 'Mutating':
@@ -51,13 +52,13 @@ export function readCelPolicy(family: CelFamily, spec: JsonRecord): PolicyConten
   if (namesTooMany(at(spec, 'matchConstraints', 'resourceRules')))
     problems.push(invalidSpec(`The policy's ${TOO_MANY_SELECTORS}.`));
   // A policy in JSON mode is about arbitrary documents, and has no reason to name resources.
-  else if (authored.length === 0 && at(spec, 'evaluation', 'mode') !== 'JSON') {
+  else if (authored.length === 0 && !settingsOf(spec).isForJson) {
     problems.push(invalidSpec('The policy has no matchConstraints.resourceRules.'));
   }
   return {
     rules: [...authored, ...generated],
     types,
-    exclusion: at(spec, 'evaluation', 'admission', 'enabled') === false ? 'ADMISSION_DISABLED' : undefined,
+    exclusion: !settingsOf(spec).admission ? 'ADMISSION_DISABLED' : undefined,
     failureActions: [],
     emitsWarnings: false,
     problems,

@@ -1,15 +1,16 @@
 import type { Problem } from '../../kube/problem.js';
-import { asArray, asRecords, asText, at, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { asArray, asText, isRecord, type JsonRecord } from '../../runtime/json.js';
 import { AUTOGEN_ANNOTATION, expandRules } from './classic-autogen.js';
 import { checksImages, generates, kindsOf, mutates, validates, verifiesImages } from './classic-rule.js';
 import { mentionsEnforce, readFailureAction } from './failure-action.js';
 import { inTypeOrder, invalidSpec, type PolicyContent, type PolicyExclusion, type PolicyType } from './policy.js';
+import { settingsOf } from './settings.js';
 
 /** The spec of a `ClusterPolicy` or `Policy`. */
 export function readClassicPolicy(spec: JsonRecord, annotations: JsonRecord): PolicyContent {
-  const authored = asRecords(spec.rules);
+  const authored = settingsOf(spec).rules;
   const problems = structuralProblems(spec);
-  const emitsWarnings = spec.emitWarning === true;
+  const { emitsWarnings } = settingsOf(spec);
   const validateTypes: PolicyType[] = mentionsEnforce(spec)
     ? ['VALIDATE_ENFORCE']
     : ['VALIDATE_AUDIT', ...(emitsWarnings ? (['VALIDATE_AUDIT_WARN'] as const) : [])];
@@ -45,10 +46,8 @@ export function readClassicPolicy(spec: JsonRecord, annotations: JsonRecord): Po
 }
 
 function exclusionOf(spec: JsonRecord): PolicyExclusion | undefined {
-  if (spec.admission === false) return 'ADMISSION_DISABLED';
-  return asArray(at(spec, 'webhookConfiguration', 'matchConditions')).length > 0
-    ? 'CUSTOM_MATCH_CONDITIONS'
-    : undefined;
+  if (!settingsOf(spec).admission) return 'ADMISSION_DISABLED';
+  return settingsOf(spec).webhookConditions.length > 0 ? 'CUSTOM_MATCH_CONDITIONS' : undefined;
 }
 
 function describe(rule: JsonRecord): string {

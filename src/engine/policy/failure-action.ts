@@ -6,6 +6,7 @@ import {
 } from '../../kube/label-selector.js';
 import { asRecord, asRecords, asStrings, isRecord, type JsonRecord } from '../../runtime/json.js';
 import { matchesGlob } from '../values/glob.js';
+import { settingsOf } from './settings.js';
 
 export interface NamespaceFacts {
   readonly name: string;
@@ -47,7 +48,7 @@ export function readFailureAction(spec: JsonRecord, rule: JsonRecord, onInvalid:
 
 /** True if `Enforce` appears anywhere in the policy, even where an override would always undo it. */
 export function mentionsEnforce(spec: JsonRecord): boolean {
-  const validations = asRecords(spec.rules).map((rule) => asRecord(rule.validate));
+  const validations = settingsOf(spec).rules.map((rule) => asRecord(rule.validate));
   const overrides = [spec.validationFailureActionOverrides, ...validations.map((v) => v.failureActionOverrides)];
   return [
     spec.validationFailureAction,

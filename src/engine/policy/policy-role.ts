@@ -4,20 +4,10 @@ import { identityOf } from '../../kube/object.js';
 import { resourceName } from '../../kube/resource-type.js';
 import { asRecords, type JsonRecord } from '../../runtime/json.js';
 import { PolicyError, type Write } from '../plan/plan.js';
-import type { EngineReader } from '../reader.js';
+import type { EngineReader, PolicyRole } from '../reader.js';
 import { textAt } from '../values/record.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
-
-/**
- * The ClusterRole that bounds what a namespaced policy may do in its namespace. Its author is a tenant, and kygraph's
- * own rights are far more than a tenant's.
- */
-export interface PolicyRole {
-  readonly name: string;
-  /** Undefined if there is no ClusterRole of that name. */
-  rulesOf(clusterRole: string): readonly JsonRecord[] | undefined;
-}
 
 function refusal({ name }: PolicyRole, what: string): PolicyError {
   return new PolicyError(`a namespaced policy may do only what the ClusterRole ${name} may, and that ${what}`);

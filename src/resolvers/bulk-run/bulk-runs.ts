@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
+import type { UpdateRequest } from '../../controllers/update-request/update-request.js';
 import { type Change, Store } from '../../kube/cache/store.js';
 import { childController, isAborted } from '../../runtime/abort.js';
 import { type Clock, sleep } from '../../runtime/clock.js';
 import type { Listenable } from '../../runtime/emitter.js';
 import { Pacer } from '../../runtime/pacer.js';
-import type { UserError } from '../common/mutation.js';
-import type { UpdateRequest, UpdateRequestFilter } from '../update-request/requests.js';
-import type { PolicyCount } from '../update-request/summary.js';
+import type { UserError } from '../common/user-error.js';
+import type { PolicyCount, UpdateRequestFilter } from '../update-request/filter.js';
 
 export type BulkAction = 'REQUEUE' | 'CANCEL';
 

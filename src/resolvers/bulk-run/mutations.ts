@@ -5,8 +5,10 @@ import { MAX_PAGE_SIZE } from '../common/connection.js';
 import type { Context } from '../common/context.js';
 import { codedError, type ErrorCode } from '../common/errors.js';
 import type { Maybe } from '../common/filter.js';
-import { asRejection, audit, reasonFault, Rejection, type UserError, type UserErrorCode } from '../common/mutation.js';
+import { asRejection, audit, reasonFault, Rejection } from '../common/mutation.js';
+import type { UserError, UserErrorCode } from '../common/user-error.js';
 import { KYGRAPH_GROUP } from '../common/viewer.js';
+import type { UpdateRequestFilter } from '../update-request/filter.js';
 import { cancelRequest, describeRequest, requeueRequest } from '../update-request/mutations.js';
 import {
   isSelectionSynced,
@@ -15,7 +17,6 @@ import {
   seesRequests,
   selectRequests,
   type UpdateRequest,
-  type UpdateRequestFilter,
 } from '../update-request/requests.js';
 import { mayChange } from '../update-request/rights.js';
 import { describeFilter, pinPolicies } from '../update-request/selection.js';

@@ -11,27 +11,9 @@ import {
 import type { Context } from './context.js';
 import { codedError, hasCode } from './errors.js';
 import type { Maybe } from './filter.js';
+import type { UserError, UserErrorCode } from './user-error.js';
 
-export const USER_ERROR_CODES = [
-  'NOT_FOUND',
-  'FORBIDDEN',
-  'CONFLICT',
-  'INVALID_STATE',
-  'NOT_STOPPABLE',
-  'KYVERNO_CONTINUES',
-  'WOULD_DELETE_DOWNSTREAM',
-  'ADMISSION_DENIED',
-  'RATE_LIMITED',
-  'UNAVAILABLE',
-] as const;
-
-export type UserErrorCode = (typeof USER_ERROR_CODES)[number];
 export type Outcome = 'ACCEPTED' | 'UNCHANGED' | 'REJECTED' | 'UNKNOWN';
-
-export interface UserError {
-  readonly code: UserErrorCode;
-  readonly message: string;
-}
 
 export interface MutationInput {
   readonly ids: readonly string[];

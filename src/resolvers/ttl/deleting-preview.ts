@@ -3,7 +3,8 @@ import { matchPolicy, policyObjectOf } from '../../engine/match/match-policy.js'
 import { every, type MatchCause, type MatchVerdict, unknown, YES } from '../../engine/match/verdict.js';
 import { invalidSpec, type PolicyDefinition, type PolicyKind } from '../../engine/policy/policy.js';
 import { readPolicy } from '../../engine/policy/read-policy.js';
-import { textAt, without } from '../../engine/values/record.js';
+import { settingsOf } from '../../engine/policy/settings.js';
+import { without } from '../../engine/values/record.js';
 import { nextRun } from '../../engine/values/schedule.js';
 import { compareText } from '../../kube/cache/sorted-set.js';
 import { type Identity, identityOf, qualifiedName } from '../../kube/object.js';
@@ -167,7 +168,7 @@ async function preview(
   }
 
   objects.sort((a, b) => compareText(a.cursor, b.cursor));
-  const schedule = textAt(policy.spec, 'schedule');
+  const { schedule } = settingsOf(policy.spec);
   const stored = (...path: string[]): number | undefined => (isStored ? asTime(at(object, ...path)) : undefined);
   const lastRunAt = stored('status', 'lastExecutionTime');
   const since = lastRunAt ?? stored('metadata', 'creationTimestamp') ?? reader.now();

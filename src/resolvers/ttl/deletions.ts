@@ -2,6 +2,7 @@ import { hasTtlLabel, NEVER, readExpiry } from '../../controllers/ttl/expiry.js'
 import { readReference, type ResourceReference } from '../../controllers/update-request/update-request.js';
 import { matchPolicy } from '../../engine/match/match-policy.js';
 import { deletesOnSchedule } from '../../engine/policy/policy.js';
+import { settingsOf } from '../../engine/policy/settings.js';
 import type { EngineReader } from '../../engine/reader.js';
 import { referenceTo } from '../../engine/trigger.js';
 import { textAt } from '../../engine/values/record.js';
@@ -84,7 +85,7 @@ class DeletionSearch {
     for await (const { definition } of paced((await viewer.visible(all, scopeOf)).toSorted(inPolicyOrder), closed())) {
       const [match] = await matchPolicy(definition, question, this.reader, this.#budget);
       const { apiVersion, policyKind, namespace, name, uid, spec, lastRunAt, revision } = definition;
-      const next = nextRun(textAt(spec, 'schedule'), lastRunAt ?? revision.created.time);
+      const next = nextRun(settingsOf(spec).schedule, lastRunAt ?? revision.created.time);
       if (!match || match.verdict.result === 'unmatched' || next.kind === 'invalid') continue;
       const by = readReference({ apiVersion, kind: policyKind.kind, namespace, name, uid });
       const at = next.kind === 'at' ? next.at : this.reader.now();

@@ -6,8 +6,6 @@ import {
   type Trigger,
   UPDATE_REQUESTS,
   type UpdateRequest,
-  type UpdateRequestState,
-  type UpdateRequestType,
 } from '../../controllers/update-request/update-request.js';
 import type { Problem } from '../../kube/problem.js';
 import { type Page, type PageArgs, paginate, paginateArray } from '../common/connection.js';
@@ -20,26 +18,13 @@ import { fullyVisible, type Visibility } from '../common/visibility.js';
 import { type Feed, openFeed } from '../feed/feed.js';
 import { isControllerSynced, pokeOnStatus } from '../manager/control-loops.js';
 import { withName } from '../object-story/origin.js';
+import type { UpdateRequestFilter } from './filter.js';
 import { policySearchMatcher } from './selection.js';
 
 export type { Cause, CauseType, ResourceReference, UpdateRequest };
 
 export interface NumberedTrigger extends Trigger {
   readonly index: number;
-}
-
-export interface UpdateRequestFilter {
-  readonly types?: Maybe<readonly UpdateRequestType[]>;
-  readonly states?: Maybe<readonly UpdateRequestState[]>;
-  readonly policyKeys?: Maybe<readonly string[]>;
-  readonly policySearch?: Maybe<readonly string[]>;
-  readonly minRetryCount?: Maybe<number>;
-  readonly createdBefore?: Maybe<number>;
-  readonly createdAfter?: Maybe<number>;
-  readonly minAgeSeconds?: Maybe<number>;
-  readonly causeTypes?: Maybe<readonly CauseType[]>;
-  readonly causeKeys?: Maybe<readonly string[]>;
-  readonly includeDeleted: boolean;
 }
 
 /** With more groups than this, a page is found sooner by looking through the requests than by merging the groups. */

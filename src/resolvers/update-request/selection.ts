@@ -2,7 +2,7 @@ import { termMatcher } from '../../formats/search-terms.js';
 import { qualifiedName } from '../../kube/object.js';
 import type { Context } from '../common/context.js';
 import { checkTerms, type Maybe, oneOf } from '../common/filter.js';
-import type { UpdateRequestFilter } from './requests.js';
+import type { UpdateRequestFilter } from './filter.js';
 
 const MAX_ITEMS_NAMED = 20;
 

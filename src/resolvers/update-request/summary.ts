@@ -15,6 +15,7 @@ import { compareText } from '../../kube/cache/sorted-set.js';
 import { MAX_PAGE_SIZE } from '../common/connection.js';
 import type { Context, ServiceContext } from '../common/context.js';
 import { codedError } from '../common/errors.js';
+import type { PolicyCount } from './filter.js';
 import { areCausesSynced, type Cause, selectRequests, type UpdateRequest } from './requests.js';
 
 export { HISTORY_MINUTES };
@@ -22,12 +23,6 @@ export type { BacklogSample };
 
 /** Some requests, of which `oldest` can stand for all in whatever they are counted by. */
 type Part = Pick<RequestGroup, 'size' | 'oldest'>;
-
-export interface PolicyCount {
-  readonly policyKey: string;
-  readonly count: number;
-  readonly oldestCreatedAt: number;
-}
 
 export interface CauseCount {
   readonly cause: Cause;

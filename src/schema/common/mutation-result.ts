@@ -1,12 +1,7 @@
 import type { InputFieldRef, ObjectRef, OutputType } from '@pothos/core';
 import type { Maybe } from '../../resolvers/common/filter.js';
-import {
-  type MutationResult,
-  type Payload,
-  USER_ERROR_CODES,
-  type UserError,
-  type UserErrorCode,
-} from '../../resolvers/common/mutation.js';
+import type { MutationResult, Payload } from '../../resolvers/common/mutation.js';
+import { USER_ERROR_CODES, type UserError, type UserErrorCode } from '../../resolvers/common/user-error.js';
 import { builder, type Types } from '../builder.js';
 
 const MutationOutcome = builder.enumType('MutationOutcome', {

@@ -1,3 +1,4 @@
+import type { PolicyCount } from '../../resolvers/update-request/filter.js';
 import { mayChange } from '../../resolvers/update-request/rights.js';
 import {
   backlogHistory,
@@ -5,7 +6,6 @@ import {
   type CauseCount,
   firstOf,
   HISTORY_MINUTES,
-  type PolicyCount,
   requestWriter,
   summarise,
   type Summary,

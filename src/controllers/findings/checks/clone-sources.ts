@@ -1,5 +1,6 @@
 import { findType } from '../../../engine/lookup.js';
 import type { PolicyDefinition } from '../../../engine/policy/policy.js';
+import { settingsOf } from '../../../engine/policy/settings.js';
 import { textAt } from '../../../engine/values/record.js';
 import { identityOf } from '../../../kube/object.js';
 import { resourceName } from '../../../kube/resource-type.js';
@@ -11,8 +12,8 @@ import { nameOf, subjectsOf } from '../wording.js';
 
 /** The sources that a classic policy spells out. Others show only when a clone fails. */
 const sourcesOf = memoized(({ spec, namespace: policyNamespace }: PolicyDefinition) =>
-  asRecords(spec.rules)
-    .flatMap(({ generate }) => [asRecord(generate), ...asRecords(asRecord(generate).foreach)])
+  settingsOf(spec)
+    .rules.flatMap(({ generate }) => [asRecord(generate), ...asRecords(asRecord(generate).foreach)])
     .map((pattern) => ({
       apiVersion: textAt(pattern, 'apiVersion'),
       kind: textAt(pattern, 'kind'),

@@ -5,13 +5,14 @@ import { shellWord } from '../../../formats/shell.js';
 import { certificatesIn } from '../../../kube/config/certificates.js';
 import type { JsonRecord } from '../../../runtime/json.js';
 import type { KyvernoDeployment } from '../../installation/deployment.js';
+import type { Webhook } from '../../installation/webhooks.js';
 import { faultId, groupBy, referenceTo } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { controllerName, inNamespace, TELL_OPERATORS, timeOf } from '../wording.js';
 import { kubectlFor } from './controllers.js';
 import type { ServingCertificates } from './serving-certificates.js';
 import { isInUse, type Kyverno, type KyvernoController } from './survey.js';
-import { describeOutage, type Webhook } from './webhooks.js';
+import { describeOutage } from './webhooks.js';
 
 const SECRET = { group: '', version: 'v1', resource: 'secrets', kind: 'Secret' };
 /** Kyverno renews a certificate 15 days ahead, and looks twice a day. One that gets nearer has been missed. */

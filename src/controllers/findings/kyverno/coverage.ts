@@ -1,9 +1,11 @@
 import { resolveSelector } from '../../../engine/match/selector.js';
 import type { Target } from '../../../engine/policy/kind-selector.js';
 import type { PolicyDefinition } from '../../../engine/policy/policy.js';
+import { settingsOf } from '../../../engine/policy/settings.js';
 import type { Catalog } from '../../../kube/discovery/catalog.js';
 import { asStrings } from '../../../runtime/json.js';
 import { memoized } from '../../../runtime/memoized.js';
+import type { Webhook } from '../../installation/webhooks.js';
 import type { CachedPolicy } from '../../policy-cache/cached-policy.js';
 import { aboutPolicy } from '../finding.js';
 import type { Inspection } from '../inspection.js';
@@ -11,7 +13,6 @@ import { listOf, showPolicy, subjectsOf, TELL_OPERATORS } from '../wording.js';
 import { kubectlFor } from './controllers.js';
 import { isAdmitted } from './dependants.js';
 import { isSettled, type Kyverno } from './survey.js';
-import type { Webhook } from './webhooks.js';
 
 export const WEBHOOK_MISSING = 'webhook-missing';
 
@@ -27,7 +28,7 @@ interface Enforced {
 /** What a policy's own rules name and can deny. */
 const enforcedIn = memoized((catalog: Catalog) =>
   memoized(({ definition }: CachedPolicy): Enforced[] => {
-    const actions = asStrings(definition.spec.validationActions);
+    const actions = settingsOf(definition.spec).validationActions;
     const verifies =
       definition.policyKind.family === 'ImageValidating' && (actions.length === 0 || actions.includes('Deny'));
     return definition.rules

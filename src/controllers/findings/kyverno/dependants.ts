@@ -2,16 +2,16 @@ import type { Component } from '../../../engine/kyverno-config.js';
 import { backgroundRulesOf } from '../../../engine/policy/background-rule.js';
 import { mutates } from '../../../engine/policy/classic-rule.js';
 import { deletesOnSchedule, type PolicyDefinition } from '../../../engine/policy/policy.js';
-import { asRecords, at } from '../../../runtime/json.js';
+import { settingsOf } from '../../../engine/policy/settings.js';
+import { at } from '../../../runtime/json.js';
 import type { ControllerType } from '../../manager/loop.js';
 import { aboutObject, aboutPolicy, type Evidence } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 
-export const isScanned = ({ spec }: PolicyDefinition): boolean =>
-  (spec.background ?? at(spec, 'evaluation', 'background', 'enabled')) !== false;
+export const isScanned = ({ spec }: PolicyDefinition): boolean => settingsOf(spec).background;
 
 export const isAdmitted = ({ exclusion, policyKind, spec }: PolicyDefinition): boolean =>
-  exclusion !== 'ADMISSION_DISABLED' && !deletesOnSchedule(policyKind) && at(spec, 'evaluation', 'mode') !== 'JSON';
+  exclusion !== 'ADMISSION_DISABLED' && !deletesOnSchedule(policyKind) && !settingsOf(spec).isForJson;
 
 /** Whether the admission controller validates or mutates for it, which nothing else can. */
 function judgesWrites(definition: PolicyDefinition): boolean {
@@ -19,7 +19,7 @@ function judgesWrites(definition: PolicyDefinition): boolean {
   if (!isAdmitted(definition) || hasAdmissionPolicy) return false;
   if (types.some((type) => type !== 'GENERATE' && type !== 'MUTATE')) return true;
   if (policyKind.family !== 'classic') return types.includes('MUTATE') && !spec.targetMatchConstraints;
-  return asRecords(spec.rules).some((rule) => mutates(rule) && !at(rule, 'mutate', 'targets'));
+  return settingsOf(spec).rules.some((rule) => mutates(rule) && !at(rule, 'mutate', 'targets'));
 }
 
 /** A policy that enforces does its work without reports. One that audits has no other outcome. */

@@ -3,11 +3,7 @@ import { isIP } from 'node:net';
 import { connect } from 'node:tls';
 import type { Clock } from '../../../runtime/clock.js';
 import { Emitter } from '../../../runtime/emitter.js';
-
-export interface Address {
-  readonly host: string;
-  readonly port: number;
-}
+import type { Address } from '../../installation/webhooks.js';
 
 /** The webhook's own certificate comes first. `unreachable` if no handshake came about. */
 type Served = readonly X509Certificate[] | 'unreachable';

@@ -1,11 +1,12 @@
 import { type Component, COMPONENTS } from '../../../engine/kyverno-config.js';
 import { COMPONENT_LABEL, type KyvernoDeployment } from '../../installation/deployment.js';
 import { leaseName, RENEWAL_MS } from '../../installation/presence.js';
+import type { Webhook } from '../../installation/webhooks.js';
 import type { ControllerType } from '../../manager/loop.js';
 import type { Inspection } from '../inspection.js';
 import type { LeaseHistory, LeaseRecord } from './lease-history.js';
 import { type ControllerPod, readPod } from './pods.js';
-import { watchWebhooks, type Webhook } from './webhooks.js';
+import { watchWebhooks } from './webhooks.js';
 
 export type ControllerState =
   /** It is renewing its Lease. */

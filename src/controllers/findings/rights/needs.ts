@@ -7,6 +7,7 @@ import { resolveSelector } from '../../../engine/match/selector.js';
 import { type BackgroundRule, backgroundRulesOf, triggerTypesOf } from '../../../engine/policy/background-rule.js';
 import { deletesOnSchedule, type PolicyDefinition, type Selector } from '../../../engine/policy/policy.js';
 import { resourceSelectorsOf } from '../../../engine/policy/resource-rule.js';
+import { settingsOf } from '../../../engine/policy/settings.js';
 import { textAt } from '../../../engine/values/record.js';
 import { actionOfGet } from '../../../kube/access/request-action.js';
 import type { Catalog } from '../../../kube/discovery/catalog.js';
@@ -141,7 +142,7 @@ function needsOf(policy: PolicyDefinition, catalog: Catalog): Need[] {
   const { spec, policyKind, rules } = policy;
   const policyNamespace = policy.namespace || undefined;
   const written =
-    policyKind.family === 'classic' ? asRecords(spec.rules) : policyKind.family === 'Cleanup' ? [spec] : [];
+    policyKind.family === 'classic' ? settingsOf(spec).rules : policyKind.family === 'Cleanup' ? [spec] : [];
   const listed = deletesOnSchedule(policyKind) ? typesListedBy(policy, catalog).types : [];
   const scanned = isScanned(policy) ? rules.flatMap(({ reported, selectors }) => (reported ? selectors : [])) : [];
   return [
@@ -178,7 +179,7 @@ export const policyNeeds = memoized((catalog: Catalog) =>
 
 /** The names of the global context entries that a policy reads. */
 export const entriesReadBy = memoized(({ spec }: PolicyDefinition): ReadonlySet<string> => {
-  const referred = [spec, ...asRecords(spec.rules)]
+  const referred = [spec, ...settingsOf(spec).rules]
     .flatMap(contextOf)
     .map((entry) => textAt(entry, 'globalReference', 'name'));
   const called = JSON.stringify(spec).matchAll(/globalContext\.get\(\s*\\?["']([\w.-]+)/gi);

@@ -5,6 +5,7 @@ import { planRequest } from '../../../engine/plan/plan-request.js';
 import type { GeneratedReference, Plan, Write } from '../../../engine/plan/plan.js';
 import type { RequestAnnotations } from '../../../engine/plan/request-annotations.js';
 import { readRequest } from '../../../engine/plan/request.js';
+import { settingsOf } from '../../../engine/policy/settings.js';
 import type { EngineReader } from '../../../engine/reader.js';
 import { referenceTo, type Trigger } from '../../../engine/trigger.js';
 import { textAt } from '../../../engine/values/record.js';
@@ -177,7 +178,7 @@ function releasedTypes(
   if (backgroundRule.requestType !== 'generate' || entry?.generation === next.generation || plan.failures.length > 0)
     return '';
   // Kyverno keeps hold of the output of a `foreach`.
-  const rule = asRecords(at(policy, 'spec', 'rules')).find(({ name }) => name === backgroundRule.rule);
+  const rule = settingsOf(policy.spec).rules.find(({ name }) => name === backgroundRule.rule);
   if (asRecords(at(rule, 'generate', 'foreach')).length > 0) return '';
   const wanted = new Set(plan.generated.map(placeOf));
   const former = watched

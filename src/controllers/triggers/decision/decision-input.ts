@@ -1,7 +1,4 @@
-import type { AdmissionEvent } from '../../../engine/match/admission-event.js';
 import type { RequestAnnotations } from '../../../engine/plan/request-annotations.js';
-import type { Revision } from '../../../engine/policy/authorship.js';
-import type { BackgroundRule } from '../../../engine/policy/background-rule.js';
 import type { EngineReader } from '../../../engine/reader.js';
 import type { Trigger } from '../../../engine/trigger.js';
 import type { Problem } from '../../../kube/problem.js';
@@ -9,19 +6,11 @@ import type { ResourceType } from '../../../kube/resource-type.js';
 import type { JsonRecord } from '../../../runtime/json.js';
 import type { Snapshot } from '../../object-cache/object-cache.js';
 import type { Work } from '../filing/request.js';
+import type { RuleRevision } from '../parts.js';
 import type { Entry } from '../progress/format.js';
 import type { Rerun, Task } from '../task.js';
 import type { RuleWatches } from '../watching/rule-watches.js';
-import type { Handling } from '../watching/webhook-coverage.js';
-
-/** A background rule, as of one generation of its policy. */
-export interface RuleRevision {
-  readonly backgroundRule: BackgroundRule;
-  readonly policy: JsonRecord;
-  readonly revision: Revision;
-  /** See `PolicyDefinition`. */
-  readonly isReady: boolean;
-}
+import type { Handling, TimedWrite } from '../watching/webhook-coverage.js';
 
 /** All that a decision about one trigger rests on. */
 export interface DecisionInput extends RuleRevision {
@@ -43,11 +32,6 @@ export interface DecisionInput extends RuleRevision {
   asOf(type: ResourceType, object: Snapshot, version: string): Promise<JsonRecord | null | undefined>;
   /** By a live read. */
   exists(type: ResourceType, entry: Entry): Promise<boolean>;
-}
-
-export interface TimedWrite extends AdmissionEvent {
-  /** When it was made, at the latest. */
-  readonly time: number;
 }
 
 /** Something that may have happened to a trigger. */

@@ -7,8 +7,7 @@ import { asRecords, at, type JsonRecord } from '../../../runtime/json.js';
 import { until } from '../../../runtime/wake-up.js';
 import { GLOBAL_CONTEXT_ENTRIES } from '../../global-context/definition.js';
 import type { ObjectCache } from '../../object-cache/object-cache.js';
-import type { RuleRevision } from '../decision/decision-input.js';
-import type { TermParts } from '../parts.js';
+import type { RuleRevision, TermParts } from '../parts.js';
 import { Dependencies } from './dependencies.js';
 
 export interface InputListener {

@@ -9,7 +9,7 @@ import { resourceName, type ResourceType, supports } from '../../../kube/resourc
 import { childController } from '../../../runtime/abort.js';
 import { labelled, type ObjectCache, type Snapshot } from '../../object-cache/object-cache.js';
 import type { Observation, SharedCaches, Watched } from '../../object-cache/shared-caches.js';
-import type { RuleRevision } from '../decision/decision-input.js';
+import type { RuleRevision } from '../parts.js';
 import type { Progress } from '../progress/progress.js';
 import { typeName, typeNamed } from '../progress/type-name.js';
 import { namedOutputTypes } from '../removed-rules.js';

@@ -1,8 +1,7 @@
-import { eventId } from '../../../engine/match/admission-event.js';
+import { type AdmissionEvent, eventId } from '../../../engine/match/admission-event.js';
 import { triggerTypesOf } from '../../../engine/policy/background-rule.js';
-import type { RuleRevision, TimedWrite } from '../decision/decision-input.js';
-import type { TermParts } from '../parts.js';
-import { webhooksFor } from './webhook-monitor.js';
+import { webhooksFor } from '../../installation/webhook-monitor.js';
+import type { RuleRevision, TermParts } from '../parts.js';
 
 /** What Kyverno's webhook has made of an event. */
 export type Handling =
@@ -62,4 +61,9 @@ export class WebhookCoverage {
     const wasFiling = webhook.wasFiling(time, this.#failsClosed);
     return wasFiling === undefined ? 'pending' : wasFiling ? 'covered' : 'missed';
   }
+}
+
+export interface TimedWrite extends AdmissionEvent {
+  /** When it was made, at the latest. */
+  readonly time: number;
 }

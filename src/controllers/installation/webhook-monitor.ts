@@ -1,25 +1,15 @@
-import type { RuleRef } from '../../../engine/policy/background-rule.js';
-import { textAt } from '../../../engine/values/record.js';
-import { follow } from '../../../kube/cache/follow.js';
-import { Store } from '../../../kube/cache/store.js';
-import type { Lease } from '../../../kube/leader/lease.js';
-import { identityOf } from '../../../kube/object.js';
-import type { Problem } from '../../../kube/problem.js';
-import type { ResourceType } from '../../../kube/resource-type.js';
-import { Emitter } from '../../../runtime/emitter.js';
-import { asRecords, asStrings, type JsonRecord } from '../../../runtime/json.js';
-import type { KyvernoPresence } from '../../installation/presence.js';
-import type { ControllerContext } from '../../manager/context.js';
-import type { UpdateRequestController } from '../../update-request/controller.js';
-
-/** One webhook of Kyverno's resource configurations. */
-export interface Webhook {
-  /** The segments of its path: `validate/fail`, or `gpol` and then the names of its policies. */
-  readonly path: readonly string[];
-  readonly rules: readonly JsonRecord[];
-  /** A write is refused while it does not answer. */
-  readonly failsClosed: boolean;
-}
+import type { RuleRef } from '../../engine/policy/background-rule.js';
+import { follow } from '../../kube/cache/follow.js';
+import { Store } from '../../kube/cache/store.js';
+import type { Lease } from '../../kube/leader/lease.js';
+import type { Problem } from '../../kube/problem.js';
+import type { ResourceType } from '../../kube/resource-type.js';
+import { Emitter } from '../../runtime/emitter.js';
+import { asStrings } from '../../runtime/json.js';
+import type { ControllerContext } from '../manager/context.js';
+import type { UpdateRequestController } from '../update-request/controller.js';
+import type { KyvernoPresence } from './presence.js';
+import { type Webhook, WEBHOOK_CONFIGURATIONS } from './webhooks.js';
 
 /** A stretch in which the webhook may have let a write by and filed nothing for it. */
 interface Gap {
@@ -39,19 +29,6 @@ const LATE_RENEWAL = 1.4;
 const LONGEST_WAIT_MS = 15_000;
 const MAX_GAPS = 100;
 const PATHS = { generate: 'validate', mutate: 'validate', 'cel-generate': 'gpol', 'cel-mutate': 'mpol' };
-
-export function readWebhooks(configuration: JsonRecord): Webhook[] {
-  if (!identityOf(configuration).name.startsWith('kyverno-resource-')) return [];
-  return asRecords(configuration.webhooks).map((webhook) => {
-    const url = textAt(webhook, 'clientConfig', 'url');
-    const path = URL.canParse(url) ? new URL(url).pathname : textAt(webhook, 'clientConfig', 'service', 'path');
-    return {
-      path: path.split('/').filter(Boolean),
-      rules: asRecords(webhook.rules),
-      failsClosed: webhook.failurePolicy !== 'Ignore',
-    };
-  });
-}
 
 function isCalledFor({ rules }: Webhook, type: ResourceType): boolean {
   const lists = (listed: unknown, name: string): boolean =>
@@ -92,7 +69,7 @@ export class WebhookMonitor {
     private readonly requests: UpdateRequestController,
   ) {
     const { cluster, lifetime } = context;
-    this.#configurations = [new Store(cluster.clock), new Store(cluster.clock)];
+    this.#configurations = WEBHOOK_CONFIGURATIONS.map(() => new Store(cluster.clock));
     for (const source of this.#configurations.flatMap(({ changes, status }) => [changes, status.changed]))
       source.on(() => this.changed.emit(), lifetime);
     for (const source of [kyverno.changed, kyverno.leaseChanged]) source.on(this.#onLease, lifetime);
@@ -104,7 +81,9 @@ export class WebhookMonitor {
   }
 
   get webhooks(): Webhook[] {
-    return this.#configurations.flatMap((store) => [...store.values()].flat());
+    return this.#configurations
+      .flatMap((store) => [...store.values()].flat())
+      .filter(({ isForPolicies }) => isForPolicies);
   }
 
   /** Until then, nobody can tell which events are left to kygraph. */
@@ -167,13 +146,9 @@ export class WebhookMonitor {
     if (this.#isFollowing) return;
     this.#isFollowing = true;
     const { cluster, lifetime } = this.context;
-    const labelSelector = 'webhook.kyverno.io/managed-by=kyverno';
-    for (const [index, writer] of this.#configurations.entries()) {
-      const resource = {
-        group: 'admissionregistration.k8s.io',
-        resource: `${index ? 'mutating' : 'validating'}webhookconfigurations`,
-      };
-      void follow(cluster, { resource, labelSelector, decode: readWebhooks, writer, whenMissing: 'empty' }, lifetime);
+    for (const [index, selection] of WEBHOOK_CONFIGURATIONS.entries()) {
+      const writer = this.#configurations[index];
+      if (writer) void follow(cluster, { ...selection, writer, whenMissing: 'empty' }, lifetime);
     }
   }
 }

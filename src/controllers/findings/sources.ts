@@ -1,0 +1,31 @@
+import type { Cluster } from '../../kube/cluster.js';
+import type { DriftReader } from '../drift/reader.js';
+import type { GlobalContextController } from '../global-context/controller.js';
+import type { AccountReviews } from '../installation/account-reviews.js';
+import type { KyvernoPresence } from '../installation/presence.js';
+import type { InstallationReader } from '../installation/reader.js';
+import type { Supervisor } from '../manager/supervisor.js';
+import type { PolicyCacheController } from '../policy-cache/controller.js';
+import type { ReportReader } from '../reports/reader.js';
+import type { TtlController } from '../ttl/controller.js';
+import type { UpdateRequestController } from '../update-request/controller.js';
+import type { Writers } from '../writing/writers.js';
+
+/** What the checks may read. */
+export interface FindingSources {
+  readonly cluster: Cluster;
+  readonly installation: InstallationReader;
+  readonly kyverno: KyvernoPresence;
+  readonly accountReviews: AccountReviews;
+  readonly supervisor: Supervisor;
+  readonly writers: Writers;
+  readonly globalContext: GlobalContextController;
+  readonly policyCache: PolicyCacheController;
+  readonly ttl: TtlController;
+  readonly updateRequest: UpdateRequestController;
+  readonly reports: ReportReader;
+  readonly drift: DriftReader;
+  /** Resolves once every first load has ended. */
+  readonly ready: Promise<void>;
+  missingTypes(): string[];
+}
