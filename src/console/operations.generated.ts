@@ -756,50 +756,23 @@ export type OutcomeFragment =
   | Outcome_UpdateRequestResult_Fragment
 ;
 
-export type CauseFragment = { key: string, type: UpdateRequestCauseType, title: string, explanation: string, remedy: string };
+export type DriftRowFragment = { id: string, state: DriftState, uncertain: boolean, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, trigger: { kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> };
 
-export type SummaryFragment = { synced: boolean, visibility: Visibility, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, causeCount: number, policyCount: number, viewerCanRequeue: boolean, viewerCanCancel: boolean, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, policyCount: number, cause: { key: string, type: UpdateRequestCauseType, title: string, explanation: string, remedy: string } }>, byPolicy: Array<{ policyKey: string, count: number }>, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }> };
-
-export type BacklogSummaryQueryVariables = Exact<{ [key: string]: never; }>;
-
-
-export type BacklogSummaryQuery = { updateRequestSummary: { synced: boolean, visibility: Visibility, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, causeCount: number, policyCount: number, viewerCanRequeue: boolean, viewerCanCancel: boolean, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, policyCount: number, cause: { key: string, type: UpdateRequestCauseType, title: string, explanation: string, remedy: string } }>, byPolicy: Array<{ policyKey: string, count: number }>, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }> } | null };
-
-export type SampleFragment = { at: string, total: number, estimated: boolean };
-
-export type BacklogHistoryQueryVariables = Exact<{
-  minutes: number;
-}>;
-
-
-export type BacklogHistoryQuery = { updateRequestSummary: { threshold: { limit: number }, history: Array<{ at: string, total: number, estimated: boolean }> } | null };
-
-export type RequestRowFragment = { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, ending: UpdateRequestEnding | null, cause: { type: UpdateRequestCauseType, title: string } };
-
-export type RequestsQueryVariables = Exact<{
-  filter?: UpdateRequestFilter | null | undefined;
+export type DriftQueryVariables = Exact<{
+  filter?: DriftFilter | null | undefined;
   first: number;
   after?: string | null | undefined;
 }>;
 
 
-export type RequestsQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, ending: UpdateRequestEnding | null, cause: { type: UpdateRequestCauseType, title: string } } }> } | null };
+export type DriftQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, uncertainCount: number, problems: Array<{ message: string }>, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { id: string, state: DriftState, uncertain: boolean, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, trigger: { kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> } }> } | null };
 
-export type OneRequestQueryVariables = Exact<{
-  name: string;
+export type RegenerateMutationVariables = Exact<{
+  input: RegenerateInput;
 }>;
 
 
-export type OneRequestQuery = { updateRequest: { id: string, type: UpdateRequestType, message: string | null, deletesDownstream: boolean | null, viewerCanRequeue: boolean, viewerCanCancel: boolean, name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, ending: UpdateRequestEnding | null, cause: { type: UpdateRequestCauseType, title: string, key: string, explanation: string, remedy: string }, problem: { message: string } | null, policy: { id: string } | null, generatedResources: Array<{ kind: string | null, namespace: string | null, name: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { kind: string | null, namespace: string | null, name: string | null } }> } | null } | null };
-
-export type WriteFragment = { action: PlannedAction, subresource: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> };
-
-export type RequestPlanQueryVariables = Exact<{
-  name: string;
-}>;
-
-
-export type RequestPlanQuery = { updateRequest: { plan: { notes: Array<string>, problems: Array<{ message: string }>, writes: Array<{ action: PlannedAction, subresource: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> }> } | null } | null };
+export type RegenerateMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
 
 export type EntryRowFragment = { viewerCanReadData: boolean, id: string, name: string, data: { refreshedAt: string } | null, source:
     | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
@@ -872,83 +845,6 @@ export type EntryObjectsQueryVariables = Exact<{
 
 
 export type EntryObjectsQuery = { globalContextEntry: { data: { objects: { totalCount: number, nodes: Array<unknown>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null } | null } | null };
-
-export type ExpiryRowFragment = { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, problem: { message: string } | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } };
-
-export type ExpiriesQueryVariables = Exact<{
-  filter?: ExpiringResourceFilter | null | undefined;
-  first: number;
-  after?: string | null | undefined;
-}>;
-
-
-export type ExpiriesQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, problem: { message: string } | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } }> } | null };
-
-export type ExpiryCountsQueryVariables = Exact<{
-  resource?: ResourceFilter | null | undefined;
-  states?: Array<ExpiryState> | ExpiryState | null | undefined;
-  now: string;
-  minutes: string;
-  hour: string;
-  hours: string;
-  day: string;
-  week: string;
-  month: string;
-  ever: string;
-}>;
-
-
-export type ExpiryCountsQuery = { now: { totalCount: number } | null, minutes: { totalCount: number } | null, hour: { totalCount: number } | null, hours: { totalCount: number } | null, day: { totalCount: number } | null, week: { totalCount: number } | null, month: { totalCount: number } | null, ever: { totalCount: number } | null };
-
-export type ExplanationQueryVariables = Exact<{
-  object: ObjectInput;
-}>;
-
-
-export type ExplanationQuery = { explainExpiry: { ttl: string | null, expiresAt: string | null, state: ExpiryState | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }>, expiringResource: { id: string, viewerCanPostpone: boolean } | null } | null };
-
-export type DriftRowFragment = { id: string, state: DriftState, uncertain: boolean, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, trigger: { kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> };
-
-export type DriftQueryVariables = Exact<{
-  filter?: DriftFilter | null | undefined;
-  first: number;
-  after?: string | null | undefined;
-}>;
-
-
-export type DriftQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, uncertainCount: number, problems: Array<{ message: string }>, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { id: string, state: DriftState, uncertain: boolean, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, trigger: { kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> } }> } | null };
-
-export type RegenerateMutationVariables = Exact<{
-  input: RegenerateInput;
-}>;
-
-
-export type RegenerateMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
-
-export type HashRowFragment = { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } };
-
-export type HashEventFragment = { type: EventType, previousHash: string | null, node: { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } };
-
-export type KindsNamedQueryVariables = Exact<{
-  names: Array<string> | string;
-}>;
-
-
-export type KindsNamedQuery = { service: { kindsNamed: Array<string | null> } };
-
-export type HashEventsSubscriptionVariables = Exact<{ [key: string]: never; }>;
-
-
-export type HashEventsSubscription = { resourceHashEvents: { reset: boolean, synced: boolean, visibility: Visibility, events: Array<{ type: EventType, previousHash: string | null, node: { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } }> } };
-
-export type HashesQueryVariables = Exact<{
-  filter?: ResourceFilter | null | undefined;
-  first: number;
-  after?: string | null | undefined;
-}>;
-
-
-export type HashesQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } }> } | null };
 
 export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -1180,6 +1076,110 @@ export type ReportsQueryVariables = Exact<{
 
 export type ReportsQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, examinedCount: number, renewingCount: number, problems: Array<{ message: string }>, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } }, subject: { kind: string | null, namespace: string | null, name: string | null } | null } }> } | null };
 
+export type HashRowFragment = { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } };
+
+export type HashEventFragment = { type: EventType, previousHash: string | null, node: { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } };
+
+export type KindsNamedQueryVariables = Exact<{
+  names: Array<string> | string;
+}>;
+
+
+export type KindsNamedQuery = { service: { kindsNamed: Array<string | null> } };
+
+export type HashEventsSubscriptionVariables = Exact<{ [key: string]: never; }>;
+
+
+export type HashEventsSubscription = { resourceHashEvents: { reset: boolean, synced: boolean, visibility: Visibility, events: Array<{ type: EventType, previousHash: string | null, node: { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } }> } };
+
+export type HashesQueryVariables = Exact<{
+  filter?: ResourceFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type HashesQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } }> } | null };
+
+export type ExpiryRowFragment = { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, problem: { message: string } | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } };
+
+export type ExpiriesQueryVariables = Exact<{
+  filter?: ExpiringResourceFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ExpiriesQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, problem: { message: string } | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } }> } | null };
+
+export type ExpiryCountsQueryVariables = Exact<{
+  resource?: ResourceFilter | null | undefined;
+  states?: Array<ExpiryState> | ExpiryState | null | undefined;
+  now: string;
+  minutes: string;
+  hour: string;
+  hours: string;
+  day: string;
+  week: string;
+  month: string;
+  ever: string;
+}>;
+
+
+export type ExpiryCountsQuery = { now: { totalCount: number } | null, minutes: { totalCount: number } | null, hour: { totalCount: number } | null, hours: { totalCount: number } | null, day: { totalCount: number } | null, week: { totalCount: number } | null, month: { totalCount: number } | null, ever: { totalCount: number } | null };
+
+export type ExplanationQueryVariables = Exact<{
+  object: ObjectInput;
+}>;
+
+
+export type ExplanationQuery = { explainExpiry: { ttl: string | null, expiresAt: string | null, state: ExpiryState | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }>, expiringResource: { id: string, viewerCanPostpone: boolean } | null } | null };
+
+export type CauseFragment = { key: string, type: UpdateRequestCauseType, title: string, explanation: string, remedy: string };
+
+export type SummaryFragment = { synced: boolean, visibility: Visibility, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, causeCount: number, policyCount: number, viewerCanRequeue: boolean, viewerCanCancel: boolean, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, policyCount: number, cause: { key: string, type: UpdateRequestCauseType, title: string, explanation: string, remedy: string } }>, byPolicy: Array<{ policyKey: string, count: number }>, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }> };
+
+export type BacklogSummaryQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type BacklogSummaryQuery = { updateRequestSummary: { synced: boolean, visibility: Visibility, total: number, oldestCreatedAt: string | null, growthPerMinute: number, growthEstimated: boolean, writer: Writer, causeCount: number, policyCount: number, viewerCanRequeue: boolean, viewerCanCancel: boolean, threshold: { limit: number, assumed: boolean, remaining: number, level: ThresholdLevel, reachedAt: string | null }, byCause: Array<{ count: number, oldestCreatedAt: string | null, policyKeys: Array<string>, policyCount: number, cause: { key: string, type: UpdateRequestCauseType, title: string, explanation: string, remedy: string } }>, byPolicy: Array<{ policyKey: string, count: number }>, byState: Array<{ state: UpdateRequestState, count: number }>, byType: Array<{ type: UpdateRequestType, count: number }> } | null };
+
+export type SampleFragment = { at: string, total: number, estimated: boolean };
+
+export type BacklogHistoryQueryVariables = Exact<{
+  minutes: number;
+}>;
+
+
+export type BacklogHistoryQuery = { updateRequestSummary: { threshold: { limit: number }, history: Array<{ at: string, total: number, estimated: boolean }> } | null };
+
+export type RequestRowFragment = { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, ending: UpdateRequestEnding | null, cause: { type: UpdateRequestCauseType, title: string } };
+
+export type RequestsQueryVariables = Exact<{
+  filter?: UpdateRequestFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type RequestsQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, ending: UpdateRequestEnding | null, cause: { type: UpdateRequestCauseType, title: string } } }> } | null };
+
+export type OneRequestQueryVariables = Exact<{
+  name: string;
+}>;
+
+
+export type OneRequestQuery = { updateRequest: { id: string, type: UpdateRequestType, message: string | null, deletesDownstream: boolean | null, viewerCanRequeue: boolean, viewerCanCancel: boolean, name: string, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, ending: UpdateRequestEnding | null, cause: { type: UpdateRequestCauseType, title: string, key: string, explanation: string, remedy: string }, problem: { message: string } | null, policy: { id: string } | null, generatedResources: Array<{ kind: string | null, namespace: string | null, name: string | null }>, triggers: { totalCount: number, nodes: Array<{ rule: string | null, resource: { kind: string | null, namespace: string | null, name: string | null } }> } | null } | null };
+
+export type WriteFragment = { action: PlannedAction, subresource: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> };
+
+export type RequestPlanQueryVariables = Exact<{
+  name: string;
+}>;
+
+
+export type RequestPlanQuery = { updateRequest: { plan: { notes: Array<string>, problems: Array<{ message: string }>, writes: Array<{ action: PlannedAction, subresource: string | null, resource: { kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> }> } | null } | null };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -1245,111 +1245,32 @@ export const OutcomeFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"Outcome"}) as unknown as TypedDocumentString<OutcomeFragment, unknown>;
-export const CauseFragmentDoc = new TypedDocumentString(`
-    fragment Cause on UpdateRequestCause {
-  key
-  type
-  title
-  explanation
-  remedy
-}
-    `, {"fragmentName":"Cause"}) as unknown as TypedDocumentString<CauseFragment, unknown>;
-export const SummaryFragmentDoc = new TypedDocumentString(`
-    fragment Summary on UpdateRequestSummary {
-  synced
-  visibility
-  total
-  oldestCreatedAt
-  growthPerMinute
-  growthEstimated
-  writer
-  threshold {
-    limit
-    assumed
-    remaining
-    level
-    reachedAt
-  }
-  byCause {
-    count
-    oldestCreatedAt
-    policyKeys
-    policyCount
-    cause {
-      ...Cause
-    }
-  }
-  causeCount
-  byPolicy(first: 6) {
-    policyKey
-    count
-  }
-  policyCount
-  byState {
-    state
-    count
-  }
-  byType {
-    type
-    count
-  }
-  viewerCanRequeue
-  viewerCanCancel
-}
-    fragment Cause on UpdateRequestCause {
-  key
-  type
-  title
-  explanation
-  remedy
-}`, {"fragmentName":"Summary"}) as unknown as TypedDocumentString<SummaryFragment, unknown>;
-export const SampleFragmentDoc = new TypedDocumentString(`
-    fragment Sample on BacklogSample {
-  at
-  total
-  estimated
-}
-    `, {"fragmentName":"Sample"}) as unknown as TypedDocumentString<SampleFragment, unknown>;
-export const RequestRowFragmentDoc = new TypedDocumentString(`
-    fragment RequestRow on UpdateRequest {
-  name
-  policyKey
+export const DriftRowFragmentDoc = new TypedDocumentString(`
+    fragment DriftRow on Drift {
+  id
   state
-  retryCount
-  createdAt
-  deletedAt
-  ending
-  cause {
-    type
-    title
-  }
-}
-    `, {"fragmentName":"RequestRow"}) as unknown as TypedDocumentString<RequestRowFragment, unknown>;
-export const ReferenceFragmentDoc = new TypedDocumentString(`
-    fragment Reference on ResourceReference {
-  kind
-  namespace
-  name
-}
-    `, {"fragmentName":"Reference"}) as unknown as TypedDocumentString<ReferenceFragment, unknown>;
-export const WriteFragmentDoc = new TypedDocumentString(`
-    fragment Write on PlannedWrite {
-  action
-  subresource
+  uncertain
   resource {
-    ...Reference
+    kind
+    namespace
+    name
+  }
+  policyName
+  rule
+  trigger {
+    kind
+    namespace
+    name
   }
   changes {
     path
     before
     after
   }
+  cause
+  since
 }
-    fragment Reference on ResourceReference {
-  kind
-  namespace
-  name
-}`, {"fragmentName":"Write"}) as unknown as TypedDocumentString<WriteFragment, unknown>;
+    `, {"fragmentName":"DriftRow"}) as unknown as TypedDocumentString<DriftRowFragment, unknown>;
 export const LoopFragmentDoc = new TypedDocumentString(`
     fragment Loop on ControlLoop {
   id
@@ -1509,108 +1430,6 @@ fragment LoopDetail on ControlLoop {
     acknowledged
   }
 }`, {"fragmentName":"Entry"}) as unknown as TypedDocumentString<EntryFragment, unknown>;
-export const ResourceFragmentDoc = new TypedDocumentString(`
-    fragment Resource on Resource {
-  name
-  namespace
-  type {
-    group
-    version
-    resource
-    kind
-  }
-}
-    `, {"fragmentName":"Resource"}) as unknown as TypedDocumentString<ResourceFragment, unknown>;
-export const ExpiryRowFragmentDoc = new TypedDocumentString(`
-    fragment ExpiryRow on ExpiringResource {
-  id
-  ttl
-  state
-  expiresAt
-  problem {
-    message
-  }
-  resource {
-    ...Resource
-  }
-}
-    fragment Resource on Resource {
-  name
-  namespace
-  type {
-    group
-    version
-    resource
-    kind
-  }
-}`, {"fragmentName":"ExpiryRow"}) as unknown as TypedDocumentString<ExpiryRowFragment, unknown>;
-export const DriftRowFragmentDoc = new TypedDocumentString(`
-    fragment DriftRow on Drift {
-  id
-  state
-  uncertain
-  resource {
-    kind
-    namespace
-    name
-  }
-  policyName
-  rule
-  trigger {
-    kind
-    namespace
-    name
-  }
-  changes {
-    path
-    before
-    after
-  }
-  cause
-  since
-}
-    `, {"fragmentName":"DriftRow"}) as unknown as TypedDocumentString<DriftRowFragment, unknown>;
-export const HashRowFragmentDoc = new TypedDocumentString(`
-    fragment HashRow on ResourceHash {
-  hash
-  resource {
-    ...Resource
-  }
-}
-    fragment Resource on Resource {
-  name
-  namespace
-  type {
-    group
-    version
-    resource
-    kind
-  }
-}`, {"fragmentName":"HashRow"}) as unknown as TypedDocumentString<HashRowFragment, unknown>;
-export const HashEventFragmentDoc = new TypedDocumentString(`
-    fragment HashEvent on ResourceHashEvent {
-  type
-  previousHash
-  node {
-    ...HashRow
-  }
-}
-    fragment Resource on Resource {
-  name
-  namespace
-  type {
-    group
-    version
-    resource
-    kind
-  }
-}
-fragment HashRow on ResourceHash {
-  hash
-  resource {
-    ...Resource
-  }
-}`, {"fragmentName":"HashEvent"}) as unknown as TypedDocumentString<HashEventFragment, unknown>;
 export const AllFindingsFragmentDoc = new TypedDocumentString(`
     fragment AllFindings on Findings {
   visibility
@@ -1697,6 +1516,25 @@ export const MatchesFragmentDoc = new TypedDocumentString(`
   actions
   reason
 }`, {"fragmentName":"Matches"}) as unknown as TypedDocumentString<MatchesFragment, unknown>;
+export const ResourceFragmentDoc = new TypedDocumentString(`
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}
+    `, {"fragmentName":"Resource"}) as unknown as TypedDocumentString<ResourceFragment, unknown>;
+export const ReferenceFragmentDoc = new TypedDocumentString(`
+    fragment Reference on ResourceReference {
+  kind
+  namespace
+  name
+}
+    `, {"fragmentName":"Reference"}) as unknown as TypedDocumentString<ReferenceFragment, unknown>;
 export const ReportRowFragmentDoc = new TypedDocumentString(`
     fragment ReportRow on StaleReport {
   report {
@@ -1725,6 +1563,168 @@ fragment Reference on ResourceReference {
   namespace
   name
 }`, {"fragmentName":"ReportRow"}) as unknown as TypedDocumentString<ReportRowFragment, unknown>;
+export const HashRowFragmentDoc = new TypedDocumentString(`
+    fragment HashRow on ResourceHash {
+  hash
+  resource {
+    ...Resource
+  }
+}
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}`, {"fragmentName":"HashRow"}) as unknown as TypedDocumentString<HashRowFragment, unknown>;
+export const HashEventFragmentDoc = new TypedDocumentString(`
+    fragment HashEvent on ResourceHashEvent {
+  type
+  previousHash
+  node {
+    ...HashRow
+  }
+}
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}
+fragment HashRow on ResourceHash {
+  hash
+  resource {
+    ...Resource
+  }
+}`, {"fragmentName":"HashEvent"}) as unknown as TypedDocumentString<HashEventFragment, unknown>;
+export const ExpiryRowFragmentDoc = new TypedDocumentString(`
+    fragment ExpiryRow on ExpiringResource {
+  id
+  ttl
+  state
+  expiresAt
+  problem {
+    message
+  }
+  resource {
+    ...Resource
+  }
+}
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}`, {"fragmentName":"ExpiryRow"}) as unknown as TypedDocumentString<ExpiryRowFragment, unknown>;
+export const CauseFragmentDoc = new TypedDocumentString(`
+    fragment Cause on UpdateRequestCause {
+  key
+  type
+  title
+  explanation
+  remedy
+}
+    `, {"fragmentName":"Cause"}) as unknown as TypedDocumentString<CauseFragment, unknown>;
+export const SummaryFragmentDoc = new TypedDocumentString(`
+    fragment Summary on UpdateRequestSummary {
+  synced
+  visibility
+  total
+  oldestCreatedAt
+  growthPerMinute
+  growthEstimated
+  writer
+  threshold {
+    limit
+    assumed
+    remaining
+    level
+    reachedAt
+  }
+  byCause {
+    count
+    oldestCreatedAt
+    policyKeys
+    policyCount
+    cause {
+      ...Cause
+    }
+  }
+  causeCount
+  byPolicy(first: 6) {
+    policyKey
+    count
+  }
+  policyCount
+  byState {
+    state
+    count
+  }
+  byType {
+    type
+    count
+  }
+  viewerCanRequeue
+  viewerCanCancel
+}
+    fragment Cause on UpdateRequestCause {
+  key
+  type
+  title
+  explanation
+  remedy
+}`, {"fragmentName":"Summary"}) as unknown as TypedDocumentString<SummaryFragment, unknown>;
+export const SampleFragmentDoc = new TypedDocumentString(`
+    fragment Sample on BacklogSample {
+  at
+  total
+  estimated
+}
+    `, {"fragmentName":"Sample"}) as unknown as TypedDocumentString<SampleFragment, unknown>;
+export const RequestRowFragmentDoc = new TypedDocumentString(`
+    fragment RequestRow on UpdateRequest {
+  name
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  ending
+  cause {
+    type
+    title
+  }
+}
+    `, {"fragmentName":"RequestRow"}) as unknown as TypedDocumentString<RequestRowFragment, unknown>;
+export const WriteFragmentDoc = new TypedDocumentString(`
+    fragment Write on PlannedWrite {
+  action
+  subresource
+  resource {
+    ...Reference
+  }
+  changes {
+    path
+    before
+    after
+  }
+}
+    fragment Reference on ResourceReference {
+  kind
+  namespace
+  name
+}`, {"fragmentName":"Write"}) as unknown as TypedDocumentString<WriteFragment, unknown>;
 export const RequeueLoopDocument = new TypedDocumentString(`
     mutation RequeueLoop($input: RequeueControlLoopsInput!) {
   payload: requeueControlLoops(input: $input) {
@@ -1974,195 +1974,66 @@ export const PolicyChangesDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<PolicyChangesSubscription, PolicyChangesSubscriptionVariables>;
-export const BacklogSummaryDocument = new TypedDocumentString(`
-    query BacklogSummary {
-  updateRequestSummary {
-    ...Summary
-  }
-}
-    fragment Cause on UpdateRequestCause {
-  key
-  type
-  title
-  explanation
-  remedy
-}
-fragment Summary on UpdateRequestSummary {
-  synced
-  visibility
-  total
-  oldestCreatedAt
-  growthPerMinute
-  growthEstimated
-  writer
-  threshold {
-    limit
-    assumed
-    remaining
-    level
-    reachedAt
-  }
-  byCause {
-    count
-    oldestCreatedAt
-    policyKeys
-    policyCount
-    cause {
-      ...Cause
-    }
-  }
-  causeCount
-  byPolicy(first: 6) {
-    policyKey
-    count
-  }
-  policyCount
-  byState {
-    state
-    count
-  }
-  byType {
-    type
-    count
-  }
-  viewerCanRequeue
-  viewerCanCancel
-}`) as unknown as TypedDocumentString<BacklogSummaryQuery, BacklogSummaryQueryVariables>;
-export const BacklogHistoryDocument = new TypedDocumentString(`
-    query BacklogHistory($minutes: Int!) {
-  updateRequestSummary {
-    threshold {
-      limit
-    }
-    history(minutes: $minutes) {
-      ...Sample
-    }
-  }
-}
-    fragment Sample on BacklogSample {
-  at
-  total
-  estimated
-}`) as unknown as TypedDocumentString<BacklogHistoryQuery, BacklogHistoryQueryVariables>;
-export const RequestsDocument = new TypedDocumentString(`
-    query Requests($filter: UpdateRequestFilter, $first: Int!, $after: String) {
-  list: updateRequests(filter: $filter, first: $first, after: $after) {
+export const DriftDocument = new TypedDocumentString(`
+    query Drift($filter: DriftFilter, $first: Int!, $after: String) {
+  list: drift(filter: $filter, first: $first, after: $after) {
     totalCount
     synced
     visibility
+    uncertainCount
+    problems {
+      message
+    }
     pageInfo {
       hasNextPage
     }
     edges {
       cursor
       node {
-        ...RequestRow
+        ...DriftRow
       }
     }
   }
 }
-    fragment RequestRow on UpdateRequest {
-  name
-  policyKey
+    fragment DriftRow on Drift {
+  id
   state
-  retryCount
-  createdAt
-  deletedAt
-  ending
-  cause {
-    type
-    title
-  }
-}`) as unknown as TypedDocumentString<RequestsQuery, RequestsQueryVariables>;
-export const OneRequestDocument = new TypedDocumentString(`
-    query OneRequest($name: String!) {
-  updateRequest(name: $name) {
-    ...RequestRow
-    id
-    type
-    message
-    deletesDownstream
-    viewerCanRequeue
-    viewerCanCancel
-    cause {
-      ...Cause
-    }
-    problem {
-      message
-    }
-    policy {
-      id
-    }
-    generatedResources {
-      ...Reference
-    }
-    triggers(first: 500) {
-      totalCount
-      nodes {
-        rule
-        resource {
-          ...Reference
-        }
-      }
-    }
-  }
-}
-    fragment Reference on ResourceReference {
-  kind
-  namespace
-  name
-}
-fragment Cause on UpdateRequestCause {
-  key
-  type
-  title
-  explanation
-  remedy
-}
-fragment RequestRow on UpdateRequest {
-  name
-  policyKey
-  state
-  retryCount
-  createdAt
-  deletedAt
-  ending
-  cause {
-    type
-    title
-  }
-}`) as unknown as TypedDocumentString<OneRequestQuery, OneRequestQueryVariables>;
-export const RequestPlanDocument = new TypedDocumentString(`
-    query RequestPlan($name: String!) {
-  updateRequest(name: $name) {
-    plan {
-      notes
-      problems {
-        message
-      }
-      writes {
-        ...Write
-      }
-    }
-  }
-}
-    fragment Reference on ResourceReference {
-  kind
-  namespace
-  name
-}
-fragment Write on PlannedWrite {
-  action
-  subresource
+  uncertain
   resource {
-    ...Reference
+    kind
+    namespace
+    name
+  }
+  policyName
+  rule
+  trigger {
+    kind
+    namespace
+    name
   }
   changes {
     path
     before
     after
   }
-}`) as unknown as TypedDocumentString<RequestPlanQuery, RequestPlanQueryVariables>;
+  cause
+  since
+}`) as unknown as TypedDocumentString<DriftQuery, DriftQueryVariables>;
+export const RegenerateDocument = new TypedDocumentString(`
+    mutation Regenerate($input: RegenerateInput!) {
+  payload: regenerate(input: $input) {
+    results {
+      ...Outcome
+    }
+  }
+}
+    fragment Outcome on MutationResult {
+  outcome
+  error {
+    code
+    message
+  }
+}`) as unknown as TypedDocumentString<RegenerateMutation, RegenerateMutationVariables>;
 export const EntriesDocument = new TypedDocumentString(`
     query Entries($first: Int!, $after: String) {
   list: globalContextEntries(first: $first, after: $after) {
@@ -2312,261 +2183,6 @@ export const EntryObjectsDocument = new TypedDocumentString(`
   hasNextPage
   endCursor
 }`) as unknown as TypedDocumentString<EntryObjectsQuery, EntryObjectsQueryVariables>;
-export const ExpiriesDocument = new TypedDocumentString(`
-    query Expiries($filter: ExpiringResourceFilter, $first: Int!, $after: String) {
-  list: expiringResources(filter: $filter, first: $first, after: $after) {
-    totalCount
-    synced
-    visibility
-    pageInfo {
-      hasNextPage
-    }
-    edges {
-      cursor
-      node {
-        ...ExpiryRow
-      }
-    }
-  }
-}
-    fragment Resource on Resource {
-  name
-  namespace
-  type {
-    group
-    version
-    resource
-    kind
-  }
-}
-fragment ExpiryRow on ExpiringResource {
-  id
-  ttl
-  state
-  expiresAt
-  problem {
-    message
-  }
-  resource {
-    ...Resource
-  }
-}`) as unknown as TypedDocumentString<ExpiriesQuery, ExpiriesQueryVariables>;
-export const ExpiryCountsDocument = new TypedDocumentString(`
-    query ExpiryCounts($resource: ResourceFilter, $states: [ExpiryState!], $now: DateTime!, $minutes: DateTime!, $hour: DateTime!, $hours: DateTime!, $day: DateTime!, $week: DateTime!, $month: DateTime!, $ever: DateTime!) {
-  now: expiringResources(
-    first: 0
-    filter: {resource: $resource, states: $states, expiresBefore: $now}
-  ) {
-    totalCount
-  }
-  minutes: expiringResources(
-    first: 0
-    filter: {resource: $resource, states: $states, expiresBefore: $minutes}
-  ) {
-    totalCount
-  }
-  hour: expiringResources(
-    first: 0
-    filter: {resource: $resource, states: $states, expiresBefore: $hour}
-  ) {
-    totalCount
-  }
-  hours: expiringResources(
-    first: 0
-    filter: {resource: $resource, states: $states, expiresBefore: $hours}
-  ) {
-    totalCount
-  }
-  day: expiringResources(
-    first: 0
-    filter: {resource: $resource, states: $states, expiresBefore: $day}
-  ) {
-    totalCount
-  }
-  week: expiringResources(
-    first: 0
-    filter: {resource: $resource, states: $states, expiresBefore: $week}
-  ) {
-    totalCount
-  }
-  month: expiringResources(
-    first: 0
-    filter: {resource: $resource, states: $states, expiresBefore: $month}
-  ) {
-    totalCount
-  }
-  ever: expiringResources(
-    first: 0
-    filter: {resource: $resource, states: $states, expiresBefore: $ever}
-  ) {
-    totalCount
-  }
-}
-    `) as unknown as TypedDocumentString<ExpiryCountsQuery, ExpiryCountsQueryVariables>;
-export const ExplanationDocument = new TypedDocumentString(`
-    query Explanation($object: ObjectInput!) {
-  explainExpiry(object: $object) {
-    resource {
-      ...Resource
-    }
-    ttl
-    expiresAt
-    state
-    reasons {
-      code
-      message
-      remedy
-    }
-    expiringResource {
-      id
-      viewerCanPostpone
-    }
-  }
-}
-    fragment Resource on Resource {
-  name
-  namespace
-  type {
-    group
-    version
-    resource
-    kind
-  }
-}`) as unknown as TypedDocumentString<ExplanationQuery, ExplanationQueryVariables>;
-export const DriftDocument = new TypedDocumentString(`
-    query Drift($filter: DriftFilter, $first: Int!, $after: String) {
-  list: drift(filter: $filter, first: $first, after: $after) {
-    totalCount
-    synced
-    visibility
-    uncertainCount
-    problems {
-      message
-    }
-    pageInfo {
-      hasNextPage
-    }
-    edges {
-      cursor
-      node {
-        ...DriftRow
-      }
-    }
-  }
-}
-    fragment DriftRow on Drift {
-  id
-  state
-  uncertain
-  resource {
-    kind
-    namespace
-    name
-  }
-  policyName
-  rule
-  trigger {
-    kind
-    namespace
-    name
-  }
-  changes {
-    path
-    before
-    after
-  }
-  cause
-  since
-}`) as unknown as TypedDocumentString<DriftQuery, DriftQueryVariables>;
-export const RegenerateDocument = new TypedDocumentString(`
-    mutation Regenerate($input: RegenerateInput!) {
-  payload: regenerate(input: $input) {
-    results {
-      ...Outcome
-    }
-  }
-}
-    fragment Outcome on MutationResult {
-  outcome
-  error {
-    code
-    message
-  }
-}`) as unknown as TypedDocumentString<RegenerateMutation, RegenerateMutationVariables>;
-export const KindsNamedDocument = new TypedDocumentString(`
-    query KindsNamed($names: [String!]!) {
-  service {
-    kindsNamed(names: $names)
-  }
-}
-    `) as unknown as TypedDocumentString<KindsNamedQuery, KindsNamedQueryVariables>;
-export const HashEventsDocument = new TypedDocumentString(`
-    subscription HashEvents {
-  resourceHashEvents(snapshot: false) {
-    reset
-    synced
-    visibility
-    events {
-      ...HashEvent
-    }
-  }
-}
-    fragment Resource on Resource {
-  name
-  namespace
-  type {
-    group
-    version
-    resource
-    kind
-  }
-}
-fragment HashRow on ResourceHash {
-  hash
-  resource {
-    ...Resource
-  }
-}
-fragment HashEvent on ResourceHashEvent {
-  type
-  previousHash
-  node {
-    ...HashRow
-  }
-}`) as unknown as TypedDocumentString<HashEventsSubscription, HashEventsSubscriptionVariables>;
-export const HashesDocument = new TypedDocumentString(`
-    query Hashes($filter: ResourceFilter, $first: Int!, $after: String) {
-  list: resourceHashes(filter: $filter, first: $first, after: $after) {
-    totalCount
-    synced
-    visibility
-    pageInfo {
-      hasNextPage
-    }
-    edges {
-      cursor
-      node {
-        ...HashRow
-      }
-    }
-  }
-}
-    fragment Resource on Resource {
-  name
-  namespace
-  type {
-    group
-    version
-    resource
-    kind
-  }
-}
-fragment HashRow on ResourceHash {
-  hash
-  resource {
-    ...Resource
-  }
-}`) as unknown as TypedDocumentString<HashesQuery, HashesQueryVariables>;
 export const HealthDocument = new TypedDocumentString(`
     query Health {
   controllers {
@@ -2996,3 +2612,387 @@ fragment ReportRow on StaleReport {
   reportedAt
   changedAt
 }`) as unknown as TypedDocumentString<ReportsQuery, ReportsQueryVariables>;
+export const KindsNamedDocument = new TypedDocumentString(`
+    query KindsNamed($names: [String!]!) {
+  service {
+    kindsNamed(names: $names)
+  }
+}
+    `) as unknown as TypedDocumentString<KindsNamedQuery, KindsNamedQueryVariables>;
+export const HashEventsDocument = new TypedDocumentString(`
+    subscription HashEvents {
+  resourceHashEvents(snapshot: false) {
+    reset
+    synced
+    visibility
+    events {
+      ...HashEvent
+    }
+  }
+}
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}
+fragment HashRow on ResourceHash {
+  hash
+  resource {
+    ...Resource
+  }
+}
+fragment HashEvent on ResourceHashEvent {
+  type
+  previousHash
+  node {
+    ...HashRow
+  }
+}`) as unknown as TypedDocumentString<HashEventsSubscription, HashEventsSubscriptionVariables>;
+export const HashesDocument = new TypedDocumentString(`
+    query Hashes($filter: ResourceFilter, $first: Int!, $after: String) {
+  list: resourceHashes(filter: $filter, first: $first, after: $after) {
+    totalCount
+    synced
+    visibility
+    pageInfo {
+      hasNextPage
+    }
+    edges {
+      cursor
+      node {
+        ...HashRow
+      }
+    }
+  }
+}
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}
+fragment HashRow on ResourceHash {
+  hash
+  resource {
+    ...Resource
+  }
+}`) as unknown as TypedDocumentString<HashesQuery, HashesQueryVariables>;
+export const ExpiriesDocument = new TypedDocumentString(`
+    query Expiries($filter: ExpiringResourceFilter, $first: Int!, $after: String) {
+  list: expiringResources(filter: $filter, first: $first, after: $after) {
+    totalCount
+    synced
+    visibility
+    pageInfo {
+      hasNextPage
+    }
+    edges {
+      cursor
+      node {
+        ...ExpiryRow
+      }
+    }
+  }
+}
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}
+fragment ExpiryRow on ExpiringResource {
+  id
+  ttl
+  state
+  expiresAt
+  problem {
+    message
+  }
+  resource {
+    ...Resource
+  }
+}`) as unknown as TypedDocumentString<ExpiriesQuery, ExpiriesQueryVariables>;
+export const ExpiryCountsDocument = new TypedDocumentString(`
+    query ExpiryCounts($resource: ResourceFilter, $states: [ExpiryState!], $now: DateTime!, $minutes: DateTime!, $hour: DateTime!, $hours: DateTime!, $day: DateTime!, $week: DateTime!, $month: DateTime!, $ever: DateTime!) {
+  now: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $now}
+  ) {
+    totalCount
+  }
+  minutes: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $minutes}
+  ) {
+    totalCount
+  }
+  hour: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $hour}
+  ) {
+    totalCount
+  }
+  hours: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $hours}
+  ) {
+    totalCount
+  }
+  day: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $day}
+  ) {
+    totalCount
+  }
+  week: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $week}
+  ) {
+    totalCount
+  }
+  month: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $month}
+  ) {
+    totalCount
+  }
+  ever: expiringResources(
+    first: 0
+    filter: {resource: $resource, states: $states, expiresBefore: $ever}
+  ) {
+    totalCount
+  }
+}
+    `) as unknown as TypedDocumentString<ExpiryCountsQuery, ExpiryCountsQueryVariables>;
+export const ExplanationDocument = new TypedDocumentString(`
+    query Explanation($object: ObjectInput!) {
+  explainExpiry(object: $object) {
+    resource {
+      ...Resource
+    }
+    ttl
+    expiresAt
+    state
+    reasons {
+      code
+      message
+      remedy
+    }
+    expiringResource {
+      id
+      viewerCanPostpone
+    }
+  }
+}
+    fragment Resource on Resource {
+  name
+  namespace
+  type {
+    group
+    version
+    resource
+    kind
+  }
+}`) as unknown as TypedDocumentString<ExplanationQuery, ExplanationQueryVariables>;
+export const BacklogSummaryDocument = new TypedDocumentString(`
+    query BacklogSummary {
+  updateRequestSummary {
+    ...Summary
+  }
+}
+    fragment Cause on UpdateRequestCause {
+  key
+  type
+  title
+  explanation
+  remedy
+}
+fragment Summary on UpdateRequestSummary {
+  synced
+  visibility
+  total
+  oldestCreatedAt
+  growthPerMinute
+  growthEstimated
+  writer
+  threshold {
+    limit
+    assumed
+    remaining
+    level
+    reachedAt
+  }
+  byCause {
+    count
+    oldestCreatedAt
+    policyKeys
+    policyCount
+    cause {
+      ...Cause
+    }
+  }
+  causeCount
+  byPolicy(first: 6) {
+    policyKey
+    count
+  }
+  policyCount
+  byState {
+    state
+    count
+  }
+  byType {
+    type
+    count
+  }
+  viewerCanRequeue
+  viewerCanCancel
+}`) as unknown as TypedDocumentString<BacklogSummaryQuery, BacklogSummaryQueryVariables>;
+export const BacklogHistoryDocument = new TypedDocumentString(`
+    query BacklogHistory($minutes: Int!) {
+  updateRequestSummary {
+    threshold {
+      limit
+    }
+    history(minutes: $minutes) {
+      ...Sample
+    }
+  }
+}
+    fragment Sample on BacklogSample {
+  at
+  total
+  estimated
+}`) as unknown as TypedDocumentString<BacklogHistoryQuery, BacklogHistoryQueryVariables>;
+export const RequestsDocument = new TypedDocumentString(`
+    query Requests($filter: UpdateRequestFilter, $first: Int!, $after: String) {
+  list: updateRequests(filter: $filter, first: $first, after: $after) {
+    totalCount
+    synced
+    visibility
+    pageInfo {
+      hasNextPage
+    }
+    edges {
+      cursor
+      node {
+        ...RequestRow
+      }
+    }
+  }
+}
+    fragment RequestRow on UpdateRequest {
+  name
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  ending
+  cause {
+    type
+    title
+  }
+}`) as unknown as TypedDocumentString<RequestsQuery, RequestsQueryVariables>;
+export const OneRequestDocument = new TypedDocumentString(`
+    query OneRequest($name: String!) {
+  updateRequest(name: $name) {
+    ...RequestRow
+    id
+    type
+    message
+    deletesDownstream
+    viewerCanRequeue
+    viewerCanCancel
+    cause {
+      ...Cause
+    }
+    problem {
+      message
+    }
+    policy {
+      id
+    }
+    generatedResources {
+      ...Reference
+    }
+    triggers(first: 500) {
+      totalCount
+      nodes {
+        rule
+        resource {
+          ...Reference
+        }
+      }
+    }
+  }
+}
+    fragment Reference on ResourceReference {
+  kind
+  namespace
+  name
+}
+fragment Cause on UpdateRequestCause {
+  key
+  type
+  title
+  explanation
+  remedy
+}
+fragment RequestRow on UpdateRequest {
+  name
+  policyKey
+  state
+  retryCount
+  createdAt
+  deletedAt
+  ending
+  cause {
+    type
+    title
+  }
+}`) as unknown as TypedDocumentString<OneRequestQuery, OneRequestQueryVariables>;
+export const RequestPlanDocument = new TypedDocumentString(`
+    query RequestPlan($name: String!) {
+  updateRequest(name: $name) {
+    plan {
+      notes
+      problems {
+        message
+      }
+      writes {
+        ...Write
+      }
+    }
+  }
+}
+    fragment Reference on ResourceReference {
+  kind
+  namespace
+  name
+}
+fragment Write on PlannedWrite {
+  action
+  subresource
+  resource {
+    ...Reference
+  }
+  changes {
+    path
+    before
+    after
+  }
+}`) as unknown as TypedDocumentString<RequestPlanQuery, RequestPlanQueryVariables>;
