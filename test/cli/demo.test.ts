@@ -5,6 +5,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../../src/sandbox/binaries.js';
 import { processesMentioning, startDemo } from '../support/demo.js';
+import { pages } from '../support/docs.js';
 import { expiring, hashing } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
 import { launch } from '../support/process.js';
@@ -77,12 +78,6 @@ describe('a running demo', () => {
     for (const feed of feeds) feed.close();
   });
 
-  const pages = [
-    'README.md',
-    ...readdirSync('docs')
-      .filter((name) => name.endsWith('.md'))
-      .map((name) => `docs/${name}`),
-  ];
   const examples = [
     ...readdirSync('examples/operations').map((name) => [
       name,

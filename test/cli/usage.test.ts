@@ -3,6 +3,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { readArgv } from '../../src/cli/grammar/argv.js';
 import { complete } from '../../src/cli/grammar/completion.js';
 import { createProgram } from '../../src/cli/program.js';
+import { pages } from '../support/docs.js';
 import { answerJson, listen } from '../support/loopback.js';
 import { isInstalled, useShell } from '../support/shell.js';
 
@@ -64,9 +65,7 @@ test('every client command has examples, and they and those in the docs use flag
       expect(help).toContain('Examples:\n  kygraph ');
       return help;
     });
-  const manuals = ['cli', 'runbook'].map((page) =>
-    readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8'),
-  );
+  const manuals = pages.flatMap((page) => readFileSync(page, 'utf8').match(/(?<=```sh\n)[^`]+|`kygraph [^`]+`/g) ?? []);
   const examples = [...[...helps, ...manuals].join('\n').matchAll(/(?:^ *|`)kygraph ([a-z][^`#\n]*)/gm)];
   expect(examples.length).toBeGreaterThan(70);
   for (const [, example] of examples) {

@@ -22,7 +22,7 @@ function isUsual({ area, name }) {
 const CASES = ALL.filter((item) => (process.env.CASES ? new RegExp(process.env.CASES).test(item.name) : isUsual(item)));
 
 test('each defect is in the docs', () => {
-  const page = readFileSync(new URL('../../docs/kyverno-comparison.md', import.meta.url), 'utf8');
+  const page = readFileSync(new URL('../../docs/reference/comparison.md', import.meta.url), 'utf8');
   for (const { title, cases } of DEFECTS) {
     const row = page.split('\n').find((line) => line.startsWith(`| ${title} `));
     expect(row, title).toContain(Object.keys(cases)[0]);

@@ -8,7 +8,7 @@ const labels = (object, ...keys) => inBoth(...keys.map((key) => `${object} metad
 const TRIGGER_LABELS = ['generate.kyverno.io/trigger-namespace', 'generate.kyverno.io/trigger-uid'];
 
 /**
- * Where the clusters may differ, because Kyverno is wrong. `title` is the defect's row in docs/kyverno-comparison.md.
+ * Where the clusters may differ, because Kyverno is wrong. `title` is the defect's row in docs/reference/comparison.md.
  * For each case that shows it, `cases` says how the lines that `compare` gives begin. Each must occur, and
  * no other but those under `sometimes`.
  */

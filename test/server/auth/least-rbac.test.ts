@@ -12,7 +12,10 @@ test('the role in the security page is enough', async () => {
   onTestFinished(cluster.stop);
   await cluster.loader.load(readManifests([EXAMPLE_OBJECTS]));
   const account = await cluster.user('kygraph');
-  await cluster.grant(account, parse(/```yaml\n([^`]+)```/.exec(readFileSync('docs/security.md', 'utf8'))[1]).rules);
+  await cluster.grant(
+    account,
+    parse(/```yaml\n([^`]+)```/.exec(readFileSync('docs/reference/rbac.md', 'utf8'))[1]).rules,
+  );
   const kygraph = await startKygraph(cluster.kubeconfigFor({ user: { token: account.token } }), ['--auth', 'token']);
   onTestFinished(() => kygraph.stop());
 
