@@ -14,7 +14,7 @@ import { BulkRuns } from '../resolvers/bulk-run/bulk-runs.js';
 import type { ServiceContext } from '../resolvers/common/context.js';
 import { LiveReads } from '../resolvers/common/live-reads.js';
 import { childController, onAbort } from '../runtime/abort.js';
-import { systemClock } from '../runtime/clock.js';
+import { type Clock, systemClock } from '../runtime/clock.js';
 import { SetupError } from '../runtime/errors.js';
 import type { Logs } from './logging.js';
 import { VERSION } from './version.js';
@@ -31,6 +31,7 @@ export interface ContextOptions extends InstallationOptions {
   readonly hashSecrets: boolean;
   readonly allowService: readonly string[];
   readonly logs: Logs;
+  readonly clock?: Clock | undefined;
   readonly patienceMs?: number | undefined;
   /** Where to look for a user who may not read the whole cluster. With `searches`, in every namespace too. */
   readonly home?: { readonly namespace: string; readonly searches: boolean } | undefined;
@@ -47,8 +48,7 @@ export interface RunningContext {
 
 /** Starts what resolvers need, and opens no port. It throws `SetupError` if the cluster cannot be had. */
 export async function startContext(options: ContextOptions, interrupted?: AbortSignal): Promise<RunningContext> {
-  const { config, logs } = options;
-  const clock = systemClock;
+  const { config, logs, clock = systemClock } = options;
   const lifetime = childController();
   const own = new ConfigCredentials(config, clock, (message) => logs.log.error({}, message));
   const nobody = new ConfigCredentials(anonymousConfig(config), clock);

@@ -26,7 +26,7 @@ export async function startProxy(cluster) {
     request.pipe(upstream);
     upstream.on('error', () => exchange.muted || response.destroy());
     upstream.on('response', (answer) => {
-      call.status = answer.statusCode;
+      exchange.status = call.status = answer.statusCode;
       if (exchange.muted) return void answer.resume();
       response.writeHead(answer.statusCode, answer.headers).flushHeaders();
       answer.on('data', (chunk) => exchange.muted || response.write(chunk));
@@ -70,6 +70,8 @@ export async function startProxy(cluster) {
     connections,
     /** The open watches whose path ends with `suffix`. */
     watches: (suffix = '') => [...open].filter(({ watch, path, muted }) => watch && !muted && path.endsWith(suffix)),
+    /** Whether a call has yet to be answered: a watch by its first line, and any other whole. */
+    isWaiting: () => [...open].some(({ watch, status }) => !watch || status === undefined),
     /** Answers matching requests with `answer(response, forward)`, `times` times or until lifted. */
     inject(matches, answer, times = Infinity) {
       const fault = { matches, answer, times, hits: 0, lift: () => faults.delete(fault) };

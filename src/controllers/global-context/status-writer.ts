@@ -57,14 +57,14 @@ export class EntryStatusWriter {
     private readonly writeGate: WriteGate,
     private readonly replica: string,
   ) {
-    const { cluster, supervisor, lifetime } = context;
     const backoff = { firstMs: 200, longestMs: 25_000 };
-    const queue = (this.#queue = new WorkQueue({
-      clock: cluster.clock,
-      workers: 4,
-      backoff,
-      handle: this.#handle,
-    }));
+    this.#queue = new WorkQueue({ clock: context.cluster.clock, workers: 4, backoff, handle: this.#handle });
+  }
+
+  run(): Promise<void> {
+    const { controller, writeGate } = this;
+    const { supervisor, lifetime } = this.context;
+    const queue = this.#queue;
     supervisor.states.changes.on(({ value: { loop } }) => {
       if (loop instanceof ContextEntry) queue.add(loop.id);
     }, lifetime);
@@ -72,7 +72,7 @@ export class EntryStatusWriter {
     writeGate.changed.on(() => {
       for (const { loop } of controller.entries) queue.add(loop.id);
     }, lifetime);
-    void queue.run(lifetime);
+    return queue.run(lifetime);
   }
 
   get depth(): number {

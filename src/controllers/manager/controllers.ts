@@ -124,6 +124,10 @@ export class Controllers {
         this.#statusWriter = new EntryStatusWriter(context, this.globalContext, writeGate, writing.replica);
     }
 
+    // The writers listen before any cache loads, so that they miss no object.
+    this.deleter?.run();
+    void this.processor?.run();
+    void this.#statusWriter?.run();
     void cluster.discovery.run(lifetime);
     void kyverno.run(lifetime);
     for (const controller of [this.globalContext, this.policyCache, this.resourceHash, this.ttl, this.updateRequest])

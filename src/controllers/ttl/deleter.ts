@@ -63,6 +63,10 @@ export class Deleter {
   ) {
     this.#pacer = new Pacer(cluster.clock, options.deleteRate);
     this.#events = new EventRecorder(cluster, writeGate, { controller: 'kygraph.dev/ttl', instance: options.replica });
+  }
+
+  run(): void {
+    const { supervisor, ttl, writeGate, lifetime } = this;
     ttl.registry.changes.on(this.#onChange, lifetime);
     const unpark = coalesce(this.#unpark);
     writeGate.changed.on(unpark, lifetime);

@@ -61,15 +61,15 @@ export class RequestProcessor {
     private readonly controller: UpdateRequestController,
     private readonly parts: ProcessorParts,
   ) {
-    const { cluster, lifetime } = context;
-    const { writeGate, policyCache, workers } = parts;
+    const { clock } = context.cluster;
     this.#executor = new RequestExecutor(context, controller, parts);
-    this.#queue = new WorkQueue({
-      clock: cluster.clock,
-      workers,
-      backoff: BACKOFF,
-      handle: this.#handle,
-    });
+    this.#queue = new WorkQueue({ clock, workers: parts.workers, backoff: BACKOFF, handle: this.#handle });
+  }
+
+  run(): Promise<void> {
+    const { controller } = this;
+    const { lifetime } = this.context;
+    const { writeGate, policyCache } = this.parts;
     controller.requests.changes.on(this.#onChange, lifetime);
     writeGate.changed.on(() => {
       if (!writeGate.mayWrite(controller)) this.#enqueueLeftOvers();
@@ -84,7 +84,7 @@ export class RequestProcessor {
       for (const uid of this.#problems.keys())
         if (controller.requests.get(uid)?.policyKey === qualifiedName(definition)) this.#queue.add(uid);
     }, lifetime);
-    void this.#queue.run(lifetime);
+    return this.#queue.run(lifetime);
   }
 
   get depth(): number {

@@ -67,22 +67,35 @@ test("an entry's condition and events follow its source as it fails and recovers
   await expect.poll(() => warnings('polled')).toHaveLength(2);
 });
 
-test('a watched entry is written once however its objects change, a conflict is retried, and a wrong status is put right', async () => {
-  const { cluster, proxy } = world;
-  proxy.inject(
-    ({ path }) => path.endsWith('/watched/status'),
+async function readyEntry(name) {
+  const object = await world.cluster.apply(watching(name));
+  await expect.poll(() => statusOf(name)).toMatchObject({ conditions: [READY], lastRefreshTime: expect.any(String) });
+  return object;
+}
+
+test('a watched entry is written once, however its objects change', async () => {
+  await readyEntry('watched');
+  // The time is kept in whole seconds, so a change within the same second would prove nothing.
+  const writtenAt = Date.parse((await statusOf('watched')).lastRefreshTime);
+  await expect.poll(Date.now).toBeGreaterThan(writtenAt + 1000);
+  await world.cluster.apply(configMap('a-change'));
+  // The queue is in order of arrival, so a later entry's write shows that this one's turn has passed.
+  await readyEntry('later');
+  expect(writesTo('watched')).toBe(1);
+});
+
+test('a write that conflicts is tried again', async () => {
+  world.proxy.inject(
+    ({ path }) => path.endsWith('/conflicted/status'),
     (response) => answerJson(response, 409, status(409)),
     1,
   );
-  const object = await cluster.apply(watching('watched'));
-  await expect
-    .poll(() => statusOf('watched'))
-    .toMatchObject({ conditions: [READY], lastRefreshTime: expect.any(String) });
-  await delay(1100);
-  await cluster.apply(configMap('a-change'));
-  await delay(2000);
-  expect(writesTo('watched')).toBe(2);
+  await readyEntry('conflicted');
+  expect(writesTo('conflicted')).toBe(2);
+});
 
+test("a wrong status is put right, and others' conditions are kept", async () => {
+  const object = await readyEntry('overwritten');
   const other = {
     type: 'Other',
     status: 'True',
@@ -90,8 +103,8 @@ test('a watched entry is written once however its objects change, a conflict is 
     message: '',
     lastTransitionTime: '2026-01-01T00:00:00Z',
   };
-  await cluster.patch(object, { status: { conditions: [other] } }, 'status');
-  await expect.poll(() => statusOf('watched')).toMatchObject({ conditions: [other, READY] });
+  await world.cluster.patch(object, { status: { conditions: [other] } }, 'status');
+  await expect.poll(() => statusOf('overwritten')).toMatchObject({ conditions: [other, READY] });
 });
 
 test('an entry that never loads is not ready, and has no refresh time', async () => {

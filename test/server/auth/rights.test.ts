@@ -1,8 +1,8 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { apiPathOf } from '../../../src/controllers/global-context/definition.js';
 import { inParallel } from '../../support/cluster.js';
 import { useKygraph } from '../../support/fixture.js';
+import { startInProcess } from '../../support/in-process.js';
 import { answerJson } from '../../support/loopback.js';
 import { configMap, entry, expiring, hashing, request, rule, TTL } from '../../support/objects.js';
 import * as ops from '../../support/operations.generated.js';
@@ -21,17 +21,18 @@ const world = useKygraph({
   ],
 });
 const tokens = [];
-const reviews = () => world.proxy.requests.filter(({ path }) => path.endsWith('/subjectaccessreviews')).length;
+const reviews = (proxy = world.proxy) =>
+  proxy.requests.filter(({ path }) => path.endsWith('/subjectaccessreviews')).length;
 const READ_MAPS = [rule(['list', 'watch'], ['configmaps'])];
 
 /** A new user with these rules, by namespace; the empty name is the whole cluster. */
-async function userWith(rulesByNamespace) {
+async function userWith(rulesByNamespace, kygraph = world.kygraph) {
   const user = await world.cluster.user(`user-${crypto.randomUUID()}`);
   tokens.push(user.token);
   const bindings = [];
   for (const [namespace, rules] of Object.entries(rulesByNamespace))
     bindings.push(await world.cluster.grant(user, rules, namespace || undefined));
-  return { ...user, ...world.kygraph.as(user.token), bindings };
+  return { ...user, ...kygraph.as(user.token), bindings };
 }
 
 test('a token that the cluster does not know is turned away on every transport', async () => {
@@ -240,22 +241,24 @@ describe.concurrent.for(['ws', 'sse'])('over %s', (transport) => {
 });
 
 test("a tenant's query over 1,000 namespaces is reviewed once, and after that costs only what may have changed", async () => {
-  const { cluster, kygraph } = world;
+  const { cluster } = world;
   await inParallel(1000, (index) => cluster.apply(configMap('one', { namespace: `wide-${index}` })));
-  const tenant = await userWith({ 'wide-7': READ_MAPS });
+  const kygraph = await startInProcess(cluster, ['--auth', 'token']);
+  onTestFinished(() => kygraph.stop());
+  const tenant = await userWith({ 'wide-7': READ_MAPS }, kygraph);
   const filter = { names: ['one'] };
   const count = async (client) => (await client.field(ops.HashListDocument, { filter })).totalCount;
   const costOf = async (client, expected) => {
-    const before = reviews();
+    const before = reviews(kygraph.proxy);
     expect(await Promise.all([count(client), count(client)])).toEqual([expected, expected]);
-    return reviews() - before;
+    return reviews(kygraph.proxy) - before;
   };
   await expect.poll(() => count(kygraph.as(cluster.plane.token))).toBe(1000);
-  expect(await costOf(await userWith({ '': READ_MAPS }), 1000)).toBe(1);
-  await delay(2500);
+  expect(await costOf(await userWith({ '': READ_MAPS }, kygraph), 1000)).toBe(1);
+  await kygraph.skip(3);
   expect(await costOf(tenant, 1)).toBeLessThan(1020);
   expect(await costOf(tenant, 1)).toBeLessThanOrEqual(2);
-  await delay(16_000);
+  await kygraph.skip(16);
   expect(await costOf(tenant, 1)).toBeLessThanOrEqual(2);
   await cluster.grant(tenant, READ_MAPS, 'wide-8');
   await expect.poll(() => count(tenant)).toBe(2);
