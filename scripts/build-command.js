@@ -9,10 +9,12 @@ const OUT = 'dist/cli';
 export async function buildCommand() {
   const { metafile } = await build({
     // The benchmarks start the service from the others, in a process that they measure.
-    entryPoints: ['cli/main', 'cli/logging', 'cli/service', 'kube/config/kubeconfig', 'server/limits/limits'].map((module) => ({
-      in: `src/${module}.ts`,
-      out: module.split('/').at(-1),
-    })),
+    entryPoints: ['cli/main', 'cli/logging', 'cli/service', 'kube/config/kubeconfig', 'server/limits/limits'].map(
+      (module) => ({
+        in: `src/${module}.ts`,
+        out: module.split('/').at(-1),
+      }),
+    ),
     outdir: OUT,
     bundle: true,
     splitting: true,

@@ -1,4 +1,3 @@
-import pMap from 'p-map';
 
 export const USER_ERROR_CODES = [
   'NOT_FOUND',

@@ -361,6 +361,8 @@ describe('staleReports', () => {
       ephemeralReport('old-hash', fixed, before),
       ephemeralReport('unhashed', worker, before),
     ]);
+    // A reading is remembered for 15 s, and the scan for findings may have just taken one.
+    await vi.waitUntil(async () => (await ask()).examinedCount === 12, { ...PATIENCE, interval: 500 });
   });
 
   test('watches no report', () => {
