@@ -48,17 +48,6 @@ function matchSelection(
 export const preselect = (policy: PolicyDefinition, matchRequest: MatchRequest): MatchVerdict =>
   matchSelection(policy, inUnknownNamespace(matchRequest));
 
-/** The namespaces outside which `match` selects nothing, if it spells them all out. */
-export function namespacesNamedBy({ match }: JsonRecord): string[] | undefined {
-  const { any, all } = filterListsOf(match);
-  const named = (any.length > 0 ? any : all).map(({ resources }) => [asRecord(resources).namespaces ?? []].flat());
-  const spelt = named.filter(
-    (names) => names.length > 0 && names.every((name) => typeof name === 'string' && /^[a-z0-9-]+$/.test(name)),
-  );
-  const bounding = any.length > 0 ? (spelt.length === named.length ? spelt : []) : spelt.slice(0, 1);
-  return bounding.length > 0 ? [...new Set(bounding.flat().map(String))] : undefined;
-}
-
 /** Kyverno loads a context entry once for a whole run, with whichever object first needs it. */
 function scopeOf(environment: Environment, spec: JsonRecord, matchRequest: MatchRequest): Scope {
   const own = {
