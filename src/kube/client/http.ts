@@ -79,8 +79,10 @@ export function exchange(options: Exchange, clock: Clock): Promise<HttpResponse>
       agent,
       headers: { ...headers, ...(isForwarded && agent.headers), ...(bytes && { 'content-length': bytes.length }) },
     });
+    let hasGivenUp = false;
     // A request that still waits for a proxy to give it a socket would report nothing until it has one.
     const giveUp = (error: ConnectionError): void => {
+      hasGivenUp = true;
       cancel();
       request.destroy(error);
       reject(error);
@@ -98,7 +100,8 @@ export function exchange(options: Exchange, clock: Clock): Promise<HttpResponse>
     request.once('close', () => signal?.removeEventListener('abort', abort));
     request.on('error', (error) => {
       cancel();
-      if (answer) return;
+      // Once this promise has settled, nobody would hear of a second attempt's failure.
+      if (answer || hasGivenUp) return;
       // The server may close an idle socket just as it is reused. That says nothing about the server's health.
       if (request.reusedSocket && method === 'GET' && errorCode(error) === 'ECONNRESET') {
         resolve(exchange(options, clock));

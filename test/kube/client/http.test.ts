@@ -7,9 +7,8 @@ import { ResponseTooLargeError } from '../../../src/kube/errors.js';
 import { systemClock } from '../../../src/runtime/clock.js';
 import { listen } from '../../support/loopback.js';
 
-async function serving(handler) {
+async function serving(handler, agent = new http.Agent({ keepAlive: true })) {
   const server = await listen(handler);
-  const agent = new http.Agent({ keepAlive: true });
   onTestFinished(() => server.close());
   const options = { origin: new URL(server.url), path: '/', method: 'GET', headers: {}, agent };
   return (signal?) => exchange({ ...options, signal, answerTimeoutMs: 30_000, idleTimeoutMs: 30_000 }, systemClock);
@@ -30,6 +29,22 @@ test('a request that is cancelled at any moment of its last chunk harms neither 
     await read().catch((error) => expect(error.message).toBe('the request was cancelled'));
     expect(String(await readAll((await get()).body, 100))).toBe('whole');
   }
+});
+
+test('a request that is cancelled just as its reused connection closes is not sent again', async () => {
+  const agent = new http.Agent({ keepAlive: true });
+  let received = 0;
+  const get = await serving((_, response) => ++received === 2 || response.end(), agent);
+  await readAll((await get()).body, 100);
+  await expect.poll(() => Object.keys(agent.freeSockets)).toHaveLength(1);
+  const cancelling = new AbortController();
+  const unanswered = get(cancelling.signal);
+  await expect.poll(() => received).toBe(2);
+  agent.destroy();
+  cancelling.abort();
+  await expect(unanswered).rejects.toThrow('the request was cancelled');
+  await readAll((await get()).body, 100);
+  expect(received).toBe(3);
 });
 
 test('cancelling ends a body that is still open, and closes its connection', async () => {
