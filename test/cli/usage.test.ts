@@ -66,7 +66,7 @@ test('every client command has examples, and they and those in the docs use flag
       return help;
     });
   const manuals = pages.flatMap((page) => readFileSync(page, 'utf8').match(/(?<=```sh\n)[^`]+|`kygraph [^`]+`/g) ?? []);
-  const examples = [...[...helps, ...manuals].join('\n').matchAll(/(?:^ *|`)kygraph ([a-z][^`#\n]*)/gm)];
+  const examples = [...[...helps, ...manuals].join('\n').matchAll(/(?:^ *|`)kygraph ([a-z][^`#|\n]*)/gm)];
   expect(examples.length).toBeGreaterThan(70);
   for (const [, example] of examples) {
     const words = example.trim().split(/ +/);

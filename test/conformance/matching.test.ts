@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { memoryReader } from '../../conformance/memory-reader.js';
 import { loadCase } from '../../conformance/rule-case.js';
-import { questionOf } from '../../src/engine/match/admission.js';
+import { matchRequestOf } from '../../src/engine/match/admission.js';
 import { matchPolicy } from '../../src/engine/match/match-policy.js';
 import { POLICY_KINDS } from '../../src/engine/policy/policy.js';
 import { readPolicy } from '../../src/engine/policy/read-policy.js';
@@ -44,7 +44,7 @@ async function verdictsOf(name) {
       };
       const operation = values['request.operation'] ?? 'CREATE';
       const oldObject = operation === 'UPDATE' ? resource : undefined;
-      const question = questionOf({
+      const matchRequest = matchRequestOf({
         type: testCase.typeOf(resource),
         object: resource,
         oldObject,
@@ -53,7 +53,7 @@ async function verdictsOf(name) {
         user,
       });
       const matches = (
-        await matchPolicy(definitionOf(policy), question, testCase.readerOver(testCase.resources))
+        await matchPolicy(definitionOf(policy), matchRequest, testCase.readerOver(testCase.resources))
       ).filter(
         ({ rule }) =>
           !policy.spec.rules ||
@@ -116,9 +116,9 @@ describe.runIf(hasShared)('matching, against the corpus', () => {
       [pods, pod, 'privileged-containers'],
       [deployments, deployment, 'autogen-privileged-containers'],
     ]) {
-      const question = questionOf({ type, object: subject, operation: 'CREATE', subresource: '', user: {} });
+      const matchRequest = matchRequestOf({ type, object: subject, operation: 'CREATE', subresource: '', user: {} });
       const matches = (
-        await Promise.all(definitions.map((definition) => matchPolicy(definition, question, reader)))
+        await Promise.all(definitions.map((definition) => matchPolicy(definition, matchRequest, reader)))
       ).flat();
       const having = (result) => matches.filter(({ verdict }) => verdict.result === result);
       expect(having('matched').map((match) => match.rule)).toContain(rule);

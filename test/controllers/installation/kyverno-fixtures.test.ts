@@ -78,7 +78,9 @@ test('the note of a PolicyError Event gives the same cause as its request', () =
 
 test.each(['policy-reports', 'ephemeral-reports'])('each of the %s is about one resource, at a known time', (file) => {
   const subjects = recorded('report-subjects');
-  const claims = recorded(file).flatMap((report) => readReport(typeOf(report), report, () => 'scan').claims);
+  const claims = recorded(file).flatMap(
+    (report) => readReport(typeOf(report), report, () => ({ renewal: 'scan' })).claims,
+  );
   expect(claims).toHaveLength(recorded(file).length);
   expect(new Set(claims.map(({ subject }) => subject.uid)).size).toBe(subjects.length);
   for (const { subject, reportedAt } of claims) {
@@ -90,7 +92,7 @@ test.each(['policy-reports', 'ephemeral-reports'])('each of the %s is about one 
 
 test("a scan's report has the hash that kygraph takes of its resource", () => {
   const claims = recorded('ephemeral-reports').flatMap(
-    (report) => readReport(typeOf(report), report, () => 'scan').claims,
+    (report) => readReport(typeOf(report), report, () => ({ renewal: 'scan' })).claims,
   );
   for (const subject of recorded('report-subjects'))
     expect(claims.find((claim) => claim.hash && claim.subject.uid === subject.metadata.uid).hash).toBe(

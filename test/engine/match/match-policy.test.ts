@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { memoryReader } from '../../../conformance/memory-reader.js';
 import { cachePolicy } from '../../../src/controllers/policy-cache/cached-policy.js';
 import { KyvernoConfig } from '../../../src/engine/kyverno-config.js';
-import { questionOf } from '../../../src/engine/match/admission.js';
+import { matchRequestOf } from '../../../src/engine/match/admission.js';
 import { matchPolicy } from '../../../src/engine/match/match-policy.js';
 import { POLICY_KINDS } from '../../../src/engine/policy/policy.js';
 import { readPolicy } from '../../../src/engine/policy/read-policy.js';
@@ -30,7 +30,7 @@ async function ask(policy, { objects = [shop], overrides = {}, ...admission } = 
     POLICY_KINDS.find(({ kind }) => kind === policy.kind),
     policy,
   );
-  const question = questionOf({
+  const matchRequest = matchRequestOf({
     type: pods,
     object: pod,
     operation: 'CREATE',
@@ -38,7 +38,7 @@ async function ask(policy, { objects = [shop], overrides = {}, ...admission } = 
     user: {},
     ...admission,
   });
-  const matches = await matchPolicy(definition, question, memoryReader(catalog, objects, overrides));
+  const matches = await matchPolicy(definition, matchRequest, memoryReader(catalog, objects, overrides));
   return matches.map(({ verdict, ...match }) => ({ ...match, ...verdict }));
 }
 const summary = async (policy, admission?) => {
@@ -207,7 +207,7 @@ describe('a classic rule', () => {
     expect(await after(labelling('web', { exclude: admins }))).toBe('unknown');
   });
 
-  test('that is nested too deeply is unknown, and does not fail the question', async () => {
+  test('that is nested too deeply is unknown, and does not fail the matchRequest', async () => {
     const pattern = Array.from({ length: 20_000 }).reduce((inner) => ({ a: inner }), {});
     expect(await summary(denying({ validate: { pattern } }))).toBe('unknown INVALID_POLICY');
   });

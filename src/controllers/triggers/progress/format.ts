@@ -41,10 +41,10 @@ const ENTRY = z.object({
   digest: z.optional(z.string()),
   /** Of the policy. */
   generation: z.number(),
-  /** A digest of the names of the output that was asked for. */
-  outputs: z.optional(z.string()),
   /** The rule applies to the object as it stands, and not only to something that happened to it. */
   stands: z.optional(z.literal(true)),
+  /** A digest of the names of the output that was asked for. */
+  outputs: z.optional(z.string()),
   /** Someone else's object stood in the output's place, and must not be taken over. */
   spares: z.optional(z.literal(true)),
   /** Its last request was given up on. */
