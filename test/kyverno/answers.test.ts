@@ -199,6 +199,7 @@ describe('match names the policies that the webhook applies', () => {
 
 describe("Kyverno's requests", () => {
   const plans = new Map();
+  const requestNames = new Map();
   let before, after;
 
   const configMaps = async () =>
@@ -239,6 +240,12 @@ describe("Kyverno's requests", () => {
     before = await configMaps();
     await processRequests(cluster);
     after = await configMaps();
+    // While the finalizer holds a request, that is its cause. Once it is gone, the history has the one that Kyverno left.
+    for (const { name } of WORK) {
+      const [held] = (await requestsOf(cluster, name)).filter(({ metadata }) => metadata.finalizers);
+      requestNames.set(name, held.metadata.name);
+      await cluster.patch(held, { metadata: { finalizers: null } });
+    }
   });
 
   test.each(WORK.filter(({ fault }) => fault === 'none'))(
@@ -266,7 +273,10 @@ describe("Kyverno's requests", () => {
   );
 
   test.each(WORK)('the cause of $name is the fault that it was given', async ({ name }) => {
-    const fields = 'cause { type permission { account verb resource } }';
-    await expect.poll(async () => (await ask(name, fields)).cause).toMatchObject(CAUSES[name]);
+    const query = `{ updateRequests(filter: { policyKeys: ["${name}"], includeDeleted: true }) {
+      nodes { name cause { type permission { account verb resource } } } } }`;
+    const cause = async () =>
+      (await kygraph.field(query)).nodes.find((node) => node.name === requestNames.get(name)).cause;
+    await expect.poll(cause, { timeout: 15_000 }).toMatchObject(CAUSES[name]);
   });
 });

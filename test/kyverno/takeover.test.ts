@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { hasStatus } from '../../src/kube/errors.js';
@@ -16,8 +17,11 @@ const unlessMissing = (error) => (hasStatus(error, 404) ? undefined : Promise.re
 const trigger = (namespace, name) => configMap(name, { namespace, labels: { trigger: 'yes' }, data: { value: 'a' } });
 const dataOf = async (namespace, name) =>
   (await cluster.get(configMap(name, { namespace })).catch(unlessMissing))?.data;
+/** A webhook that is killed as it files leaves a request with no status, which nobody takes up. kygraph files another. */
 const requestsFor = async (name) =>
-  (await cluster.admin.get(REQUESTS)).items.filter(({ spec }) => spec.policy === name);
+  (await cluster.admin.get(REQUESTS)).items
+    .filter(({ spec, status, metadata }) => spec.policy === name && (status || !metadata.generateName))
+    .map(({ spec, status }) => ({ trigger: spec.resource?.name, ...status }));
 const writerIs = (writer) =>
   vi.waitFor(async () => expect((await kygraph.loop('controller/update-request')).writer).toBe(writer), {
     ...SLOW,
@@ -76,7 +80,11 @@ async function underTraffic(at, disturb) {
     await traffic.stop();
   }
   const names = await traffic.stop();
-  await atRest(at);
+  await atRest(at).catch((error) => {
+    const { running, logFile } = cluster.kyverno.background;
+    const log = readFileSync(logFile, 'utf8').slice(-2000);
+    throw new Error(`Kyverno's background controller ${running ? 'runs' : 'has ended'}: ${log}`, { cause: error });
+  });
   expect((await logged()).sort()).toEqual(names.sort());
   const copies = async () =>
     (await cluster.admin.get(`/api/v1/namespaces/${at}/configmaps`)).items.flatMap(({ metadata }) =>
