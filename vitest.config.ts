@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { WaitingFirst } from './test/support/sequencer.js';
+import { SLOW_FILES } from './test/support/slow-files.js';
 
 export default defineConfig({
   // Vite would load graphql's ES module for the tests and its CommonJS twin for libraries, and the two do not mix.
@@ -10,8 +11,8 @@ export default defineConfig({
     // Import CommonJS packages exactly as Node does.
     deps: { interopDefault: false },
     include: ['test/**/*.test.ts'],
-    // These need Kyverno's programs: `npm run test:kyverno`.
-    exclude: ['test/kyverno/**'],
+    // These have scripts of their own: `test:kyverno` and `test:slow`.
+    exclude: ['test/kyverno/**', ...SLOW_FILES],
     globalSetup: ['test/support/global-setup.ts'],
     setupFiles: ['test/support/seed.ts'],
     // Most files spend their time waiting on a cluster of their own.

@@ -47,12 +47,15 @@ async function atRest(name) {
   await vi.waitFor(async () => expect(await requestsFor(name)).toEqual([]), { ...SLOW, interval: 250 });
 }
 
-/** Creates triggers, several a second, until `stop`. That gives the names of those that the API server took. */
+/**
+ * Creates two triggers a second, which is what the sandbox keeps up with, until `stop`. That gives the names of those that
+ * the API server took.
+ */
 function steadyTraffic(at) {
   let isRunning = true;
   const running = (async () => {
     const names = [];
-    for (let index = 0; isRunning; index++, await delay(250))
+    for (let index = 0; isRunning; index++, await delay(500))
       await create(trigger(at, `t${index}`)).then(
         () => names.push(`t${index}`),
         (error) => (hasStatus(error, 500) ? undefined : Promise.reject(error)),

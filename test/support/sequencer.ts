@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { BaseSequencer } from 'vitest/node';
 
-/** Small files that mostly wait for time to pass, which Vitest would leave to the end, with the cores idle. */
-const WAITING = /\/(cache\/random-faults|writing\/replicas)\.test\.ts$/;
+/** Files that mostly wait for time to pass, which Vitest could leave to the end, with the cores idle. */
+const WAITING =
+  /\/(cache\/random-faults|cache\/watch-faults|writing\/replicas|findings\/findings|auth\/rights)\.test\.ts$/;
 /** Files that start no cluster are quick, and fill the gaps at the end. */
 const STARTS_CLUSTER = /\/support\/(cluster|fixture|demo|chart|background)\.js/;
 
