@@ -1,4 +1,3 @@
-
 export const USER_ERROR_CODES = [
   'NOT_FOUND',
   'FORBIDDEN',
