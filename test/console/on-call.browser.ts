@@ -97,7 +97,7 @@ test('a change in flight says so, and a refusal that comes after its dialog has 
   await button(action, 'Cancel request').click();
   await shows(action, 'The change is on its way');
   expect(await action.innerText()).not.toContain('Nothing has changed yet');
-  await button(action, 'Close').click();
+  await button(action, 'Close').last().click();
   await expect.poll(() => held.hits).toBe(1);
   refuse();
   await page.keyboard.press('Escape');

@@ -3,7 +3,10 @@ export const SEVERITIES = ['CRITICAL', 'WARNING', 'INFO'] as const;
 
 export type Severity = (typeof SEVERITIES)[number];
 
-/** Every finding's code, with the severities that it can have. The first is the usual one. */
+/**
+ * Every finding's code, with the severities that it can have, the usual one first. Findings of one severity are shown in
+ * this order.
+ */
 export const CODES = {
   'admission-controller-down': ['CRITICAL', 'WARNING'],
   'background-controller-down': ['WARNING', 'INFO'],

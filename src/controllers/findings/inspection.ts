@@ -25,6 +25,7 @@ export class Inspection {
     this.now = controllers.cluster.clock.now();
   }
 
+  /** Those that are cached now. One that is not here may still exist, unless `policyCache.isSynced()`. */
   get policies(): readonly CachedPolicy[] {
     return (this.#policies ??= [...this.controllers.policyCache.policies.values()]);
   }

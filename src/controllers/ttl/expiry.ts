@@ -26,6 +26,7 @@ export interface Expiry extends Identity, ExpiryOrder {
   readonly problem: Problem | undefined;
   /** The version that had this label, and so a deletion's precondition. */
   readonly resourceVersion: string | undefined;
+  /** One of `PROPAGATION_POLICIES`, or undefined if the annotation is absent or has another value. */
   readonly propagation: string | undefined;
   /** Counts changes to the reason why it is still there. */
   readonly edition: number;

@@ -31,7 +31,7 @@ function trim(text: string, cutset: string): string {
   return characters.slice(characters.findIndex(kept), characters.findLastIndex(kept) + 1).join('');
 }
 
-/** All the functions that Kyverno has. The library's are of another dialect, and none of them is used. */
+/** Kyverno's functions; any other name is reported as unsupported. The library's own are of another dialect. */
 export const KYVERNO_FUNCTIONS: ReadonlyMap<string, JmesPathFunction> = new Map(
   Object.entries({
     ...STANDARD_FUNCTIONS,

@@ -70,7 +70,7 @@ function checkWriting(inspection: Inspection, states: readonly LoopState[]): voi
 }
 
 /** A right that kygraph was never given is a choice, and no fault. */
-function checkCoverage(inspection: Inspection, states: readonly LoopState[]): void {
+function checkUnwatchedTypes(inspection: Inspection, states: readonly LoopState[]): void {
   const { ttl } = inspection.controllers;
   const refused = states.filter(
     ({ loop, cache }) =>
@@ -127,7 +127,7 @@ export function checkLoops(inspection: Inspection): void {
   checkScope(inspection);
   checkStops(inspection, states);
   checkWriting(inspection, states);
-  checkCoverage(inspection, states);
+  checkUnwatchedTypes(inspection, states);
   const missing = controllers.missingTypes();
   inspection.report<Evidence>({
     id: 'types-not-served',
