@@ -283,13 +283,15 @@ describe.concurrent('with the installation as it stands', () => {
 });
 
 test('a controller that has been silent for five minutes has left', async () => {
+  // Each time is earlier than the last, since a later one would count as a renewal.
+  let origin = Date.now();
   const silent = (minutes) => ({
-    spec: { holderIdentity: 'a-pod', renewTime: lease('', { renewed: Date.now() - minutes * 60_000 }).spec.renewTime },
+    spec: { holderIdentity: 'a-pod', renewTime: lease('', { renewed: --origin - minutes * 60_000 }).spec.renewTime },
   });
   const held = { ...lease(''), metadata: { name: 'kyverno-cleanup-controller', namespace: 'policy' } };
   const writer = async () => (await kygraph.loop('controller/ttl')).writer;
   await cluster.patch(cleanup, { spec: { replicas: 1 } });
-  // The Lease must be renewed after kygraph has seen the Deployment scaled up.
+  // The Lease must change after kygraph has seen the Deployment scaled up.
   await expect.poll(async () => (await cluster.patch(held, silent(4)), writer())).toBe('NONE');
   await cluster.patch(held, silent(6));
   await expect.poll(writer).toBe('THIS_SERVICE');
