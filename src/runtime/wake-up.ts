@@ -18,12 +18,12 @@ export class WakeUp {
   };
 
   /** Resolves at a `wake`, at the timeout, or when `signal` fires. It never rejects. */
-  async wait(signal: AbortSignal, timeout?: Timeout): Promise<void> {
-    if (!this.#isDue && !signal.aborted) {
+  async wait(signal?: AbortSignal, timeout?: Timeout): Promise<void> {
+    if (!this.#isDue && !signal?.aborted) {
       const cancel = timeout?.clock.after(timeout.ms, this.wake);
-      signal.addEventListener('abort', this.wake);
+      signal?.addEventListener('abort', this.wake);
       await new Promise<void>((resolve) => (this.#resume = resolve));
-      signal.removeEventListener('abort', this.wake);
+      signal?.removeEventListener('abort', this.wake);
       cancel?.();
     }
     this.#isDue = false;

@@ -109,7 +109,8 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
       try {
         const batch = await this.#nextBatch();
         if (batch && !isAborted(signal)) return { done: false, value: batch };
-        if (!this.#hasWork()) await this.#wakeUp.wait(signal);
+        // Closing wakes it too, so that each event need not add and remove a listener.
+        if (!this.#hasWork()) await this.#wakeUp.wait();
         await nextTurn();
       } catch (error) {
         if (!hasCode(error, 'UNAVAILABLE')) return this.throw(error);
