@@ -14,10 +14,11 @@ const npm = (cwd, ...args) =>
 
 try {
   npm('.', 'pack', '--pack-destination', scratch);
-  for (const source of [join(scratch, readdirSync(scratch)[0]), `git+${pathToFileURL('.')}`]) {
+  const tarball = join(scratch, readdirSync(scratch)[0]);
+  for (const [source, ...flags] of [[tarball, '--ignore-scripts'], [`git+${pathToFileURL('.')}`]]) {
     const project = mkdtempSync(join(scratch, 'project-'));
     writeFileSync(join(project, 'package.json'), '{}');
-    npm(project, 'install', source);
+    npm(project, 'install', ...flags, source);
     const demo = await startDemo([], { main: join(project, 'node_modules/.bin/kygraph') });
     try {
       assert.ok((await demo.query(ops.OverviewDocument)).policies.totalCount > 0);
