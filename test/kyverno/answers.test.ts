@@ -215,8 +215,9 @@ describe("Kyverno's requests", () => {
         return [name, JSON.parse(JSON.stringify(object))];
       }),
     );
+  const heldRequest = async (name) => (await requestsOf(cluster, name)).find(({ metadata }) => metadata.finalizers);
   const ask = async (name, fields) => {
-    const [{ metadata }] = (await requestsOf(cluster, name)).filter(({ metadata }) => metadata.finalizers);
+    const { metadata } = await heldRequest(name);
     return kygraph.field(`{ updateRequest(name: "${metadata.name}") { ${fields} } }`);
   };
 
@@ -242,7 +243,7 @@ describe("Kyverno's requests", () => {
     after = await configMaps();
     // While the finalizer holds a request, that is its cause. Once it is gone, the history has the one that Kyverno left.
     for (const { name } of WORK) {
-      const [held] = (await requestsOf(cluster, name)).filter(({ metadata }) => metadata.finalizers);
+      const held = await heldRequest(name);
       requestNames.set(name, held.metadata.name);
       await cluster.patch(held, { metadata: { finalizers: null } });
     }
