@@ -139,10 +139,23 @@ export async function fileRequests(cluster) {
   }
 }
 
-/** Starts the background controller, and resolves once it has finished or given up each request. */
+/**
+ * Starts the background controller, and resolves once it has finished or given up each request. As it starts, it can complete a
+ * MutatingPolicy's request without trying the write, so those have no status until the others are done.
+ */
 export async function processRequests(cluster) {
+  const requests = async () => (await cluster.admin.get(REQUESTS)).items;
+  const setStatus = ({ metadata }, status) => cluster.admin.patch(`${REQUESTS}/${metadata.name}/status`, { status });
+  const untilDone = (counts) =>
+    until(
+      async () => (await requests()).filter(counts).every(({ metadata }) => metadata.deletionTimestamp),
+      'Kyverno did not finish the requests',
+      120_000,
+    );
+  const late = (await requests()).filter(({ spec }) => spec.requestType === 'cel-mutate');
+  for (const request of late) await setStatus(request, null);
   await cluster.kyverno.background.scale(1);
-  const isDone = async () =>
-    (await cluster.admin.get(REQUESTS)).items.every(({ metadata }) => metadata.deletionTimestamp);
-  await until(isDone, 'Kyverno did not finish the requests', 120_000);
+  await untilDone(({ status }) => status);
+  for (const request of late) await setStatus(request, request.status);
+  await untilDone(() => true);
 }
