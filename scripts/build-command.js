@@ -8,8 +8,8 @@ const OUT = 'dist/cli';
 /** Bundles the command, since loading its modules one by one is most of the time that it takes to start. */
 export async function buildCommand() {
   const { metafile } = await build({
-    // The benchmarks start the service from the others, in a process that they measure.
-    entryPoints: ['cli/main', 'cli/logging', 'cli/service', 'kube/config/kubeconfig', 'server/limits/limits'].map(
+    // The second runs in each evaluation thread. The benchmarks start the service from the rest, in a process that they measure.
+    entryPoints: ['cli/main', 'engine/evaluation/thread-main', 'cli/logging', 'cli/service', 'kube/config/kubeconfig', 'server/limits/limits'].map(
       (module) => ({
         in: `src/${module}.ts`,
         out: module.split('/').at(-1),

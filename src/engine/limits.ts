@@ -21,7 +21,21 @@ export const LIMITS = {
 /** A limit was passed. No default value, `||` or exception rule recovers from it. */
 export class LimitError extends PolicyError {}
 
+/** One stretch of work in an evaluation thread. */
+export interface Turn {
+  readonly deadline: number;
+  hasOverrun: boolean;
+  /** A budget has run out of steps or time. */
+  hasReachedLimit: boolean;
+}
+
 let active: Budget | undefined;
+let turn: Turn = { deadline: Infinity, hasOverrun: false, hasReachedLimit: false };
+
+/** Until the next turn, no budget lasts beyond `ms` from now. */
+export function beginTurn(ms: number): Turn {
+  return (turn = { deadline: performance.now() + ms, hasOverrun: false, hasReachedLimit: false });
+}
 
 /** An allowance of work. Only time spent inside `run` counts, so a slow API server uses none of it. */
 export class Budget {
@@ -61,8 +75,11 @@ export class Budget {
 
   spend(steps: number): void {
     this.#steps -= steps;
-    if (this.#steps < 0) throw new LimitError('the evaluation takes too many steps');
-    if (performance.now() > this.#deadline) throw new LimitError('the evaluation takes too long');
+    const now = performance.now();
+    if (this.#steps >= 0 && now <= this.#deadline && now <= turn.deadline) return;
+    turn.hasOverrun ||= now > turn.deadline;
+    turn.hasReachedLimit ||= this.#steps < 0 || now > this.#deadline;
+    throw new LimitError(`the evaluation takes too ${this.#steps < 0 ? 'many steps' : 'long'}`);
   }
 
   countRead(): void {

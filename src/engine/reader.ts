@@ -31,6 +31,8 @@ export interface EngineReader {
   config(): KyvernoConfig;
   /** What bounds the background work of a namespaced policy. Without it, only its namespace does. */
   policyRole?(): Promise<PolicyRole>;
+  /** Undefined if there is no ClusterRole of that name. */
+  clusterRoleRules?(name: string): Promise<readonly JsonRecord[] | undefined>;
   /** Reads the targets of a mutation, for a reader that tells those from what a rule looks up. */
   readonly targets?: Pick<EngineReader, 'get' | 'list'>;
   /** Whether the request has had its effect on a target that shows no record of it. */
@@ -39,7 +41,9 @@ export interface EngineReader {
     isResult: (before: JsonRecord, after: JsonRecord) => Promise<boolean>,
   ) => Promise<boolean>;
   /** Whether a request, as a target's record names it, could still be processed again. */
-  readonly isUnfinished?: (request: string) => boolean;
+  readonly isUnfinished?: (request: string) => boolean | Promise<boolean>;
+  /** Lets other evaluations go first, if this one has had its turn. */
+  readonly pause?: () => Promise<void> | undefined;
   /** Milliseconds since the epoch. */
   now(): number;
 }
@@ -51,7 +55,7 @@ export interface EngineReader {
 export interface PolicyRole {
   readonly name: string;
   /** Undefined if there is no ClusterRole of that name. */
-  rulesOf(clusterRole: string): readonly JsonRecord[] | undefined;
+  readonly rules: readonly JsonRecord[] | undefined;
 }
 
 /** An existing object to mutate. */

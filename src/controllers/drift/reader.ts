@@ -1,14 +1,18 @@
 import pMap from 'p-map';
+import { LimitError } from '../../engine/limits.js';
 import { UnsupportedError } from '../../engine/plan/plan.js';
+import { typesMadeBy } from '../../engine/plan/rule-outputs.js';
 import { backgroundRulesOf } from '../../engine/policy/background-rule.js';
 import type { PolicyDefinition } from '../../engine/policy/policy.js';
 import type { OwnPermissions } from '../../kube/access/permissions.js';
-import { hasStatus } from '../../kube/errors.js';
+import { errorMessage, hasStatus } from '../../kube/errors.js';
 import { qualifiedName } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import type { ResourceType } from '../../kube/resource-type.js';
 import { Emitter } from '../../runtime/emitter.js';
 import { TimeSlice } from '../../runtime/time-slice.js';
+import { SlowedError } from '../evaluation/conduct.js';
+import { Allowance } from '../evaluation/pool.js';
 import type { ControllerContext } from '../manager/context.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import { describeFailure } from '../update-request/failure.js';
@@ -16,7 +20,7 @@ import type { Planner } from '../update-request/planner.js';
 import { type CauseSources, failureKeyOf, withCauses } from './causes.js';
 import { type Drift, driftKey, type DriftReading, type Gap } from './drift.js';
 import { OrphanSearch, searchedTypes } from './orphans.js';
-import { RuleOutputs, typesMadeBy } from './rule-outputs.js';
+import { RuleOutputs } from './rule-outputs.js';
 import { RuleScan, type ScanParts } from './rule-scan.js';
 import { SeenOutputs } from './seen-outputs.js';
 import { DriftSnapshot } from './snapshot.js';
@@ -44,11 +48,18 @@ interface Scan {
 const MIN_AGE_MS = 2000;
 const GENERATING_KINDS = ['ClusterPolicy', 'Policy', 'GeneratingPolicy', 'NamespacedGeneratingPolicy'];
 const LISTS_AT_ONCE = 8;
+const RULES_AT_ONCE = 8;
+/** Of evaluation in one scan: for a policy of the cluster, and for all the policies of one namespace. */
+const MAX_POLICY_MS = 20_000;
+const MAX_NAMESPACE_MS = 3000;
 
 function gapOf(error: unknown, policy?: PolicyDefinition, rule?: string): Gap {
   const what = policy ? `${rule ? `Rule ${rule} of ` : ''}${policy.policyKind.kind} ${qualifiedName(policy)}` : '';
-  const { code, message }: Problem =
-    error instanceof UnsupportedError ? { code: 'UNSUPPORTED', message: `${error.message}.` } : describeFailure(error);
+  // One tenant's rule must not leave the whole check undone.
+  const isOwnFault = [UnsupportedError, SlowedError, LimitError].some((kind) => error instanceof kind);
+  const { code, message }: Problem = isOwnFault
+    ? { code: 'UNSUPPORTED', message: errorMessage(error).replace(/\.?$/, '.') }
+    : describeFailure(error);
   const withoutNames = 'Some rules could not be checked.';
   return { policy, problem: { code, message: what ? `${what} was not checked: ${message}` : message, withoutNames } };
 }
@@ -77,7 +88,7 @@ export class DriftReader {
     const { catalog } = this.context.cluster.discovery;
     for (const backgroundRule of backgroundRulesOf(policy))
       if (catalog && backgroundRule.generates && !backgroundRule.synchronizes)
-        this.#seenOutputs.watchedSince(typesMadeBy(policy, backgroundRule, catalog));
+        this.#seenOutputs.watchedSince(typesMadeBy(policy.spec, backgroundRule, catalog));
   }
 
   /** One scan runs at a time, and serves everyone who asks meanwhile. */
@@ -96,29 +107,26 @@ export class DriftReader {
   }
 
   async #scanRules(parts: ScanParts, policies: readonly PolicyDefinition[], gaps: Gap[]): Promise<void> {
-    const { cluster, lifetime } = this.context;
+    const { cluster, evaluator, lifetime } = this.context;
     const source = await this.parts.planner.readerFor({
       reader: cluster.reader,
       mayCallServices: false,
       signal: lifetime,
     });
     const reader = parts.snapshot.remembering(source);
-    const scans: { policy: PolicyDefinition; rule: string; scan: RuleScan }[] = [];
-    for (const policy of policies) {
-      try {
-        const role = policy.namespace ? await reader.policyRole?.() : undefined;
-        for (const backgroundRule of backgroundRulesOf(policy).filter(({ generates }) => generates))
-          scans.push({
-            policy,
-            rule: backgroundRule.rule,
-            scan: new RuleScan(new RuleOutputs(policy, backgroundRule, reader, role), parts),
-          });
-      } catch (error) {
-        gaps.push(gapOf(error, policy));
-      }
-    }
-    for (const { policy, rule, scan } of scans)
-      await scan.run().catch((error: unknown) => gaps.push(gapOf(error, policy, rule)));
+    const allowances = new Map<string, Allowance>();
+    const scans = policies.flatMap((policy) => {
+      const { namespace, uid } = policy;
+      const allowance = allowances.get(namespace || uid) ?? new Allowance(namespace ? MAX_NAMESPACE_MS : MAX_POLICY_MS);
+      allowances.set(namespace || uid, allowance);
+      return backgroundRulesOf(policy)
+        .filter(({ generates }) => generates)
+        .map((backgroundRule) => {
+          const scan = new RuleScan(new RuleOutputs(policy, backgroundRule, reader, evaluator, allowance), parts);
+          return () => scan.run().catch((error: unknown) => gaps.push(gapOf(error, policy, backgroundRule.rule)));
+        });
+    });
+    await pMap(scans, (scan) => scan(), { concurrency: RULES_AT_ONCE });
   }
 
   /** Gives the number of types that it may not list. */

@@ -1,9 +1,10 @@
+import pMap from 'p-map';
 import { convergeOutput } from '../../engine/convergence/convergence.js';
 import { diff, type FieldChange } from '../../engine/convergence/diff.js';
-import { isAdmitted } from '../../engine/match/background-rule.js';
 import { labelled, type Output } from '../../engine/plan/output.js';
 import { isMadeFor } from '../../engine/plan/ownership.js';
 import { UnsupportedError } from '../../engine/plan/plan.js';
+import type { Place } from '../../engine/plan/rule-outputs.js';
 import { authorshipOf, type Moment } from '../../engine/policy/authorship.js';
 import { triggerTypesOf } from '../../engine/policy/background-rule.js';
 import { settingsOf } from '../../engine/policy/settings.js';
@@ -13,13 +14,13 @@ import { apiVersionOf, resourceName, type ResourceType } from '../../kube/resour
 import { at, isSameData, type JsonRecord } from '../../runtime/json.js';
 import type { TimeSlice } from '../../runtime/time-slice.js';
 import type { Drift } from './drift.js';
-import type { Place, RuleOutputs } from './rule-outputs.js';
+import type { RuleOutputs } from './rule-outputs.js';
 import type { SeenOutputs } from './seen-outputs.js';
 import type { DriftSnapshot, Listed } from './snapshot.js';
 
 /** Kyverno has this long to act on a change. It also covers the time between two lists. */
 export const SETTLE_MS = 5000;
-const MAX_RULE_MS = 20_000;
+const TRIGGERS_AT_ONCE = 64;
 /** Far enough to change every part of a date and a time. */
 const OTHER_TIME_MS = 400 * 86_400_000 + 3_661_000;
 const KYVERNO_LABEL = /^\/metadata\/labels\/(generate\.kyverno\.io~1|app\.kubernetes\.io~1managed-by)/;
@@ -63,19 +64,15 @@ export class RuleScan {
     const outputs = await Promise.all(types.map((type) => snapshot.outputs(type, backgroundRule.synchronizes)));
     for (const type of this.#triggerTypes) {
       const triggers = await snapshot.objects(type, backgroundRule.reads.body);
-      const deadline = performance.now() + MAX_RULE_MS;
-      for (const object of triggers.byName.values()) {
-        const { namespace, uid } = identityOf(object);
+      const compare = async (object: JsonRecord): Promise<void> => {
+        const { uid } = identityOf(object);
         triggerUids.add(uid);
-        if ((policy.namespace && namespace !== policy.namespace) || isTerminating(object)) continue;
-        if (slice.isOver) {
-          await slice.next();
-          if (performance.now() > deadline) throw new UnsupportedError('it takes too long for so many triggers');
-        }
+        if (slice.isOver) await slice.next();
         const own = outputs.some((listed) => this.#hasOutput(listed, uid));
-        if (own && !backgroundRule.synchronizes) continue;
+        if (isTerminating(object) || (own && !backgroundRule.synchronizes)) return;
         await this.#compare({ type, subresource: '', operation: backgroundRule.restingOperation, object }, own);
-      }
+      };
+      await pMap(triggers.within(policy.namespace), compare, { concurrency: TRIGGERS_AT_ONCE });
     }
   }
 
@@ -110,10 +107,9 @@ export class RuleScan {
     const due = this.#dueAt(trigger, hasOutput);
     if (!due || snapshot.takenAt - due.at < SETTLE_MS) return;
     const outcome = await rule.of(trigger);
-    if (!outcome) return;
 
     const missing = async (place: Place, failure?: Error): Promise<void> => {
-      if (due.byWebhook && !(await isAdmitted(rule.reader, rule.object, trigger))) return;
+      if (due.byWebhook && !(await rule.isAdmitted(trigger))) return;
       if (await this.#isThere(place)) return;
       const wasNeverMade =
         backgroundRule.synchronizes ||
@@ -128,12 +124,12 @@ export class RuleScan {
         isUncertain: !(due.isSure && wasNeverMade),
       });
     };
-    if ('failure' in outcome) {
-      if (hasOutput)
-        throw new UnsupportedError(`it fails for some triggers that have output: ${outcome.failure.message}`);
-      return missing(outcome.place, outcome.failure);
+    if ('failures' in outcome) {
+      const [failure] = outcome.failures;
+      if (hasOutput) throw new UnsupportedError(`it fails for some triggers that have output: ${failure.message}`);
+      return missing(outcome.place, failure);
     }
-    for (const [index, output] of outcome.entries()) {
+    for (const [index, output] of outcome.outputs.entries()) {
       const { namespace, name } = identityOf(output.object);
       const place = { type: output.type, namespace, name };
       const stored = (await snapshot.outputs(output.type, backgroundRule.synchronizes)).named(namespace, name);
@@ -180,7 +176,7 @@ export class RuleScan {
     stored: JsonRecord,
   ): Promise<FieldChange[]> {
     const outcome = await this.rule.of(trigger, this.parts.snapshot.takenAt + OTHER_TIME_MS);
-    const output = outcome && !('failure' in outcome) ? outcome[index] : undefined;
+    const output = 'outputs' in outcome ? outcome.outputs[index] : undefined;
     const again = output ? await this.#changes(trigger, output, stored) : changes;
     return changes.filter((change) => again.some((other) => isSameData(change, other)));
   }

@@ -8,6 +8,7 @@ import type { Cluster } from '../../kube/cluster.js';
 import { identityOf, qualifiedName } from '../../kube/object.js';
 import { attemptOn } from '../../kube/problem.js';
 import { apiVersionOf, resourceName, type ResourceType, versionedName } from '../../kube/resource-type.js';
+import { groupBy } from '../../runtime/group-by.js';
 import type { JsonRecord } from '../../runtime/json.js';
 import { trying } from '../update-request/failure.js';
 
@@ -19,10 +20,18 @@ const MAX_LOOK_UPS = 1000;
 export class Listed {
   readonly byName = new Map<string, JsonRecord>();
   #byTrigger: Map<string, JsonRecord[]> | undefined;
+  #byNamespace: Map<string, JsonRecord[]> | undefined;
   #uids: Set<string> | undefined;
 
   named(namespace: string, name: string): JsonRecord | undefined {
     return this.byName.get(qualifiedName({ namespace, name }));
+  }
+
+  /** All of them, if the namespace is empty. */
+  within(namespace: string): Iterable<JsonRecord> {
+    if (!namespace) return this.byName.values();
+    this.#byNamespace ??= groupBy(this.byName.values(), (object) => identityOf(object).namespace);
+    return this.#byNamespace.get(namespace) ?? [];
   }
 
   has(uid: string): boolean {
@@ -30,13 +39,7 @@ export class Listed {
   }
 
   madeFor(triggerUid: string): readonly JsonRecord[] {
-    if (!this.#byTrigger) {
-      this.#byTrigger = new Map();
-      for (const object of this.byName.values()) {
-        const uid = generateLabel(object, 'trigger-uid');
-        if (!this.#byTrigger.get(uid)?.push(object)) this.#byTrigger.set(uid, [object]);
-      }
-    }
+    this.#byTrigger ??= groupBy(this.byName.values(), (object) => generateLabel(object, 'trigger-uid'));
     return this.#byTrigger.get(triggerUid) ?? [];
   }
 }

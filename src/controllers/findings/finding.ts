@@ -98,12 +98,3 @@ export function aboutEntry({ name, uid }: Omit<Named, 'namespace'>): ObjectEvide
   const type = { ...GLOBAL_CONTEXT_ENTRIES, version: 'v2', kind: 'GlobalContextEntry', redacted: true } as const;
   return { audiences: [{ type, namespace: '' }], subject: referenceTo(type, { namespace: '', name, uid }) };
 }
-
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}

@@ -9,6 +9,7 @@ import { Emitter } from '../../runtime/emitter.js';
 import { asTime, at, type JsonRecord } from '../../runtime/json.js';
 import { until } from '../../runtime/wake-up.js';
 import { NotCurrentError } from '../manager/not-current.js';
+import type { Installation } from './installation.js';
 import type { InstallationReader } from './reader.js';
 
 const GROUPS = ['kyverno.io', 'policies.kyverno.io'];
@@ -27,13 +28,17 @@ export class PolicyExceptions {
   readonly #statusChanged = new Emitter();
   /** By API group. */
   readonly #sources = new Map<string, Source>();
+  /** The same list until something changes, so that an evaluation thread is sent it once. */
+  readonly #heeded = new Map<Component, JsonRecord[]>();
   #isFollowing = false;
 
   constructor(
     private readonly cluster: Cluster,
     private readonly installation: InstallationReader,
     private readonly lifetime: AbortSignal,
-  ) {}
+  ) {
+    for (const source of [installation.changed, this.#statusChanged]) source.on(() => this.#heeded.clear(), lifetime);
+  }
 
   /** Resolves once each watch has synced or failed. */
   async load(): Promise<void> {
@@ -48,6 +53,12 @@ export class PolicyExceptions {
   /** Throws `NotCurrentError`: acting on an old list could change an object that has since been exempted. */
   heededBy(component: Component): JsonRecord[] {
     const installation = this.installation.current();
+    const heeded = this.#heeded.get(component) ?? this.#gather(installation, component);
+    this.#heeded.set(component, heeded);
+    return heeded;
+  }
+
+  #gather(installation: Installation, component: Component): JsonRecord[] {
     return GROUPS.flatMap((group) => {
       const scope = installation.exceptionNamespace(component, group);
       if (scope === undefined) return [];
@@ -96,6 +107,7 @@ export class PolicyExceptions {
       this.#sources.set(group, source);
       store.status.changed.on(() => this.#statusChanged.emit(), signal);
       store.changes.on((change) => {
+        this.#heeded.clear();
         if (change.type === 'ADDED' || change.type === 'MODIFIED') this.#announceExpiry(store, change.value, signal);
         // A first load is no change: nothing could be decided without it.
         if (store.status.current.state === 'LOADING') return;

@@ -3,6 +3,7 @@ import type { Cluster } from '../../kube/cluster.js';
 import { resourceName } from '../../kube/resource-type.js';
 import { coalesce } from '../../runtime/emitter.js';
 import { DriftReader } from '../drift/reader.js';
+import { EvaluationPool } from '../evaluation/pool.js';
 import { FindingMonitor } from '../findings/monitor.js';
 import type { ApiCaller } from '../global-context/api-caller.js';
 import { GlobalContextController } from '../global-context/controller.js';
@@ -47,6 +48,7 @@ export interface ControllerOptions {
 export class Controllers {
   readonly installation: InstallationReader;
   readonly kyverno: KyvernoPresence;
+  readonly evaluator: EvaluationPool;
   readonly supervisor: Supervisor;
   readonly commands: LoopCommands;
   readonly writers: Writers;
@@ -85,7 +87,8 @@ export class Controllers {
     const kyverno = (this.kyverno = new KyvernoPresence(cluster, installation));
     const writers = (this.writers = new Writers(cluster, kyverno, writing, lifetime));
     const supervisor = (this.supervisor = new Supervisor(writers.commands, cluster.clock, cluster.log, lifetime));
-    const context = { cluster, installation, supervisor, lifetime };
+    const evaluator = (this.evaluator = new EvaluationPool(cluster.clock, lifetime));
+    const context = { cluster, installation, evaluator, supervisor, lifetime };
     this.installation = installation;
     this.commands = writers.commands;
     this.kyvernoRights = new KyvernoRights(cluster, installation);
@@ -150,6 +153,7 @@ export class Controllers {
       'ttl-deletions': this.deleter?.depth ?? 0,
       'update-requests': this.processor?.depth ?? 0,
       ...(this.triggers ? { triggers: this.triggers.depth } : {}),
+      evaluations: this.evaluator.depth,
       'context-status': this.#statusWriter?.depth ?? 0,
     };
   }

@@ -1,9 +1,11 @@
-import { Budget } from '../../engine/limits.js';
+import pMap, { pMapSkip } from 'p-map';
+import { LimitError } from '../../engine/limits.js';
 import type { PolicyDefinition } from '../../engine/policy/policy.js';
 import { qualifiedName } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import type { ResourceType } from '../../kube/resource-type.js';
 import { TimeSlice } from '../../runtime/time-slice.js';
+import { NotCurrentError } from '../manager/not-current.js';
 import type { Coverage } from './coverage.js';
 import { EPHEMERAL_GROUP, type Report } from './report.js';
 import type { LiveSubject, ReportSnapshot } from './snapshot.js';
@@ -25,6 +27,11 @@ export interface Omissions {
 }
 
 const MAX_SEARCH_MS = 10_000;
+const SUBJECTS_AT_ONCE = 64;
+const TOO_COSTLY: Problem = {
+  code: 'TOO_LARGE',
+  message: 'A policy reaches its evaluation limit, so its missing results were not looked for.',
+};
 const CUT_SHORT: Problem = {
   code: 'TOO_LARGE',
   message: 'The search for resources without a report ran out of time. Ask about one namespace.',
@@ -55,7 +62,13 @@ export async function findOmissions(
     snapshot.reports.filter(({ type }) => type.group !== EPHEMERAL_GROUP).map((report) => [report.name, report]),
   );
   const slice = new TimeSlice(signal);
-  const budget = new Budget(undefined, { steps: Infinity, milliseconds: MAX_SEARCH_MS });
+  const passedOver = new Set<string>();
+  const passOver = ({ namespace }: PolicyDefinition, error: unknown): false => {
+    if (!(error instanceof NotCurrentError || error instanceof LimitError)) throw error;
+    if (!passedOver.has(namespace)) problems.push({ problem: TOO_COSTLY, namespace: namespace || undefined });
+    passedOver.add(namespace);
+    return false;
+  };
   let leftMs = MAX_SEARCH_MS;
   for (const [type, all] of coverage.byType) {
     const policies = all.filter(({ namespace }) => !scope || (type.namespaced && [scope, ''].includes(namespace)));
@@ -68,25 +81,32 @@ export async function findOmissions(
       continue;
     }
     const deadline = performance.now() + leftMs;
-    for (const subject of subjects.all) {
-      if (subject.isTerminating || isFiltered(type, subject)) continue;
+    const search = async (subject: LiveSubject): Promise<Omission | typeof pMapSkip> => {
       const report = reports.get(subject.uid);
       // The policy that has waited longest tells since when.
       const candidates = unheard(policies, report).toSorted((a, b) => a.revision.edited.time - b.revision.edited.time);
       for (const policy of candidates) {
-        if (slice.isOver) await slice.next();
-        if (performance.now() > deadline)
-          return { found, problems: [...problems, { problem: CUT_SHORT, namespace: undefined }] };
-        if (!(await coverage.covers(policy, type, subject, budget))) continue;
+        if (performance.now() > deadline) break;
+        if (!(await coverage.covers(policy, type, subject).catch((error: unknown) => passOver(policy, error))))
+          continue;
         const why = report
           ? 'It has no result of a policy that covers the resource.'
           : 'The resource has no report, though a policy that is scanned in the background covers it.';
         const since = Math.max(policy.revision.edited.time, subject.recordedChange ?? subject.createdAt);
-        const lag = { reason: 'RESULT_MISSING', why, since, policyKeys: [qualifiedName(policy)] } as const;
-        found.push({ type, subject, report, lag });
-        break;
+        return {
+          type,
+          subject,
+          report,
+          lag: { reason: 'RESULT_MISSING', why, since, policyKeys: [qualifiedName(policy)] },
+        };
       }
-    }
+      if (slice.isOver) await slice.next();
+      return pMapSkip;
+    };
+    const wanted = [...subjects.all].filter((subject) => !subject.isTerminating && !isFiltered(type, subject));
+    for (const omission of await pMap(wanted, search, { concurrency: SUBJECTS_AT_ONCE })) found.push(omission);
+    if (performance.now() > deadline)
+      return { found, problems: [...problems, { problem: CUT_SHORT, namespace: undefined }] };
     leftMs = deadline - performance.now();
   }
   return { found, problems };

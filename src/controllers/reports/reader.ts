@@ -103,7 +103,7 @@ export class ReportReader {
     const config = installation.storedConfig ?? new KyvernoConfig();
     const omissions = await findOmissions(
       snapshot,
-      new Coverage(policyCache.policies.values(), catalog, policyCache.namespaces, config),
+      new Coverage(this.context.evaluator, policyCache.policies.values(), catalog, policyCache.namespaces, config),
       (type, { namespace, name }) => reporting.heedsFilters && config.isFiltered(type, namespace, name),
       lifetime,
     );

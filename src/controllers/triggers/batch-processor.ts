@@ -20,7 +20,7 @@ import { CHAIN_TOO_LONG, type DriftBackoff, LONGEST_CHAIN, WRITES_REVERTED } fro
 import type { RuleRevision, TermParts } from './parts.js';
 import type { Progress } from './progress/progress.js';
 import { REVIEW, type Task, type TaskQueue } from './task.js';
-import type { TriggerProblems } from './trigger-problems.js';
+import { cannotRun, type TriggerProblems } from './trigger-problems.js';
 import type { RuleInputs } from './watching/rule-inputs.js';
 import type { RuleWatches } from './watching/rule-watches.js';
 import type { WebhookCoverage } from './watching/webhook-coverage.js';
@@ -40,7 +40,8 @@ interface Decided extends Decision {
   readonly task: Task;
 }
 
-const DECISIONS_AT_ONCE = 8;
+/** Their evaluations travel together. The pool bounds their reads. */
+const DECISIONS_AT_ONCE = 64;
 const BACKOFF = { firstMs: 1000, longestMs: 25_000 };
 /** For a fault that is not the cluster's. The first few may be a race with something that the policy reads. */
 const MAX_FAILURES = 4;
@@ -125,13 +126,18 @@ export class BatchProcessor {
   }
 
   #inputOf(ruleRevision: RuleRevision, uid: string, task: Task, reader: BatchReader): DecisionInput {
-    const { progress, watched, cluster, writeGate, inputs, webhook, coverage } = this.parts;
+    const { progress, watched, cluster, writeGate, inputs, webhook, coverage, evaluator } = this.parts;
+    const { backgroundRule, policy, revision, isReady } = ruleRevision;
     const { signal } = this;
     watched.dependencies.forget(uid);
     // Any other task looks at less than a run for an existing object does.
     if (task.events[0]?.operation === 'DELETE' || task.events[0]?.operation === 'FOUND') inputs.forget(uid);
     return {
-      ...ruleRevision,
+      backgroundRule,
+      policy,
+      revision,
+      isReady,
+      evaluator,
       uid,
       task,
       watched,
@@ -201,9 +207,7 @@ export class BatchProcessor {
     const { queue, triggerProblems } = this.parts;
     const failures = task.failures + 1;
     const isUnsupported = error instanceof UnsupportedError;
-    const problem: Problem = isUnsupported
-      ? { code: 'UNSUPPORTED', message: `It is not run: ${error.message.replace(/\.$/, '')}.` }
-      : describeFailure(error);
+    const problem = isUnsupported ? cannotRun(error) : describeFailure(error);
     const [event] = task.events;
     if (!this.signal.aborted) triggerProblems.set(uid, problem, event && qualifiedName(event.object));
     if (isTransient(error) || (!isUnsupported && failures < MAX_FAILURES))

@@ -1,3 +1,4 @@
+import { UnsupportedError } from '../../engine/plan/plan.js';
 import { NO_REQUEST_ANNOTATIONS } from '../../engine/plan/request-annotations.js';
 import type { Moment } from '../../engine/policy/authorship.js';
 import { ruleKey } from '../../engine/policy/background-rule.js';
@@ -18,7 +19,7 @@ import type { RuleRevision, TermParts } from './parts.js';
 import { specDigest } from './progress/format.js';
 import type { Progress } from './progress/progress.js';
 import { mergeTasks, type Rerun, type Task, taskOf, type TaskQueue } from './task.js';
-import { TriggerProblems } from './trigger-problems.js';
+import { cannotRun, TriggerProblems } from './trigger-problems.js';
 import { type RuleStart, TriggerEventHandler } from './watching/event-handler.js';
 import { RuleInputs } from './watching/rule-inputs.js';
 import { WebhookCoverage } from './watching/webhook-coverage.js';
@@ -254,8 +255,14 @@ export class RuleRunner {
     const work = { trigger: undefined, requestAnnotations: { ...NO_REQUEST_ANNOTATIONS, mayBeRepeat }, dedupeKey };
     this.#inputs.forget(NO_TRIGGER);
     const reader = (await this.#batches.reader(this.ruleRevision, true)).for(NO_TRIGGER);
-    if ((await wouldMutate({ ...this.ruleRevision, reader }, work)) || !isRepeat)
-      await parts.filedRequests.file(writer, backgroundRule, [work]);
+    const isDue = await wouldMutate({ ...this.ruleRevision, evaluator: parts.evaluator, reader }, work).then(
+      (changes) => changes || !isRepeat,
+      (error: unknown) => {
+        if (!(error instanceof UnsupportedError)) throw error;
+        this.#triggerProblems.set(NO_TRIGGER, cannotRun(error));
+      },
+    );
+    if (isDue) await parts.filedRequests.file(writer, backgroundRule, [work]);
     progress.amend({ swept: revision.generation });
     this.#hasSwept = true;
     if (this.#repeat === repeat) this.#repeat = undefined;

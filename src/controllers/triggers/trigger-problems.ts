@@ -1,6 +1,12 @@
+import type { UnsupportedError } from '../../engine/plan/plan.js';
 import { type Problem, sameProblem } from '../../kube/problem.js';
 import type { Logger } from '../../runtime/logger.js';
 import { isLoopProblem } from './loop-protection.js';
+
+export const cannotRun = ({ message }: UnsupportedError): Problem => ({
+  code: 'UNSUPPORTED',
+  message: `It is not run: ${message.replace(/\.$/, '')}.`,
+});
 
 /** What keeps a rule's triggers from being served, by uid. */
 export class TriggerProblems {

@@ -107,7 +107,9 @@ export class InterruptedWrites {
     for (const request of completed) {
       await this.rehearse(request, async ({ object }, isResult) => {
         const earlier = (writes.get(uid) ?? []).filter(({ version }) => isLaterVersion(request.version, version));
-        const own = identityOf(object).uid === uid ? (await this.#fitting(earlier, isResult)).at(-1) : undefined;
+        // A plan that is started again asks again.
+        const isDue = identityOf(object).uid === uid && !earlier.some((write) => write.request === request.uid);
+        const own = isDue ? (await this.#fitting(earlier, isResult)).at(-1) : undefined;
         if (own) own.request = request.uid;
         return true;
       }).catch(() => undefined);

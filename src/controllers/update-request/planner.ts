@@ -1,5 +1,4 @@
 import { LRUCache } from 'lru-cache';
-import { planRequest } from '../../engine/plan/plan-request.js';
 import { type Plan, PolicyError, UnsupportedError } from '../../engine/plan/plan.js';
 import type { RequestDetails } from '../../engine/plan/request.js';
 import { policyKindNamed, policyObject } from '../../engine/policy/policy.js';
@@ -11,6 +10,7 @@ import { hasStatus, ResponseTooLargeError } from '../../kube/errors.js';
 import { attemptOn } from '../../kube/problem.js';
 import { apiVersionOf, pathOf, type ResourceType } from '../../kube/resource-type.js';
 import { type JsonRecord, jsonSize } from '../../runtime/json.js';
+import type { EvaluationOptions } from '../evaluation/pool.js';
 import type { ApiCaller } from '../global-context/api-caller.js';
 import { apiCallFault, apiPathOf, readApiCall } from '../global-context/definition.js';
 import { ContextEntry, contextEntryId } from '../global-context/entry.js';
@@ -62,9 +62,10 @@ export class Planner {
   }
 
   /** Throws `UnsupportedError` if the request is to be left alone. */
-  async plan(request: RequestDetails, access: ReadAccess): Promise<Plan> {
+  async plan(request: RequestDetails, access: ReadAccess, options?: EvaluationOptions): Promise<Plan> {
     const reader = await this.readerFor(access);
-    return planRequest(request, await this.#policyOf(request, reader.catalog, access.signal), reader);
+    const policy = await this.#policyOf(request, reader.catalog, access.signal);
+    return this.context.evaluator.plan({ request, policy }, reader, options);
   }
 
   async readerFor(access: ReadAccess): Promise<EngineReader> {
@@ -73,7 +74,11 @@ export class Planner {
     const reader = await this.reader(catalog, access);
     // Work that reads no filter must wait all the same: the request may be from another namespace than Kyverno's.
     reader.config();
-    return { ...reader, policyRole: () => this.policyRole.current() };
+    return {
+      ...reader,
+      policyRole: () => this.policyRole.current(),
+      clusterRoleRules: (name) => Promise.resolve(this.policyRole.rulesOf(name)),
+    };
   }
 
   /** What a plan would read through, for questions about policies that are no request. */
@@ -118,7 +123,7 @@ export class Planner {
     const { reader, signal, presumesOutputIsNew, known, wasApplied, isUnfinished } = access;
     return {
       catalog,
-      presumesOutputIsNew,
+      ...(presumesOutputIsNew && { presumesOutputIsNew }),
       wasApplied,
       isUnfinished,
       get: async (type, namespace, name, subresource) =>
@@ -174,7 +179,7 @@ export class Planner {
       throw cache.problem ? new PolicyError(message) : new NotCurrentError({ code: 'UNREACHABLE', message });
     }
     if (projection === undefined) return entry.loader.value();
-    const result = entry.projections.evaluate(projection, entry.loader.value());
+    const result = await entry.projections.evaluate(this.context.evaluator, projection, entry.loader.value());
     if (!result) throw new PolicyError(`the global context entry ${name} has no projection ${projection}`);
     if ('value' in result) return result.value;
     throw result.problem.code === 'UNSUPPORTED'

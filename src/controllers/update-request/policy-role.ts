@@ -17,6 +17,7 @@ export class PolicyRoleReader {
   readonly changed = new Emitter();
   readonly #clusterRoles: Store<JsonRecord>;
   readonly #rules = new Map<string, readonly JsonRecord[] | undefined>();
+  #role: PolicyRole | undefined;
   #loading: Promise<void> | undefined;
 
   constructor(
@@ -28,7 +29,8 @@ export class PolicyRoleReader {
     this.#clusterRoles.changes.on(() => {
       const [wasRead, before] = [this.#rules.has(name), this.#rules.get(name)];
       this.#rules.clear();
-      if (wasRead && !isSameData(before, this.#rulesOf(name))) this.changed.emit();
+      this.#role = undefined;
+      if (wasRead && !isSameData(before, this.rulesOf(name))) this.changed.emit();
     }, lifetime);
   }
 
@@ -36,19 +38,19 @@ export class PolicyRoleReader {
   async current(): Promise<PolicyRole> {
     await (this.#loading ??= this.#load());
     const { state, problem } = this.#clusterRoles.status.current;
-    if (state === 'SYNCED') return { name: this.name, rulesOf: this.#rulesOf };
+    if (state === 'SYNCED') return (this.#role ??= { name: this.name, rules: this.rulesOf(this.name) });
     const message = `The ClusterRole ${this.name}, which bounds namespaced policies, cannot be read. ${problem?.message ?? ''}`;
     throw new NotCurrentError({ code: problem?.code ?? 'UNREACHABLE', message });
   }
 
-  readonly #rulesOf = (name: string): readonly JsonRecord[] | undefined => {
+  rulesOf(name: string): readonly JsonRecord[] | undefined {
     if (!this.#rules.has(name)) {
       const all = [...this.#clusterRoles.values()];
       const role = all.find((candidate) => identityOf(candidate).name === name);
       this.#rules.set(name, role && rulesOf(role, all));
     }
     return this.#rules.get(name);
-  };
+  }
 
   async #load(): Promise<void> {
     const writer = this.#clusterRoles;

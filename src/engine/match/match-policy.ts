@@ -1,28 +1,16 @@
 import { identityOf } from '../../kube/object.js';
-import type { JsonRecord } from '../../runtime/json.js';
 import { matchCelPolicy } from '../cel/policy-match.js';
 import { matchClassicPolicy } from '../classic/rule-matches.js';
 import { confine } from '../confined-reader.js';
 import { matchCleanupPolicy } from '../deletion/cleanup-match.js';
 import type { Environment } from '../environment.js';
 import { Budget } from '../limits.js';
-import { deletesOnSchedule, type PolicyDefinition } from '../policy/policy.js';
+import { deletesOnSchedule, type PolicyDefinition, policyObject } from '../policy/policy.js';
 import type { EngineReader } from '../reader.js';
 import type { MatchRequest } from './match-request.js';
 import type { RuleMatch } from './rule-match.js';
 import { attempt, every, type MatchVerdict, no, unknown, YES } from './verdict.js';
 import { judgeWebhook } from './webhook-selection.js';
-
-export function policyObjectOf({
-  apiVersion,
-  policyKind,
-  namespace,
-  name,
-  annotations,
-  spec,
-}: PolicyDefinition): JsonRecord {
-  return { apiVersion, kind: policyKind.kind, metadata: { name, namespace, annotations }, spec };
-}
 
 /** What keeps Kyverno from consulting the policy at all. */
 async function judgeStanding(
@@ -41,22 +29,21 @@ async function judgeStanding(
     // For a deletion Kyverno gives the kind as the subresource, so that only a filter such as `*/*` protects.
     if (environment.reader.config().isFiltered(type, namespace, name, deletes ? type.kind : subresource))
       return no('RESOURCE_FILTER', "Kyverno's resourceFilters leave the object out");
-    return deletes ? YES : judgeWebhook(environment, policyObjectOf(definition), matchRequest);
+    return deletes ? YES : judgeWebhook(environment, policyObject(definition), matchRequest);
   });
 }
 
-/** How each rule of a policy of any kind stands to a request. `total` limits the time of many such calls together. */
+/** How each rule of a policy of any kind stands to a request. */
 export async function matchPolicy(
   definition: PolicyDefinition,
   matchRequest: MatchRequest,
   reader: EngineReader,
-  total?: Budget,
 ): Promise<RuleMatch[]> {
   const { namespace: policyNamespace, policyKind } = definition;
-  const policy = policyObjectOf(definition);
+  const policy = policyObject(definition);
   const component = deletesOnSchedule(policyKind) ? 'cleanup-controller' : 'admission-controller';
   const confined = confine({ ...reader, exceptions: () => reader.exceptions(component) }, policyNamespace);
-  const newEnvironment = (): Environment => ({ reader: confined, policyNamespace, budget: new Budget(total) });
+  const newEnvironment = (): Environment => ({ reader: confined, policyNamespace, budget: new Budget() });
   let matches: RuleMatch[];
   try {
     const { family } = policyKind;

@@ -1,6 +1,7 @@
 import { annotationsOf } from '../../kube/object.js';
 import type { JsonRecord } from '../../runtime/json.js';
 import { eventId, eventOfAdmission } from '../match/admission-event.js';
+import type { EngineReader } from '../reader.js';
 import { textAt, withValueAt } from '../values/record.js';
 import { OWN_REQUEST_PREFIX } from './request-annotations.js';
 import type { RequestDetails } from './request.js';
@@ -55,13 +56,17 @@ export function isApplied(target: JsonRecord, wanted: Application): boolean {
   );
 }
 
-export function withApplication(
+export async function withApplication(
   target: JsonRecord,
   application: Application,
-  isUnfinished: (request: string) => boolean = () => false,
-): JsonRecord {
-  const entries = [...applicationsOn(target), application]
-    .filter(({ request }, index, all) => index >= all.length - REMEMBERED_REQUESTS || isUnfinished(request))
+  isUnfinished: EngineReader['isUnfinished'],
+): Promise<JsonRecord> {
+  const all = [...applicationsOn(target), application];
+  const kept = await Promise.all(
+    all.map(async ({ request }, index) => index >= all.length - REMEMBERED_REQUESTS || isUnfinished?.(request)),
+  );
+  const entries = all
+    .filter((_, index) => kept[index])
     .map(({ request, event }) => (event ? `${request}:${event}` : request));
   return withValueAt(target, ['metadata', 'annotations', APPLIED_ANNOTATION], entries.join());
 }

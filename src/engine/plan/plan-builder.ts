@@ -1,14 +1,15 @@
 import { identityOf } from '../../kube/object.js';
 import { apiVersionOf, resourceName, type ResourceType } from '../../kube/resource-type.js';
 import { type JsonRecord, jsonSize } from '../../runtime/json.js';
-import { TimeSlice } from '../../runtime/time-slice.js';
 import { checkScope } from '../confined-reader.js';
 import { Budget, checkLength, LimitError, LIMITS } from '../limits.js';
 import type { EngineReader } from '../reader.js';
 import { type GeneratedReference, type Plan, TriggerGoneError, UnsupportedError, type Write } from './plan.js';
 import type { RequestAnnotations } from './request-annotations.js';
 
-const LARGEST_PLAN = 4 * LIMITS.valueSize;
+const LARGEST_PLAN = 2 * LIMITS.valueSize;
+/** A plan is held in the main thread until it is written, and a tenant may have several. */
+const LARGEST_NAMESPACED_PLAN = 4 * LIMITS.objectSize;
 
 function keyOf(type: ResourceType, object: JsonRecord): string {
   const { namespace, name } = identityOf(object);
@@ -23,7 +24,6 @@ export class PlanBuilder {
   readonly #notes = new Set<string>();
   readonly #total = new Budget(undefined, { steps: Infinity, milliseconds: LIMITS.requestMilliseconds });
   readonly #obstacles: JsonRecord[] = [];
-  readonly #slice = new TimeSlice();
   #size = 0;
 
   constructor(
@@ -52,7 +52,8 @@ export class PlanBuilder {
   write(write: Write): void {
     const object = write.action === 'create' ? write.object : write.before;
     checkScope(this.policyNamespace, write.type, identityOf(object).namespace);
-    if (write.action !== 'delete') checkLength((this.#size += jsonSize(write.object, LARGEST_PLAN)), LARGEST_PLAN);
+    const largest = this.policyNamespace ? LARGEST_NAMESPACED_PLAN : LARGEST_PLAN;
+    if (write.action !== 'delete') checkLength((this.#size += jsonSize(write.object, largest)), largest);
     this.#writes.set(keyOf(write.type, object), write);
   }
 
@@ -79,8 +80,7 @@ export class PlanBuilder {
 
   /** One trigger's or target's failure leaves the others standing. A missing feature ends the whole plan. */
   async attempt(work: () => Promise<void>): Promise<void> {
-    // A reader that answers from memory never lets the event loop turn.
-    if (this.#slice.isOver) await this.#slice.next();
+    await this.reader.pause?.();
     try {
       await work();
     } catch (error) {

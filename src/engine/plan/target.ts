@@ -76,6 +76,6 @@ export async function stageMutation(
     );
   if (builder.requestAnnotations?.mayBeRepeat || (await reader.wasApplied?.(target, isResult)))
     return void builder.note(`${describeObject(type, before)} may have had this mutation already, and is left alone.`);
-  const recorded = application.request ? withApplication(object, application, reader.isUnfinished) : object;
+  const recorded = application.request ? await withApplication(object, application, reader.isUnfinished) : object;
   builder.write({ ...write, object: recorded, isOnce: true });
 }

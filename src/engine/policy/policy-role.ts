@@ -14,7 +14,7 @@ function refusal({ name }: PolicyRole, what: string): PolicyError {
 }
 
 function rulesOfRole(role: PolicyRole): readonly JsonRecord[] {
-  const rules = role.rulesOf(role.name);
+  const rules = role.rules;
   if (!rules) throw refusal(role, 'does not exist');
   return rules;
 }
@@ -37,7 +37,7 @@ async function checkGrant(role: PolicyRole, reader: EngineReader, kind: string, 
   if (rulesAllow(held, { verb: isBinding ? 'bind' : 'escalate', group: RBAC, resource, name })) return;
   const roles = reader.catalog.find({ group: RBAC, resource: 'roles' });
   const source = isBinding && !isClusterRole ? roles && (await reader.get(roles, namespace, name)) : object;
-  const granted = isClusterRole ? role.rulesOf(name) : source && asRecords(source.rules);
+  const granted = isClusterRole ? await reader.clusterRoleRules?.(name) : source && asRecords(source.rules);
   if (!granted || !rulesCover(held, granted)) throw refusal(role, `does not have all that the ${kind} would grant`);
 }
 

@@ -2,6 +2,7 @@ import type { Identity } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import type { GroupResource } from '../../kube/resource-type.js';
 import type { JsonRecord } from '../../runtime/json.js';
+import { memoized } from '../../runtime/memoized.js';
 import type { Revision } from './authorship.js';
 import type { FailureAction } from './failure-action.js';
 import type { ResourceSelector } from './resource-rule.js';
@@ -97,18 +98,12 @@ export interface PolicyDefinition extends Identity, PolicyContent {
 }
 
 /** As much of the object as planning reads. */
-export function policyObject({
-  apiVersion,
-  policyKind,
-  namespace,
-  name,
-  uid,
-  annotations,
-  spec,
-}: PolicyDefinition): JsonRecord {
-  const metadata = { name, uid, annotations, ...(namespace ? { namespace } : {}) };
-  return { apiVersion, kind: policyKind.kind, metadata, spec };
-}
+export const policyObject = memoized(
+  ({ apiVersion, policyKind, namespace, name, uid, annotations, spec }: PolicyDefinition): JsonRecord => {
+    const metadata = { name, uid, annotations, ...(namespace ? { namespace } : {}) };
+    return { apiVersion, kind: policyKind.kind, metadata, spec };
+  },
+);
 
 export function invalidSpec(message: string): Problem {
   return { code: 'INVALID_SPEC', message };

@@ -16,6 +16,9 @@ export interface Caller {
   confirm(): Promise<void>;
 }
 
+/** Whose share a caller's work comes out of. A tenant can make any number of service accounts, so a namespace's have one. */
+export const ownerOf = ({ name = '' }: Caller): string => /^system:serviceaccount:[^:]+/.exec(name)?.[0] ?? name;
+
 /** The group of the rights that only kygraph checks. No CRD stands behind it. */
 export const KYGRAPH_GROUP = 'kygraph.dev';
 
@@ -51,6 +54,10 @@ export class Viewer {
 
   get unrestricted(): boolean {
     return this.caller.name === undefined;
+  }
+
+  get owner(): string {
+    return ownerOf(this.caller);
   }
 
   /** Unchanged across any work that did not depend on the caller's rights. */

@@ -1,7 +1,8 @@
-import { type Audience, groupBy, type Unchecked } from '../../controllers/findings/finding.js';
+import { type Audience, type Unchecked } from '../../controllers/findings/finding.js';
 import type { Assessment } from '../../controllers/findings/monitor.js';
 import { type Finding, findingsFor } from '../../controllers/findings/view.js';
 import type { Problem } from '../../kube/problem.js';
+import { groupBy } from '../../runtime/group-by.js';
 import { isSameData } from '../../runtime/json.js';
 import type { Context } from '../common/context.js';
 import { fullyVisible, type Visibility } from '../common/visibility.js';

@@ -77,10 +77,14 @@ export async function readData(context: Context, entry: ContextEntry): Promise<E
   return loader?.refreshedAt === undefined ? null : { entry, loader, refreshedAt: loader.refreshedAt };
 }
 
-export function readValue({ entry, loader }: EntryData, projection: Maybe<string>): unknown {
+export async function readValue(
+  { service }: Context,
+  { entry, loader }: EntryData,
+  projection: Maybe<string>,
+): Promise<unknown> {
   let value = loader.value();
   if (typeof projection === 'string') {
-    const result = entry.projections.evaluate(projection, value);
+    const result = await entry.projections.evaluate(service.controllers.evaluator, projection, value);
     if (!result) {
       const declared = entry.definition.projections.map(({ name }) => name).join(', ') || 'none';
       throw codedError('BAD_USER_INPUT', `The entry declares no projection "${projection}" (it has: ${declared}).`);

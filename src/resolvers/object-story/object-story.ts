@@ -1,4 +1,3 @@
-import { typesMadeBy } from '../../controllers/drift/rule-outputs.js';
 import { EPHEMERAL_GROUP, REPORT_TYPES, timeOf } from '../../controllers/reports/report.js';
 import {
   readReference,
@@ -6,6 +5,7 @@ import {
   type UpdateRequest,
 } from '../../controllers/update-request/update-request.js';
 import { GENERATE_PREFIX, generateLabel, labelValue } from '../../engine/plan/ownership.js';
+import { typesMadeBy } from '../../engine/plan/rule-outputs.js';
 import { backgroundRulesOf } from '../../engine/policy/background-rule.js';
 import { textAt } from '../../engine/values/record.js';
 import { type Collection, listObjects } from '../../kube/client/list.js';
@@ -79,7 +79,7 @@ class StoryReader {
     const policies = await viewer.visible([...service.controllers.policyCache.policies.values()], scopeOf);
     const types = policies.flatMap(({ definition }) =>
       backgroundRulesOf(definition).flatMap((backgroundRule) =>
-        backgroundRule.generates ? typesMadeBy(definition, backgroundRule, catalog) : [],
+        backgroundRule.generates ? typesMadeBy(definition.spec, backgroundRule, catalog) : [],
       ),
     );
     const labelSelector = `${GENERATE_PREFIX}trigger-uid=${labelValue(uid)}`;

@@ -1,7 +1,4 @@
-import { Budget } from '../../engine/limits.js';
 import type { MatchVerdict } from '../../engine/match/verdict.js';
-import { TimeSlice } from '../../runtime/time-slice.js';
-import { codedError } from '../common/errors.js';
 import { type Maybe, oneOf } from '../common/filter.js';
 import { badInput } from '../common/object-input.js';
 
@@ -16,8 +13,6 @@ export interface ResultArgs {
 }
 
 export const MAX_RESULTS = 1000;
-/** All the evaluations of one answer together. */
-const EVALUATION_MS = 10_000;
 
 const RESULT_OF = { matched: 'APPLIES', unknown: 'UNKNOWN', unmatched: 'DOES_NOT_APPLY' } as const;
 
@@ -41,16 +36,4 @@ export function pickResults<T extends { readonly result: MatchResult }>(
   return MATCH_RESULTS.filter(oneOf(results))
     .flatMap((result) => items.filter((item) => item.result === result))
     .slice(0, first);
-}
-
-export const answerBudget = (): Budget => new Budget(undefined, { steps: Infinity, milliseconds: EVALUATION_MS });
-
-/** The items, with a turn for other requests every few milliseconds. It throws once the caller has gone. */
-export async function* paced<T>(items: Iterable<T>, signal: AbortSignal): AsyncGenerator<T> {
-  const slice = new TimeSlice();
-  for (const item of items) {
-    if (slice.isOver) await slice.next();
-    if (signal.aborted) throw codedError('UNAVAILABLE', 'The connection closed before the answer was ready.');
-    yield item;
-  }
 }

@@ -8,7 +8,6 @@ import {
   type User,
   usualOperation,
 } from '../../engine/match/admission.js';
-import { matchPolicy } from '../../engine/match/match-policy.js';
 import type { RuleMatch } from '../../engine/match/rule-match.js';
 import { listed } from '../../engine/match/verdict.js';
 import type { EngineReader } from '../../engine/reader.js';
@@ -29,7 +28,8 @@ import {
 } from '../common/object-input.js';
 import type { Visibility } from '../common/visibility.js';
 import { isControllerSynced } from '../manager/control-loops.js';
-import { answerBudget, type MatchResult, paced, resultOf } from './match-results.js';
+import { type MatchResult, resultOf } from './match-results.js';
+import { Matcher } from './matcher.js';
 import { type CachedPolicy, inPolicyOrder, policyVisibility, scopeOf } from './policies.js';
 
 export interface MatchInput {
@@ -132,12 +132,12 @@ export async function matchPolicies(context: Context, input: MatchInput): Promis
   if (!synced && (policyCache.status.current.state === 'LOADING' || policyCache.policies.size === 0))
     throw codedError('NOT_SYNCED', 'The cache of policies is not loaded, so it cannot tell which apply.');
   const policies = await context.viewer.visible([...policyCache.policies.values()], scopeOf);
-  const [matchRequest, budget] = [matchRequestOf(admission), answerBudget()];
-  const rules: MatchedRule[] = [];
-  for await (const policy of paced(policies.toSorted(inPolicyOrder), context.closed())) {
-    for (const match of await matchPolicy(policy.definition, matchRequest, reader, budget))
-      rules.push({ ...match, policy, result: resultOf(match.verdict) });
-  }
+  const [matchRequest, matcher] = [matchRequestOf(admission), new Matcher(context, reader)];
+  const matched = await matcher.each(policies.toSorted(inPolicyOrder), async (policy) => {
+    const matches = await matcher.match(policy.definition, matchRequest);
+    return matches.map((match): MatchedRule => ({ ...match, policy, result: resultOf(match.verdict) }));
+  });
+  const rules = matched.flat();
   const { excludesUsers } = controllers.installation.storedConfig ?? {};
   const notes = [...assumptionsOf(input, rules, synced, excludesUsers), ...caveats];
   const { type, operation, subresource } = admission;

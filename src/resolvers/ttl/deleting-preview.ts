@@ -1,7 +1,6 @@
 import { refersTo } from '../../engine/cel/match.js';
-import { matchPolicy, policyObjectOf } from '../../engine/match/match-policy.js';
 import { every, type MatchCause, type MatchVerdict, unknown, YES } from '../../engine/match/verdict.js';
-import { invalidSpec, type PolicyDefinition, type PolicyKind } from '../../engine/policy/policy.js';
+import { invalidSpec, type PolicyDefinition, type PolicyKind, policyObject } from '../../engine/policy/policy.js';
 import { readPolicy } from '../../engine/policy/read-policy.js';
 import { settingsOf } from '../../engine/policy/settings.js';
 import { without } from '../../engine/values/record.js';
@@ -16,7 +15,8 @@ import type { Context } from '../common/context.js';
 import { codedError } from '../common/errors.js';
 import { quoted } from '../common/object-input.js';
 import { KYGRAPH_GROUP } from '../common/viewer.js';
-import { answerBudget, MATCH_RESULTS, type MatchResult, paced, resultOf } from '../policy-cache/match-results.js';
+import { MATCH_RESULTS, type MatchResult, resultOf } from '../policy-cache/match-results.js';
+import { Matcher } from '../policy-cache/matcher.js';
 import { listCandidates } from './deleting-candidates.js';
 
 export interface SelectedObject extends Identity {
@@ -125,7 +125,7 @@ async function preview(
   const caller = await readerForCaller(context);
   const exceptions = caller.reader
     .exceptions('cleanup-controller')
-    .then((all) => all.filter((one) => refersTo(one, policyObjectOf(policy))));
+    .then((all) => all.filter((one) => refersTo(one, policyObject(policy))));
   const reader = { ...caller.reader, exceptions: () => exceptions };
   const hasExceptions = await exceptions.then(
     ({ length }) => length > 0,
@@ -139,19 +139,15 @@ async function preview(
     gaps,
   } = await listCandidates(context, policy, { metadataOnly: !needsBodies, isLate: () => caller.isLate() });
 
-  const budget = answerBudget();
+  const matcher = new Matcher(context, reader);
   const objects: SelectedObject[] = [];
   let examinedCount = 0;
-  for await (const candidate of paced(candidates, context.closed())) {
-    if (caller.isLate()) {
-      gaps.push({ code: 'TOO_LARGE', message: `Time ran out after ${examinedCount} objects.` });
-      break;
-    }
+  await matcher.each(candidates, async (candidate) => {
+    if (caller.isLate()) return;
     examinedCount++;
-    const matchRequest = { ...candidate, subresource: '', operation: 'CREATE', unknowns: [] };
-    const matches = await matchPolicy(policy, matchRequest, reader, budget);
+    const matches = await matcher.match(policy, { subresource: '', operation: 'CREATE', unknowns: [], ...candidate });
     const verdict = every([...matches.map((match) => match.verdict), skipped]);
-    if (verdict.result === 'unmatched' && !SPARING.includes(verdict.cause)) continue;
+    if (verdict.result === 'unmatched' && !SPARING.includes(verdict.cause)) return;
     const createdAt = asTime(at(candidate.object, 'metadata', 'creationTimestamp'));
     objects.push({
       ...identityOf(candidate.object),
@@ -165,7 +161,9 @@ async function preview(
         qualifiedName(identityOf(candidate.object)),
       ].join(' '),
     });
-  }
+  });
+  if (examinedCount < candidates.length)
+    gaps.push({ code: 'TOO_LARGE', message: `Time ran out after ${examinedCount} objects.` });
 
   objects.sort((a, b) => compareText(a.cursor, b.cursor));
   const { schedule } = settingsOf(policy.spec);

@@ -1,6 +1,5 @@
 import { hasTtlLabel, NEVER, readExpiry } from '../../controllers/ttl/expiry.js';
 import { readReference, type ResourceReference } from '../../controllers/update-request/update-request.js';
-import { matchPolicy } from '../../engine/match/match-policy.js';
 import { deletesOnSchedule } from '../../engine/policy/policy.js';
 import { settingsOf } from '../../engine/policy/settings.js';
 import type { EngineReader } from '../../engine/reader.js';
@@ -16,7 +15,8 @@ import { catalogOf, readAsCaller, type TypedObject } from '../common/object-inpu
 import { visibilityOf } from '../common/visibility.js';
 import { isControllerSynced } from '../manager/control-loops.js';
 import { originOf } from '../object-story/origin.js';
-import { answerBudget, paced, reasonOf } from '../policy-cache/match-results.js';
+import { reasonOf } from '../policy-cache/match-results.js';
+import { Matcher } from '../policy-cache/matcher.js';
 import { inPolicyOrder, policyExtents, scopeOf } from '../policy-cache/policies.js';
 
 /** One thing that will delete an object, or may. */
@@ -49,14 +49,16 @@ const soonestFirst = (a: Deletion, b: Deletion): number => (a.at ?? NEVER) - (b.
 /** Follows an object's owners, trigger and namespace, with the caller's own rights. */
 class DeletionSearch {
   readonly gaps = new Set<string>();
-  readonly #budget = answerBudget();
+  readonly #matcher: Matcher;
   /** By uid. */
   readonly #known = new Map<string, readonly Deletion[]>();
 
   constructor(
     private readonly context: Context,
     private readonly reader: EngineReader,
-  ) {}
+  ) {
+    this.#matcher = new Matcher(context, reader);
+  }
 
   async of(subject: TypedObject, depth = 0): Promise<readonly Deletion[]> {
     const { uid } = identityOf(subject.object);
@@ -76,14 +78,16 @@ class DeletionSearch {
   }
 
   async #byPolicies({ type, object }: TypedObject): Promise<Deletion[]> {
-    const { viewer, service, closed } = this.context;
+    const { viewer, service } = this.context;
     const all = [...service.controllers.policyCache.policies.values()].filter(({ definition }) =>
       deletesOnSchedule(definition.policyKind),
     );
     const question = { type, object, subresource: '', operation: 'CREATE', unknowns: [] };
     const found: Deletion[] = [];
-    for await (const { definition } of paced((await viewer.visible(all, scopeOf)).toSorted(inPolicyOrder), closed())) {
-      const [match] = await matchPolicy(definition, question, this.reader, this.#budget);
+    const policies = (await viewer.visible(all, scopeOf)).toSorted(inPolicyOrder);
+    const matches = await this.#matcher.each(policies, ({ definition }) => this.#matcher.match(definition, question));
+    for (const [index, { definition }] of policies.entries()) {
+      const [match] = matches[index] ?? [];
       const { apiVersion, policyKind, namespace, name, uid, spec, lastRunAt, revision } = definition;
       const next = nextRun(settingsOf(spec).schedule, lastRunAt ?? revision.created.time);
       if (!match || match.verdict.result === 'unmatched' || next.kind === 'invalid') continue;

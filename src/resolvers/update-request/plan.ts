@@ -62,7 +62,9 @@ async function plan(context: Context, request: UpdateRequest): Promise<RequestPl
     const details = readRequest(object);
     await checkInputs(context, request, details);
     const access = { reader: context.viewer.caller.client, checkEntry, mayCallServices: false };
-    const { writes, failures, notes } = await controllers.planner.plan(details, access);
+    const { writes, failures, notes } = await controllers.planner.plan(details, access, {
+      caller: context.viewer.owner,
+    });
     const fatal = failures.find(
       (error) => isTransient(error) || hasCode(error, 'FORBIDDEN') || hasCode(error, 'UNAVAILABLE'),
     );

@@ -64,7 +64,7 @@ const Data = builder.objectRef<EntryData>('GlobalContextData').implement({
       description:
         'All of the data, or a projection that the entry declares. It is never cut short: TOO_LARGE is raised instead.',
       args: { projection: t.arg.string() },
-      resolve: (data, { projection }) => readValue(data, projection),
+      resolve: (data, { projection }, context) => readValue(context, data, projection),
     }),
     objects: t.field({
       type: CachedObjectConnection,

@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { memoryReader } from '../../../conformance/memory-reader.js';
+import { EvaluationPool } from '../../../src/controllers/evaluation/pool.js';
 import { snapshotOf } from '../../../src/controllers/object-cache/object-cache.js';
 import { decide } from '../../../src/controllers/triggers/decision/decide.js';
 import { mergeTasks, taskOf } from '../../../src/controllers/triggers/task.js';
@@ -11,6 +12,10 @@ import { readPolicy } from '../../../src/engine/policy/read-policy.js';
 import { systemClock } from '../../../src/runtime/clock.js';
 import { KeyedQueue } from '../../../src/runtime/keyed-queue.js';
 import { catalog, classicPolicy, object } from '../../engine/support.js';
+
+const lifetime = new AbortController();
+const evaluator = new EvaluationPool(systemClock, lifetime.signal);
+afterAll(() => lifetime.abort());
 
 const type = catalog.find({ group: '', resource: 'configmaps' });
 const trigger = object('ConfigMap', 'n/a');
@@ -38,6 +43,7 @@ async function worksFor(ruleRevision, entry, events) {
   const watched = { trigger: () => ({ type, object: events.at(-1).object }), countsStatus: () => false };
   const input = {
     ...ruleRevision,
+    evaluator,
     uid,
     watched,
     reader: memoryReader(catalog, []),

@@ -17,7 +17,8 @@ const onRbac = rule(['get', 'create'], ['roles', 'rolebindings'], RBAC);
 function plan(body, rules, { namespace = 'team', type = body.mutate ? 'mutate' : 'generate' } = {}) {
   const roles = { tenant: rules, viewer: [rule(['get'], ['configmaps'])], 'cluster-admin': [rule(['*'], ['*'], '*')] };
   const reader = memoryReader(catalog, [trigger, object('Secret', 'team/key', { data: {} })], {
-    policyRole: async () => ({ name: 'tenant', rulesOf: (name) => roles[name] }),
+    policyRole: async () => ({ name: 'tenant', rules }),
+    clusterRoleRules: async (name) => roles[name],
     call: async () => ({}),
   });
   return planRequest(readRequest(request(type, trigger)), classicPolicy(body, namespace), reader);

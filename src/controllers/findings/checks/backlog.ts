@@ -1,6 +1,7 @@
 import { DEFAULT_UPDATE_REQUEST_THRESHOLD } from '../../../engine/kyverno-config.js';
+import { groupBy } from '../../../runtime/group-by.js';
 import { ALL_TIME, countIn, type RequestGroup } from '../../update-request/backlog.js';
-import { aboutPolicy, type Evidence, faultId, groupBy, type Wording } from '../finding.js';
+import { aboutPolicy, type Evidence, faultId, type Wording } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { controllerFaultId } from '../kyverno/survey.js';
 import type { RightsCheck } from '../rights/check.js';

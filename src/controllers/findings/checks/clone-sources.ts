@@ -4,9 +4,10 @@ import { settingsOf } from '../../../engine/policy/settings.js';
 import { textAt } from '../../../engine/values/record.js';
 import { identityOf } from '../../../kube/object.js';
 import { resourceName } from '../../../kube/resource-type.js';
+import { groupBy } from '../../../runtime/group-by.js';
 import { asRecord, asRecords } from '../../../runtime/json.js';
 import { memoized } from '../../../runtime/memoized.js';
-import { aboutPolicy, faultId, groupBy, referenceTo } from '../finding.js';
+import { aboutPolicy, faultId, referenceTo } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { nameOf, subjectsOf } from '../wording.js';
 

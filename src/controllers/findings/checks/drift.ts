@@ -1,6 +1,7 @@
 import { shellWord } from '../../../formats/shell.js';
+import { groupBy } from '../../../runtime/group-by.js';
 import type { Drift } from '../../drift/drift.js';
-import { aboutPolicy, faultId, groupBy, type ObjectEvidence } from '../finding.js';
+import { aboutPolicy, faultId, type ObjectEvidence } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { controllerFaultId } from '../kyverno/survey.js';
 import type { RightsCheck } from '../rights/check.js';

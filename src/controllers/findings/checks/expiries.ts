@@ -1,8 +1,9 @@
+import { groupBy } from '../../../runtime/group-by.js';
 import type { Expiry } from '../../ttl/expiry.js';
 import { LABEL_FORMS } from '../../ttl/label.js';
 import { labelProblem } from '../../ttl/reasons.js';
 import type { ExpiryRegistry } from '../../ttl/registry.js';
-import { aboutObject, faultId, groupBy, type Wording } from '../finding.js';
+import { aboutObject, faultId, type Wording } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { controllerFaultId } from '../kyverno/survey.js';
 import type { RightsCheck } from '../rights/check.js';

@@ -1,8 +1,9 @@
 import { shellWord } from '../../../formats/shell.js';
+import { groupBy } from '../../../runtime/group-by.js';
 import { controllerId, type ControllerType } from '../../manager/loop.js';
 import type { LoopState } from '../../manager/supervisor.js';
 import { TriggerLoop } from '../../triggers/loop.js';
-import { type Evidence, faultId, groupBy } from '../finding.js';
+import { type Evidence, faultId } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { count, listOf, timeOf } from '../wording.js';
 

@@ -1,5 +1,6 @@
 import type { ProblemCode } from '../../../kube/problem.js';
-import { aboutPolicy, faultId, groupBy } from '../finding.js';
+import { groupBy } from '../../../runtime/group-by.js';
+import { aboutPolicy, faultId } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { controllerFaultId } from '../kyverno/survey.js';
 import { WEBHOOK_MISSING } from '../kyverno/coverage.js';

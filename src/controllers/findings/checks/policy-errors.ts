@@ -1,8 +1,9 @@
 import type { PolicyDefinition } from '../../../engine/policy/policy.js';
+import { groupBy } from '../../../runtime/group-by.js';
 import type { DriftReading } from '../../drift/drift.js';
 import { ALL_TIME, requestsIn } from '../../update-request/backlog.js';
 import { readReference } from '../../update-request/update-request.js';
-import { aboutPolicy, faultId, groupBy } from '../finding.js';
+import { aboutPolicy, faultId } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { failureKey, POLICY_ERRORS, type PolicyErrorEvent, readPolicyError } from '../policy-error.js';
 import type { RightsCheck } from '../rights/check.js';

@@ -1,6 +1,7 @@
 import { qualifiedName } from '../../../kube/object.js';
+import { groupBy } from '../../../runtime/group-by.js';
 import type { Assessment, StaleReport } from '../../reports/assessment.js';
-import { aboutPolicy, type Evidence, groupBy } from '../finding.js';
+import { aboutPolicy, type Evidence } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { kubectlFor } from '../kyverno/controllers.js';
 import { controllerFaultId, type Kyverno } from '../kyverno/survey.js';

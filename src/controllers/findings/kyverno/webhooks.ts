@@ -1,7 +1,8 @@
 import { resourceName } from '../../../kube/resource-type.js';
+import { groupBy } from '../../../runtime/group-by.js';
 import { asStrings } from '../../../runtime/json.js';
 import { type Webhook, WEBHOOK_CONFIGURATIONS } from '../../installation/webhooks.js';
-import { groupBy } from '../finding.js';
+import {} from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { listOf } from '../wording.js';
 

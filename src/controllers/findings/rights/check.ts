@@ -1,19 +1,12 @@
 import { stringify } from 'yaml';
 import type { Component } from '../../../engine/kyverno-config.js';
 import { resourceName } from '../../../kube/resource-type.js';
+import { groupBy } from '../../../runtime/group-by.js';
 import { memoized } from '../../../runtime/memoized.js';
 import type { Answer } from '../../installation/account-reviews.js';
 import { EXPIRY_VERBS } from '../../ttl/controller.js';
 import type { MissingPermission } from '../../update-request/cause.js';
-import {
-  aboutEntry,
-  aboutObject,
-  aboutPolicy,
-  faultId,
-  groupBy,
-  type ObjectEvidence,
-  type Wording,
-} from '../finding.js';
+import { aboutEntry, aboutObject, aboutPolicy, faultId, type ObjectEvidence, type Wording } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { isInUse, type Kyverno } from '../kyverno/survey.js';
 import { controllerName, listOf, nameOf, subjectsOf, TELL_OPERATORS } from '../wording.js';

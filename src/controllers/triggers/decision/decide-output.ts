@@ -1,12 +1,8 @@
 import { KyvernoConfig } from '../../../engine/kyverno-config.js';
-import { backgroundRuleApplies, isAdmitted } from '../../../engine/match/background-rule.js';
 import { generateLabel, isReleasedFrom } from '../../../engine/plan/ownership.js';
-import { planRequest } from '../../../engine/plan/plan-request.js';
 import type { GeneratedReference, Plan, Write } from '../../../engine/plan/plan.js';
 import type { RequestAnnotations } from '../../../engine/plan/request-annotations.js';
-import { readRequest } from '../../../engine/plan/request.js';
 import { settingsOf } from '../../../engine/policy/settings.js';
-import type { EngineReader } from '../../../engine/reader.js';
 import { referenceTo, type Trigger } from '../../../engine/trigger.js';
 import { textAt } from '../../../engine/values/record.js';
 import { hexDigest } from '../../../engine/values/text.js';
@@ -17,12 +13,13 @@ import { asRecords, asTime, at, type JsonRecord } from '../../../runtime/json.js
 import { differs, labelled, type Snapshot } from '../../object-cache/object-cache.js';
 import { describeFailure, isTransient } from '../../update-request/failure.js';
 import { CallWithheldError } from '../../update-request/planner.js';
-import { requestFor, type Work } from '../filing/request.js';
+import { type Work } from '../filing/request.js';
 import { loopProblem } from '../loop-protection.js';
 import type { Entry } from '../progress/format.js';
 import { splitTypeName, typeName } from '../progress/type-name.js';
 import type { Located } from '../watching/rule-watches.js';
 import type { Decision, DecisionInput, TriggerEvent } from './decision-input.js';
+import { applies, isAdmitted, planOf, type RuleInput } from './evaluate.js';
 
 /** A trigger that exists, and what has been found out about it so far. */
 export interface Standing {
@@ -61,14 +58,10 @@ export function removalOf(
 }
 
 /** The event that the object stands for, if the rule applies to it as it is. */
-async function restingTrigger(
-  input: DecisionInput,
-  { type, object }: Standing,
-  reader: EngineReader,
-): Promise<Trigger | undefined> {
+async function restingTrigger(input: RuleInput, { type, object }: Standing): Promise<Trigger | undefined> {
   for (const operation of ['CREATE', 'UPDATE']) {
     const trigger = { type, subresource: '', operation, object, admissionRequest: {} };
-    if (await backgroundRuleApplies(reader, input.policy, input.backgroundRule, trigger)) return trigger;
+    if (await applies(input, trigger)) return trigger;
   }
   return undefined;
 }
@@ -79,13 +72,13 @@ async function decideLapse(input: DecisionInput, standing: Standing, entry: Entr
   const unexempted = { ...reader, exceptions: () => Promise.resolve([]), config: () => new KyvernoConfig() };
   const isExempt =
     reader.config().isFiltered(standing.type, entry.namespace, entry.name) ||
-    !(await isAdmitted(reader, input.policy, {
+    !(await isAdmitted(input, {
       type: standing.type,
       subresource: '',
       operation: 'UPDATE',
       object: standing.object,
     })) ||
-    (await restingTrigger(input, standing, unexempted));
+    (await restingTrigger({ ...input, reader: unexempted }, standing));
   if (isExempt) return { entry: standing.next, works: [] };
   const { version, digest } = standing.current;
   const released = { ...standing.next, version, digest, stands: undefined, outputs: undefined, failed: undefined };
@@ -95,15 +88,8 @@ async function decideLapse(input: DecisionInput, standing: Standing, entry: Entr
   return { entry, works: removalOf(input, entry, watched.outputsOf(uid)), outputRemoval: { entry: released } };
 }
 
-async function planFor(
-  { backgroundRule, policy, reader }: DecisionInput,
-  work: Work,
-  presumesOutputIsNew: boolean,
-): Promise<Plan> {
-  const plan = await planRequest(readRequest(requestFor(backgroundRule, [work])), policy, {
-    ...reader,
-    presumesOutputIsNew,
-  });
+async function planFor(input: RuleInput, work: Work, presumesOutputIsNew: boolean): Promise<Plan> {
+  const plan = await planOf(input, work, presumesOutputIsNew);
   const transient = plan.failures.find(isTransient);
   if (transient instanceof Error) throw transient;
   return plan;
@@ -189,7 +175,7 @@ function releasedTypes(
 
 /** A request is filed only if its plan would change something, which is what lets an idle cluster stay idle. */
 export async function decideOutput(input: DecisionInput, standing: Standing): Promise<Decision> {
-  const { backgroundRule, entry, task, uid, watched, reader } = input;
+  const { backgroundRule, entry, task, uid, watched } = input;
   const { kept, next, isLast } = standing;
   // Output that is followed is compared in any case, and a second run is no event that could take it from another trigger.
   const triggerEvent =
@@ -197,7 +183,7 @@ export async function decideOutput(input: DecisionInput, standing: Standing): Pr
   const isFollowed = backgroundRule.synchronizes && isLast && (entry?.stands ?? watched.outputsOf(uid).length > 0);
   if (!triggerEvent && !isFollowed) return { entry: kept, works: [] };
   const isResting = triggerEvent?.trigger.operation === 'CREATE';
-  const resting = isResting ? triggerEvent.trigger : await restingTrigger(input, standing, reader);
+  const resting = isResting ? triggerEvent.trigger : await restingTrigger(input, standing);
   const trigger = triggerEvent?.trigger ?? resting;
   if (!trigger) return entry?.stands ? decideLapse(input, standing, entry) : { entry: kept, works: [] };
 

@@ -1,21 +1,19 @@
 import { eventId } from '../../../engine/match/admission-event.js';
-import { backgroundRuleApplies, isAdmitted } from '../../../engine/match/background-rule.js';
-import { planRequest } from '../../../engine/plan/plan-request.js';
-import { UnsupportedError } from '../../../engine/plan/plan.js';
-import { readRequest } from '../../../engine/plan/request.js';
 import { referenceTo, type Trigger } from '../../../engine/trigger.js';
 import { without } from '../../../engine/values/record.js';
 import { annotationsOf, identityOf, labelsOf } from '../../../kube/object.js';
 import type { ResourceType } from '../../../kube/resource-type.js';
 import { asRecord, type JsonRecord, jsonSize } from '../../../runtime/json.js';
 import { objectOf, type Snapshot } from '../../object-cache/object-cache.js';
-import { requestFor, type Work } from '../filing/request.js';
+import { CallWithheldError } from '../../update-request/planner.js';
+import { type Work } from '../filing/request.js';
 import type { Entry } from '../progress/format.js';
 import { splitTypeName, typeName, typeNamed } from '../progress/type-name.js';
 import type { ObjectEvent, WatchedEvent } from '../task.js';
 import type { Handling } from '../watching/webhook-coverage.js';
 import { decideOutput, removalOf } from './decide-output.js';
 import type { Decision, DecisionInput, TriggerEvent } from './decision-input.js';
+import { applies, isAdmitted, planOf, type RuleInput } from './evaluate.js';
 import { triggerEventsOf } from './trigger-events.js';
 
 const LARGEST_METADATA = 2500;
@@ -31,10 +29,6 @@ function metadataOf(type: ResourceType, object: JsonRecord): JsonRecord | undefi
 function entryFor({ entry, revision }: DecisionInput, type: ResourceType, object: Snapshot): Entry {
   const { namespace, name, version, digest } = object;
   return { ...entry, type: typeName(type), namespace, name, version, digest, generation: revision.generation };
-}
-
-function applies({ reader, policy, backgroundRule }: DecisionInput, trigger: Trigger): Promise<boolean> {
-  return backgroundRuleApplies(reader, policy, backgroundRule, trigger);
 }
 
 function deletionOf(type: ResourceType, object: JsonRecord): Trigger {
@@ -63,16 +57,13 @@ function mutationFor(
   };
 }
 
-/** Planning also notes what the mutation reads. It is true if that cannot be told. */
-export async function wouldMutate(
-  { backgroundRule, policy, reader }: Pick<DecisionInput, 'backgroundRule' | 'policy' | 'reader'>,
-  work: Work,
-): Promise<boolean> {
+/** Planning also notes what the mutation reads. It is true if only the processor can tell, and throws if the rule cannot run. */
+export async function wouldMutate(input: RuleInput, work: Work): Promise<boolean> {
   try {
-    const { writes, failures } = await planRequest(readRequest(requestFor(backgroundRule, [work])), policy, reader);
+    const { writes, failures } = await planOf(input, work);
     return writes.length + failures.length > 0;
   } catch (error) {
-    if (error instanceof UnsupportedError) return true;
+    if (error instanceof CallWithheldError) return true;
     throw error;
   }
 }
@@ -99,7 +90,7 @@ async function choose(
         handling,
         triggerEvent: { ...triggerEvent, mayBeRepeat: triggerEvent.mayBeRepeat || handling !== undefined },
       };
-    if (!(await isAdmitted(input.reader, input.policy, trigger))) continue;
+    if (!(await isAdmitted(input, trigger))) continue;
     handling = isSkipped ? 'covered' : input.handlingOf(write);
     if (handling !== 'covered') return { handling, triggerEvent };
   }
@@ -146,7 +137,8 @@ async function decideWrite(input: DecisionInput, event: ObjectEvent, current: Sn
   if (!triggerEvent) return { entry: kept, works: [] };
   next = { ...next, failed: undefined };
   const work = mutationFor(input, triggerEvent, next);
-  const changes = !backgroundRule.coversExisting || (await wouldMutate(input, work));
+  // The plan also shows whether the rule can run at all. One that cannot files nothing.
+  const changes = (!isFiled || backgroundRule.coversExisting) && (await wouldMutate(input, work));
   return { entry: next, works: isFiled || (triggerEvent.rerun && !changes) ? [] : [work] };
 }
 
@@ -157,13 +149,13 @@ async function decideDeletion(
   last: Snapshot | undefined,
   { isOwn, time }: Pick<WatchedEvent, 'isOwn' | 'time'> = { isOwn: false, time: input.startedAt },
 ): Promise<Decision> {
-  const { backgroundRule, entry, uid, requestAnnotations, reader, policy } = input;
+  const { backgroundRule, entry, uid, requestAnnotations, reader } = input;
   let object = last && objectOf(last);
   const forgotten = { entry: undefined, works: [] };
   if (!backgroundRule.actsOnDelete) {
     if (!backgroundRule.synchronizes || !entry || !(entry.stands ?? entry.outputs)) return forgotten;
     if (reader.config().isFiltered(type, entry.namespace, entry.name)) return forgotten;
-    if (object && !(await isAdmitted(reader, policy, deletionOf(type, object)))) return forgotten;
+    if (object && !(await isAdmitted(input, deletionOf(type, object)))) return forgotten;
     return { entry, works: removalOf(input, entry, input.watched.outputsOf(uid)), outputRemoval: { entry: undefined } };
   }
   if (!backgroundRule.followsEvents || (isOwn && backgroundRule.skipsOwnWrites)) return forgotten;
@@ -180,7 +172,7 @@ async function decideDeletion(
     return { ...forgotten, problem: entry?.metadata && { code: 'UNSUPPORTED', message } };
   }
   const event = deletionOf(type, object);
-  if (!(await applies(input, event)) || !(await isAdmitted(reader, policy, event))) return forgotten;
+  if (!(await applies(input, event)) || !(await isAdmitted(input, event))) return forgotten;
   const trigger = referenceTo(object);
   return {
     entry: undefined,

@@ -4,6 +4,7 @@ import type { Trigger } from '../../../engine/trigger.js';
 import type { Problem } from '../../../kube/problem.js';
 import type { ResourceType } from '../../../kube/resource-type.js';
 import type { JsonRecord } from '../../../runtime/json.js';
+import type { EvaluationPool } from '../../evaluation/pool.js';
 import type { Snapshot } from '../../object-cache/object-cache.js';
 import type { Work } from '../filing/request.js';
 import type { RuleRevision } from '../parts.js';
@@ -18,6 +19,7 @@ export interface DecisionInput extends RuleRevision {
   readonly task: Task;
   readonly entry: Entry | undefined;
   readonly reader: EngineReader;
+  readonly evaluator: EvaluationPool;
   readonly watched: RuleWatches;
   /** Depth only: the rest is for the decision to fill in. */
   readonly requestAnnotations: RequestAnnotations;

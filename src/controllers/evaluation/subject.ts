@@ -1,0 +1,59 @@
+import type { JobInput, JobName } from '../../engine/evaluation/jobs.js';
+import { splitPolicyKey } from '../../engine/plan/request.js';
+import { hexDigest } from '../../engine/values/text.js';
+import { writeJson } from '../../formats/json-text.js';
+import { identityOf } from '../../kube/object.js';
+import { resourceName } from '../../kube/resource-type.js';
+import type { Share } from '../../runtime/fair-queue.js';
+import { asRecord, type JsonRecord } from '../../runtime/json.js';
+import { memoized } from '../../runtime/memoized.js';
+import type { Trigger } from '../../engine/trigger.js';
+
+/** What an evaluation is of. */
+export interface Subject {
+  /** `name` or `namespace/name`. */
+  readonly policyKey: string;
+  readonly policyUid: string;
+  /** Tells one edit of the policy from the next. */
+  readonly specDigest: string;
+  readonly rule: string;
+  /** Of the objects that it is run on, if they share one. */
+  readonly namespace: string;
+}
+
+/** A namespace's policies share one place in each queue, as each policy of the cluster has one. */
+export function shareOfPolicy(policyKey: string, triggerNamespace = ''): Share {
+  const { namespace, name } = splitPolicyKey(policyKey);
+  return namespace ? [`${namespace}/`, name] : [name, triggerNamespace];
+}
+
+export const isTenant = (owner: string): boolean => owner.endsWith('/');
+
+const digestOf = memoized((spec: JsonRecord) => hexDigest('sha256', writeJson(spec)).slice(0, 12));
+
+/** A Namespace counts as being within itself. */
+function homeOf({ type, object }: Trigger): string {
+  const { namespace, name } = identityOf(object);
+  return resourceName(type) === 'namespaces' ? name : namespace;
+}
+
+export function subjectOf(input: JobInput<JobName>): Subject {
+  if ('expression' in input)
+    return { policyKey: 'global context', policyUid: '', specDigest: input.expression, rule: '', namespace: '' };
+  if ('definition' in input) {
+    const { namespace, name, uid, spec } = input.definition;
+    const policyKey = namespace ? `${namespace}/${name}` : name;
+    return { policyKey, policyUid: uid, specDigest: digestOf(spec), rule: '', namespace: homeOf(input.matchRequest) };
+  }
+  const policyUid = identityOf(input.policy ?? {}).uid;
+  const specDigest = digestOf(asRecord(input.policy?.spec));
+  if ('trigger' in input) {
+    const { policyKey, rule } = input.backgroundRule;
+    return { policyKey, policyUid, specDigest, rule, namespace: homeOf(input.trigger) };
+  }
+  const { policyKey, top, ruleContext } = input.request;
+  const [{ rule, trigger } = top] = ruleContext;
+  const isOneHome = ruleContext.every((other) => other.trigger.namespace === trigger.namespace);
+  const namespace = trigger.kind === 'Namespace' && ruleContext.length <= 1 ? trigger.name : trigger.namespace;
+  return { policyKey, policyUid, specDigest, rule, namespace: isOneHome ? namespace : '' };
+}

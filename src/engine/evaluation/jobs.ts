@@ -1,0 +1,70 @@
+import { compileJmesPath, JmesPathError } from '../jmespath/compile.js';
+import { backgroundRuleApplies, isAdmitted } from '../match/background-rule.js';
+import { matchPolicy } from '../match/match-policy.js';
+import type { MatchRequest } from '../match/match-request.js';
+import { reportedRules } from '../match/report-coverage.js';
+import type { RuleMatch } from '../match/rule-match.js';
+import { planRequest } from '../plan/plan-request.js';
+import type { Plan } from '../plan/plan.js';
+import type { RequestDetails } from '../plan/request.js';
+import { type RuleOutcome, ruleOutputs } from '../plan/rule-outputs.js';
+import type { BackgroundRule } from '../policy/background-rule.js';
+import type { PolicyDefinition } from '../policy/policy.js';
+import type { EngineReader } from '../reader.js';
+import type { Trigger } from '../trigger.js';
+import type { JsonRecord } from '../../runtime/json.js';
+
+interface RuleAndTrigger {
+  readonly policy: JsonRecord;
+  readonly backgroundRule: BackgroundRule;
+  readonly trigger: Trigger;
+}
+
+interface PolicyAndRequest {
+  readonly definition: PolicyDefinition;
+  readonly matchRequest: MatchRequest;
+}
+
+export type Projected = { readonly value: unknown } | { readonly fault: Pick<JmesPathError, 'reason' | 'message'> };
+
+/**
+ * Everything that runs a policy's expressions. A job takes and returns JSON, so that it can run in another thread. Only a
+ * field `failures` of its output may hold errors.
+ */
+export const JOBS = {
+  applies: ({ policy, backgroundRule, trigger }: RuleAndTrigger, reader: EngineReader): Promise<boolean> =>
+    backgroundRuleApplies(reader, policy, backgroundRule, trigger),
+
+  isAdmitted: ({ policy, trigger }: RuleAndTrigger, reader: EngineReader): Promise<boolean> =>
+    isAdmitted(reader, policy, trigger),
+
+  outputs: ({ policy, backgroundRule, trigger }: RuleAndTrigger, reader: EngineReader): Promise<RuleOutcome> =>
+    ruleOutputs(reader, policy, backgroundRule, trigger),
+
+  plan: (
+    { request, policy }: { readonly request: RequestDetails; readonly policy: JsonRecord | undefined },
+    reader: EngineReader,
+  ): Promise<Plan> => planRequest(request, policy, reader),
+
+  match: async ({ definition, matchRequest }: PolicyAndRequest, reader: EngineReader): Promise<RuleMatch[]> =>
+    (await matchPolicy(definition, matchRequest, reader)).map(({ verdict, ...match }) => ({
+      ...match,
+      verdict: verdict.result === 'matched' ? verdict : { ...verdict, error: undefined },
+    })),
+
+  reportedRules: ({ definition, matchRequest }: PolicyAndRequest, reader: EngineReader): Promise<string[]> =>
+    reportedRules(definition, matchRequest, reader),
+
+  project: ({ expression, data }: { readonly expression: string; readonly data: unknown }): Projected => {
+    try {
+      return { value: compileJmesPath(expression)(data) };
+    } catch (error) {
+      if (!(error instanceof JmesPathError)) throw error;
+      return { fault: { reason: error.reason, message: error.message } };
+    }
+  },
+};
+
+export type JobName = keyof typeof JOBS;
+export type JobInput<N extends JobName> = Parameters<(typeof JOBS)[N]>[0];
+export type JobOutput<N extends JobName> = Awaited<ReturnType<(typeof JOBS)[N]>>;
