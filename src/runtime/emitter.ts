@@ -14,8 +14,21 @@ export class Emitter<T = void> implements Listenable<T> {
     onAbort(signal, () => this.#listeners.delete(entry));
   }
 
+  get isEmpty(): boolean {
+    return this.#listeners.size === 0;
+  }
+
+  /** Every listener is called, even if one throws. The first error is thrown afterwards. */
   emit(value: T): void {
-    for (const listener of this.#listeners) listener.call(value);
+    let failure: { readonly error: unknown } | undefined;
+    for (const listener of this.#listeners) {
+      try {
+        listener.call(value);
+      } catch (error) {
+        failure ??= { error };
+      }
+    }
+    if (failure) throw failure.error;
   }
 }
 

@@ -11,17 +11,9 @@ function rotate<V>(map: Map<string, V>, key: string, value: V, isEmpty: boolean)
 export class FairQueue<T> {
   readonly #owners = new Map<string, Map<string, Set<T>>>();
 
-  get isEmpty(): boolean {
-    return this.#owners.size === 0;
-  }
-
   add([owner, part]: Share, item: T): void {
     const parts = this.#owners.get(owner) ?? new Map<string, Set<T>>();
     this.#owners.set(owner, parts.set(part, (parts.get(part) ?? new Set()).add(item)));
-  }
-
-  has([owner, part]: Share, item: T): boolean {
-    return this.#owners.get(owner)?.get(part)?.has(item) ?? false;
   }
 
   delete([owner, part]: Share, item: T): void {

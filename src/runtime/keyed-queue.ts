@@ -1,12 +1,14 @@
 import type { Cancel, Clock } from './clock.js';
+import { FairQueue, type Share } from './fair-queue.js';
 
 /**
- * Items that wait to be taken, at most one for each key, in order of arrival. Nothing is dropped: an item for a key that
+ * Items that wait to be taken, at most one for each key, in fair order among shares and else in order of arrival. Nothing is dropped: an item for a key that
  * is waiting is merged into the one that is there. Adding to a key that is delayed does not shorten its delay.
  */
 export class KeyedQueue<T> {
   readonly #items = new Map<string, T>();
-  readonly #ready = new Set<string>();
+  readonly #ready = new Map<string, Share>();
+  readonly #order = new FairQueue<string>();
   readonly #delayed = new Map<string, Cancel>();
   readonly #later = new Map<string, Cancel>();
   #isClosed = false;
@@ -15,6 +17,7 @@ export class KeyedQueue<T> {
     private readonly clock: Clock,
     private readonly merge: (earlier: T, later: T) => T,
     private readonly onReady: () => void,
+    private readonly shareOf: (key: string, item: T) => Share = () => ['', ''],
   ) {}
 
   get size(): number {
@@ -52,11 +55,12 @@ export class KeyedQueue<T> {
     this.#schedule(key, delayMs);
   }
 
-  /** A busy key is passed over, and is not ready again before `unblock`. */
-  take(most: number, isBusy: (key: string) => boolean): [string, T][] {
+  /** A busy key is passed over, and is not ready again before `unblock`. An owner that may not go keeps its place. */
+  take(most: number, isBusy: (key: string) => boolean, mayGo?: (owner: string) => boolean): [string, T][] {
     const taken: [string, T][] = [];
-    for (const key of this.#ready) {
-      if (taken.length >= most) break;
+    while (taken.length < most) {
+      const key = this.#order.take(mayGo);
+      if (key === undefined) break;
       this.#ready.delete(key);
       const item = this.#items.get(key);
       if (item === undefined || isBusy(key)) continue;
@@ -72,7 +76,7 @@ export class KeyedQueue<T> {
 
   delete(key: string): void {
     this.#items.delete(key);
-    this.#ready.delete(key);
+    this.#unready(key);
     this.#delayed.get(key)?.();
     this.#delayed.delete(key);
   }
@@ -90,13 +94,21 @@ export class KeyedQueue<T> {
     return items;
   }
 
+  #unready(key: string): void {
+    const share = this.#ready.get(key);
+    if (share) this.#order.delete(share, key);
+    this.#ready.delete(key);
+  }
+
   #schedule(key: string, delayMs: number): void {
     if (this.#delayed.has(key) || this.#isClosed) return;
     if (delayMs <= 0) {
-      this.#ready.add(key);
+      const share = this.#ready.get(key) ?? this.shareOf(key, this.#items.get(key) as T);
+      this.#ready.set(key, share);
+      this.#order.add(share, key);
       return this.onReady();
     }
-    this.#ready.delete(key);
+    this.#unready(key);
     const fire = (): void => {
       this.#delayed.delete(key);
       this.unblock(key);

@@ -11,6 +11,8 @@ export interface RetryOptions {
   readonly clock: Clock;
   readonly backoff: BackoffPolicy;
   readonly signal?: AbortSignal;
+  /** An attempt that lasts this long was well for a time, so the count of failures starts again. */
+  readonly healthyMs?: number;
   /** Called before each wait, with the count of failures so far. Throw from it to give up. */
   readonly onFailure: (error: unknown, failures: number) => void;
 }
@@ -28,13 +30,15 @@ export function backoffMs({ firstMs, longestMs }: BackoffPolicy, failures: numbe
 
 /** Makes attempts until one does not throw. Gives undefined once `signal` has fired, whatever was thrown then. */
 export async function retry<T>(attempt: () => Promise<T>, options: RetryOptions): Promise<T | undefined> {
-  const { clock, backoff, signal, onFailure } = options;
+  const { clock, backoff, signal, onFailure, healthyMs = Infinity } = options;
   const isOver = (): boolean => signal !== undefined && isAborted(signal);
   for (let failures = 1; !isOver(); failures++) {
+    const startedAt = clock.monotonic();
     try {
       return await attempt();
     } catch (error) {
       if (isOver()) break;
+      if (clock.monotonic() - startedAt >= healthyMs) failures = 1;
       onFailure(error, failures);
       await sleep(clock, backoffMs(backoff, failures, error), signal);
     }

@@ -1,7 +1,9 @@
 import { untilAborted } from './abort.js';
 import type { Clock } from './clock.js';
+import type { Share } from './fair-queue.js';
 import { KeyedQueue } from './keyed-queue.js';
 import { backoffMs, type BackoffPolicy } from './retry.js';
+import { Tally } from './tally.js';
 
 export interface WorkQueueOptions {
   readonly clock: Clock;
@@ -10,6 +12,10 @@ export interface WorkQueueOptions {
   readonly maxAttempts?: number;
   readonly backoff: BackoffPolicy;
   readonly handle: (key: string, signal: AbortSignal) => Promise<void>;
+  /** Owners take turns. */
+  readonly shareOf?: (key: string) => Share;
+  /** Such an owner gets no more workers than it leaves free, so that it can never hold them all. */
+  readonly isRationed?: (owner: string) => boolean;
   /** Called once when a key's last attempt has failed. The key's count then starts afresh. */
   readonly onGiveUp?: (key: string, error: unknown) => void;
 }
@@ -23,15 +29,20 @@ export class WorkQueue {
   readonly #waiting: KeyedQueue<true>;
   readonly #active = new Map<string, Promise<void>>();
   readonly #failures = new Map<string, number>();
+  readonly #activeByOwner = new Tally();
   #signal: AbortSignal | undefined;
 
   constructor(private readonly options: WorkQueueOptions) {
-    this.#waiting = new KeyedQueue<true>(options.clock, () => true, this.#dispatch);
+    this.#waiting = new KeyedQueue<true>(options.clock, () => true, this.#dispatch, options.shareOf);
   }
 
   /** Keys waiting, backing off or being handled. */
   get depth(): number {
     return this.#waiting.size + [...this.#active.keys()].filter((key) => !this.#waiting.has(key)).length;
+  }
+
+  get isBusy(): boolean {
+    return this.#active.size > 0;
   }
 
   add(key: string): void {
@@ -61,13 +72,22 @@ export class WorkQueue {
   readonly #dispatch = (): void => {
     const signal = this.#signal;
     if (!signal || signal.aborted) return;
-    for (const [key] of this.#waiting.take(this.options.workers - this.#active.size, (key) => this.#active.has(key))) {
-      const done = Promise.resolve().then(() => this.#work(key, signal));
-      this.#active.set(key, done);
+    const { workers, shareOf, isRationed } = this.options;
+    const mayGo = (owner: string): boolean =>
+      !isRationed?.(owner) || this.#activeByOwner.of(owner) < workers - this.#active.size;
+    while (this.#active.size < workers) {
+      const [[key] = []] = this.#waiting.take(1, (key) => this.#active.has(key), mayGo);
+      if (key === undefined) return;
+      const [owner = ''] = shareOf?.(key) ?? [];
+      this.#activeByOwner.add(owner, 1);
+      this.#active.set(
+        key,
+        Promise.resolve().then(() => this.#work(key, owner, signal)),
+      );
     }
   };
 
-  async #work(key: string, signal: AbortSignal): Promise<void> {
+  async #work(key: string, owner: string, signal: AbortSignal): Promise<void> {
     try {
       await this.options.handle(key, signal);
       this.#failures.delete(key);
@@ -75,6 +95,7 @@ export class WorkQueue {
       if (!signal.aborted) this.#failed(key, error);
     }
     this.#active.delete(key);
+    this.#activeByOwner.add(owner, -1);
     this.#waiting.unblock(key);
     this.#dispatch();
   }

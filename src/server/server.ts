@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import http, { type IncomingMessage, type ServerResponse } from 'node:http';
 import https from 'node:https';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import { type AddressInfo, isIPv6, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { nonResourceAction } from '../kube/access/subject-review.js';
 import type { ServiceContext } from '../resolvers/common/context.js';
@@ -62,9 +62,9 @@ export class Server {
     const { service, authenticate, limits, tls } = options;
     this.#log = service.controllers.cluster.log;
     this.#requestGate = new RequestGate(service, authenticate, limits);
-    this.#metrics = new Metrics(service, () => this.#requestGate.sockets, this.#closing.signal);
-    const subscriptions = new SharedSubscriptions(limits, service.controllers.cluster.clock);
-    this.#yoga = createPipeline(limits, this.#log, [this.#metrics.plugin(), subscriptions.plugin()]);
+    this.#metrics = new Metrics(service, () => this.#requestGate.sockets.total, this.#closing.signal);
+    const subscriptions = new SharedSubscriptions(this.#requestGate, service.controllers.cluster.clock);
+    this.#yoga = createPipeline(this.#requestGate, this.#log, [this.#metrics.plugin(), subscriptions.plugin()]);
     this.#sockets = new GraphqlSockets(this.#yoga, subscriptions, this.#requestGate, this.#log);
     this.#http = tls ? https.createServer(readKeyPair(tls)) : http.createServer();
     // Longer than the usual load balancer's, so that it is never the one to find a connection closed.
@@ -74,6 +74,7 @@ export class Server {
         refuse(response, maskError(error, this.#log));
       });
     });
+    this.#http.on('connection', (socket: Socket) => this.#requestGate.idle.accept(socket));
     this.#http.on('upgrade', this.#upgrade);
     void service.controllers.ready.then(() => (this.#ready = true));
   }

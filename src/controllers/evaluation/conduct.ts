@@ -13,6 +13,7 @@ export class SlowedError extends NotCurrentError {
 /** A rule that keeps reaching its limit. */
 export interface SlowedRule {
   readonly policyUid: string;
+  readonly specDigest: string;
   readonly rule: string;
 }
 

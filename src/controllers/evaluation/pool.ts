@@ -1,6 +1,7 @@
 import type { JobInput, JobName, JobOutput } from '../../engine/evaluation/jobs.js';
 import { LimitError } from '../../engine/limits.js';
 import type { Plan } from '../../engine/plan/plan.js';
+import { shareOfPolicy } from '../../engine/policy/share.js';
 import type { EngineReader } from '../../engine/reader.js';
 import { onAbort } from '../../runtime/abort.js';
 import type { Clock } from '../../runtime/clock.js';
@@ -11,7 +12,7 @@ import type { JsonRecord } from '../../runtime/json.js';
 import { NotCurrentError } from '../manager/not-current.js';
 import { Conduct, SlowedError, type SlowedRule } from './conduct.js';
 import { Evaluation } from './evaluation.js';
-import { shareOfPolicy, subjectOf } from './subject.js';
+import { subjectOf } from './subject.js';
 import { EvaluationThread, type Lane } from './thread.js';
 
 /** The evaluation time that many jobs have together. Threads draw on it as they work. */
@@ -94,7 +95,7 @@ export class EvaluationPool {
     const spec = { name, input: input as JsonRecord, reader, share, reads: this.#reads };
     const evaluation = new Evaluation({ allowance: allowance?.microseconds, ...spec });
     const strike = (): void => {
-      if (!conduct.strike(key, caller === undefined ? { policyUid, rule } : undefined)) return;
+      if (!conduct.strike(key, caller === undefined ? { policyUid, specDigest, rule } : undefined)) return;
       for (const [other, otherKey] of this.#slow) if (otherKey === key) other.cancel(new SlowedError());
     };
     if (!conduct.admits(key)) throw new SlowedError();

@@ -1,12 +1,8 @@
 import type { JobInput, JobName } from '../../engine/evaluation/jobs.js';
-import { splitPolicyKey } from '../../engine/plan/request.js';
-import { hexDigest } from '../../engine/values/text.js';
-import { writeJson } from '../../formats/json-text.js';
+import { specDigestOf } from '../../engine/policy/policy.js';
 import { identityOf } from '../../kube/object.js';
 import { resourceName } from '../../kube/resource-type.js';
-import type { Share } from '../../runtime/fair-queue.js';
-import { asRecord, type JsonRecord } from '../../runtime/json.js';
-import { memoized } from '../../runtime/memoized.js';
+import { asRecord } from '../../runtime/json.js';
 import type { Trigger } from '../../engine/trigger.js';
 
 /** What an evaluation is of. */
@@ -21,16 +17,6 @@ export interface Subject {
   readonly namespace: string;
 }
 
-/** A namespace's policies share one place in each queue, as each policy of the cluster has one. */
-export function shareOfPolicy(policyKey: string, triggerNamespace = ''): Share {
-  const { namespace, name } = splitPolicyKey(policyKey);
-  return namespace ? [`${namespace}/`, name] : [name, triggerNamespace];
-}
-
-export const isTenant = (owner: string): boolean => owner.endsWith('/');
-
-const digestOf = memoized((spec: JsonRecord) => hexDigest('sha256', writeJson(spec)).slice(0, 12));
-
 /** A Namespace counts as being within itself. */
 function homeOf({ type, object }: Trigger): string {
   const { namespace, name } = identityOf(object);
@@ -43,10 +29,16 @@ export function subjectOf(input: JobInput<JobName>): Subject {
   if ('definition' in input) {
     const { namespace, name, uid, spec } = input.definition;
     const policyKey = namespace ? `${namespace}/${name}` : name;
-    return { policyKey, policyUid: uid, specDigest: digestOf(spec), rule: '', namespace: homeOf(input.matchRequest) };
+    return {
+      policyKey,
+      policyUid: uid,
+      specDigest: specDigestOf(spec),
+      rule: '',
+      namespace: homeOf(input.matchRequest),
+    };
   }
   const policyUid = identityOf(input.policy ?? {}).uid;
-  const specDigest = digestOf(asRecord(input.policy?.spec));
+  const specDigest = specDigestOf(asRecord(input.policy?.spec));
   if ('trigger' in input) {
     const { policyKey, rule } = input.backgroundRule;
     return { policyKey, policyUid, specDigest, rule, namespace: homeOf(input.trigger) };

@@ -26,6 +26,7 @@ export const CODES = {
   'policy-not-ready': ['WARNING'],
   'policy-invalid': ['WARNING'],
   'policy-kind-not-served': ['WARNING'],
+  'policy-too-costly': ['WARNING'],
   'policy-error': ['WARNING'],
   'clone-source-missing': ['WARNING'],
   'context-entry-failing': ['WARNING'],

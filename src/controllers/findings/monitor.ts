@@ -14,6 +14,7 @@ import { checkLoops } from './checks/loops.js';
 import { checkPolicies } from './checks/policies.js';
 import { checkPolicyErrors, readPolicyErrors } from './checks/policy-errors.js';
 import { checkReports } from './checks/reports.js';
+import { checkSlowedRules } from './checks/slowed-rules.js';
 import type { Unchecked } from './finding.js';
 import { Inspection } from './inspection.js';
 import { checkCertificates } from './kyverno/certificates.js';
@@ -114,7 +115,12 @@ export class FindingMonitor {
       this.#onScanned();
     };
     void scanPeriodically(cluster, scanReports, this.lifetime);
-    void scanPeriodically(cluster, async () => void (await drift.read({ withOrphans: false })), this.lifetime);
+    void scanPeriodically(
+      cluster,
+      async () => void (await drift.read({ withOrphans: false })),
+      this.lifetime,
+      () => this.controllers.isBusy(),
+    );
   }
 
   /** Scans come round every few seconds and seldom find anything new, so only the first has a run of its own. */
@@ -165,6 +171,7 @@ export class FindingMonitor {
     const causes = checkCloneSources(inspection);
     checkPolicyErrors(inspection, errors, rights, causes);
     checkPolicies(inspection, rights);
+    checkSlowedRules(inspection);
     checkContextEntries(inspection, errors, rights);
     checkBacklog(inspection, rights);
     checkDrift(inspection, rights, causes);

@@ -1,5 +1,6 @@
 import type { Cluster } from '../../kube/cluster.js';
 import type { DriftReader } from '../drift/reader.js';
+import type { EvaluationPool } from '../evaluation/pool.js';
 import type { GlobalContextController } from '../global-context/controller.js';
 import type { AccountReviews } from '../installation/account-reviews.js';
 import type { KyvernoPresence } from '../installation/presence.js';
@@ -17,6 +18,7 @@ export interface FindingSources {
   readonly installation: InstallationReader;
   readonly kyverno: KyvernoPresence;
   readonly accountReviews: AccountReviews;
+  readonly evaluator: EvaluationPool;
   readonly supervisor: Supervisor;
   readonly writers: Writers;
   readonly globalContext: GlobalContextController;
@@ -27,5 +29,7 @@ export interface FindingSources {
   readonly drift: DriftReader;
   /** Resolves once every first load has ended. */
   readonly ready: Promise<void>;
+  /** Whether kygraph is writing for update requests right now, so that a scan for drift would be outdated at once. */
+  isBusy(): boolean;
   missingTypes(): string[];
 }

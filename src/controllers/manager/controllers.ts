@@ -147,6 +147,10 @@ export class Controllers {
     return catalog ? wanted.filter((resource) => !catalog.find(resource)).map(resourceName) : [];
   }
 
+  isBusy(): boolean {
+    return this.processor?.isBusy ?? false;
+  }
+
   queueDepths(): Record<string, number> {
     return {
       'ttl-departures': this.ttl.registry.departuresQueued,

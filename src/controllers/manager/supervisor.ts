@@ -100,16 +100,21 @@ export class Supervisor {
   /** Makes `plans` the whole set of a controller's children. `removal` is how subscribers hear of those left out. */
   declare(controller: ControllerType, plans: readonly LoopPlan[], removal: 'DELETED' | 'STOPPED'): void {
     const wanted = new Map(plans.map((plan) => [plan.id, plan]));
-    for (const [id, slot] of this.#slots) {
-      if (slot.loop.role !== 'child' || slot.loop.controller !== controller) continue;
-      const plan = wanted.get(id);
-      if (plan && isSameData(plan.revision, slot.revision)) continue;
-      slot.lifetime.abort();
-      slot.loop.release?.();
-      this.#slots.delete(id);
-      if (!plan) this.#states.remove(id, removal);
-    }
-    for (const plan of wanted.values()) if (!this.#slots.has(plan.id)) this.add(plan.create(), plan.revision);
+    for (const [id, { loop }] of this.#slots)
+      if (loop.role === 'child' && loop.controller === controller && !wanted.has(id))
+        this.declareOne(id, undefined, removal);
+    for (const plan of wanted.values()) this.declareOne(plan.id, plan, removal);
+  }
+
+  /** As `declare`, for one child. */
+  declareOne(id: string, plan: LoopPlan | undefined, removal: 'DELETED' | 'STOPPED'): void {
+    const slot = this.#slots.get(id);
+    if (slot && plan && isSameData(plan.revision, slot.revision)) return;
+    slot?.lifetime.abort();
+    slot?.loop.release?.();
+    this.#slots.delete(id);
+    if (plan) this.add(plan.create(), plan.revision);
+    else if (slot) this.#states.remove(id, removal);
   }
 
   /** Tells subscribers that something which the loop shows, other than its status or stop, has changed. */
@@ -172,7 +177,7 @@ export class Supervisor {
       slot.crashed = true;
       this.#publish(slot);
     };
-    return retry(runOnce, { clock: this.clock, backoff: RESTART, signal, onFailure });
+    return retry(runOnce, { clock: this.clock, backoff: RESTART, healthyMs: RESTART.longestMs, signal, onFailure });
   }
 
   #publish(slot: Slot): void {

@@ -7,7 +7,7 @@ import type { StatusReader } from '../../kube/cache/cache-status.js';
 import { follow } from '../../kube/cache/follow.js';
 import { type Change, Store } from '../../kube/cache/store.js';
 import type { Cluster } from '../../kube/cluster.js';
-import { type Identity, identityOf, labelsOf, qualifiedName, resourceVersionOf } from '../../kube/object.js';
+import { type Identity, identityOf, labelsOf, resourceVersionOf } from '../../kube/object.js';
 import type { GroupResource, ResourceType } from '../../kube/resource-type.js';
 import { childController, isAborted } from '../../runtime/abort.js';
 import { Emitter } from '../../runtime/emitter.js';
@@ -37,8 +37,11 @@ export function snapshotOf(type: ResourceType, object: JsonRecord, detail: Detai
     status: undefined,
     metadata: without(metadata, 'resourceVersion', 'managedFields'),
   });
+  const { namespace, name, uid } = identityOf(object);
   return {
-    ...identityOf(object),
+    namespace,
+    name,
+    uid,
     ...authorshipOf(object),
     version: resourceVersionOf(object) ?? '',
     digest: isKept && object.status && type.subresources.includes('status') ? digestOf(content()) : undefined,
@@ -73,7 +76,8 @@ export class ObjectCache {
   /** Objects that came, changed or went. A type that stops being served is not reported as their deletion. */
   readonly changes = new Emitter<Change<Snapshot>>();
   readonly #store: Store<Snapshot>;
-  readonly #byName = new Map<string, Snapshot>();
+  /** By namespace, then by name. */
+  readonly #byName = new Map<string, Map<string, Snapshot>>();
   readonly #byTrigger = new Map<string, Set<Snapshot>>();
   #watching: AbortController | undefined;
 
@@ -99,11 +103,12 @@ export class ObjectCache {
   }
 
   named(namespace: string, name: string): Snapshot | undefined {
-    return this.#byName.get(qualifiedName({ namespace, name }));
+    return this.#byName.get(namespace)?.get(name);
   }
 
-  values(): Iterable<Snapshot> {
-    return this.#store.values();
+  /** In one namespace, unless that is empty. */
+  values(namespace = ''): Iterable<Snapshot> {
+    return (namespace ? this.#byName.get(namespace) : this.#store)?.values() ?? [];
   }
 
   /** The objects whose labels name this trigger. */
@@ -140,13 +145,16 @@ export class ObjectCache {
     const old = change.type === 'MODIFIED' ? change.previous : type === 'ADDED' ? undefined : value;
     if (old) {
       const trigger = triggerUidOf(old);
-      this.#byName.delete(qualifiedName(old));
+      const names = this.#byName.get(old.namespace);
+      if (names?.get(old.name)?.uid === old.uid) names.delete(old.name);
+      if (names?.size === 0) this.#byName.delete(old.namespace);
       this.#byTrigger.get(trigger)?.delete(old);
       if (this.#byTrigger.get(trigger)?.size === 0) this.#byTrigger.delete(trigger);
     }
     if (type === 'ADDED' || type === 'MODIFIED') {
       const trigger = triggerUidOf(value);
-      this.#byName.set(qualifiedName(value), value);
+      const names = this.#byName.get(value.namespace) ?? new Map<string, Snapshot>();
+      this.#byName.set(value.namespace, names.set(value.name, value));
       if (trigger) this.#byTrigger.set(trigger, (this.#byTrigger.get(trigger) ?? new Set()).add(value));
     }
     const isNews = change.type === 'MODIFIED' ? change.previous.version !== value.version : this.#store.loaded;

@@ -1,7 +1,7 @@
 import type { Cluster } from '../../kube/cluster.js';
 import { type ResourceType, versionedName } from '../../kube/resource-type.js';
 import { childController, onAbort } from '../../runtime/abort.js';
-import { Emitter } from '../../runtime/emitter.js';
+import { KeyedEmitter } from '../../runtime/keyed-emitter.js';
 import type { Origin, OwnWrites } from '../update-request/own-writes.js';
 import { type Detail, ObjectCache, type Snapshot } from './object-cache.js';
 
@@ -17,7 +17,8 @@ export interface Observation {
 export interface Watched {
   readonly type: ResourceType;
   readonly cache: ObjectCache;
-  readonly observed: Emitter<Observation>;
+  /** By namespace. The empty key has the writes of all of them. */
+  readonly observed: KeyedEmitter<Observation>;
 }
 
 interface Share extends Watched {
@@ -47,8 +48,8 @@ export class SharedCaches {
     return cache?.isSynced ? cache : undefined;
   }
 
-  *objectsOf({ type, cache }: Watched): Iterable<Snapshot> {
-    for (const object of cache.values()) if (!this.isBookkeeping(type, object)) yield object;
+  *objectsOf({ type, cache }: Watched, namespace: string): Iterable<Snapshot> {
+    for (const object of cache.values(namespace)) if (!this.isBookkeeping(type, object)) yield object;
   }
 
   /** Watches the type until `signal` has fired for every user. */
@@ -69,7 +70,7 @@ export class SharedCaches {
   #open(type: ResourceType, detail: Detail): Share {
     const lifetime = childController();
     const cache = versionedName(type) === NAMESPACES ? this.namespaces : new ObjectCache(this.cluster, type, detail);
-    const observed = new Emitter<Observation>();
+    const observed = new KeyedEmitter<Observation>();
     cache.changes.on((change) => {
       const object = change.value;
       const old = change.type === 'MODIFIED' ? change.previous : undefined;
@@ -78,9 +79,11 @@ export class SharedCaches {
       if (this.isBookkeeping(type, object) || (old && wasTerminating)) return;
       const leaves = !isThere || object.isTerminating;
       const operation = wasTerminating ? 'FINALISE' : leaves ? 'DELETE' : old ? 'UPDATE' : 'CREATE';
-      this.ownWrites.attribute(type, object, leaves ? undefined : object.version, (origin) =>
-        observed.emit({ operation, object, old, origin }),
-      );
+      this.ownWrites.attribute(type, object, leaves ? undefined : object.version, (origin) => {
+        const observation: Observation = { operation, object, old, origin };
+        observed.emit('', observation);
+        if (object.namespace) observed.emit(object.namespace, observation);
+      });
     }, lifetime.signal);
     if (cache !== this.namespaces) void cache.run(lifetime.signal);
     return { type, cache, observed, lifetime, users: 0 };

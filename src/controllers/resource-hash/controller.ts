@@ -10,7 +10,7 @@ import type { ControllerContext } from '../manager/context.js';
 import { Controller } from '../manager/loop.js';
 import type { LoopState } from '../manager/supervisor.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
-import { wantedTypes } from './wanted-types.js';
+import { type PlacedSelector, wantedTypes } from './wanted-types.js';
 import { HashWatcher, hashWatcherId, type ResourceHash } from './watcher.js';
 
 /** Kubernetes' own admission policies, which Kyverno reports on when they carry this label. */
@@ -23,6 +23,7 @@ export class ResourceHashController extends Controller {
   /** The changes of every watcher. */
   readonly changes = new Emitter<Change<ResourceHash>>();
   readonly #native: ReadonlyMap<string, Store<readonly Selector[]>>;
+  #wantedIn = new Map<string, ReadonlySet<string>>();
   #watchers: readonly LoopState<HashWatcher>[] | undefined;
 
   constructor(
@@ -44,6 +45,16 @@ export class ResourceHashController extends Controller {
     return (this.#watchers ??= this.context.supervisor
       .childrenOf(HashWatcher)
       .sort((a, b) => compareText(a.loop.name, b.loop.name)));
+  }
+
+  /**
+   * Whether a watcher is only of a type that kygraph may not read, and that none but namespaced policies name. That says
+   * nothing of an answer, unless the answer is about those policies' namespaces.
+   */
+  isOthersMatter({ loop, cache }: LoopState<HashWatcher>, namespaces: readonly string[] | undefined): boolean {
+    const wantedIn = this.#wantedIn.get(loop.id);
+    if (!wantedIn || wantedIn.has('')) return false;
+    return cache.problem?.code === 'SERVICE_FORBIDDEN' && !namespaces?.some((namespace) => wantedIn.has(namespace));
   }
 
   /** Of the versions of the object that are watched, the one that the cluster prefers. */
@@ -79,26 +90,28 @@ export class ResourceHashController extends Controller {
     );
   }
 
-  *#selectors(): Iterable<Selector> {
+  *#selectors(): Iterable<PlacedSelector> {
     for (const { definition } of this.policyCache.policies.values()) {
-      for (const rule of definition.rules) if (rule.reported) yield* rule.selectors;
+      for (const rule of definition.rules)
+        for (const selector of rule.reported ? rule.selectors : []) yield [selector, definition.namespace];
     }
-    for (const store of this.#native.values()) for (const selectors of store.values()) yield* selectors;
+    for (const store of this.#native.values())
+      for (const selectors of store.values()) for (const selector of selectors) yield [selector, ''];
   }
 
   #converge(): void {
     const { cluster, supervisor } = this.context;
     const { catalog } = cluster.discovery;
-    const plans = (catalog ? wantedTypes(this.#selectors(), catalog, this.hashSecrets) : []).map(
-      ({ type, skipped }) => ({
-        id: hashWatcherId(type),
-        revision: [type.kind, type.namespaced, skipped],
-        create: () =>
-          new HashWatcher(cluster, type, skipped, (change) => {
-            this.changes.emit(change);
-          }),
-      }),
-    );
+    const wanted = catalog ? wantedTypes(this.#selectors(), catalog, this.hashSecrets) : [];
+    this.#wantedIn = new Map(wanted.map(({ type, wantedIn }) => [hashWatcherId(type), wantedIn]));
+    const plans = wanted.map(({ type, skipped }) => ({
+      id: hashWatcherId(type),
+      revision: [type.kind, type.namespaced, skipped],
+      create: () =>
+        new HashWatcher(cluster, type, skipped, (change) => {
+          this.changes.emit(change);
+        }),
+    }));
     supervisor.declare(this.controller, plans, 'STOPPED');
 
     const withoutNotices = ({ state, problem }: Health): Health =>

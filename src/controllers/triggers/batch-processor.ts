@@ -80,7 +80,7 @@ export class BatchProcessor {
     const refused = new Map<Work, Problem>();
     try {
       for (const batch of intoBatches(backgroundRule, [...unfiled])) {
-        if (filedRequests.isBacklogged) break;
+        if (filedRequests.isBacklogged(backgroundRule)) break;
         try {
           await filedRequests.file(writer, backgroundRule, batch);
         } catch (error) {

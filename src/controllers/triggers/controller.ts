@@ -1,4 +1,4 @@
-import { type BackgroundRule, readBackgroundRules, triggerTypesOf } from '../../engine/policy/background-rule.js';
+import { type BackgroundRule, backgroundRulesOf, triggerTypesOf } from '../../engine/policy/background-rule.js';
 import type { PolicyDefinition } from '../../engine/policy/policy.js';
 import { type Health, StatusCell, worstOf } from '../../kube/cache/cache-status.js';
 import { compareText } from '../../kube/cache/sorted-set.js';
@@ -20,7 +20,7 @@ import { LeaderTerm } from './leader-term.js';
 import { TriggerLoop, triggerLoopId } from './loop.js';
 import type { TriggerParts } from './parts.js';
 import { type Header, ProgressFormatError } from './progress/format.js';
-import { loadProgress } from './progress/progress.js';
+import { loadProgress } from './progress/stored.js';
 import { rulesSince } from './removed-rules.js';
 
 const BACKOFF = { firstMs: 500, longestMs: 10_000 };
@@ -54,7 +54,9 @@ export class TriggerController extends Controller {
   readonly #webhook: WebhookMonitor;
   readonly #inputsChanged = new Emitter();
   /** By policy uid: what a watch cannot do for it. Only policies that have background rules are here. */
-  #limits = new Map<string, readonly Problem[]>();
+  readonly #declared = new Map<string, { readonly id: string; readonly limits: readonly Problem[] }>();
+  /** The policies whose loops have something new to show, by uid. */
+  #unreported: Set<string> | 'all' = new Set();
   #term: LeaderTerm | undefined;
   #fault: Problem | undefined;
   #isReportDue = false;
@@ -71,10 +73,23 @@ export class TriggerController extends Controller {
     this.status = new StatusCell(cluster.clock);
     const { kyverno } = writeGate.options;
     this.#webhook = new WebhookMonitor(context, kyverno, requests);
-    const declare = coalesce(this.#declare);
-    kyverno.changed.on(declare, lifetime);
-    policyCache.policies.changes.on(declare, lifetime);
-    cluster.discovery.changed.on(declare, lifetime);
+    const changedPolicies = new Set<string>();
+    const declareChanged = coalesce(() => {
+      const uids = [...changedPolicies];
+      changedPolicies.clear();
+      for (const uid of uids) this.#declare(uid);
+      this.#report(uids);
+    });
+    const redeclare = (uid: string): void => {
+      changedPolicies.add(uid);
+      declareChanged();
+    };
+    policyCache.policies.changes.on(({ value }) => redeclare(value.definition.uid), lifetime);
+    for (const { changed } of [kyverno, cluster.discovery])
+      changed.on(() => {
+        for (const uid of this.#declared.keys()) redeclare(uid);
+        declareChanged();
+      }, lifetime);
     for (const source of [
       writeGate.changed,
       policyCache.status.changed,
@@ -183,7 +198,7 @@ export class TriggerController extends Controller {
 
   #limitsOf(policy: PolicyDefinition): Problem[] | undefined {
     const { catalog } = this.context.cluster.discovery;
-    const backgroundRules = readBackgroundRules(policy);
+    const backgroundRules = backgroundRulesOf(policy);
     if (backgroundRules.length === 0) return undefined;
     const { hasWebhook } = this.parts.writeGate.options.kyverno;
     return backgroundRules.flatMap((backgroundRule) =>
@@ -193,48 +208,57 @@ export class TriggerController extends Controller {
 
   #webhookProblem(): Problem | undefined {
     const { kyverno } = this.parts.writeGate.options;
-    if (!this.#term || this.#limits.size === 0) return undefined;
+    if (!this.#term || this.#declared.size === 0) return undefined;
     if (kyverno.hasWebhook) return this.#webhook.problem;
     const message =
       "Kyverno's ConfigMap excludes some users, and its webhook is not running. A watch does not know who made a change, so theirs set rules off too.";
     return this.context.installation.storedConfig?.excludesUsers ? { code: 'UNSUPPORTED', message } : undefined;
   }
 
-  readonly #declare = (): void => {
+  #declare(uid: string): void {
     const { supervisor, cluster } = this.context;
     const { policyCache } = this.parts;
-    const before = this.#limits;
-    this.#limits = new Map();
-    const plans = [...policyCache.policies.values()].flatMap(({ definition }) => {
-      const limits = this.#limitsOf(definition);
-      if (!limits) return [];
-      this.#limits.set(definition.uid, limits);
+    const definition = policyCache.policies.get(uid)?.definition;
+    const limits = definition && this.#limitsOf(definition);
+    if (limits) {
+      const id = triggerLoopId(definition);
+      this.#declared.set(uid, { id, limits });
       const create = (): TriggerLoop => new TriggerLoop(definition, cluster.clock);
-      return [{ id: triggerLoopId(definition), revision: definition.uid, create }];
-    });
-    supervisor.declare('TRIGGER', plans, 'DELETED');
-    for (const uid of before.keys()) if (!this.#limits.has(uid)) policyCache.setNotices(uid, []);
-    this.#report();
-  };
+      return supervisor.declareOne(id, { id, revision: uid, create }, 'DELETED');
+    }
+    // A policy of the same name may have its loop by now.
+    const loop = this.#loopOf(uid);
+    if (loop) supervisor.declareOne(loop.id, undefined, 'DELETED');
+    if (this.#declared.delete(uid)) policyCache.setNotices(uid, []);
+  }
 
-  readonly #reportSoon = (): void => {
+  #loopOf(uid: string): TriggerLoop | undefined {
+    const loop = this.context.supervisor.states.get(this.#declared.get(uid)?.id ?? '')?.loop;
+    return loop instanceof TriggerLoop && loop.policyUid === uid ? loop : undefined;
+  }
+
+  /** Of one policy, or else of all. */
+  readonly #reportSoon = (policyUid?: string): void => {
+    if (policyUid === undefined) this.#unreported = 'all';
+    else if (this.#unreported !== 'all') this.#unreported.add(policyUid);
     if (this.#isReportDue) return;
     this.#isReportDue = true;
     this.context.cluster.clock.after(REPORT_MS, () => {
-      this.#isReportDue = false;
-      if (!isAborted(this.context.lifetime)) this.#report();
+      const uids = [...(this.#unreported === 'all' ? this.#declared : this.#unreported).keys()];
+      [this.#unreported, this.#isReportDue] = [new Set(), false];
+      if (!isAborted(this.context.lifetime)) this.#report(uids);
     });
   };
 
-  #report(): void {
+  #report(policyUids: readonly string[]): void {
     const { policyCache, requests } = this.parts;
     const term = this.#term;
-    for (const { loop } of this.context.supervisor.childrenOf(TriggerLoop)) {
-      const limits = this.#limits.get(loop.policyUid) ?? [];
-      const runners = term?.runnersOf(loop.policyUid) ?? [];
+    for (const uid of policyUids) {
+      const limits = this.#declared.get(uid)?.limits ?? [];
+      const runners = term?.runnersOf(uid) ?? [];
       const { state, problem }: Health = term ? worstOf(runners.map(({ health }) => health)) : { state: 'IDLE' };
-      loop.status.set({ state, problem: problem ?? limits[0] ?? this.#fault });
-      policyCache.setNotices(loop.policyUid, [...limits, ...runners.flatMap(({ loopProblem }) => loopProblem ?? [])]);
+      this.#loopOf(uid)?.status.set({ state, problem: problem ?? limits[0] ?? this.#fault });
+      policyCache.setNotices(uid, [...limits, ...runners.flatMap(({ policyProblem }) => policyProblem ?? [])]);
     }
     // That some kinds of policy are not installed is for the policy cache to say.
     const { state, problem } = worstOf([policyCache.status.current, requests.status.current]);

@@ -1,10 +1,12 @@
 import { OWN_REQUEST_PREFIX } from '../../engine/plan/request-annotations.js';
-import { type BackgroundRule, readBackgroundRules, ruleKey } from '../../engine/policy/background-rule.js';
+import { type BackgroundRule, backgroundRulesOf, ruleKey } from '../../engine/policy/background-rule.js';
 import { type PolicyDefinition, policyObject } from '../../engine/policy/policy.js';
 import { isLaterVersion } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import { resourceName, type ResourceType } from '../../kube/resource-type.js';
 import { childController, isAborted, untilAborted } from '../../runtime/abort.js';
+import { FairGate } from '../../runtime/fair-gate.js';
+import { Tally } from '../../runtime/tally.js';
 import { WakeUp } from '../../runtime/wake-up.js';
 import type { Snapshot } from '../object-cache/object-cache.js';
 import { SharedCaches } from '../object-cache/shared-caches.js';
@@ -14,12 +16,15 @@ import { policyOfRule } from './loop.js';
 import type { TermParts } from './parts.js';
 import { type Header, progressId } from './progress/format.js';
 import { Progress } from './progress/progress.js';
+import type { StoredProgress } from './progress/stored.js';
 import { RemovedRuleCleanup } from './removed-rule-cleanup.js';
 import { RuleRunner } from './rule-runner.js';
 import type { Task } from './task.js';
 
 /** Long enough for `kubectl replace --force`. */
 const QUICK_REPLACEMENT_MS = 1500;
+
+const WRITES_AT_ONCE = { inAll: 16, forEach: 4 };
 
 interface Running {
   readonly runner: RuleRunner;
@@ -34,6 +39,8 @@ export class LeaderTerm {
   /** Both by `progressId`. */
   readonly #running = new Map<string, Running>();
   readonly #cleanups = new Map<string, { readonly cleanup: RemovedRuleCleanup; readonly done: Promise<void> }>();
+  /** By `ruleKey`. */
+  readonly #cleaning = new Tally();
   /** The generation at which each policy was first seen in this term, by uid, and whether it came during it. */
   readonly #met = new Map<string, { readonly generation: number; readonly isLive: boolean }>();
   /** By `progressId`: rules that have progress only because they inherited it. */
@@ -43,11 +50,12 @@ export class LeaderTerm {
   #hasBegun = false;
 
   constructor(
-    parts: Omit<TermParts, 'watches' | 'filedRequests'>,
-    private readonly stored: Map<string, Progress>,
+    parts: Omit<TermParts, 'watches' | 'filedRequests' | 'writes'>,
+    private readonly stored: StoredProgress,
     /** See `rulesSince`. Empty unless Kyverno has only just left. */
     private readonly inherited: ReadonlyMap<string, Header>,
-    private readonly changed: () => void,
+    /** Without a policy's uid, it is of the term as a whole. */
+    private readonly changed: (policyUid?: string) => void,
     private readonly signal: AbortSignal,
   ) {
     const { cluster, policyCache, ownWrites, requests, stateNamespace } = parts;
@@ -58,7 +66,12 @@ export class LeaderTerm {
           ['ConfigMap', 'Lease'].includes(type.kind) &&
           /^kygraph(-state|-triggers-[0-9a-f]{20}-\d+)?$/.test(name);
     this.watches = new SharedCaches(cluster, policyCache.namespaces.cache, ownWrites, isBookkeeping);
-    this.#parts = { ...parts, watches: this.watches, filedRequests: new FiledRequests(cluster, requests, signal) };
+    this.#parts = {
+      ...parts,
+      watches: this.watches,
+      filedRequests: new FiledRequests(cluster, requests, signal),
+      writes: new FairGate(WRITES_AT_ONCE),
+    };
   }
 
   /** What keeps the output of a rule that is gone from being deleted. */
@@ -71,9 +84,7 @@ export class LeaderTerm {
   }
 
   runnersOf(policyUid: string): RuleRunner[] {
-    return [...this.#running.values()].flatMap(({ runner }) =>
-      runner.progress.header.policyUid === policyUid ? [runner] : [],
-    );
+    return this.stored.entries(policyUid).flatMap(([id]) => this.#running.get(id)?.runner ?? []);
   }
 
   /** Resolves once the signal has fired and every write has ended. */
@@ -92,7 +103,7 @@ export class LeaderTerm {
     for (const [id, header] of this.inherited) {
       const stored = this.stored.get(id);
       if (this.#isWanted(header)) continue;
-      if (!stored) this.stored.set(id, new Progress(this.#parts.stateNamespace, header));
+      if (!stored) this.stored.add(new Progress(this.#parts.stateNamespace, header));
       else if (this.#isOutdated(stored)) stored.amend({ removal: header.removal });
     }
     this.#cleanUpRemoved();
@@ -133,8 +144,8 @@ export class LeaderTerm {
     const { catalog } = this.#parts.cluster.discovery;
     if (!catalog || isAborted(this.signal)) return;
     if (!this.#met.has(uid)) this.#met.set(uid, { generation: revision.generation, isLive: this.#hasBegun });
-    const wasKnown = [...this.stored.values()].some(({ header }) => header.policyUid === uid);
-    for (const backgroundRule of readBackgroundRules(definition)) {
+    const wasKnown = this.stored.entries(uid).length > 0;
+    for (const backgroundRule of backgroundRulesOf(definition)) {
       const id = progressId({ ...backgroundRule, policyUid: uid });
       const ruleRevision = { backgroundRule, policy: policyObject(definition), revision, isReady };
       // Output is told apart by names alone, so a rule waits for its predecessor of the same name to be gone.
@@ -143,25 +154,29 @@ export class LeaderTerm {
       if (!running) {
         const lifetime = childController(this.signal);
         const { progress, start } = this.#progressOf(definition, backgroundRule, wasKnown);
-        const runner = new RuleRunner(this.#parts, progress, ruleRevision, start, this.changed, lifetime.signal);
+        const runner = new RuleRunner(
+          this.#parts,
+          progress,
+          ruleRevision,
+          start,
+          () => this.changed(uid),
+          lifetime.signal,
+        );
         progress.amend({ takenOver: this.#parts.writeGate.options.kyverno.lastVersion('TRIGGER') });
         runner.takeOver(this.#handedOver.get(ruleKey(backgroundRule)) ?? []);
         this.#handedOver.delete(ruleKey(backgroundRule));
-        this.stored.set(id, progress);
+        this.stored.add(progress);
         this.#inheritedOnly.delete(id);
         running = { runner, lifetime, done: Promise.resolve().then(() => runner.run()) };
         this.#running.set(id, running);
       }
       running.runner.assign(ruleRevision, catalog);
     }
-    this.changed();
+    this.changed(uid);
   }
 
   #isCleaningUp(backgroundRule: BackgroundRule): boolean {
-    return [...this.#cleanups.keys()].some((id) => {
-      const header = this.stored.get(id)?.header;
-      return header && ruleKey(header) === ruleKey(backgroundRule);
-    });
+    return this.#cleaning.of(ruleKey(backgroundRule)) > 0;
   }
 
   #progressOf(
@@ -188,8 +203,8 @@ export class LeaderTerm {
   readonly #progressOfSuccessor = (definition: PolicyDefinition, backgroundRule: BackgroundRule): Progress => {
     const id = progressId({ ...backgroundRule, policyUid: definition.uid });
     const { progress } = this.#progressOf(definition, backgroundRule, false);
-    if (!this.stored.has(id)) this.#inheritedOnly.add(id);
-    this.stored.set(id, progress);
+    if (!this.stored.get(id)) this.#inheritedOnly.add(id);
+    this.stored.add(progress);
     return progress;
   };
 
@@ -198,7 +213,7 @@ export class LeaderTerm {
     const policy = policyCache.policies.get(header.policyUid)?.definition;
     return (
       policy !== undefined &&
-      readBackgroundRules(policy).some((backgroundRule) => ruleKey(backgroundRule) === ruleKey(header))
+      backgroundRulesOf(policy).some((backgroundRule) => ruleKey(backgroundRule) === ruleKey(header))
     );
   }
 
@@ -210,14 +225,16 @@ export class LeaderTerm {
   }
 
   #cleanUpRemoved(policyUid?: string): void {
-    for (const [id, progress] of this.stored) {
+    for (const [id, progress] of this.stored.entries(policyUid)) {
       const { header } = progress;
       const running = this.#running.get(id);
-      if ((policyUid && header.policyUid !== policyUid) || this.#cleanups.has(id) || this.#isWanted(header)) continue;
+      if (this.#cleanups.has(id) || this.#isWanted(header)) continue;
       if (!running && !this.#parts.policyCache.isSynced([policyOfRule(header).kind.kind])) continue;
       running?.lifetime.abort();
       this.#running.delete(id);
+      const successors = new Set([header.policyUid]);
       const progressOfSuccessor = (policy: PolicyDefinition, backgroundRule: BackgroundRule): Progress => {
+        successors.add(policy.uid);
         const tasks = running?.runner.handOver() ?? [];
         if (tasks.length > 0) this.#handedOver.set(ruleKey(backgroundRule), tasks);
         return this.#progressOfSuccessor(policy, backgroundRule);
@@ -232,13 +249,17 @@ export class LeaderTerm {
       const cleanup = new RemovedRuleCleanup(this.#parts, progress, ruleRemoval, this.changed, this.signal);
       const cleanUp = async (): Promise<void> => {
         await running?.done;
-        if (await cleanup.run(() => this.#isWanted(progress.header))) this.stored.delete(id);
+        if (await cleanup.run(() => this.#isWanted(progress.header))) this.stored.delete(progress);
         this.#cleanups.delete(id);
+        this.#cleaning.add(ruleKey(header), -1);
         // Its successor may have gone already.
-        if (!isAborted(this.signal)) this.#cleanUpRemoved();
-        this.#assignAll();
-        this.changed();
+        for (const uid of successors) if (!isAborted(this.signal)) this.#cleanUpRemoved(uid);
+        const { kind, namespace, name } = policyOfRule(header);
+        const namesake = this.#parts.policyCache.named(kind.kind, namespace, name);
+        if (namesake) this.#assign(namesake.definition);
+        this.changed(header.policyUid);
       };
+      this.#cleaning.add(ruleKey(header), 1);
       this.#cleanups.set(id, { cleanup, done: cleanUp() });
     }
   }

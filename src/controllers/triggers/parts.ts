@@ -1,5 +1,6 @@
 import type { Revision } from '../../engine/policy/authorship.js';
 import type { BackgroundRule } from '../../engine/policy/background-rule.js';
+import type { FairGate } from '../../runtime/fair-gate.js';
 import type { JsonRecord } from '../../runtime/json.js';
 import type { WebhookMonitor } from '../installation/webhook-monitor.js';
 import type { ControllerContext } from '../manager/context.js';
@@ -28,6 +29,8 @@ export interface TermParts extends TriggerParts, Omit<ControllerContext, 'lifeti
   readonly webhook: WebhookMonitor;
   readonly watches: SharedCaches;
   readonly filedRequests: FiledRequests;
+  /** Every rule's requests and progress are written through it. */
+  readonly writes: FairGate;
 }
 
 /** A background rule, as of one generation of its policy. */

@@ -6,8 +6,9 @@ import {
   type Removal,
   ruleKey,
 } from '../../engine/policy/background-rule.js';
-import type { PolicyDefinition } from '../../engine/policy/policy.js';
+import { type PolicyDefinition, specDigestOf } from '../../engine/policy/policy.js';
 import { readPolicy } from '../../engine/policy/read-policy.js';
+import { shareOfPolicy } from '../../engine/policy/share.js';
 import type { Reference } from '../../engine/trigger.js';
 import type { KubeReader, KubeWriter } from '../../kube/client/client.js';
 import { replay } from '../../kube/client/history.js';
@@ -20,14 +21,13 @@ import { attemptOn, type Problem } from '../../kube/problem.js';
 import { apiVersionOf, type ResourceType } from '../../kube/resource-type.js';
 import { isAborted } from '../../runtime/abort.js';
 import { sleep } from '../../runtime/clock.js';
-import { asRecords, asStrings, at, type JsonRecord } from '../../runtime/json.js';
+import { asRecord, asRecords, asStrings, at, type JsonRecord } from '../../runtime/json.js';
 import { retry } from '../../runtime/retry.js';
 import { until } from '../../runtime/wake-up.js';
 import { describeFailure, trying } from '../update-request/failure.js';
 import { intoBatches, type Work } from './filing/request.js';
 import { loopNameOf, policyOfRule } from './loop.js';
 import type { TermParts } from './parts.js';
-import { specDigest } from './progress/format.js';
 import type { Progress } from './progress/progress.js';
 import { splitTypeName, typeName, typeNamed } from './progress/type-name.js';
 
@@ -82,7 +82,7 @@ export class RemovedRuleCleanup {
   /** True once the progress is erased. False if the rule turns out to be wanted after all, or the term ends. */
   async run(isWanted: () => boolean): Promise<boolean> {
     const { signal, progress } = this;
-    const { cluster, policyCache, writeGate } = this.parts;
+    const { cluster, policyCache, writeGate, writes } = this.parts;
     const { clock } = cluster;
     const loop = loopNameOf(progress.header);
     const deadline = clock.monotonic() + REQUEST_TIMEOUT_MS;
@@ -93,7 +93,9 @@ export class RemovedRuleCleanup {
     const attempt = async (): Promise<boolean> =>
       !isWanted() &&
       writeGate.mayWrite(loop) &&
-      writeGate.write(loop, (_, { finisher }) => this.#try(finisher, clock.monotonic() < deadline));
+      writes.pass(shareOfPolicy(progress.header.policyKey), () =>
+        writeGate.write(loop, (_, { finisher }) => this.#try(finisher, clock.monotonic() < deadline)),
+      );
     const onFailure = (error: unknown): void => {
       if (!(error instanceof FencedError)) this.#report(describeFailure(error));
       this.changed();
@@ -122,7 +124,7 @@ export class RemovedRuleCleanup {
     if (filedRequests.hasHeld(key)) await this.progress.save(writer);
     await filedRequests.release(writer, this.progress);
     const isAwaitingRequests = waitsForRequests && header.removal !== 'nothing' && !filedRequests.isIdle(key);
-    const isBacklogged = (): boolean => filedRequests.isBacklogged;
+    const isBacklogged = (): boolean => filedRequests.isBacklogged(header);
     if (!catalog || isAwaitingRequests || isBacklogged()) return false;
     const removal = await this.#confirm(catalog, writer);
     if (!removal) return false;
@@ -161,7 +163,7 @@ export class RemovedRuleCleanup {
     if (live && successor) {
       const nextProgress = this.ruleRemoval.progressOfSuccessor(readPolicy(kind, live), successor);
       if (successor.synchronizes) nextProgress.inherit(this.progress);
-      if (header.spec === specDigest(live)) nextProgress.continueFrom(this.progress);
+      if (header.spec === specDigestOf(asRecord(live.spec))) nextProgress.continueFrom(this.progress);
       await nextProgress.save(writer);
       if (successor.synchronizes) return 'nothing';
     }
@@ -169,7 +171,7 @@ export class RemovedRuleCleanup {
     const visit = (policy: JsonRecord): void => {
       if (identityOf(policy).uid === header.policyUid) removal = ruleIn(policy)?.removal ?? removal;
     };
-    if (this.ruleRemoval.wasMissed) await replay(reader, type, header.policyVersion, visit, this.signal);
+    if (this.ruleRemoval.wasMissed) await replay(reader, { type }, header.policyVersion, visit, this.signal);
     return removal;
   }
 

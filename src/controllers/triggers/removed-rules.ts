@@ -51,7 +51,7 @@ export async function rulesSince(
       }
     };
     for (const object of (await objectsAsOf(reader, type, {}, version, signal)) ?? []) visit(object);
-    await replay(reader, type, version, visit, signal);
+    await replay(reader, { type }, version, visit, signal);
   });
   await Promise.all(reads);
   return headers;

@@ -2,13 +2,17 @@ import { UnsupportedError } from '../../engine/plan/plan.js';
 import { NO_REQUEST_ANNOTATIONS } from '../../engine/plan/request-annotations.js';
 import type { Moment } from '../../engine/policy/authorship.js';
 import { ruleKey } from '../../engine/policy/background-rule.js';
+import { specDigestOf } from '../../engine/policy/policy.js';
+import { shareOfPolicy } from '../../engine/policy/share.js';
 import type { Health } from '../../kube/cache/cache-status.js';
 import type { KubeWriter } from '../../kube/client/client.js';
 import type { Catalog } from '../../kube/discovery/catalog.js';
 import type { Problem } from '../../kube/problem.js';
 import { onAbort } from '../../runtime/abort.js';
+import { asRecord } from '../../runtime/json.js';
 import { KeyedQueue } from '../../runtime/keyed-queue.js';
 import { describeFailure } from '../update-request/failure.js';
+import { gated } from '../writing/gated-writer.js';
 import { WriteLoop } from '../writing/write-loop.js';
 import { BatchProcessor } from './batch-processor.js';
 import { wouldMutate } from './decision/decide.js';
@@ -16,9 +20,8 @@ import { BACKLOG_LIMIT, type Ending } from './filing/filed-requests.js';
 import { DriftBackoff } from './loop-protection.js';
 import { loopNameOf } from './loop.js';
 import type { RuleRevision, TermParts } from './parts.js';
-import { specDigest } from './progress/format.js';
 import type { Progress } from './progress/progress.js';
-import { mergeTasks, type Rerun, type Task, taskOf, type TaskQueue } from './task.js';
+import { mergeTasks, type Rerun, shareOfTask, type Task, taskOf, type TaskQueue } from './task.js';
 import { cannotRun, TriggerProblems } from './trigger-problems.js';
 import { type RuleStart, TriggerEventHandler } from './watching/event-handler.js';
 import { RuleInputs } from './watching/rule-inputs.js';
@@ -30,7 +33,7 @@ const NO_TRIGGER = '';
 
 const BACKLOGGED: Problem = {
   code: 'TOO_LARGE',
-  message: `Filing waits until there are fewer than ${BACKLOG_LIMIT} update requests.`,
+  message: `Filing waits for update requests to end: the backlog may have ${BACKLOG_LIMIT}, and this policy's share of it is used up.`,
 };
 
 /** Runs one background rule for as long as this replica is the writer. */
@@ -66,10 +69,10 @@ export class RuleRunner {
       writeGate,
       loop: loopNameOf(backgroundRule),
       hasWork: () => this.#hasWork(),
-      work: this.#work,
+      work: (writer) => this.#work(gated(writer, parts.writes, shareOfPolicy(backgroundRule.policyKey))),
       changed,
     }));
-    const queue = (this.#queue = new KeyedQueue(cluster.clock, mergeTasks, wake));
+    const queue = (this.#queue = new KeyedQueue(cluster.clock, mergeTasks, wake, shareOfTask));
     const driftBackoff = new DriftBackoff(cluster.clock);
     const triggerProblems = (this.#triggerProblems = new TriggerProblems(cluster.log, {
       policy: backgroundRule.policyKey,
@@ -97,8 +100,8 @@ export class RuleRunner {
       { ...parts, ...shared, triggerProblems, inputs, coverage, watched: this.#eventHandler.watched },
       signal,
     );
-    filedRequests.ended.on(this.#onEnding, signal);
-    filedRequests.changed.on(wake, signal);
+    filedRequests.ended.on(this.#key, this.#onEnding, signal);
+    filedRequests.changed.on(this.#key, wake, signal);
     onAbort(signal, () => queue.close());
   }
 
@@ -106,7 +109,7 @@ export class RuleRunner {
     const { state, problem } = this.#eventHandler.watched.health;
     const { failure } = this.#writeLoop;
     const fault = failure ? describeFailure(failure) : undefined;
-    const isHeldUp = this.parts.filedRequests.isBacklogged && this.#queue.size > 0;
+    const isHeldUp = this.#queue.size > 0 && this.parts.filedRequests.isBacklogged(this.progress.header);
     return {
       state,
       problem: problem ?? fault ?? (isHeldUp ? BACKLOGGED : this.#triggerProblems.summary) ?? this.#inputs.problem,
@@ -114,8 +117,8 @@ export class RuleRunner {
   }
 
   /** What is the policy's own doing. */
-  get loopProblem(): Problem | undefined {
-    return this.#triggerProblems.loopProblem;
+  get policyProblem(): Problem | undefined {
+    return this.#triggerProblems.policyProblem;
   }
 
   /** Triggers that wait to be looked at. */
@@ -133,7 +136,7 @@ export class RuleRunner {
       this.#nextSince = revision.edited;
       progress.amend({ generation: revision.generation, policyVersion: revision.edited.version });
     }
-    progress.amend({ removal: backgroundRule.removal, spec: specDigest(ruleRevision.policy) });
+    progress.amend({ removal: backgroundRule.removal, spec: specDigestOf(asRecord(ruleRevision.policy.spec)) });
     this.#coverage.assess();
     this.#eventHandler.watched.follow(ruleRevision, catalog, isEdit ? revision.edited : undefined);
     if (isEdit) {
@@ -182,7 +185,7 @@ export class RuleRunner {
   /** How many tasks may be taken now. */
   #room(): number {
     const { backgroundRule } = this.ruleRevision;
-    const { requests, triggers } = this.parts.filedRequests.room(this.#key);
+    const { requests, triggers } = this.parts.filedRequests.room(backgroundRule);
     if (requests <= 0 || !this.#eventHandler.watched.isSettled) return 0;
     const shares = backgroundRule.generates && !backgroundRule.reads.oldObject && !backgroundRule.actsOnDelete;
     return Math.min(MAX_TASKS, shares ? triggers : requests);
@@ -195,7 +198,7 @@ export class RuleRunner {
       backgroundRule.listsTargets &&
       !backgroundRule.needsRequester &&
       (this.progress.header.swept !== revision.generation || this.#repeat !== undefined || !this.#hasSwept) &&
-      !filedRequests.isBacklogged &&
+      !filedRequests.isBacklogged(backgroundRule) &&
       !filedRequests.isBusy(this.#key, NO_TRIGGER)
     );
   }
@@ -218,7 +221,7 @@ export class RuleRunner {
     );
   }
 
-  readonly #work = async (writer: KubeWriter): Promise<void> => {
+  async #work(writer: KubeWriter): Promise<void> {
     const { filedRequests } = this.parts;
     // What an earlier step left half done comes first, in case the rest fails again. So does a new rule's progress: after
     // a crash, nothing would release the held request of a rule that is gone and left none.
@@ -232,7 +235,7 @@ export class RuleRunner {
     } finally {
       this.#taken = 0;
     }
-  };
+  }
 
   /** Otherwise the event of a request that was filed just before a crash would be found again, and filed again. */
   #recordHeld(): void {
@@ -268,8 +271,7 @@ export class RuleRunner {
     if (this.#repeat === repeat) this.#repeat = undefined;
   }
 
-  readonly #onEnding = ({ backgroundRule, triggers, failure }: Ending): void => {
-    if (backgroundRule !== this.#key) return;
+  readonly #onEnding = ({ triggers, failure }: Ending): void => {
     const message = `A request was given up on: ${failure ?? ''}`;
     for (const uid of triggers) {
       const entry = this.progress.get(uid);

@@ -1,5 +1,6 @@
 import type { Moment } from '../../engine/policy/authorship.js';
 import type { ResourceType } from '../../kube/resource-type.js';
+import type { Share } from '../../runtime/fair-queue.js';
 import type { KeyedQueue } from '../../runtime/keyed-queue.js';
 import type { Snapshot } from '../object-cache/object-cache.js';
 
@@ -67,6 +68,9 @@ export function mergeTasks(earlier: Task, later: Task): Task {
 }
 
 export const taskOf = (fields: Partial<Task>): Task => ({ ...REVIEW, ...fields });
+
+/** The namespaces of a rule's triggers take turns, so that a flood in one does not hold up the rest. */
+export const shareOfTask = (_uid: string, { events }: Task): Share => [events[0]?.object.namespace ?? '', ''];
 
 /** One rule's triggers that wait to be looked at, by uid. */
 export type TaskQueue = KeyedQueue<Task>;

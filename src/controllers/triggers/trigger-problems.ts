@@ -36,6 +36,20 @@ export class TriggerProblems {
     };
   }
 
+  /** What the policy's author has to mend. Only a namespaced policy's readers may know what its rule met. */
+  get policyProblem(): Problem | undefined {
+    for (const problem of this.#problems.values())
+      if (isLoopProblem(problem)) return problem;
+      else if (problem.code === 'UNSUPPORTED' || problem.code === 'TOO_LARGE') {
+        const why = this.names.policy.includes('/') ? problem.message : 'Its loop says why.';
+        return {
+          code: problem.code,
+          message: `${this.names.rule ? `Rule "${this.names.rule}"` : 'The policy'} is not run for some triggers. ${why}`,
+        };
+      }
+    return undefined;
+  }
+
   get loopProblem(): Problem | undefined {
     for (const problem of this.#problems.values()) if (isLoopProblem(problem)) return problem;
     return undefined;

@@ -1,12 +1,17 @@
+import { shareOfPolicy } from '../../engine/policy/share.js';
 import type { StatusReader } from '../../kube/cache/cache-status.js';
 import { follow } from '../../kube/cache/follow.js';
 import { type SortedReader, SortedSet } from '../../kube/cache/sorted-set.js';
 import { type Change, Store, type StoreReader } from '../../kube/cache/store.js';
 import { qualifiedName } from '../../kube/object.js';
+import { notServed } from '../../kube/problem.js';
+import { resourceName, type ResourceType } from '../../kube/resource-type.js';
 import { coalesce, Emitter } from '../../runtime/emitter.js';
 import type { JsonRecord } from '../../runtime/json.js';
+import { Tally } from '../../runtime/tally.js';
 import type { ControllerContext } from '../manager/context.js';
 import { Controller } from '../manager/loop.js';
+import { NotCurrentError } from '../manager/not-current.js';
 import type { CachedPolicy } from '../policy-cache/cached-policy.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import { BacklogHistory } from './backlog-history.js';
@@ -25,10 +30,15 @@ import {
 
 /** Kyverno deletes a request as soon as it completes or fails for good, so this many are remembered. */
 export const HISTORY_SIZE = 1000;
+const FAVOURED_VERSION = 'v2';
+/** The most of the backlog that the policies of one namespace may take up. */
+export const NAMESPACE_SHARE = 100;
 
 /** The update requests in Kyverno's namespace, and the latest of those that are gone. */
 export class UpdateRequestController extends Controller {
   readonly backlog = new Backlog();
+  /** The live requests, by the owner of their policy's share. */
+  readonly liveByOwner = new Tally();
   readonly sizes: BacklogHistory;
   readonly loops: LoopDetector;
   readonly duplicates: Duplicates;
@@ -55,6 +65,7 @@ export class UpdateRequestController extends Controller {
     this.loops = new LoopDetector(cluster.clock);
     this.duplicates = new Duplicates(cluster.clock);
     if (keepsDetails) this.#live.changes.on(this.duplicates.see, lifetime);
+    this.#live.changes.on(this.#count, lifetime);
     this.#live.changes.on(this.#record, lifetime);
     this.#live.changes.on(this.#measure, lifetime);
     this.status.changed.on(this.#measure, lifetime);
@@ -101,6 +112,19 @@ export class UpdateRequestController extends Controller {
     return this.#ordered;
   }
 
+  /** The version to read and write them in. Undefined if the cluster serves none. */
+  get type(): ResourceType | undefined {
+    const { catalog } = this.context.cluster.discovery;
+    return catalog?.find(UPDATE_REQUESTS, FAVOURED_VERSION) ?? catalog?.find(UPDATE_REQUESTS);
+  }
+
+  /** For a writer, which waits for them to be served. */
+  requireType(): ResourceType {
+    const { type } = this;
+    if (!type) throw new NotCurrentError(notServed(resourceName(UPDATE_REQUESTS)));
+    return type;
+  }
+
   get liveCount(): number {
     return this.#live.size;
   }
@@ -142,7 +166,7 @@ export class UpdateRequestController extends Controller {
     const { cluster, installation } = this.context;
     const options = {
       resource: UPDATE_REQUESTS,
-      favouredVersion: 'v2',
+      favouredVersion: FAVOURED_VERSION,
       decode,
       writer: this.#live,
       whenMissing: 'empty',
@@ -152,6 +176,13 @@ export class UpdateRequestController extends Controller {
       signal,
     );
   }
+
+  readonly #count = (change: Change<UpdateRequest>): void => {
+    const add = ({ policyKey }: UpdateRequest, amount: number): void =>
+      this.liveByOwner.add(shareOfPolicy(policyKey)[0], amount);
+    if (change.type === 'MODIFIED') add(change.previous, -1);
+    add(change.value, change.type === 'ADDED' || change.type === 'MODIFIED' ? 1 : -1);
+  };
 
   readonly #measure = (): void => {
     const isSynced = this.status.current.state === 'SYNCED';

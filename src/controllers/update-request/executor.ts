@@ -44,6 +44,8 @@ export interface Attempt {
 export interface Outcome {
   readonly generated: readonly GeneratedReference[];
   readonly failures: readonly unknown[];
+  /** Another attempt would be of no use. */
+  readonly isFinal?: true;
 }
 
 /** Within one attempt, when objects change between being read and being written. */

@@ -161,8 +161,8 @@ export class InterruptedWrites {
     };
     const requestType = discovery.catalog?.find(UPDATE_REQUESTS);
     const known = await Promise.all([
-      replay(reader, type, from, seeObject, signal, REPLAY_SECONDS),
-      requestType ? replay(reader, requestType, from, seeRequest, signal, REPLAY_SECONDS) : false,
+      replay(reader, { type }, from, seeObject, signal, REPLAY_SECONDS),
+      requestType ? replay(reader, { type: requestType }, from, seeRequest, signal, REPLAY_SECONDS) : false,
     ]);
     return known.includes(false) ? undefined : { writes, completed: [...completed.values()], settled: new Map() };
   }

@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import { type GeneratedReference, UnsupportedError } from '../../engine/plan/plan.js';
+import { type GeneratedReference, PolicyError, UnsupportedError } from '../../engine/plan/plan.js';
 import { OWN_REQUEST_PREFIX } from '../../engine/plan/request-annotations.js';
 import type { RequestDetails } from '../../engine/plan/request.js';
+import { isNamespaceOwner, shareOfPolicy } from '../../engine/policy/share.js';
 import { escapeLine } from '../../formats/escape.js';
 import type { Change } from '../../kube/cache/store.js';
 import type { KubeWriter } from '../../kube/client/client.js';
@@ -10,16 +11,18 @@ import { FencedError } from '../../kube/leader/fenced-writer.js';
 import { qualifiedName, resourceVersionOf } from '../../kube/object.js';
 import { attemptOn, type Problem, sameProblem } from '../../kube/problem.js';
 import { pathOf } from '../../kube/resource-type.js';
+import type { Share } from '../../runtime/fair-queue.js';
 import type { JsonRecord } from '../../runtime/json.js';
 import { WorkQueue } from '../../runtime/work-queue.js';
+import { SlowedError } from '../evaluation/conduct.js';
 import type { ControllerContext } from '../manager/context.js';
 import { NotCurrentError } from '../manager/not-current.js';
 import { type PolicyCacheController, REPLACEMENT_MS } from '../policy-cache/controller.js';
 import type { WriteGate } from '../writing/write-gate.js';
-import type { UpdateRequestController } from './controller.js';
-import { type ExecutorParts, RequestExecutor } from './executor.js';
+import { NAMESPACE_SHARE, type UpdateRequestController } from './controller.js';
+import { type ExecutorParts, type Outcome, RequestExecutor } from './executor.js';
 import { describeFailure, trying } from './failure.js';
-import { CLAIM, type ResourceReference, UPDATE_REQUESTS, type UpdateRequest } from './update-request.js';
+import { CLAIM, type ResourceReference, type UpdateRequest } from './update-request.js';
 
 export interface ProcessorParts extends ExecutorParts {
   readonly policyCache: PolicyCacheController;
@@ -33,7 +36,6 @@ const BACKOFF = { firstMs: 1000, longestMs: 25_000 };
 /** Triggers give a request its status well within this time, unless their process ends first. */
 const HELD_MS = 15_000;
 const LONGEST_MESSAGE = 2000;
-const REQUESTS = { ...UPDATE_REQUESTS, version: 'v2' };
 
 /** Thrown so that the queue waits before the next attempt. The failure itself is in the request's status. */
 class AttemptFailed extends Error {}
@@ -63,7 +65,14 @@ export class RequestProcessor {
   ) {
     const { clock } = context.cluster;
     this.#executor = new RequestExecutor(context, controller, parts);
-    this.#queue = new WorkQueue({ clock, workers: parts.workers, backoff: BACKOFF, handle: this.#handle });
+    this.#queue = new WorkQueue({
+      clock,
+      workers: parts.workers,
+      backoff: BACKOFF,
+      handle: this.#handle,
+      shareOf: this.#shareOf,
+      isRationed: isNamespaceOwner,
+    });
   }
 
   run(): Promise<void> {
@@ -91,10 +100,19 @@ export class RequestProcessor {
     return this.#queue.depth;
   }
 
+  get isBusy(): boolean {
+    return this.#queue.isBusy;
+  }
+
   /** Why this replica, as the leader, leaves the request as it is. */
   problemOf({ uid }: UpdateRequest): Problem | undefined {
     return this.#problems.get(uid);
   }
+
+  readonly #shareOf = (uid: string): Share => {
+    const { policyKey = '', triggers = [] } = this.controller.requests.get(uid) ?? {};
+    return shareOfPolicy(policyKey, triggers[0]?.resource.namespace);
+  };
 
   #enqueueAll(afresh = false): void {
     this.#writing = true;
@@ -166,6 +184,7 @@ export class RequestProcessor {
   ): Promise<void> {
     const { uid, namespace, name, policyKey, state } = request;
     const { log, discovery } = this.context.cluster;
+    const type = this.controller.requireType();
     let version: string | undefined = details.version;
     let { isClaimed } = request;
     let writer = isClaimed || state === 'UNSET' ? writers.finisher : writers.writer;
@@ -174,12 +193,12 @@ export class RequestProcessor {
       if (cached && needsWork(cached)) this.#superseded.set(uid, (this.#superseded.get(uid) ?? new Set()).add(version));
     };
     const setStatus = async (status: JsonRecord): Promise<void> => {
-      const patching = writer.patch(pathOf(REQUESTS, { namespace, name, subresource: 'status' }), {
+      const patching = writer.patch(pathOf(type, { namespace, name, subresource: 'status' }), {
         metadata: { resourceVersion: version },
         status,
       });
       const written = resourceVersionOf(
-        await trying(attemptOn('patch', { ...REQUESTS, resource: 'updaterequests/status' }, namespace), patching),
+        await trying(attemptOn('patch', { ...type, resource: 'updaterequests/status' }, namespace), patching),
       );
       if (written !== version) supersede();
       version = written;
@@ -187,8 +206,8 @@ export class RequestProcessor {
     const remove = async (): Promise<void> => {
       // With this precondition, a request that someone has just requeued stays.
       await trying(
-        attemptOn('delete', REQUESTS, namespace),
-        writer.delete(pathOf(REQUESTS, request), { preconditions: { uid, resourceVersion: version } }),
+        attemptOn('delete', type, namespace),
+        writer.delete(pathOf(type, request), { preconditions: { uid, resourceVersion: version } }),
       );
       supersede();
     };
@@ -205,13 +224,9 @@ export class RequestProcessor {
       this.#claimed.set(uid, mutated);
       return (writer = writers.finisher);
     };
-    const { generated, failures } = await this.#executor.execute(request, details, {
-      writer,
-      claim,
-      isInherited,
-      mutated,
-      signal,
-    });
+    const { generated, failures, isFinal } = await this.#executor
+      .execute(request, details, { writer, claim, isInherited, mutated, signal })
+      .catch((error: unknown) => this.#failIfOverShare(request, error));
     if (failures.length === 0) {
       await setStatus({
         state: 'Completed',
@@ -224,7 +239,7 @@ export class RequestProcessor {
 
     // The cause may be a CRD that is newer than the catalog.
     discovery.hurry();
-    const retryCount = request.retryCount + 1;
+    const retryCount = isFinal ? MAX_FAILURES : request.retryCount + 1;
     const problems = failures.map(describeFailure);
     const message = [...new Set(problems.map((problem) => escapeLine(problem.message)))]
       .join('; ')
@@ -244,6 +259,21 @@ export class RequestProcessor {
     if (isLast) return remove();
     if (!keepsClaim) await setStatus({ state: 'Pending' });
     throw new AttemptFailed();
+  }
+
+  /**
+   * A request that cannot be run is left alone, for Kyverno. But at its threshold the webhook discards everyone's new
+   * requests, so a namespace may leave only its share.
+   */
+  #failIfOverShare({ uid, policyKey }: UpdateRequest, error: unknown): Outcome {
+    const [owner] = shareOfPolicy(policyKey);
+    if (!(error instanceof UnsupportedError || error instanceof SlowedError) || !isNamespaceOwner(owner)) throw error;
+    if (this.#problems.has(uid)) throw error;
+    let heldUp = 0;
+    for (const other of this.#problems.keys()) if (this.#shareOf(other)[0] === owner) heldUp++;
+    if (heldUp < NAMESPACE_SHARE) throw error;
+    const message = `${NAMESPACE_SHARE} requests of this namespace's policies are held up already, so this one is given up on: ${error.message}`;
+    return { generated: [], failures: [new PolicyError(message)], isFinal: true };
   }
 
   /**

@@ -1,8 +1,10 @@
+import { writeJson } from '../../formats/json-text.js';
 import type { Identity } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import type { GroupResource } from '../../kube/resource-type.js';
 import type { JsonRecord } from '../../runtime/json.js';
 import { memoized } from '../../runtime/memoized.js';
+import { hexDigest } from '../values/text.js';
 import type { Revision } from './authorship.js';
 import type { FailureAction } from './failure-action.js';
 import type { ResourceSelector } from './resource-rule.js';
@@ -104,6 +106,9 @@ export const policyObject = memoized(
     return { apiVersion, kind: policyKind.kind, metadata, spec };
   },
 );
+
+/** Tells one edit of a policy from the next, and a policy that was made again as it was from another of the same name. */
+export const specDigestOf = memoized((spec: JsonRecord): string => hexDigest('sha256', writeJson(spec)).slice(0, 12));
 
 export function invalidSpec(message: string): Problem {
   return { code: 'INVALID_SPEC', message };

@@ -48,7 +48,7 @@ export async function objectAsOf(
  */
 export async function replay(
   reader: KubeReader,
-  type: ResourceType,
+  { type, namespace }: { readonly type: ResourceType; readonly namespace?: string },
   version: string,
   visit: (object: JsonRecord, isDeleted: boolean) => void,
   signal: AbortSignal,
@@ -56,7 +56,12 @@ export async function replay(
 ): Promise<boolean> {
   try {
     const query = { watch: 'true', resourceVersion: version, timeoutSeconds: String(seconds) };
-    const response = await reader.open(pathOf(type), { query, signal, answerTimeoutMs: 5000, idleTimeoutMs: 5000 });
+    const response = await reader.open(pathOf(type, { namespace }), {
+      query,
+      signal,
+      answerTimeoutMs: 5000,
+      idleTimeoutMs: 5000,
+    });
     const lines = new LineSplitter();
     for await (const chunk of response.body) {
       for (const line of lines.push(chunk)) {

@@ -17,7 +17,8 @@ export interface Caller {
 }
 
 /** Whose share a caller's work comes out of. A tenant can make any number of service accounts, so a namespace's have one. */
-export const ownerOf = ({ name = '' }: Caller): string => /^system:serviceaccount:[^:]+/.exec(name)?.[0] ?? name;
+export const ownerOf = ({ name = '' }: Pick<Caller, 'name'>): string =>
+  /^system:serviceaccount:[^:]+/.exec(name)?.[0] ?? name;
 
 /** The group of the rights that only kygraph checks. No CRD stands behind it. */
 export const KYGRAPH_GROUP = 'kygraph.dev';
@@ -50,14 +51,15 @@ export class Viewer {
   #decisionsMade = 0;
   #relied: Map<string, { readonly action: Action; readonly allowed: boolean }> | undefined;
 
-  constructor(readonly caller: Caller) {}
+  /** See `ownerOf`. */
+  readonly owner: string;
+
+  constructor(readonly caller: Caller) {
+    this.owner = ownerOf(caller);
+  }
 
   get unrestricted(): boolean {
     return this.caller.name === undefined;
-  }
-
-  get owner(): string {
-    return ownerOf(this.caller);
   }
 
   /** Unchanged across any work that did not depend on the caller's rights. */

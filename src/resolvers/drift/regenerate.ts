@@ -1,5 +1,4 @@
 import { requestFor } from '../../controllers/triggers/filing/request.js';
-import { UPDATE_REQUESTS } from '../../controllers/update-request/update-request.js';
 import { NO_REQUEST_ANNOTATIONS } from '../../engine/plan/request-annotations.js';
 import type { Reference } from '../../engine/trigger.js';
 import { identityOf } from '../../kube/object.js';
@@ -14,9 +13,8 @@ async function fileRequest(
   { backgroundRule, trigger }: IdentifiedDrift,
   dryRun: boolean,
 ): Promise<void> {
-  const { cluster, updateRequest } = context.service.controllers;
-  const type =
-    cluster.discovery.catalog?.find(UPDATE_REQUESTS, 'v2') ?? cluster.discovery.catalog?.find(UPDATE_REQUESTS);
+  const { updateRequest } = context.service.controllers;
+  const { type } = updateRequest;
   if (!type || !backgroundRule) throw new Rejection('UNAVAILABLE', 'The cluster does not serve update requests.');
   // Without both, the request would be left with no status, and no writer would take it up.
   if (!(await mayChange(context, 'REGENERATE')))

@@ -63,6 +63,8 @@ export interface FeedOptions {
 
 export const MAX_BATCH_EVENTS = 500;
 export const MAX_PENDING_CHANGES = 10_000;
+/** Many subscriptions divide this among them. */
+const MAX_PENDING_IN_ALL = 1_000_000;
 /** With decisions remembered for at most 20 s, a revoked right stops the data within 30 s. */
 const RECHECK_MS = 5000;
 const REVIEW_RETRY_MS = 2000;
@@ -245,7 +247,8 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
       const scope = this.source.scopeOf(seen.value);
       this.#loaded.set(scope ? `${resourceName(scope.type)} ${scope.namespace}` : '', seen.value);
     } else this.#pending.add(this.source.keyOf(seen.value), seen, change);
-    if (this.#pending.size > MAX_PENDING_CHANGES) this.#restartLater();
+    const room = Math.min(MAX_PENDING_CHANGES, Math.max(MAX_BATCH_EVENTS, MAX_PENDING_IN_ALL / this.options.open.size));
+    if (this.#pending.size > room) this.#restartLater();
     this.#wakeUp.wake();
   };
 

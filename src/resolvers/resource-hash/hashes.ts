@@ -36,11 +36,21 @@ export function hashKey({ namespace, uid }: ResourceHash): string {
   return namespace ? `${namespace}/${uid}` : uid;
 }
 
+function isOthersMatter({ resourceHash }: Controllers, watcher: WatcherState, filter: Maybe<ResourceFilter>): boolean {
+  return !asksForTypes(filter) && resourceHash.isOthersMatter(watcher, filter?.namespaces ?? undefined);
+}
+
 /** Idle watchers are left out: waiting would not make them tell more. */
-function runningAreSynced(controllers: Controllers, watchers: readonly WatcherState[]): boolean {
+function runningAreSynced(
+  controllers: Controllers,
+  watchers: readonly WatcherState[],
+  filter?: Maybe<ResourceFilter>,
+): boolean {
   return (
     isControllerSynced(controllers, 'RESOURCE_HASH') &&
-    watchers.every(({ cache }) => cache.state === 'SYNCED' || cache.state === 'IDLE')
+    watchers.every(
+      (watcher) => ['SYNCED', 'IDLE'].includes(watcher.cache.state) || isOthersMatter(controllers, watcher, filter),
+    )
   );
 }
 
@@ -61,7 +71,12 @@ export async function findHashById(
   if (!parsed) return null;
   const watchers = controllers.resourceHash.watchers.filter(({ loop }) => loop.name === parsed.type);
   const hash = watchers[0]?.loop.hashes.get(parsed.uid);
-  return hash && (await viewer.sees(hash)) ? hash : missing(runningAreSynced(controllers, watchers), 'resource hashes');
+  return hash && (await viewer.sees(hash))
+    ? hash
+    : missing(
+        runningAreSynced(controllers, watchers, { types: watchers.map(({ loop }) => loop.type) }),
+        'resource hashes',
+      );
 }
 
 export function listWatchers(context: Context, args: PageArgs): Promise<Page<WatcherState>> {
@@ -96,7 +111,12 @@ export async function listHashes(
   // A type that is never hashed counts against a list only if the list asks for it.
   const synced =
     isControllerSynced(controllers, 'RESOURCE_HASH') &&
-    watchers.every(({ loop, cache }) => cache.state === 'SYNCED' || (loop.skipped && !asksForTypes(filter)));
+    watchers.every(
+      (watcher) =>
+        watcher.cache.state === 'SYNCED' ||
+        (watcher.loop.skipped && !asksForTypes(filter)) ||
+        isOthersMatter(controllers, watcher, filter),
+    );
   const slices = await Promise.all(
     watchers.map(async ({ loop: { name: type, index, type: resource } }) => {
       const present = namespacesToSearch(index, namespaces, names);
@@ -139,7 +159,7 @@ export function subscribeToHashes(
     keyOf: ({ type, uid }) => `${versionedName(type)}/${uid}`,
     scopeOf: (hash) => hash,
     same: (a, b) => a.hash === b.hash,
-    synced: () => (synced ??= runningAreSynced(controllers, watchersFor(controllers, filter))),
+    synced: () => (synced ??= runningAreSynced(controllers, watchersFor(controllers, filter), filter)),
     visibility: () => hashVisibility(context, filter),
     statusOf: ({ type }) => controllers.supervisor.states.get(hashWatcherId(type))?.loop.status,
     listen: (sink, signal) => {

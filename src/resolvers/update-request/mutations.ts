@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import {
   readUpdateRequest,
   REQUEUE_ANNOTATION,
-  UPDATE_REQUESTS,
   type UpdateRequest,
 } from '../../controllers/update-request/update-request.js';
 import { resourceVersionOf } from '../../kube/object.js';
@@ -28,8 +27,7 @@ export interface RequeueRequestsInput extends MutationInput {
 export const describeRequest = ({ name }: UpdateRequest): string => `updaterequests ${name}`;
 
 function servedType({ service }: Context): ResourceType {
-  const { catalog } = service.controllers.cluster.discovery;
-  const type = catalog?.find(UPDATE_REQUESTS, 'v2') ?? catalog?.find(UPDATE_REQUESTS);
+  const { type } = service.controllers.updateRequest;
   if (!type) throw notFound();
   return type;
 }

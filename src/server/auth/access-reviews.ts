@@ -1,11 +1,12 @@
-import DataLoader from 'dataloader';
 import { LRUCache } from 'lru-cache';
-import pMap from 'p-map';
 import type { RbacChanges } from '../../kube/access/rbac-changes.js';
 import { type Action, isAllowed, type Subject } from '../../kube/access/subject-review.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { isNamespaceName } from '../../kube/object.js';
-import { actionKey } from '../../resolvers/common/viewer.js';
+import { codedError } from '../../resolvers/common/errors.js';
+import { actionKey, ownerOf } from '../../resolvers/common/viewer.js';
+import { FairGate } from '../../runtime/fair-gate.js';
+import { Tally } from '../../runtime/tally.js';
 import { ReviewGate } from './review-gate.js';
 
 export const DECISION_MS = 15_000;
@@ -15,18 +16,13 @@ export const DECISION_MS = 15_000;
  */
 const QUIET_REFUSAL_MS = 300_000;
 const MAX_DECISIONS = 200_000;
-const REVIEWS_AT_ONCE = 16;
+const REVIEWS_AT_ONCE = { inAll: 48, forEach: 16 };
+const MAX_WAITING = 50_000;
 
 /** A subject, and a short text that is the same only for the same user, groups and extras. */
 export interface Principal {
   readonly subject: Subject;
   readonly key: string;
-}
-
-interface PendingReview {
-  readonly key: string;
-  readonly subject: Subject;
-  readonly action: Action;
 }
 
 interface Decision {
@@ -35,51 +31,53 @@ interface Decision {
   readonly at: number;
 }
 
-/** SubjectAccessReviews: remembered for seconds, never made twice at once, and sent a few at a time. */
+/** SubjectAccessReviews: remembered for seconds, never made twice at once, and sent a few at a time for each caller. */
 export class AccessReviews {
   readonly #decisions = new LRUCache<string, Decision>({ max: MAX_DECISIONS });
   readonly #gate: ReviewGate;
-  readonly #loader: DataLoader<PendingReview, boolean, string>;
+  readonly #turns = new FairGate(REVIEWS_AT_ONCE);
+  readonly #underWay = new Map<string, Promise<boolean>>();
+  readonly #waiting = new Tally();
 
   constructor(
     private readonly cluster: Cluster,
     private readonly rbac: RbacChanges,
   ) {
     this.#gate = new ReviewGate('subjectaccessreviews', cluster.clock, cluster.log);
-    // The loader's cache holds only reviews under way: one that outlived them would remember a revoked right.
-    this.#loader = new DataLoader((reviews) => this.#reviewAll(reviews), { cacheKeyFn: ({ key }) => key });
   }
 
   decide({ subject, key: who }: Principal, action: Action): boolean | Promise<boolean> {
     const key = `${who} ${actionKey(action)}`;
     const decision = this.#decisions.get(key);
-    if (decision && this.#holds(decision, action)) return decision.allowed;
+    if (decision && this.#holds(decision, subject, action)) return decision.allowed;
     if (action.namespace && !isNamespaceName(action.namespace)) return false;
-    return this.#loader.load({ key, subject, action });
+    return this.#underWay.get(key) ?? this.#review(key, subject, action);
   }
 
-  #holds({ allowed, at }: Decision, { namespace }: Action): boolean {
+  #holds({ allowed, at }: Decision, subject: Subject, { namespace }: Action): boolean {
     const age = this.cluster.clock.now() - at;
     if (age < 0) return false;
-    if (allowed) return age < DECISION_MS;
-    const quiet = namespace !== undefined && this.rbac.isFollowing && at > this.rbac.settledAt(namespace);
-    return age < (quiet ? QUIET_REFUSAL_MS : DECISION_MS);
+    if (age < DECISION_MS || allowed) return age < DECISION_MS;
+    const isQuiet = namespace !== undefined && this.rbac.isFollowing && at > this.rbac.settledAt(namespace, subject);
+    return isQuiet && age < QUIET_REFUSAL_MS;
   }
 
-  async #reviewAll(reviews: readonly PendingReview[]): Promise<(boolean | Error)[]> {
-    const answers = await pMap(reviews, this.#review, { concurrency: REVIEWS_AT_ONCE });
-    for (const review of reviews) this.#loader.clear(review);
-    return answers;
-  }
-
-  readonly #review = async ({ key, subject, action }: PendingReview): Promise<boolean | Error> => {
-    const at = this.cluster.clock.now();
-    try {
+  #review(key: string, subject: Subject, action: Action): Promise<boolean> {
+    const owner = ownerOf({ name: subject.user });
+    if (this.#waiting.of(owner) >= MAX_WAITING)
+      return Promise.reject(codedError('RATE_LIMITED', `${MAX_WAITING} reviews of your access wait already.`));
+    const ask = async (): Promise<boolean> => {
+      const at = this.cluster.clock.now();
       const allowed = await this.#gate.pass(() => isAllowed(this.cluster.reader, subject, action));
       this.#decisions.set(key, { allowed, at });
       return allowed;
-    } catch (error) {
-      return error as Error;
-    }
-  };
+    };
+    const answer = this.#turns.pass([owner, subject.user], ask).finally(() => {
+      this.#underWay.delete(key);
+      this.#waiting.add(owner, -1);
+    });
+    this.#underWay.set(key, answer);
+    this.#waiting.add(owner, 1);
+    return answer;
+  }
 }

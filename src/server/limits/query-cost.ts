@@ -8,11 +8,16 @@ import {
   type OperationDefinitionNode,
   type SelectionSetNode,
   valueFromASTUntyped,
+  type ValueNode,
 } from 'graphql';
 import { MAX_PAGE_SIZE } from '../../resolvers/common/connection.js';
 import { MAX_BATCH_EVENTS } from '../../resolvers/feed/feed.js';
+import { CHARACTERS_A_VALUE } from './input-size.js';
 
 const DEFAULT_PAGE_SIZE = 100;
+/** A field works through its arguments each time that it is resolved. */
+const COST_A_VALUE = 5;
+const FREE_VALUES = 50;
 /** Fields that evaluate policies, read the cluster or walk a whole cache. Any other costs 1. */
 const FIELD_COSTS = new Map([
   ['plan', 5000],
@@ -47,14 +52,14 @@ const LIST_LENGTHS = new Map([
 ]);
 
 /**
- * How many fields an operation could resolve if every list were full. The document must have passed validation.
+ * How many fields an operation could resolve if every list were full. The document must have passed validation,
+ * and `valuesIn` has the size of each variable.
  * Existing cost plugins take no account of variables or of a default `first`, which is where the size is.
  */
-export function costOf({
-  document,
-  operationName,
-  variableValues,
-}: Pick<ExecutionArgs, 'document' | 'operationName' | 'variableValues'>): number {
+export function costOf(
+  { document, operationName, variableValues }: Pick<ExecutionArgs, 'document' | 'operationName' | 'variableValues'>,
+  valuesIn: ReadonlyMap<string, number>,
+): number {
   const operation = getOperationAST(document, operationName);
   if (!operation) return 0;
   const variables = { ...defaultsOf(operation), ...variableValues };
@@ -68,6 +73,22 @@ export function costOf({
       ? Math.min(MAX_PAGE_SIZE, Math.max(0, first))
       : (SELF_PAGED.get(field.name.value) ?? DEFAULT_PAGE_SIZE);
   };
+  const defaults = new Map(
+    operation.variableDefinitions?.map(({ variable, defaultValue }) => [variable.name.value, defaultValue]),
+  );
+  const valuesOf = (node: ValueNode | undefined): number => {
+    if (node?.kind === Kind.VARIABLE)
+      return (valuesIn.get(node.name.value) ?? 0) + valuesOf(defaults.get(node.name.value));
+    if (node?.kind === Kind.LIST) return node.values.reduce((sum, item) => sum + valuesOf(item), 1);
+    if (node?.kind === Kind.OBJECT) return node.fields.reduce((sum, { value }) => sum + valuesOf(value), 1);
+    return node?.kind === Kind.STRING ? 1 + Math.floor(node.value.length / CHARACTERS_A_VALUE) : 0;
+  };
+  const argumentCost = ({ arguments: given = [] }: FieldNode): number =>
+    COST_A_VALUE *
+    Math.max(
+      0,
+      given.reduce((sum, { value }) => sum + valuesOf(value), -FREE_VALUES),
+    );
   const cost = (selections: SelectionSetNode | undefined, pageSize: number): number => {
     let total = 0;
     for (const selection of selections?.selections ?? []) {
@@ -76,13 +97,13 @@ export function costOf({
         const key = `${selection.name.value} ${pageSize}`;
         if (!known.has(key)) known.set(key, cost(fragments.get(selection.name.value)?.selectionSet, pageSize));
         total += known.get(key) ?? 0;
-      } else if (!selection.selectionSet) total += 1;
+      } else if (!selection.selectionSet) total += 1 + argumentCost(selection);
       else {
         const name = selection.name.value;
         const first = pageSizeOf(selection);
         const ownLength = SELF_PAGED.has(name) ? first : (LIST_LENGTHS.get(name) ?? 1);
         const length = name === 'nodes' || name === 'edges' ? pageSize : ownLength;
-        total += (FIELD_COSTS.get(name) ?? 1) + length * cost(selection.selectionSet, first);
+        total += (FIELD_COSTS.get(name) ?? 1) + argumentCost(selection) + length * cost(selection.selectionSet, first);
       }
     }
     return total;

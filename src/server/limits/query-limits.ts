@@ -1,67 +1,49 @@
 import { maxAliasesRule } from '@escape.tech/graphql-armor-max-aliases';
 import { maxDepthRule } from '@escape.tech/graphql-armor-max-depth';
-import {
-  type DocumentNode,
-  type ExecutionArgs,
-  type ExecutionResult,
-  GraphQLError,
-  parse,
-  type Source,
-  visit,
-} from 'graphql';
+import { type ExecutionArgs, type ExecutionResult, type GraphQLError, type Source } from 'graphql';
 import { isAsyncIterable, type Plugin } from 'graphql-yoga';
 import { codedError } from '../../resolvers/common/errors.js';
 import { jsonSize } from '../../runtime/json.js';
+import { parseWithin, tooLarge } from './documents.js';
+import { measureInput } from './input-size.js';
 import type { Limits } from './limits.js';
 import { costOf } from './query-cost.js';
+import type { OperationContext, RequestGate } from './request-gate.js';
+import { msForBytes } from './time-shares.js';
 
-/** Validation compares every two fields that share a name, so their number needs a bound of its own. */
-const MAX_REPEATS_OF_A_FIELD = 200;
-
-/** A 400 where the GraphQL-over-HTTP media type asks for one, as for a document that does not parse. */
-const tooLarge = (message: string): GraphQLError =>
-  codedError('TOO_LARGE', message, { http: { status: 400, spec: true } });
-
-function parseWithin(source: string | Source, maxTokens: number): DocumentNode {
-  try {
-    const document = parse(source, { maxLexicalTokens: maxTokens });
-    const repeats = new Map<string, number>();
-    visit(document, {
-      Field({ alias, name }) {
-        const key = (alias ?? name).value;
-        repeats.set(key, (repeats.get(key) ?? 0) + 1);
-        if ((repeats.get(key) ?? 0) > MAX_REPEATS_OF_A_FIELD)
-          throw tooLarge(`The document selects "${key}" more than ${MAX_REPEATS_OF_A_FIELD} times.`);
-      },
-    });
-    return document;
-  } catch (error) {
-    if (error instanceof RangeError) throw tooLarge('The document is nested too deeply.');
-    const isTooLong = error instanceof GraphQLError && error.message.includes(`${maxTokens} tokens`);
-    throw isTooLong ? tooLarge(`The document has more than ${maxTokens} tokens.`) : error;
-  }
-}
+const MAX_ERRORS = 100;
+const MS_AN_ERROR = 0.2;
 
 export function refusalForCost(args: ExecutionArgs, { maxCost }: Limits): ExecutionResult | undefined {
-  const cost = costOf(args);
+  const { values, refusal } = measureInput(args);
+  if (refusal) return { errors: [refusal] };
+  const cost = costOf(args, values);
   if (cost <= maxCost) return undefined;
-  return {
-    errors: [tooLarge(`The operation could resolve ${cost} fields, and the limit is ${maxCost}. Lower \`first\`.`)],
-  };
+  const remedy = 'Lower `first`, or use a large argument fewer times.';
+  return { errors: [tooLarge(`The operation could resolve ${cost} fields, and the limit is ${maxCost}. ${remedy}`)] };
 }
 
-/** The result itself, or an error in its place. */
-export function withinSize(result: ExecutionResult, { maxResponseBytes }: Limits): ExecutionResult {
-  if (jsonSize(result.data, maxResponseBytes) <= maxResponseBytes) return result;
-  const message = `The answer is over ${maxResponseBytes} bytes, or is nested too deeply. Ask for less at once.`;
-  return { data: null, errors: [codedError('TOO_LARGE', message)] };
+/** The result itself, or an error in its place. `bytes` is its approximate size. */
+export function withinSize(
+  result: ExecutionResult,
+  { maxResponseBytes }: Limits,
+): { result: ExecutionResult; bytes: number } {
+  const bytes = jsonSize(result.data, maxResponseBytes);
+  if (bytes > maxResponseBytes) {
+    const message = `The answer is over ${maxResponseBytes} bytes, or is nested too deeply. Ask for less at once.`;
+    return { result: { data: null, errors: [codedError('TOO_LARGE', message)] }, bytes: maxResponseBytes };
+  }
+  const { errors = [] } = result;
+  if (errors.length <= MAX_ERRORS) return { result, bytes };
+  const rest = codedError('TOO_LARGE', `${errors.length - MAX_ERRORS} more errors are left out.`);
+  return { result: { ...result, errors: [...errors.slice(0, MAX_ERRORS), rest] }, bytes };
 }
 
 /**
  * Bounds on a document, on the work that it could ask for, and on its answer. They hold on every transport.
  * `SharedSubscriptions` applies the last two to subscriptions.
  */
-export function useQueryLimits(limits: Limits): Plugin {
+export function useQueryLimits({ limits, time }: RequestGate): Plugin<OperationContext> {
   const { maxTokens, maxDepth, maxAliases } = limits;
   const rejectWith = (message: string): Parameters<typeof maxAliasesRule>[0] => ({
     propagateOnRejection: false,
@@ -79,19 +61,43 @@ export function useQueryLimits(limits: Limits): Plugin {
       allowList: [],
     }),
   ];
+  /** Gives the function that charges the caller for the time since. */
+  const timer = ({ viewer }: OperationContext): (() => void) => {
+    const startedAt = performance.now();
+    return () => time?.charge(viewer.owner, performance.now() - startedAt);
+  };
   return {
-    onParse: ({ setParseFn }) => {
-      setParseFn((source: string | Source) => parseWithin(source, maxTokens));
+    onParse: ({ setParseFn, context }) => {
+      setParseFn((source: string | Source) => {
+        const charge = timer(context);
+        try {
+          return parseWithin(source, maxTokens);
+        } finally {
+          charge();
+        }
+      });
     },
-    onValidate: ({ addValidationRule }) => {
+    onValidate: ({ addValidationRule, context }) => {
       for (const rule of rules) addValidationRule(rule);
+      return timer(context);
     },
     onExecute: ({ args, setResultAndStopExecution }) => {
+      const { viewer, holdAnswer } = args.contextValue;
+      const charge = timer(args.contextValue);
       const refusal = refusalForCost(args, limits);
+      charge();
       if (refusal) setResultAndStopExecution(refusal);
       return {
-        onExecuteDone: ({ result, setResult }) => {
-          if (!isAsyncIterable(result)) setResult(withinSize(result, limits));
+        onExecuteDone: ({ result: whole, setResult }) => {
+          if (isAsyncIterable(whole)) return;
+          const { result, bytes } = withinSize(whole, limits);
+          time?.charge(viewer.owner, msForBytes(bytes) + (whole.errors?.length ?? 0) * MS_AN_ERROR);
+          setResult(result);
+          try {
+            if (result.data) holdAnswer?.(bytes);
+          } catch (error) {
+            setResult({ data: null, errors: [error as GraphQLError] });
+          }
         },
       };
     },

@@ -7,6 +7,12 @@ function rootOf(error: unknown): unknown {
   return error instanceof GraphQLError && error.originalError ? rootOf(error.originalError) : error;
 }
 
+const LONGEST_MESSAGE = 4000;
+
+/** The library's messages quote the caller's input, however long, and say what is wrong with it at the end. */
+const shortened = (message: string): string =>
+  message.length > LONGEST_MESSAGE ? `${message.slice(0, 500)} … ${message.slice(-500)}` : message;
+
 /** Gives every error one of the API's codes, and hides whatever the caller was not meant to read. */
 export function maskError(error: unknown, log: Logger): GraphQLError {
   const root = rootOf(error);
@@ -18,7 +24,7 @@ export function maskError(error: unknown, log: Logger): GraphQLError {
     const isCoded = ERROR_CODES.some((code) => code === root.extensions.code);
     // One without a code is the library's complaint: about the request, unless it arose in resolving a field.
     if (isCoded || !path || /^(Argument|Variable) "/.test(root.message)) {
-      return new GraphQLError(outer.message, {
+      return new GraphQLError(shortened(outer.message), {
         ...place,
         extensions: { ...extensions, code: isCoded ? root.extensions.code : 'BAD_USER_INPUT' },
       });

@@ -20,16 +20,19 @@ import { isAsyncIterable } from 'graphql-yoga';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { unwrapIntegers, unwrapText, wrapBigInt, wrapIntegers, writeJson } from '../../formats/json-text.js';
 import { codedError, hasCode } from '../../resolvers/common/errors.js';
+import { ownerOf } from '../../resolvers/common/viewer.js';
 import { childController } from '../../runtime/abort.js';
 import { asText } from '../../runtime/json.js';
 import type { Logger } from '../../runtime/logger.js';
 import type { RequestGate } from '../limits/request-gate.js';
 import { maskError } from './error-masking.js';
 import type { SharedSubscriptions } from './shared-subscriptions.js';
+import { SocketMeter, TRY_AGAIN_LATER } from './socket-meter.js';
 import type { Yoga } from './yoga.js';
 
 interface Peer {
   readonly socket: WebSocket;
+  readonly meter: SocketMeter;
   readonly address: string;
   /** From the upgrade request, for clients that can set headers on it. */
   readonly authorization: string | undefined;
@@ -41,10 +44,9 @@ type Enveloped = ReturnType<Yoga['getEnveloped']>;
 
 const PING_MS = 30_000;
 const MISSED_PINGS_ALLOWED = 2;
-/** A subscription waits for its last batch to be sent. Only a client that asks without ever reading gets this far. */
-const MAX_UNSENT_BYTES = 64 * 2 ** 20;
 const GOING_AWAY = 1001;
-const TRY_AGAIN_LATER = 1013;
+/** All that a close frame has room for. */
+const LONGEST_REASON_BYTES = 123;
 
 /** Serves `/graphql` over graphql-ws, through the same pipeline as HTTP. */
 export class GraphqlSockets {
@@ -71,7 +73,7 @@ export class GraphqlSockets {
       execute: (args) => (args.rootValue as Enveloped).execute(args) as ExecutionResult,
       subscribe: subscriptions.subscribe,
       onOperation: ({ extra }, id, _payload, _args, result) =>
-        isAsyncIterable(result) ? this.#relay(result, extra.socket, id) : undefined,
+        isAsyncIterable(result) ? this.#relay(result, extra.meter, id) : undefined,
       onNext: (_connection, _id, _payload, _args, result) => this.#payloadOf(result),
       // graphql-ws would send the message of whatever an iterator throws.
       onError: (_connection, _id, _payload, errors) => this.#present(errors),
@@ -79,7 +81,8 @@ export class GraphqlSockets {
   }
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    this.requestGate.holdSocket(stream);
+    // It counts only once its caller is known.
+    this.requestGate.sockets.check('', 1);
     this.#sockets.handleUpgrade(request, stream, head, (socket) => {
       this.#attach(socket, request);
     });
@@ -96,6 +99,7 @@ export class GraphqlSockets {
 
   #attach(socket: WebSocket, request: IncomingMessage): void {
     const open = childController();
+    const meter = new SocketMeter(socket, request.socket, this.requestGate);
     let missedPings = 0;
     const heartbeat = setInterval(() => {
       if (++missedPings > MISSED_PINGS_ALLOWED) socket.terminate();
@@ -108,9 +112,9 @@ export class GraphqlSockets {
     const finish = this.#protocol.opened(
       {
         protocol: socket.protocol,
-        send: (data) => send(socket, unwrapText(data)),
+        send: (data) => meter.send(unwrapText(data)),
         close: (code, reason) => {
-          socket.close(code, reason?.slice(0, 30));
+          socket.close(code, fitted(reason));
         },
         onMessage: (handle) =>
           socket.on('message', (data: Buffer) => {
@@ -122,6 +126,7 @@ export class GraphqlSockets {
       },
       {
         socket,
+        meter,
         address: request.socket.remoteAddress ?? '',
         authorization: request.headers.authorization,
         closed: open.signal,
@@ -136,7 +141,8 @@ export class GraphqlSockets {
 
   async #greet(connection: Connection): Promise<boolean> {
     try {
-      await this.requestGate.authenticate(authorizationOf(connection), connection.extra.address);
+      const caller = await this.requestGate.authenticate(authorizationOf(connection), connection.extra.address);
+      connection.extra.meter.assign(ownerOf(caller));
       return true;
     } catch (error) {
       const code = hasCode(error, 'UNAUTHENTICATED') ? CloseCode.Forbidden : TRY_AGAIN_LATER;
@@ -173,7 +179,7 @@ export class GraphqlSockets {
    * Sends a subscription's results itself and yields none, because graphql-ws would serialise a shared result
    * again for each socket. graphql-ws still sends the end, and any error that is thrown.
    */
-  #relay(stream: AsyncIterable<ExecutionResult>, socket: WebSocket, id: string): AsyncIterableIterator<never> {
+  #relay(stream: AsyncIterable<ExecutionResult>, meter: SocketMeter, id: string): AsyncIterableIterator<never> {
     const results = stream[Symbol.asyncIterator]();
     const opening = `{"id":${JSON.stringify(id)},"type":"next","payload":`;
     const end = { done: true, value: undefined } as const;
@@ -183,7 +189,7 @@ export class GraphqlSockets {
       next: async () => {
         try {
           for (let step = await results.next(); !step.done && isOpen; step = await results.next())
-            await send(socket, `${opening}${this.#textOf(step.value)}}`);
+            await meter.send(`${opening}${this.#textOf(step.value)}}`);
           return end;
         } finally {
           await results.return?.();
@@ -216,14 +222,9 @@ export class GraphqlSockets {
   }
 }
 
-/** Resolves once the data has left, or the socket has closed. */
-function send(socket: WebSocket, data: string): Promise<void> {
-  return new Promise((resolve) => {
-    if (socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
-    socket.send(data, () => {
-      resolve();
-    });
-  });
+/** Cut at a whole character, since ws throws for a longer reason. */
+function fitted(reason = ''): string {
+  return reason.slice(0, new TextEncoder().encodeInto(reason, new Uint8Array(LONGEST_REASON_BYTES)).read);
 }
 
 function authorizationOf({ connectionParams, extra }: Connection): string | undefined {

@@ -1,14 +1,35 @@
-import { createSourceEventStream, execute, type ExecutionArgs, type ExecutionResult, print } from 'graphql';
+import { hash } from 'node:crypto';
+import {
+  createSourceEventStream,
+  type DocumentNode,
+  execute,
+  type ExecutionArgs,
+  type ExecutionResult,
+  type GraphQLError,
+  print,
+} from 'graphql';
 import { isAsyncIterable, type Plugin } from 'graphql-yoga';
 import { writeJson } from '../../formats/json-text.js';
 import type { Context } from '../../resolvers/common/context.js';
+import { hasCode } from '../../resolvers/common/errors.js';
 import { type EventBatch, Feed, isSameBatch } from '../../resolvers/feed/feed.js';
+import { childController, onAbort } from '../../runtime/abort.js';
 import type { Cancel, Clock } from '../../runtime/clock.js';
-import type { Limits } from '../limits/limits.js';
+import { jsonSize } from '../../runtime/json.js';
+import { memoized } from '../../runtime/memoized.js';
+import { bytesOfDocument } from '../limits/documents.js';
 import { refusalForCost, withinSize } from '../limits/query-limits.js';
+import type { Release } from '../limits/quota.js';
+import type { OperationContext, RequestGate } from '../limits/request-gate.js';
 
 /** Subscribers that keep up all ask within this time. */
 const KEEP_MS = 1000;
+/** What a subscription holds: so much, and so many times its variables, which become sets and keys. */
+const SUBSCRIPTION_BYTES = 16 * 1024;
+const VARIABLES_FACTOR = 10;
+
+const sizes = new WeakMap<ExecutionResult, number>();
+const digestOf = memoized((document: DocumentNode) => hash('sha256', print(document)));
 
 interface Rendering {
   readonly batch: EventBatch<unknown>;
@@ -32,9 +53,11 @@ interface Audience {
  */
 export class SharedSubscriptions {
   readonly #audiences = new Map<string, Audience>();
+  /** A document is charged to its first subscriber, for as long as it has any. */
+  readonly #documents = new Map<DocumentNode, { subscribers: number; readonly release: Release }>();
 
   constructor(
-    private readonly limits: Limits,
+    private readonly gate: Pick<RequestGate, 'limits' | 'memory'>,
     private readonly clock: Clock,
   ) {}
 
@@ -43,11 +66,27 @@ export class SharedSubscriptions {
   }
 
   readonly subscribe = async (args: ExecutionArgs): Promise<AsyncIterable<ExecutionResult> | ExecutionResult> => {
-    const stream = refusalForCost(args, this.limits) ?? (await createSourceEventStream(args));
+    const refusal = refusalForCost(args, this.gate.limits);
+    if (refusal) return refusal;
+    const { viewer, closed, holdAnswer } = args.contextValue as OperationContext;
+    const lifetime = childController(closed());
+    let stream: Awaited<ReturnType<typeof createSourceEventStream>> | undefined;
+    try {
+      onAbort(lifetime.signal, this.#hold(args));
+      stream = await createSourceEventStream(args);
+    } catch (error) {
+      if (!hasCode(error, 'RATE_LIMITED')) throw error;
+      stream = { errors: [error as GraphQLError] };
+    } finally {
+      if (!isAsyncIterable(stream)) lifetime.abort();
+    }
     if (!isAsyncIterable(stream)) return stream;
     const source = stream[Symbol.asyncIterator]();
-    const { caller } = (args.contextValue as Context).viewer;
-    const key = writeJson([caller.access, args.operationName, args.variableValues, print(args.document)]);
+    const { caller } = viewer;
+    const key = hash(
+      'sha256',
+      writeJson([caller.access, args.operationName, args.variableValues, digestOf(args.document)]),
+    );
     const audience = this.#audiences.get(key) ?? { size: 0, recent: new Map<unknown, Rendering>() };
     this.#audiences.set(key, audience);
     audience.size++;
@@ -58,6 +97,7 @@ export class SharedSubscriptions {
         audience.cancelSweep?.();
         this.#audiences.delete(key);
       }
+      lifetime.abort();
       hasLeft = true;
       return { done: true, value: undefined };
     };
@@ -68,12 +108,14 @@ export class SharedSubscriptions {
           const step = await source.next();
           if (step.done) return leave();
           const mayShare = audience.size > 1 && source instanceof Feed && !hasLeft;
-          const value = mayShare
+          const value = await (mayShare
             ? this.#share(audience, args, step.value as EventBatch<unknown>)
-            : this.#render(args, step.value);
-          return { done: false, value: await value };
+            : this.#render(args, step.value));
+          holdAnswer?.(sizes.get(value) ?? 0);
+          return { done: false, value };
         } catch (error) {
           leave();
+          await source.return?.();
           throw error;
         }
       },
@@ -87,7 +129,33 @@ export class SharedSubscriptions {
   };
 
   async #render(args: ExecutionArgs, rootValue: unknown): Promise<ExecutionResult> {
-    return withinSize(await execute({ ...args, rootValue }), this.limits);
+    const { result, bytes } = withinSize(await execute({ ...args, rootValue }), this.gate.limits);
+    sizes.set(result, bytes);
+    return result;
+  }
+
+  /** Throws a coded error if the caller's subscriptions hold too much. */
+  #hold({ document, variableValues, contextValue }: ExecutionArgs): Release {
+    const { owner } = (contextValue as Context).viewer;
+    const { memory, limits } = this.gate;
+    const bytes =
+      SUBSCRIPTION_BYTES +
+      VARIABLES_FACTOR * Math.min(limits.maxBodyBytes, jsonSize(variableValues, limits.maxBodyBytes));
+    // Twice the room, so that neither of the two holds can fail.
+    memory.check(owner, 2 * ((this.#documents.has(document) ? 0 : bytesOfDocument(document)) + bytes));
+    const held = this.#documents.get(document) ?? {
+      subscribers: 0,
+      release: memory.hold(owner, bytesOfDocument(document)),
+    };
+    this.#documents.set(document, held);
+    held.subscribers++;
+    const release = memory.hold(owner, bytes);
+    return () => {
+      release();
+      if (--held.subscribers > 0) return;
+      held.release();
+      this.#documents.delete(document);
+    };
   }
 
   async #share(audience: Audience, args: ExecutionArgs, batch: EventBatch<unknown>): Promise<ExecutionResult> {

@@ -1,14 +1,14 @@
 import { createYoga, isAsyncIterable, type Plugin, type YogaServerInstance } from 'graphql-yoga';
-import type { Context } from '../../resolvers/common/context.js';
 import type { Logger } from '../../runtime/logger.js';
 import { schema } from '../../schema/schema.js';
-import type { Limits } from '../limits/limits.js';
+import { documentCaches } from '../limits/documents.js';
 import { useQueryLimits } from '../limits/query-limits.js';
+import type { OperationContext, RequestGate } from '../limits/request-gate.js';
 import { useCompiledQueries } from './compiled-queries.js';
 import { maskError } from './error-masking.js';
 import { useExactNumbers } from './exact-numbers.js';
 
-export type Yoga = YogaServerInstance<Context, object>;
+export type Yoga = YogaServerInstance<OperationContext, object>;
 
 /** Yoga does not pass validation errors through its mask, and gives them a code of its own. */
 function useCodedValidation(log: Logger): Plugin {
@@ -27,11 +27,18 @@ function useCodedValidation(log: Logger): Plugin {
 }
 
 /** The GraphQL pipeline that HTTP, SSE and WebSocket share. Callers are authenticated before it. */
-export function createPipeline(limits: Limits, log: Logger, plugins: readonly Plugin[]): Yoga {
-  return createYoga<Context>({
+export function createPipeline(requestGate: RequestGate, log: Logger, plugins: readonly Plugin[]): Yoga {
+  return createYoga<OperationContext>({
     schema,
-    plugins: [useQueryLimits(limits), useCodedValidation(log), useCompiledQueries(), useExactNumbers(), ...plugins],
+    plugins: [
+      useQueryLimits(requestGate),
+      useCodedValidation(log),
+      useCompiledQueries(),
+      useExactNumbers(),
+      ...plugins,
+    ],
     maskedErrors: { maskError: (error) => maskError(error, log) },
+    parserAndValidationCache: documentCaches(),
     graphiql: false,
     cors: false,
     landingPage: false,

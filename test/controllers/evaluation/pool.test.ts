@@ -121,7 +121,7 @@ test('a rule that keeps reaching its limit is named, rests, and is then tried on
   const { pool, clock } = start();
   const costly = asking(TOO_MANY_STEPS, 'careless');
   await strikeOut(pool, costly);
-  expect(pool.slowedRules).toEqual([{ policyUid: 'uid-careless', rule: 'r' }]);
+  expect(pool.slowedRules).toMatchObject([{ policyUid: 'uid-careless', rule: 'r' }]);
   await expect(pool.run('applies', costly, reader())).rejects.toBeInstanceOf(SlowedError);
   await clock.advance(5000);
   const both = await Promise.allSettled([pool.run('applies', costly, reader()), pool.run('applies', costly, reader())]);

@@ -3,6 +3,7 @@ import { MemoryLoopCommands } from '../../../src/controllers/manager/loop-comman
 import { Supervisor } from '../../../src/controllers/manager/supervisor.js';
 import { StatusCell } from '../../../src/kube/cache/cache-status.js';
 import { untilAborted } from '../../../src/runtime/abort.js';
+import { sleep } from '../../../src/runtime/clock.js';
 import { manualClock, silentLog } from '../../support/clock.js';
 
 function start() {
@@ -62,4 +63,13 @@ test('a loop that arrives under a stop does not run until it is resumed', async 
   expect(story).toEqual([]);
   await commands.resume('controller/resource-hash');
   expect(story).toEqual(['run a']);
+});
+
+test('a loop that has run well for a while is restarted promptly, however often it crashed before', async () => {
+  const { clock, story, plan, declare } = start();
+  const crash = () => Promise.reject(new Error('bug'));
+  declare(plan('a', () => (story.length === 8 ? sleep(clock, 600_000).then(crash) : crash())));
+  while (story.length < 8) await clock.advance(100);
+  await clock.advance(601_100);
+  expect(story.length).toBeGreaterThan(8);
 });

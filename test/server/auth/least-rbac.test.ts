@@ -3,8 +3,10 @@ import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { EXAMPLE_OBJECTS } from '../../../src/sandbox/examples.js';
 import { readManifests } from '../../../src/sandbox/manifests.js';
+import { wildcardPolicy } from '../../support/careless-tenant.js';
 import { startCluster } from '../../support/cluster.js';
 import { startKygraph } from '../../support/kygraph.js';
+import { hashing, namespace, rule } from '../../support/objects.js';
 import * as ops from '../../support/operations.generated.js';
 
 test('the role in the security page is enough', async () => {
@@ -27,4 +29,25 @@ test('the role in the security page is enough', async () => {
   ).toEqual([]);
   const [{ id }] = await admin.all(ops.ExpiryListDocument);
   expect((await admin.mutate(ops.CancelExpiriesDocument, { ids: [id] })).outcome).toBe('ACCEPTED');
+});
+
+test("a tenant's policy on every kind makes only answers about its own namespace unsynced", async () => {
+  const cluster = await startCluster();
+  onTestFinished(cluster.stop);
+  await cluster.applyAll([namespace('careless'), hashing('maps', 'ConfigMap'), wildcardPolicy('careless')]);
+  const account = await cluster.user('kygraph');
+  await cluster.grant(account, [
+    rule(['list', 'watch'], ['configmaps', 'namespaces']),
+    ...['kyverno.io', 'policies.kyverno.io'].map((group) => rule(['list', 'watch'], ['*'], group)),
+  ]);
+  const kygraph = await startKygraph(cluster.kubeconfigFor({ user: { token: account.token } }));
+  onTestFinished(() => kygraph.stop());
+
+  const isSynced = async (filter) => (await kygraph.field(ops.HashListDocument, { filter })).synced;
+  await expect.poll(() => isSynced({})).toBe(true);
+  expect(await isSynced({ namespaces: ['default'] })).toBe(true);
+  expect(await isSynced({ namespaces: ['careless'] })).toBe(false);
+  expect(await isSynced({ kinds: ['Pod'] })).toBe(false);
+  expect(await kygraph.loop('hash/pods.v1')).toMatchObject({ cache: { problem: { code: 'SERVICE_FORBIDDEN' } } });
+  expect(await kygraph.loop('hash/nodes.v1')).toBeNull();
 });

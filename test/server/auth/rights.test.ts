@@ -262,6 +262,26 @@ test("a tenant's query over 1,000 namespaces is reviewed once, and after that co
   expect(await costOf(tenant, 1)).toBeLessThanOrEqual(2);
   await cluster.grant(tenant, READ_MAPS, 'wide-8');
   await expect.poll(() => count(tenant)).toBe(2);
+
+  // A ClusterRole bears only on the namespaces where it is bound to the tenant.
+  const RBAC = 'rbac.authorization.k8s.io';
+  const role = { apiVersion: `${RBAC}/v1`, kind: 'ClusterRole', metadata: { name: 'growing' }, rules: [] };
+  await cluster.applyAll([
+    role,
+    {
+      apiVersion: `${RBAC}/v1`,
+      kind: 'RoleBinding',
+      metadata: { name: 'growing', namespace: 'wide-9' },
+      roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: 'growing' },
+      subjects: [{ apiGroup: RBAC, kind: 'Group', name: 'system:serviceaccounts' }],
+    },
+  ]);
+  await kygraph.skip(16);
+  expect(await costOf(tenant, 2)).toBeLessThanOrEqual(4);
+  await cluster.apply({ ...role, rules: READ_MAPS });
+  await kygraph.skip(16);
+  expect(await costOf(tenant, 3)).toBeLessThanOrEqual(4);
+  await cluster.delete(role);
 });
 
 test('no token and no content reaches the log, at any level', () => {

@@ -4,6 +4,7 @@ import { Store } from '../../../src/kube/cache/store.js';
 import { Viewer } from '../../../src/resolvers/common/viewer.js';
 import { Feed } from '../../../src/resolvers/feed/feed.js';
 import { DEFAULT_LIMITS } from '../../../src/server/limits/limits.js';
+import { Quota } from '../../../src/server/limits/quota.js';
 import { SharedSubscriptions } from '../../../src/server/transport/shared-subscriptions.js';
 import { manualClock } from '../../support/clock.js';
 
@@ -42,10 +43,15 @@ function start() {
   shown.resolve = (_node, { tag }) => tag ?? world.shown;
   secret.resolve = (_node, _args, { viewer }) => viewer.can({ verb: 'get', group: '', resource: 'secrets' });
 
-  const shared = new SharedSubscriptions(DEFAULT_LIMITS, clock);
+  const shared = new SharedSubscriptions({ limits: DEFAULT_LIMITS, memory: new Quota(Infinity, {}) }, clock);
   async function subscribe({ query = PLAIN, tag = undefined, user = undefined, decide = () => true } = {}) {
     const viewer = new Viewer({ name: user, access: user, decide, confirm: async () => undefined });
-    const args = { schema, document: parse(query), variableValues: { tag }, contextValue: { viewer } };
+    const args = {
+      schema,
+      document: parse(query),
+      variableValues: { tag },
+      contextValue: { viewer, closed: () => undefined },
+    };
     const results = await shared.subscribe(args);
     await results.next();
     world.renders = 0;

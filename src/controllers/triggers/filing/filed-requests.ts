@@ -1,19 +1,21 @@
 import type { GeneratedReference } from '../../../engine/plan/plan.js';
 import { OWN_REQUEST_PREFIX } from '../../../engine/plan/request-annotations.js';
 import { ruleKey, type RuleRef } from '../../../engine/policy/background-rule.js';
+import { isNamespaceOwner, shareOfPolicy } from '../../../engine/policy/share.js';
 import { textAt } from '../../../engine/values/record.js';
 import type { KubeWriter } from '../../../kube/client/client.js';
 import type { Cluster } from '../../../kube/cluster.js';
 import { hasStatus } from '../../../kube/errors.js';
 import { identityOf } from '../../../kube/object.js';
 import { attemptOn } from '../../../kube/problem.js';
-import { pathOf } from '../../../kube/resource-type.js';
-import { Emitter } from '../../../runtime/emitter.js';
+import { apiVersionOf, pathOf } from '../../../kube/resource-type.js';
+import { KeyedEmitter } from '../../../runtime/keyed-emitter.js';
+import { Tally } from '../../../runtime/tally.js';
 import type { JsonRecord } from '../../../runtime/json.js';
-import type { UpdateRequestController } from '../../update-request/controller.js';
+import { NAMESPACE_SHARE, type UpdateRequestController } from '../../update-request/controller.js';
 import { trying } from '../../update-request/failure.js';
 import { rulesNamedBy } from '../../update-request/own-writes.js';
-import { UPDATE_REQUESTS, type UpdateRequest } from '../../update-request/update-request.js';
+import { type UpdateRequest } from '../../update-request/update-request.js';
 import { decodeEntry, type Entry } from '../progress/format.js';
 import type { Progress } from '../progress/progress.js';
 import { type Batch, requestFor } from './request.js';
@@ -25,7 +27,6 @@ const MAX_REQUESTS = 100;
 const MAX_TRIGGERS = 3000;
 /** A request that the watch has not shown by then came and went while it was listing again. */
 const UNSEEN_MS = 30_000;
-const REQUESTS = { ...UPDATE_REQUESTS, version: 'v2' };
 
 interface Filed {
   readonly name: string;
@@ -43,7 +44,6 @@ interface Filed {
 }
 
 export interface Ending {
-  readonly backgroundRule: string;
   readonly triggers: readonly string[];
   /** Why it was given up on, if it was. */
   readonly failure: string | undefined;
@@ -54,15 +54,19 @@ export interface Ending {
  * status. Progress is saved between them, so no output ever exists that the stored progress does not know of.
  */
 export class FiledRequests {
-  readonly ended = new Emitter<Ending>();
+  /** Both by `ruleKey`. */
+  readonly ended = new KeyedEmitter<Ending>();
   /** There may be room again, or a held request has turned up. */
-  readonly changed = new Emitter();
+  readonly changed = new KeyedEmitter();
+  /** The rules that have been told that there is no room. */
+  readonly #waiting = new Set<string>();
   /** By uid. */
   readonly #filed = new Map<string, Filed>();
   readonly #byRule = new Map<string, Map<string, Filed>>();
-  readonly #busy = new Map<string, number>();
+  readonly #busy = new Tally();
   readonly #unseen = new Map<string, () => void>();
-  #creating = 0;
+  /** By owner: requests that are being created, or that the watch has yet to show. */
+  readonly #onTheirWay = new Tally();
 
   constructor(
     private readonly cluster: Cluster,
@@ -73,29 +77,35 @@ export class FiledRequests {
     requests.requests.changes.on(({ type, value }) => {
       if (value.deletedAt === undefined && (type === 'ADDED' || type === 'MODIFIED')) return this.#see(value);
       this.#end(value.uid, value.state === 'FAILED' ? (value.message ?? 'it failed') : undefined);
-      this.changed.emit();
+      this.#wakeWaiting();
     }, signal);
     signal.addEventListener('abort', () => {
-      for (const cancel of this.#unseen.values()) cancel();
+      for (const uid of this.#unseen.keys()) this.#markSeen(uid);
     });
   }
 
-  get isBacklogged(): boolean {
-    return this.requests.liveCount + this.#unseen.size + this.#creating >= BACKLOG_LIMIT;
+  /** An owner leaves more room than it takes, so no few of them can fill the backlog. A rule that is told no is woken later. */
+  isBacklogged(backgroundRule: RuleRef): boolean {
+    const [owner] = shareOfPolicy(backgroundRule.policyKey);
+    const free = BACKLOG_LIMIT - this.requests.liveCount - this.#onTheirWay.total;
+    const taken = this.requests.liveByOwner.of(owner) + this.#onTheirWay.of(owner);
+    const isFull = taken >= (isNamespaceOwner(owner) ? Math.min(NAMESPACE_SHARE, free / 4) : free);
+    if (isFull) this.#waiting.add(ruleKey(backgroundRule));
+    return isFull;
   }
 
   /** How many more requests, and how many more triggers, a background rule may have unfinished. */
-  room(backgroundRule: string): { requests: number; triggers: number } {
-    const filed = this.#of(backgroundRule);
+  room(backgroundRule: RuleRef): { requests: number; triggers: number } {
+    const filed = this.#of(ruleKey(backgroundRule));
     return {
-      requests: this.isBacklogged ? 0 : MAX_REQUESTS - filed.length,
+      requests: this.isBacklogged(backgroundRule) ? 0 : MAX_REQUESTS - filed.length,
       triggers: filed.reduce((left, [, { triggers }]) => left - triggers.length, MAX_TRIGGERS),
     };
   }
 
   /** Work for one trigger is done in order, so the next waits for this to be false. */
   isBusy(backgroundRule: string, triggerUid: string): boolean {
-    return this.#busy.has(`${triggerUid} ${backgroundRule}`);
+    return this.#busy.of(`${triggerUid} ${backgroundRule}`) > 0;
   }
 
   isIdle(backgroundRule: string): boolean {
@@ -122,18 +132,20 @@ export class FiledRequests {
   /** Creates a request, and holds it until `release`. */
   async file(writer: KubeWriter, backgroundRule: RuleRef, batch: Batch): Promise<void> {
     const { namespace } = this.requests;
-    const request = requestFor(backgroundRule, batch);
-    this.#creating++;
+    const type = this.requests.requireType();
+    const request = { ...requestFor(backgroundRule, batch), apiVersion: apiVersionOf(type) };
+    const [owner] = shareOfPolicy(backgroundRule.policyKey);
+    this.#onTheirWay.add(owner, 1);
     let created: JsonRecord;
     try {
-      const creating = writer.create(pathOf(REQUESTS, { namespace }), request);
-      created = await trying(attemptOn('create', REQUESTS, namespace), creating);
+      const creating = writer.create(pathOf(type, { namespace }), request);
+      created = await trying(attemptOn('create', type, namespace), creating);
     } catch (error) {
       // The same event was filed before, and the watch will show its request.
       if (hasStatus(error, 409)) return;
       throw error;
     } finally {
-      this.#creating--;
+      this.#onTheirWay.add(owner, -1);
     }
     const { uid } = identityOf(created);
     this.#forget(uid);
@@ -144,11 +156,16 @@ export class FiledRequests {
       isHeld: true,
       deletes: batch[0].deletes && batch.flatMap(({ deletes = [] }) => deletes),
     });
-    if (!this.requests.requests.get(uid))
-      this.#unseen.set(
-        uid,
-        this.cluster.clock.after(UNSEEN_MS, () => this.#end(uid, undefined)),
-      );
+    if (this.requests.requests.get(uid)) return;
+    const cancel = this.cluster.clock.after(UNSEEN_MS, () => {
+      this.#end(uid, undefined);
+      this.#wakeWaiting();
+    });
+    this.#onTheirWay.add(owner, 1);
+    this.#unseen.set(uid, () => {
+      cancel();
+      this.#onTheirWay.add(owner, -1);
+    });
   }
 
   /**
@@ -166,15 +183,16 @@ export class FiledRequests {
     for (const [uid, filed] of this.#of(backgroundRule)) {
       const { name, deletes, isHeld } = filed;
       if (!isHeld) continue;
+      const type = this.requests.requireType();
       const sending =
         deletes === 'unknown' || isOffRecord(filed)
           ? trying(
-              attemptOn('delete', REQUESTS, namespace),
-              writer.delete(pathOf(REQUESTS, { namespace, name }), { preconditions: { uid } }),
+              attemptOn('delete', type, namespace),
+              writer.delete(pathOf(type, { namespace, name }), { preconditions: { uid } }),
             )
           : trying(
-              attemptOn('patch', { ...REQUESTS, resource: 'updaterequests/status' }, namespace),
-              writer.patch(pathOf(REQUESTS, { namespace, name, subresource: 'status' }), {
+              attemptOn('patch', { ...type, resource: 'updaterequests/status' }, namespace),
+              writer.patch(pathOf(type, { namespace, name, subresource: 'status' }), {
                 status: { state: 'Pending', generatedResources: deletes },
               }),
             );
@@ -194,8 +212,7 @@ export class FiledRequests {
     const { uid, name, state, asksToDelete } = request;
     const [backgroundRule] = name.startsWith(OWN_REQUEST_PREFIX) ? rulesNamedBy(request).map(ruleKey) : [];
     if (backgroundRule === undefined) return;
-    this.#unseen.get(uid)?.();
-    this.#unseen.delete(uid);
+    this.#markSeen(uid);
     const known = this.#filed.get(uid);
     if (known) known.isHeld &&= state === 'UNSET';
     else {
@@ -211,8 +228,19 @@ export class FiledRequests {
         entry,
         isInherited: true,
       });
-      this.changed.emit();
+      this.changed.emit(backgroundRule);
     }
+  }
+
+  #markSeen(uid: string): void {
+    this.#unseen.get(uid)?.();
+    this.#unseen.delete(uid);
+  }
+
+  #wakeWaiting(): void {
+    const waiting = [...this.#waiting];
+    this.#waiting.clear();
+    for (const key of waiting) this.changed.emit(key);
   }
 
   #track(uid: string, filed: Filed): void {
@@ -230,22 +258,17 @@ export class FiledRequests {
     this.#filed.delete(uid);
     this.#byRule.get(filed.backgroundRule)?.delete(uid);
     if (this.#byRule.get(filed.backgroundRule)?.size === 0) this.#byRule.delete(filed.backgroundRule);
-    this.#unseen.get(uid)?.();
-    this.#unseen.delete(uid);
+    this.#markSeen(uid);
     this.#count(filed, -1);
     return filed;
   }
 
   #count({ backgroundRule, triggers }: Filed, change: number): void {
-    for (const key of triggers.map((trigger) => `${trigger} ${backgroundRule}`)) {
-      const count = (this.#busy.get(key) ?? 0) + change;
-      if (count > 0) this.#busy.set(key, count);
-      else this.#busy.delete(key);
-    }
+    for (const trigger of triggers) this.#busy.add(`${trigger} ${backgroundRule}`, change);
   }
 
   #end(uid: string, failure: string | undefined): void {
     const filed = this.#forget(uid);
-    if (filed) this.ended.emit({ backgroundRule: filed.backgroundRule, triggers: filed.triggers, failure });
+    if (filed) this.ended.emit(filed.backgroundRule, { triggers: filed.triggers, failure });
   }
 }

@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
 import { REMOVALS, REQUEST_TYPES } from '../../../engine/policy/background-rule.js';
 import { hexDigest } from '../../../engine/values/text.js';
-import { writeJson } from '../../../formats/json-text.js';
 import type { JsonRecord } from '../../../runtime/json.js';
 import { readStored } from '../../../runtime/stored-json.js';
 
@@ -26,7 +25,7 @@ const HEADER = z.object({
   swept: z.optional(z.number()),
   /** The resource version of the background controller's Lease when kygraph last took the rule over from it. */
   takenOver: z.optional(z.string()),
-  /** See `specDigest`. */
+  /** See `specDigestOf`. */
   spec: z.optional(z.string()),
 });
 
@@ -82,9 +81,6 @@ export function progressId({
 }: Pick<Header, 'policyUid' | 'requestType' | 'rule'>): string {
   return hexDigest('sha256', `${policyUid} ${requestType} ${rule}`).slice(0, 20);
 }
-
-/** Tells a policy that was deleted and made again as it was from another of the same name. */
-export const specDigest = (policy: JsonRecord): string => hexDigest('sha256', writeJson(policy.spec)).slice(0, 12);
 
 export const pageName = (header: Header, index: number): string => `kygraph-triggers-${progressId(header)}-${index}`;
 

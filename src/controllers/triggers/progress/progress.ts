@@ -1,23 +1,11 @@
-import type { KubeReader, KubeWriter } from '../../../kube/client/client.js';
-import { listObjects } from '../../../kube/client/list.js';
+import type { KubeWriter } from '../../../kube/client/client.js';
 import { hasStatus } from '../../../kube/errors.js';
-import { identityOf, resourceVersionOf } from '../../../kube/object.js';
 import { attemptOn } from '../../../kube/problem.js';
 import { pathOf } from '../../../kube/resource-type.js';
-import { asRecord, isSameData, type JsonRecord } from '../../../runtime/json.js';
+import { isSameData, type JsonRecord } from '../../../runtime/json.js';
 import { trying } from '../../update-request/failure.js';
 import { CONFIG_MAPS } from '../../writing/shared-loop-commands.js';
-import {
-  decodePage,
-  encodePage,
-  type Entry,
-  type Header,
-  type Page,
-  pageName,
-  PROGRESS_LABELS,
-  ProgressFormatError,
-  progressId,
-} from './format.js';
+import { encodePage, type Entry, type Header, type Page, pageName, PROGRESS_LABELS } from './format.js';
 
 /** With the largest entries, a page stays well under a ConfigMap's 1 MiB. */
 const PAGE_SIZE = 250;
@@ -153,42 +141,4 @@ export class Progress {
     });
     this.#stored.delete(index);
   }
-}
-
-/** Every rule's progress, by `progressId`. One page that cannot be read spoils the whole. */
-export async function loadProgress(
-  reader: KubeReader,
-  namespace: string,
-  signal: AbortSignal,
-): Promise<Map<string, Progress>> {
-  const pages = new Map<string, Page[]>();
-  const versions = new Map<string, string | undefined>();
-  const labelSelector = Object.entries(PROGRESS_LABELS)
-    .map((label) => label.join('='))
-    .join();
-  const visit = (object: JsonRecord): void => {
-    const { name } = identityOf(object);
-    try {
-      const page = decodePage(asRecord(object.data));
-      const id = progressId(page.header);
-      // A copy under another name is someone's backup.
-      if (name !== pageName(page.header, page.index)) return;
-      pages.set(id, [...(pages.get(id) ?? []), page]);
-      if (page.index === 0) versions.set(id, resourceVersionOf(object));
-    } catch (error) {
-      if (!(error instanceof ProgressFormatError)) throw error;
-      const message = `Triggers file nothing while they cannot read the ConfigMap ${namespace}/${name}: ${error.message}.`;
-      throw new ProgressFormatError(message, error.isNewer);
-    }
-  };
-  await trying(
-    attemptOn('list', CONFIG_MAPS, namespace),
-    listObjects(reader, { type: CONFIG_MAPS, namespace, labelSelector }, visit, signal),
-  );
-  return new Map(
-    [...pages].flatMap(([id, stored]) => {
-      const [first] = stored.sort((a, b) => a.index - b.index);
-      return first ? [[id, new Progress(namespace, first.header, stored, versions.get(id))] as const] : [];
-    }),
-  );
 }

@@ -2,7 +2,7 @@ import type { Moment } from '../../../engine/policy/authorship.js';
 import { ruleKey } from '../../../engine/policy/background-rule.js';
 import type { KubeReader } from '../../../kube/client/client.js';
 import { replay } from '../../../kube/client/history.js';
-import { identityOf, isLaterVersion } from '../../../kube/object.js';
+import { isLaterVersion } from '../../../kube/object.js';
 import type { Clock } from '../../../runtime/clock.js';
 import type { JsonRecord } from '../../../runtime/json.js';
 import { differs, type Snapshot, snapshotOf, triggerUidOf } from '../../object-cache/object-cache.js';
@@ -106,7 +106,7 @@ export class TriggerEventHandler implements WatchListener {
       return;
     }
     for (const watched of this.watched.loaded('trigger'))
-      for (const object of watches.objectsOf(watched)) if (this.#isInScope(object)) this.rerun(object.uid, rerun);
+      for (const object of watches.objectsOf(watched, this.watched.namespace)) this.rerun(object.uid, rerun);
   }
 
   observed(role: Role, watched: Watched, observation: Observation): void {
@@ -122,7 +122,6 @@ export class TriggerEventHandler implements WatchListener {
       if (!isByThisRule) this.#followUp(watched, observation, depth);
       return;
     }
-    if (!this.#isInScope(object)) return;
     if (operation === 'FINALISE' || (operation === 'DELETE' && !this.#isFirstDeletion(object))) return;
     if (isByThisRule && operation === 'UPDATE' && !backgroundRule.generates) driftBackoff.count(object.uid);
     const { since } = progress.header;
@@ -136,11 +135,6 @@ export class TriggerEventHandler implements WatchListener {
       : { operation, type, object, old, isOwn: origin !== undefined, time: this.parts.clock.now() };
     const delayMs = Math.max(chainDelayMs(depth), backgroundRule.generates ? 0 : driftBackoff.delayMs(object.uid));
     queue.add(object.uid, taskOf({ events: [event], depth }), delayMs);
-  }
-
-  #isInScope({ namespace }: Snapshot): boolean {
-    const { namespace: policyNamespace } = identityOf(this.parts.ruleRevision().policy);
-    return policyNamespace === '' || namespace === policyNamespace;
   }
 
   #isFirstDeletion({ uid }: Snapshot): boolean {
@@ -171,8 +165,7 @@ export class TriggerEventHandler implements WatchListener {
   #scan(watched: Watched, since: Moment, isLive: boolean): void {
     const { watches, progress, queue, ruleRevision } = this.parts;
     const { backgroundRule } = ruleRevision();
-    for (const object of watches.objectsOf(watched)) {
-      if (!this.#isInScope(object)) continue;
+    for (const object of watches.objectsOf(watched, this.watched.namespace)) {
       const matters =
         backgroundRule.coversExisting ||
         backgroundRule.actsOnDelete ||
@@ -187,7 +180,7 @@ export class TriggerEventHandler implements WatchListener {
   #reviewOutputs({ cache }: Watched): void {
     for (const [uid] of this.parts.progress.entries()) if (this.watched.trigger(uid)) this.review(uid);
     // Output with no record is Kyverno's, and is taken on.
-    for (const object of cache.values()) {
+    for (const object of cache.values(this.watched.namespace)) {
       const uid = triggerUidOf(object);
       if (this.watched.isMadeFor(object, uid)) this.review(uid);
     }
@@ -228,6 +221,6 @@ export class TriggerEventHandler implements WatchListener {
       }
       if (event) queue.add(object.uid, taskOf({ events: [event] }));
     };
-    await replay(reader, type, from, visit, this.signal);
+    await replay(reader, { type, namespace: this.watched.namespace }, from, visit, this.signal);
   }
 }

@@ -55,6 +55,8 @@ export class RuleInputs {
       settings = this.#settings();
       listener.changedForAll();
     }, signal);
+    // A namespace's policy cannot read the global context.
+    if (identityOf(ruleRevision().policy).namespace) return;
     supervisor.states.changes.on(({ value: { loop } }) => {
       if (loop.controller !== 'GLOBAL_CONTEXT') return;
       const entry = { namespace: '', name: loop.name, labels: {} };
@@ -96,15 +98,20 @@ export class RuleInputs {
 
   #watch(type: ResourceType): { readonly cache: ObjectCache; readonly loading: Promise<void> } {
     const { cache, observed } = this.parts.watches.acquire(type, 'metadata', this.signal);
-    observed.on(({ object, old, origin }) => {
-      if (origin?.backgroundRules.includes(ruleKey(this.ruleRevision().backgroundRule))) return;
-      const readers = [object, old ?? object].flatMap((version) => [...this.#dependencies.readersOf(type, version)]);
-      // A change to a trigger itself is an event.
-      this.#gather(
-        readers.filter((uid) => uid !== object.uid),
-        origin ? origin.depth + 1 : 0,
-      );
-    }, this.signal);
+    const namespace = type.namespaced ? identityOf(this.ruleRevision().policy).namespace : '';
+    observed.on(
+      namespace,
+      ({ object, old, origin }) => {
+        if (origin?.backgroundRules.includes(ruleKey(this.ruleRevision().backgroundRule))) return;
+        const readers = [object, old ?? object].flatMap((version) => [...this.#dependencies.readersOf(type, version)]);
+        // A change to a trigger itself is an event.
+        this.#gather(
+          readers.filter((uid) => uid !== object.uid),
+          origin ? origin.depth + 1 : 0,
+        );
+      },
+      this.signal,
+    );
     const isSettled = (): boolean => cache.isSynced || cache.status.current.problem !== undefined;
     return { cache, loading: until(isSettled, cache.status.changed, this.signal) };
   }

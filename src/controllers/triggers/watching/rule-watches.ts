@@ -1,5 +1,6 @@
 import { type GeneratedBy, isMadeFor } from '../../../engine/plan/ownership.js';
 import type { GeneratedReference } from '../../../engine/plan/plan.js';
+import { splitPolicyKey } from '../../../engine/plan/request.js';
 import type { Moment } from '../../../engine/policy/authorship.js';
 import { triggerTypesOf } from '../../../engine/policy/background-rule.js';
 import { type Health, worstOf } from '../../../kube/cache/cache-status.js';
@@ -43,6 +44,8 @@ const NAMESPACES = { group: '', resource: 'namespaces' };
 export class RuleWatches {
   readonly dependencies = new Dependencies();
   readonly #uses: Record<Role, Map<ResourceType, Use>> = { trigger: new Map(), output: new Map() };
+  /** The policy's, or empty. */
+  readonly namespace: string;
   #byStatus: ReadonlySet<string> = new Set();
   #ruleRevision: RuleRevision | undefined;
   #catalog: Catalog | undefined;
@@ -54,6 +57,9 @@ export class RuleWatches {
     private readonly listener: WatchListener,
     private readonly signal: AbortSignal,
   ) {
+    this.namespace = splitPolicyKey(progress.header.policyKey).namespace;
+    // A namespace's own policy waits for no namespace to be made.
+    if (this.namespace) return;
     watches.namespaces.changes.on(({ type, value }) => {
       if (type === 'ADDED') for (const uid of this.dependencies.readersOf(NAMESPACES, value)) listener.review(uid);
     }, signal);
@@ -140,7 +146,7 @@ export class RuleWatches {
 
   /** What the labels show that this rule made for a trigger, less what is being deleted. */
   outputsOf(uid: string): Located[] {
-    const { namespace: policyNamespace } = this.#generatedBy;
+    const { namespace: policyNamespace } = this;
     return this.loaded('output').flatMap(({ type, cache }) =>
       [...cache.madeFor(uid)]
         .filter(
@@ -173,7 +179,8 @@ export class RuleWatches {
     return true;
   }
 
-  #use(role: Role, types: readonly ResourceType[], since: Moment): void {
+  #use(role: Role, named: readonly ResourceType[], since: Moment): void {
+    const types = named.filter(({ namespaced }) => namespaced || !this.namespace);
     const { listener } = this;
     const uses = this.#uses[role];
     const old = [...uses].filter(([type]) => !types.includes(type));
@@ -190,9 +197,13 @@ export class RuleWatches {
         listener.statusChanged();
       };
       cache.status.changed.on(assess, lifetime.signal);
-      observed.on((observation) => {
-        if (use.isLoaded) listener.observed(role, use, observation);
-      }, lifetime.signal);
+      observed.on(
+        this.namespace,
+        (observation) => {
+          if (use.isLoaded) listener.observed(role, use, observation);
+        },
+        lifetime.signal,
+      );
       queueMicrotask(assess);
     }
     for (const [type, { lifetime }] of old) {
