@@ -1,6 +1,7 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { withCleanup } from './measure.js';
+import { kyvernoGenerate, kyvernoTtl } from './scenarios/against-kyverno.js';
 import { backlog } from './scenarios/backlog.js';
 import { delay } from './scenarios/delay.js';
 import { drain } from './scenarios/drain.js';
@@ -9,11 +10,13 @@ import { fanOut } from './scenarios/fan-out.js';
 import { firstSync } from './scenarios/first-sync.js';
 import { generateExisting } from './scenarios/generate-existing.js';
 import { idle } from './scenarios/idle.js';
+import { manyPolicies } from './scenarios/many-policies.js';
 import { manyTypes } from './scenarios/many-types.js';
 import { paging } from './scenarios/paging.js';
 import { policyLookup } from './scenarios/policy-lookup.js';
 import { requests } from './scenarios/requests.js';
 import { scale } from './scenarios/scale.js';
+import { tenants } from './scenarios/tenants.js';
 import { watchEvents } from './scenarios/watch-events.js';
 
 const SCENARIOS = {
@@ -31,7 +34,12 @@ const SCENARIOS = {
   'generate-existing': generateExisting,
   idle,
   drift,
+  tenants,
+  'many-policies': manyPolicies,
 };
+/** These build Kyverno if need be, and take minutes a round, so they run only when named. */
+const NAMED_ONLY = { 'kyverno-generate': kyvernoGenerate, 'kyverno-ttl': kyvernoTtl };
+const ALL = { ...SCENARIOS, ...NAMED_ONLY };
 
 function fail(message) {
   console.error(message);
@@ -42,8 +50,8 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { tiny: { type: 'boolean', default: false }, rounds: { type: 'string' }, size: { type: 'string' } },
 });
-const unknown = positionals.find((name) => !Object.hasOwn(SCENARIOS, name));
-if (unknown) fail(`There is no scenario "${unknown}". There are: ${Object.keys(SCENARIOS).join(', ')}.`);
+const unknown = positionals.find((name) => !Object.hasOwn(ALL, name));
+if (unknown) fail(`There is no scenario "${unknown}". There are: ${Object.keys(ALL).join(', ')}.`);
 for (const flag of ['rounds', 'size'])
   if (!/^[1-9]\d*$/.test(values[flag] ?? '1')) fail(`--${flag} takes a whole number above zero.`);
 
@@ -57,5 +65,5 @@ const options = {
 };
 for (const name of positionals.length > 0 ? positionals : Object.keys(SCENARIOS)) {
   console.log(`\n## ${name}\n`);
-  await withCleanup((keep) => SCENARIOS[name](options, keep));
+  await withCleanup((keep) => ALL[name](options, keep));
 }

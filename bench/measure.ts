@@ -1,5 +1,6 @@
 import { execFile, fork } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
@@ -42,6 +43,14 @@ export async function withCleanup(work) {
   } finally {
     for (const running of started.reverse()) await running.stop();
   }
+}
+
+/** Of another process, with all its threads. Only Linux tells. */
+export function usageOf({ pid }) {
+  if (process.platform !== 'linux') return { cpuSeconds: NaN, peakMiB: NaN };
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
+  const peakMiB = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
+  return { cpuSeconds: (Number(user) + Number(system)) / 100, peakMiB };
 }
 
 export const percentile = (numbers, share) =>

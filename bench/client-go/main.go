@@ -1,8 +1,9 @@
-// The client-go peer: a dynamic informer on Pods that keeps Kyverno's hash of each, and reports on its first sync.
+// The client-go peer: an informer on Pods that keeps Kyverno's hash of each, and reports on its first sync.
 //
-//	client-go KUBECONFIG whole|lean
+//	client-go KUBECONFIG whole|best
 //
-// With "lean", a transform leaves only the identity and the hash in the informer's cache.
+// "whole" is how Kyverno does it. "best" is typed, reads protobuf, streams the list if the server can, and has a
+// transform that leaves only the identity and the hash in the informer's cache.
 package main
 
 import (
@@ -22,12 +23,16 @@ import (
 	"syscall"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
 	kuberuntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/clientcmd"
 )
@@ -37,6 +42,8 @@ type hashed struct {
 	hash string
 }
 
+var indexers = cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		log.Fatal(err)
@@ -45,8 +52,8 @@ func must[T any](value T, err error) T {
 }
 
 // Only the two maps that lose a key are copied.
-func hashOf(pod *unstructured.Unstructured) *hashed {
-	body := maps.Clone(pod.Object)
+func hashOf(pod metav1.Object, content map[string]any) *hashed {
+	body := maps.Clone(content)
 	delete(body, "metadata")
 	delete(body, "status")
 	delete(body, "scale")
@@ -61,9 +68,7 @@ func hashOf(pod *unstructured.Unstructured) *hashed {
 }
 
 // What dynamicinformer builds. That package is not imported because it brings in every typed client.
-func podInformer(kubeconfig string) cache.SharedIndexInformer {
-	config := must(clientcmd.BuildConfigFromFlags("", kubeconfig))
-	config.QPS = -1
+func dynamicInformer(config *rest.Config) cache.SharedIndexInformer {
 	pods := must(dynamic.NewForConfig(config)).Resource(schema.GroupVersionResource{Version: "v1", Resource: "pods"})
 	source := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (kuberuntime.Object, error) {
@@ -73,8 +78,30 @@ func podInformer(kubeconfig string) cache.SharedIndexInformer {
 			return pods.Watch(ctx, options)
 		},
 	}
-	indexers := cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}
 	return cache.NewSharedIndexInformer(source, &unstructured.Unstructured{}, 0, indexers)
+}
+
+func typedInformer(config *rest.Config) cache.SharedIndexInformer {
+	must(0, os.Setenv("KUBE_FEATURE_WatchListClient", "true"))
+	scheme := kuberuntime.NewScheme()
+	must(0, corev1.AddToScheme(scheme))
+	config.APIPath, config.GroupVersion = "/api", &corev1.SchemeGroupVersion
+	config.ContentType = kuberuntime.ContentTypeProtobuf
+	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	source := cache.NewListWatchFromClient(must(rest.RESTClientFor(config)), "pods", "", fields.Everything())
+	return cache.NewSharedIndexInformer(source, &corev1.Pod{}, 0, indexers)
+}
+
+func reduce(object any) (any, error) {
+	switch pod := object.(type) {
+	case *unstructured.Unstructured:
+		return hashOf(pod, pod.Object), nil
+	case *corev1.Pod:
+		// The hash is of JSON with sorted keys, which only a map gives.
+		spec := must(kuberuntime.DefaultUnstructuredConverter.ToUnstructured(&pod.Spec))
+		return hashOf(pod, map[string]any{"apiVersion": "v1", "kind": "Pod", "spec": spec}), nil
+	}
+	return object, nil
 }
 
 func usage() (cpuSeconds float64, peakMiB float64) {
@@ -90,15 +117,14 @@ func usage() (cpuSeconds float64, peakMiB float64) {
 }
 
 func main() {
-	informer := podInformer(os.Args[1])
-	reduce := func(object any) (any, error) {
-		if pod, isWhole := object.(*unstructured.Unstructured); isWhole {
-			return hashOf(pod), nil
-		}
-		return object, nil
-	}
-	if os.Args[2] == "lean" {
+	config := must(clientcmd.BuildConfigFromFlags("", os.Args[1]))
+	config.QPS = -1
+	var informer cache.SharedIndexInformer
+	if os.Args[2] == "best" {
+		informer = typedInformer(config)
 		must(0, informer.SetTransform(reduce))
+	} else {
+		informer = dynamicInformer(config)
 	}
 	var lines []string
 	handler := must(informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: func(object any) {

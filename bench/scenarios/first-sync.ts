@@ -27,9 +27,9 @@ export async function firstSync({ tiny, rounds, size }, keep) {
     kygraph: () => syncOnce('kygraph', cluster.kubeconfig),
     node: () => syncOnce('client-node', cluster.kubeconfig),
     go: () => clientGo('whole'),
-    lean: () => clientGo('lean'),
+    best: () => clientGo('best'),
   });
-  const peers = { node: 'client-node', go: 'client-go', lean: 'client-go with a transform' };
+  const peers = { node: 'client-node', go: 'client-go', best: 'client-go at its best' };
   for (const round of results)
     for (const name of ['kygraph', ...Object.keys(peers)]) assert.equal(round[name].fingerprint, expected, name);
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { outputLabels } from '../../src/engine/plan/ownership.js';
@@ -9,7 +9,7 @@ import { inParallel, startCluster } from '../../test/support/cluster.js';
 import { startKygraph } from '../../test/support/kygraph.js';
 import { configMap, namespace } from '../../test/support/objects.js';
 import * as ops from '../../test/support/operations.generated.js';
-import { alternate, report, runWorker, withCleanup } from '../measure.js';
+import { alternate, report, runWorker, usageOf, withCleanup } from '../measure.js';
 
 const WORKERS = 10;
 const BATCH = 100;
@@ -62,9 +62,6 @@ async function writesButLeases({ admin }) {
     .reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
 }
 
-const peakMiB = ({ pid }) =>
-  process.platform === 'linux' ? /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024 : NaN;
-
 /** The clock runs from the policy's creation to the first query that finds every trigger recorded and no request left. */
 const byKygraph = (cluster, policy, count, idleMs) =>
   withCleanup(async (keep) => {
@@ -85,7 +82,7 @@ const byKygraph = (cluster, policy, count, idleMs) =>
     await delay(idleMs);
     const idleWrites = (await writesButLeases(cluster)) - before;
     assert.equal(idleWrites, 0);
-    const result = { wallSeconds, idleWrites, peakMiB: peakMiB(kygraph.child) };
+    const result = { wallSeconds, idleWrites, ...usageOf(kygraph.child) };
     await cluster.delete(policyNamed(policy));
     while ((await cluster.admin.get('/api/v1/namespaces/kyverno/configmaps', PROGRESS)).items.length > 0)
       await delay(200);
@@ -127,6 +124,7 @@ export async function generateExisting({ tiny, rounds, size }, keep) {
     "Rate, against the bare client's": ({ kygraph, bare }) => bare.wallSeconds / kygraph.wallSeconds,
     'Bare client, namespaces a second': ({ bare }) => count / bare.wallSeconds,
     'kygraph, namespaces a second': ({ kygraph }) => count / kygraph.wallSeconds,
+    "kygraph's CPU seconds, its start included": ({ kygraph }) => kygraph.cpuSeconds,
     "kygraph's peak memory, MiB": ({ kygraph }) => kygraph.peakMiB,
     'Writes but Lease renewals while idle (a minute in the first round)': ({ kygraph }) => kygraph.idleWrites,
   });

@@ -52,7 +52,7 @@ export function confine(reader: EngineReader, policyNamespace: string, role?: Po
       if (subresource && !['status', 'scale', 'ephemeralcontainers', 'resize', 'approval'].includes(subresource)) {
         throw new PolicyError(`that subresource of a ${type.kind} is not an object that can be read`);
       }
-      if (!isHome) checkRole(role, { ...type, verb: 'get', name, subresource });
+      if (role && !isHome) checkRole(role, { ...type, verb: 'get', name, subresource });
       return reader.get(type, type.namespaced ? namespace : '', name, subresource);
     },
     async list(type, options = {}) {

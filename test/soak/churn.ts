@@ -5,6 +5,7 @@ import { isDeepStrictEqual, parseArgs } from 'node:util';
 import { chaos, seeded } from '../support/chaos.js';
 import { clientFor } from '../support/client.js';
 import { startCluster } from '../support/cluster.js';
+import { assertFlat, HEAP_PROBE, heapMiB } from '../support/heap.js';
 import { startKygraph } from '../support/kygraph.js';
 import { hashing } from '../support/objects.js';
 import { startProxy } from '../support/proxy.js';
@@ -13,10 +14,9 @@ import { clusterState, queriedState, subscribeToState } from '../support/truth.j
 /** Each has four subscriptions, and a socket or four streams of its own. */
 const CLIENTS = 200;
 const SAMPLES = 20;
-/** From the second quarter of the run to the last, the heap may grow by this share. */
-const GROWTH_ALLOWED = 0.1;
 
 const { values } = parseArgs({
+  allowPositionals: true,
   options: { seconds: { type: 'string', default: '600' }, seed: { type: 'string', default: '1' } },
 });
 const random = seeded(Number(values.seed));
@@ -30,8 +30,9 @@ async function eventually(what, actual, expected) {
 const cluster = await startCluster();
 await cluster.apply(hashing('maps', 'ConfigMap'));
 const proxy = await startProxy(cluster);
-const nodeFlags = ['--expose-gc', '--import', new URL('heap-probe.js', import.meta.url).href];
-const running = await startKygraph(proxy.kubeconfig, ['--auth', 'token', '--log-level', 'error'], { nodeFlags });
+const running = await startKygraph(proxy.kubeconfig, ['--auth', 'token', '--log-level', 'error'], {
+  nodeFlags: HEAP_PROBE,
+});
 const kygraph = { ...running, ...running.as(cluster.plane.token) };
 const counts = { writes: 0, faults: 0, orders: 0, outages: 0, clients: 0 };
 
@@ -39,13 +40,6 @@ function connect() {
   const client = clientFor(kygraph.url, cluster.plane.token);
   const subscriber = subscribeToState(client, counts.clients++ % 4 ? 'ws' : 'sse');
   return { ...subscriber, leave: () => (subscriber.close(), client.close()) };
-}
-
-async function heapMiB() {
-  const seen = kygraph.output.stdout.length;
-  kygraph.child.kill('SIGUSR2');
-  while (kygraph.output.stdout.length === seen) await delay(10);
-  return Number(kygraph.output.stdout.slice(seen).split(' ')[1]) / 2 ** 20;
 }
 
 try {
@@ -79,7 +73,7 @@ try {
         { ttlControllers: { synced: true } },
       );
     }
-    heaps.push(await heapMiB());
+    heaps.push(await heapMiB(kygraph));
     console.log(`${sample}/${SAMPLES}: heap ${heaps.at(-1).toFixed(1)} MiB, ${JSON.stringify(counts)}`);
   }
 
@@ -104,12 +98,8 @@ try {
     [],
   );
 
-  const median = (list) => list.toSorted((a, b) => a - b)[list.length >> 1];
-  const [early, late] = [median(heaps.slice(SAMPLES / 4, SAMPLES / 2)), median(heaps.slice(-SAMPLES / 4))];
-  console.log(
-    `The caches and all ${CLIENTS} subscribers equal the cluster. The heap went from ${early.toFixed(1)} to ${late.toFixed(1)} MiB.`,
-  );
-  assert.ok(late <= early * (1 + GROWTH_ALLOWED), 'the heap grew');
+  console.log(`The caches and all ${CLIENTS} subscribers equal the cluster.`);
+  assertFlat(heaps);
 } finally {
   await kygraph.stop();
   proxy.close();

@@ -5,6 +5,7 @@ import {
   encodeError,
   fromText,
   type FromThread,
+  type KnownObjects,
   OPTIONAL_READS,
   type Read,
   type ReaderState,
@@ -28,6 +29,9 @@ export interface EvaluationSpec {
   readonly share: Share;
   readonly allowance: Int32Array | undefined;
   readonly reads: FairGate;
+  /** What `reader.exceptions()` gives, if the job is all but sure to ask. */
+  readonly exceptions?: readonly JsonRecord[] | undefined;
+  readonly known?: KnownObjects | undefined;
 }
 
 export type Ending =
@@ -118,7 +122,17 @@ export class Evaluation {
     }
     const { catalog, presumesOutputIsNew } = reader;
     const members = OPTIONAL_MEMBERS.filter((member) => reader[member] !== undefined);
-    return { catalog: values.toWire(catalog), config, now: reader.now(), presumesOutputIsNew, members };
+    const exceptions = this.spec.exceptions && { value: values.toWire(this.spec.exceptions) };
+    const objects = this.spec.known;
+    return {
+      catalog: values.toWire(catalog),
+      config,
+      exceptions,
+      objects,
+      now: reader.now(),
+      presumesOutputIsNew,
+      members,
+    };
   }
 
   async #answer(attempt: Attempt, message: Read): Promise<void> {

@@ -1,4 +1,5 @@
 import type { JobInput, JobName, JobOutput } from '../../engine/evaluation/jobs.js';
+import type { KnownObjects } from '../../engine/evaluation/protocol.js';
 import { LimitError } from '../../engine/limits.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import { shareOfPolicy } from '../../engine/policy/share.js';
@@ -32,6 +33,8 @@ export interface EvaluationOptions {
   /** A caller's job comes out of that caller's share, and says nothing of how the policy behaves for others. */
   readonly caller?: string | undefined;
   readonly allowance?: Allowance;
+  /** Objects that the job is to take as they are here, and not read. */
+  readonly known?: KnownObjects | undefined;
 }
 
 const HEAP_MIB = 384;
@@ -42,6 +45,8 @@ const MAX_THREADS_IN_A_LANE = 4;
 const BUSY_LOAD = 200;
 const MAX_ATTEMPTS = 5;
 const READS_AT_ONCE = { inAll: 64, forEach: 16 };
+
+const READ_EXCEPTIONS: readonly JobName[] = ['applies', 'plan', 'outputs'];
 
 const LOSSES = {
   time: 'the evaluation takes too long',
@@ -85,15 +90,25 @@ export class EvaluationPool {
     name: N,
     input: JobInput<N>,
     reader?: EngineReader,
-    { caller, allowance }: EvaluationOptions = {},
+    { caller, allowance, known }: EvaluationOptions = {},
   ): Promise<JobOutput<N>> {
     const conduct = this.#conduct;
     const { policyKey, policyUid, specDigest, rule, namespace } = subjectOf(input);
     const share: Share = caller === undefined ? shareOfPolicy(policyKey, namespace) : [`caller ${caller}`, policyKey];
     // A costly object in one namespace must not slow a policy of the cluster down for the others.
     const key = `${share[0]} ${share[1]} ${rule} ${specDigest} ${name}`;
-    const spec = { name, input: input as JsonRecord, reader, share, reads: this.#reads };
-    const evaluation = new Evaluation({ allowance: allowance?.microseconds, ...spec });
+    // If this fails, the job asks again, and then has the failure.
+    const exceptions = READ_EXCEPTIONS.includes(name) ? await reader?.exceptions().catch(() => undefined) : undefined;
+    const evaluation = new Evaluation({
+      name,
+      input: input as JsonRecord,
+      reader,
+      share,
+      reads: this.#reads,
+      allowance: allowance?.microseconds,
+      exceptions,
+      known,
+    });
     const strike = (): void => {
       if (!conduct.strike(key, caller === undefined ? { policyUid, specDigest, rule } : undefined)) return;
       for (const [other, otherKey] of this.#slow) if (otherKey === key) other.cancel(new SlowedError());

@@ -40,7 +40,7 @@ export class EvaluationThread {
     private readonly ended: () => void,
   ) {
     const workerData: ThreadData = { ...lane, progress: this.#progress };
-    const resourceLimits = { maxOldGenerationSizeMb: lane.heapMib, maxYoungGenerationSizeMb: 8 };
+    const resourceLimits = { maxOldGenerationSizeMb: lane.heapMib, maxYoungGenerationSizeMb: 12 };
     this.#worker = new Worker(packageFile('dist/cli/thread-main.js'), { workerData, resourceLimits, execArgv: [] });
     this.#worker.on('message', (messages: FromThread[]) => {
       for (const message of messages) this.#jobs.get(message.job)?.heard(message);

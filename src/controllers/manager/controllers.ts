@@ -1,3 +1,4 @@
+import type { KnownObjects } from '../../engine/evaluation/protocol.js';
 import { POLICY_KINDS } from '../../engine/policy/policy.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { resourceName } from '../../kube/resource-type.js';
@@ -22,7 +23,7 @@ import { KyvernoRights } from '../ttl/kyverno-rights.js';
 import { BackgroundAccount } from '../update-request/background-account.js';
 import { UpdateRequestController } from '../update-request/controller.js';
 import { OwnWrites } from '../update-request/own-writes.js';
-import { Planner, type ReadAccess } from '../update-request/planner.js';
+import { Planner } from '../update-request/planner.js';
 import { RequestProcessor } from '../update-request/processor.js';
 import { UPDATE_REQUESTS, type UpdateRequest } from '../update-request/update-request.js';
 import { unassignedWork } from '../writing/unassigned-work.js';
@@ -119,7 +120,8 @@ export class Controllers {
         this.triggers = new TriggerController(context, { ...parts, ...more });
       }
       if (writers.reconciles('UPDATE_REQUEST')) {
-        const knownTriggers = (request: UpdateRequest): ReadAccess['known'] => this.triggers?.knownTriggers(request);
+        const knownTriggers = (request: UpdateRequest): KnownObjects | undefined =>
+          this.triggers?.knownTriggers(request);
         const more = { ownWrites, knownTriggers, kyverno, workers: writing.workers };
         this.processor = new RequestProcessor(context, this.updateRequest, { ...parts, ...more });
       }

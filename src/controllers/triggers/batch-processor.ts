@@ -116,7 +116,7 @@ export class BatchProcessor {
       if (slice.isOver) await slice.next();
       try {
         const input = this.#inputOf(ruleRevision, uid, task, await (reader ??= this.reader(ruleRevision)));
-        decided.push({ ...this.#limitLoops(input, await decide(input)), uid, task });
+        decided.push({ uid, task, ...this.#limitLoops(input, await decide(input)) });
       } catch (error) {
         this.#fail(uid, task, error);
       }

@@ -1,3 +1,4 @@
+import { type KnownObjects, placeOf } from '../../engine/evaluation/protocol.js';
 import { type BackgroundRule, backgroundRulesOf, triggerTypesOf } from '../../engine/policy/background-rule.js';
 import type { PolicyDefinition } from '../../engine/policy/policy.js';
 import { type Health, StatusCell, worstOf } from '../../kube/cache/cache-status.js';
@@ -12,9 +13,7 @@ import { WebhookMonitor } from '../installation/webhook-monitor.js';
 import type { ControllerContext } from '../manager/context.js';
 import { Controller } from '../manager/loop.js';
 import type { LoopState } from '../manager/supervisor.js';
-import { objectOf } from '../object-cache/object-cache.js';
 import { describeFailure } from '../update-request/failure.js';
-import type { ReadAccess } from '../update-request/planner.js';
 import type { UpdateRequest } from '../update-request/update-request.js';
 import { LeaderTerm } from './leader-term.js';
 import { TriggerLoop, triggerLoopId } from './loop.js';
@@ -131,12 +130,14 @@ export class TriggerController extends Controller {
   }
 
   /** A request was filed from these very watches, so they are no further behind than it is. */
-  knownTriggers({ triggers }: UpdateRequest): ReadAccess['known'] {
-    const uids = new Set(triggers.map(({ resource }) => resource.uid));
-    return (type, namespace, name) => {
-      const found = this.#term?.watches.current(type)?.named(namespace, name);
-      return found && uids.has(found.uid) ? objectOf(found) : undefined;
-    };
+  knownTriggers({ triggers }: UpdateRequest): KnownObjects {
+    const known = new Map<string, string>();
+    for (const { apiVersion = '', kind = '', uid = '' } of triggers.map(({ resource }) => resource)) {
+      const type = this.context.cluster.discovery.catalog?.findKind(apiVersion, kind);
+      const found = type && this.#term?.watches.current(type)?.get(uid);
+      if (type && found?.text) known.set(placeOf(type, found.namespace, found.name), found.text);
+    }
+    return known;
   }
 
   run(signal: AbortSignal): Promise<void> {

@@ -1,3 +1,4 @@
+import type { KnownObjects } from '../../engine/evaluation/protocol.js';
 import type { GeneratedReference, Plan, Write } from '../../engine/plan/plan.js';
 import { OWN_REQUEST_PREFIX } from '../../engine/plan/request-annotations.js';
 import type { RequestDetails } from '../../engine/plan/request.js';
@@ -26,7 +27,7 @@ export interface ExecutorParts {
   /** Only with triggers. */
   readonly ownWrites: OwnWrites | undefined;
   /** The triggers of a request that was filed here, from the watches that reported them. */
-  readonly knownTriggers: (request: UpdateRequest) => ReadAccess['known'];
+  readonly knownTriggers: (request: UpdateRequest) => KnownObjects | undefined;
 }
 
 /** How one attempt at a request reaches the cluster. */
@@ -96,7 +97,7 @@ export class RequestExecutor {
       for (let plans = 1; plans <= MAX_PLANS; plans++) {
         const presumesOutputIsNew = isFresh && plans === 1;
         const known = annotations && plans === 1 ? knownTriggers(request) : undefined;
-        const plan = await planner.plan(details, { ...access, presumesOutputIsNew, known });
+        const plan = await planner.plan(details, { ...access, presumesOutputIsNew }, { known });
         const transient = plan.failures.find(isTransient);
         if (transient instanceof Error) throw transient;
         if (plan.writes.some(({ action, ...write }) => action === 'update' && 'isOnce' in write))

@@ -32,8 +32,6 @@ export interface ReadAccess extends Pick<EngineReader, 'wasApplied' | 'isUnfinis
   readonly signal?: AbortSignal;
   /** See `EngineReader`. */
   readonly presumesOutputIsNew?: boolean;
-  /** Saves a read, for an object that is at hand. */
-  readonly known?: ((type: ResourceType, namespace: string, name: string) => JsonRecord | undefined) | undefined;
 }
 
 /** The call could be made, but not for a plan that is only looked at. */
@@ -120,14 +118,13 @@ export class Planner {
   }
 
   #readerFor(catalog: Catalog, access: ReadAccess): EngineReader {
-    const { reader, signal, presumesOutputIsNew, known, wasApplied, isUnfinished } = access;
+    const { reader, signal, presumesOutputIsNew, wasApplied, isUnfinished } = access;
     return {
       catalog,
       ...(presumesOutputIsNew && { presumesOutputIsNew }),
       wasApplied,
       isUnfinished,
-      get: async (type, namespace, name, subresource) =>
-        (subresource ? undefined : known?.(type, namespace, name)) ??
+      get: (type, namespace, name, subresource) =>
         trying(
           attemptOn('get', type, namespace),
           reader.get(pathOf(type, { namespace, name, subresource }), { signal }),

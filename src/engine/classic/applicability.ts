@@ -47,7 +47,7 @@ async function inputFor(
   blocks: readonly unknown[],
 ): Promise<MatchInput> {
   const needsLabels = blocks.flatMap(descriptionsOf).some((resources) => resources.namespaceSelector);
-  if (!needsLabels) return { ...matchRequest, namespaceLabels: {} };
+  if (!needsLabels) return { namespaceLabels: {}, ...matchRequest };
   const placed = await inNamespace(environment.reader, matchRequest);
   return { ...placed.matchRequest, namespaceLabels: labelsOf(placed.namespace ?? {}) };
 }

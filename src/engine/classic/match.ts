@@ -57,7 +57,10 @@ export function selects(selector: JsonRecord, labels: JsonRecord): boolean {
 
 /** Kyverno passes over an empty item, except among namespaces. */
 function itemsOf(resources: JsonRecord, field: string): string[] {
-  return asStrings([resources[field]].flat()).filter((item) => item !== '' || field === 'namespaces');
+  const written = resources[field];
+  return asStrings(Array.isArray(written) ? written : [written]).filter(
+    (item) => item !== '' || field === 'namespaces',
+  );
 }
 
 /** It objects to the first field of a `resources` block that the event does not fit. */

@@ -1,5 +1,6 @@
 import { readJson, writeJson } from '../../formats/json-text.js';
 import { ApiError, errorMessage } from '../../kube/errors.js';
+import { type ResourceType, versionedName } from '../../kube/resource-type.js';
 import type { Share } from '../../runtime/fair-queue.js';
 import { asRecord } from '../../runtime/json.js';
 import { LimitError } from '../limits.js';
@@ -34,6 +35,12 @@ export type ReadName = 'get' | 'list' | 'call' | 'globalContext' | 'openApi' | '
 export const OPTIONAL_READS = ['policyRole', 'clusterRoleRules', 'wasApplied', 'isUnfinished'] as const;
 type OptionalRead = (typeof OPTIONAL_READS)[number];
 
+/** The texts of objects, by `placeOf`. */
+export type KnownObjects = ReadonlyMap<string, string>;
+
+export const placeOf = (type: ResourceType, namespace: string, name: string): string =>
+  `${versionedName(type)}/${namespace}/${name}`;
+
 export interface Start {
   readonly kind: 'start';
   readonly job: number;
@@ -52,6 +59,9 @@ export interface ReaderState {
   readonly config: Reply;
   readonly now: number;
   readonly presumesOutputIsNew: boolean | undefined;
+  /** Answers that come with the job, each of which saves a trip. */
+  readonly exceptions: Reply | undefined;
+  readonly objects: KnownObjects | undefined;
   /** The optional members that it has. */
   readonly members: readonly string[];
 }

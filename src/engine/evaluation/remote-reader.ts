@@ -3,13 +3,14 @@ import type { JsonRecord } from '../../runtime/json.js';
 import { memoized } from '../../runtime/memoized.js';
 import { KyvernoConfig } from '../kyverno-config.js';
 import type { EngineReader } from '../reader.js';
-import { OPTIONAL_READS, type ReaderState, type ReadName } from './protocol.js';
+import { fromText, OPTIONAL_READS, placeOf, type ReaderState, type ReadName } from './protocol.js';
 
 export interface Link {
   read(name: ReadName, args: readonly unknown[], isOfTargets: boolean): Promise<unknown>;
   readonly catalog: () => unknown;
   /** Throws what the main thread's reader threw. */
   readonly config: () => unknown;
+  readonly exceptions: (() => unknown) | undefined;
   readonly pause: NonNullable<EngineReader['pause']>;
 }
 
@@ -20,7 +21,7 @@ const configOf = memoized((data: JsonRecord) => new KyvernoConfig(data));
 const ASKED_ONCE: readonly ReadName[] = ['exceptions', 'openApi', 'policyRole'];
 
 /** The reader of a job in an evaluation thread. The main thread makes each read, so it sees all that the job depends on. */
-export function remoteReader({ now, presumesOutputIsNew, members }: ReaderState, link: Link): EngineReader {
+export function remoteReader({ now, presumesOutputIsNew, members, objects }: ReaderState, link: Link): EngineReader {
   let answers: Map<string, Promise<unknown>> | undefined;
   const remote =
     (name: ReadName, isOfTargets = false) =>
@@ -34,12 +35,16 @@ export function remoteReader({ now, presumesOutputIsNew, members }: ReaderState,
   const reader: EngineReader = {
     catalog: catalogOf(link.catalog() as Catalog),
     presumesOutputIsNew,
-    get: remote('get'),
+    get: (type, namespace, name, subresource) => {
+      const known = subresource ? undefined : objects?.get(placeOf(type, namespace, name));
+      return known ? Promise.resolve(fromText(known) as JsonRecord) : remote('get')(type, namespace, name, subresource);
+    },
     list: remote('list'),
     call: remote('call'),
     globalContext: remote('globalContext'),
     openApi: remote('openApi'),
-    exceptions: remote('exceptions'),
+    exceptions: async (component) =>
+      !component && link.exceptions ? (link.exceptions() as JsonRecord[]) : remote('exceptions')(component),
     targets: members.includes('targets') ? { get: remote('get', true), list: remote('list', true) } : undefined,
     config: () => configOf(link.config() as JsonRecord),
     now: () => now,

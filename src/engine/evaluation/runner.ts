@@ -7,6 +7,7 @@ import {
   encodeError,
   fromText,
   type FromThread,
+  type ReaderState,
   type Reply,
   type Start,
   type ThreadData,
@@ -90,7 +91,7 @@ export class JobRunner {
     const job: Job = { start, reads: new Map(), said: [], outcome: undefined, longestMs: 0, hasReachedLimit: false };
     const input = Object.entries(start.input).map(([key, wire]) => [key, this.#lazy(wire)] as const);
     const state = start.reader;
-    const link = state && this.#linkOf(job, this.#lazy(state.catalog), this.#lazyReply(state.config));
+    const link = state && this.#linkOf(job, state);
     const run = (): unknown => {
       if (start.allowance && Atomics.load(start.allowance, 0) <= 0)
         throw new LimitError('the evaluation takes too long');
@@ -101,10 +102,11 @@ export class JobRunner {
     this.#schedule(job, () => void this.#replyOf(run).then((reply) => (job.outcome = reply)));
   }
 
-  #linkOf(job: Job, catalog: Lazy, config: Lazy): Link {
+  #linkOf(job: Job, { catalog, config, exceptions }: ReaderState): Link {
     return {
-      catalog,
-      config,
+      catalog: this.#lazy(catalog),
+      config: this.#lazyReply(config),
+      exceptions: exceptions && this.#lazyReply(exceptions),
       read: async (name, given, isOfTargets) => {
         const read = ++this.#reads;
         const args = toText(Object.fromEntries(given.entries()));

@@ -59,7 +59,7 @@ export async function backgroundRuleApplies(
   const { namespace, name } = identityOf(trigger.object);
   if (policyNamespace && namespace !== policyNamespace) return false;
   const role = policyNamespace ? await reader.policyRole?.() : undefined;
-  checkRole(role, { ...trigger.type, verb: 'get', name });
+  checkRole(role, { verb: 'get', name, ...trigger.type });
   const builder = new PlanBuilder(confine(reader, policyNamespace, role), policyNamespace);
   return (backgroundRule.requestType.startsWith('cel-') ? celPolicyApplies : ruleApplies)(
     builder,

@@ -56,7 +56,12 @@ export class Outputs {
       name,
       ...(namespace ? { namespace } : {}),
     };
-    const object = { ...without(content, 'status'), apiVersion: apiVersionOf(type), kind: type.kind, metadata };
+    const object = {
+      apiVersion: apiVersionOf(type),
+      kind: type.kind,
+      ...without(content, 'status', 'apiVersion', 'kind'),
+      metadata,
+    };
     this.all.push({ type, object, ...traits });
   }
 }

@@ -77,7 +77,7 @@ export function exchange(options: Exchange, clock: Clock): Promise<HttpResponse>
       path: isForwarded ? origin.origin + path : path,
       method,
       agent,
-      headers: { ...headers, ...(isForwarded && agent.headers), ...(bytes && { 'content-length': bytes.length }) },
+      headers: Object.assign({}, headers, isForwarded && agent.headers, bytes && { 'content-length': bytes.length }),
     });
     let hasGivenUp = false;
     // A request that still waits for a proxy to give it a socket would report nothing until it has one.

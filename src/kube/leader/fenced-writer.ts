@@ -13,11 +13,19 @@ export function fenced(writer: KubeWriter, timeLeftMs: () => number): KubeWriter
   const guard = (): void => {
     if (timeLeftMs() <= 0) throw new FencedError();
   };
-  const limited = (options: WriteOptions = {}): WriteOptions => {
+  const limited = ({ query, headers, signal, dryRun, idleTimeoutMs }: WriteOptions = {}): WriteOptions => {
     guard();
     const ms = Math.ceil(timeLeftMs());
     // The API server abandons the request at the same deadline.
-    return { ...options, guard, answerTimeoutMs: ms, query: { ...options.query, timeout: `${ms}ms` } };
+    return {
+      headers,
+      signal,
+      dryRun,
+      idleTimeoutMs,
+      guard,
+      answerTimeoutMs: ms,
+      query: { timeout: `${ms}ms`, ...query },
+    };
   };
   return {
     create: async (path, object, options) => writer.create(path, object, limited(options)),
