@@ -42,7 +42,7 @@ export async function tenants({ tiny, rounds, size }, keep) {
         [`Idle: ${figure}, ms`, (round) => round.idle[key]],
         ...acts.flatMap(([name]) => [
           [`${name}: ${figure}, ms`, (round) => round[name][key]],
-          [`${name}: the same, against idle`, (round) => round[name][key] / round.idle[key]],
+          [`${name}: ${figure}, against idle`, (round) => round[name][key] / round.idle[key]],
         ]),
       ]),
     ),

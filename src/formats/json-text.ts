@@ -37,7 +37,10 @@ export function unwrapIntegers<T>(value: T): T {
   const root = { value };
   const containers: object[] = [root];
   for (let container = containers.pop(); container; container = containers.pop()) {
-    for (const [key, item] of Object.entries(container) as [string, unknown][]) {
+    const entries: Iterable<[PropertyKey, unknown]> = Array.isArray(container)
+      ? container.entries()
+      : Object.entries(container);
+    for (const [key, item] of entries) {
       if (typeof item !== 'object' || item === null) continue;
       const digits: unknown = Reflect.get(item, MARK);
       if (typeof digits === 'string') Object.defineProperty(container, key, { value: BigInt(digits) });

@@ -61,11 +61,7 @@ export function useQueryLimits({ limits, time }: RequestGate): Plugin<OperationC
       allowList: [],
     }),
   ];
-  /** Gives the function that charges the caller for the time since. */
-  const timer = ({ viewer }: OperationContext): (() => void) => {
-    const startedAt = performance.now();
-    return () => time?.charge(viewer.owner, performance.now() - startedAt);
-  };
+  const timer = ({ viewer }: OperationContext): (() => void) | undefined => time?.timer(viewer.owner);
   return {
     onParse: ({ setParseFn, context }) => {
       setParseFn((source: string | Source) => {
@@ -73,7 +69,7 @@ export function useQueryLimits({ limits, time }: RequestGate): Plugin<OperationC
         try {
           return parseWithin(source, maxTokens);
         } finally {
-          charge();
+          charge?.();
         }
       });
     },
@@ -85,7 +81,7 @@ export function useQueryLimits({ limits, time }: RequestGate): Plugin<OperationC
       const { viewer, holdAnswer } = args.contextValue;
       const charge = timer(args.contextValue);
       const refusal = refusalForCost(args, limits);
-      charge();
+      charge?.();
       if (refusal) setResultAndStopExecution(refusal);
       return {
         onExecuteDone: ({ result: whole, setResult }) => {

@@ -6,14 +6,14 @@ import { Tally } from '../../runtime/tally.js';
 
 /** Of the main thread's time, for each caller. */
 const SHARE = 0.25;
-const BURST_MS = 1000;
+const BURST_MS = 250;
 const MAX_WAITING = 200;
 /** Long enough for an operation to be charged before the next is let in. */
 const MIN_WAIT_MS = 2;
 const MAX_OWNERS = 10_000;
 
 /** Roughly what it takes to parse or to build this much JSON. */
-export const msForBytes = (bytes: number): number => bytes / 50_000;
+export const msForBytes = (bytes: number): number => bytes / 30_000;
 
 /** A caller whose operations have taken more than its share of the main thread waits, and then goes one at a time. */
 export class TimeShares {
@@ -26,6 +26,12 @@ export class TimeShares {
 
   charge(owner: string, ms: number): void {
     this.#paidAt.set(owner, Math.max(this.#paidAt.get(owner) ?? 0, this.clock.monotonic()) + ms / SHARE);
+  }
+
+  /** Gives the function that charges the owner for the time since. */
+  timer(owner: string): () => void {
+    const startedAt = performance.now();
+    return () => this.charge(owner, performance.now() - startedAt);
   }
 
   /** Undefined if it may go at once. It throws a coded error if too many wait already. */

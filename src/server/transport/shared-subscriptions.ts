@@ -18,18 +18,23 @@ import type { Cancel, Clock } from '../../runtime/clock.js';
 import { jsonSize } from '../../runtime/json.js';
 import { memoized } from '../../runtime/memoized.js';
 import { bytesOfDocument } from '../limits/documents.js';
+import type { Limits } from '../limits/limits.js';
 import { refusalForCost, withinSize } from '../limits/query-limits.js';
 import type { Release } from '../limits/quota.js';
 import type { OperationContext, RequestGate } from '../limits/request-gate.js';
+import { msForBytes } from '../limits/time-shares.js';
 
 /** Subscribers that keep up all ask within this time. */
 const KEEP_MS = 1000;
-/** What a subscription holds: so much, and so many times its variables, which become sets and keys. */
+/** What a subscription holds: so much, and so many times its variables, which become sets and keys at as many times the cost. */
 const SUBSCRIPTION_BYTES = 16 * 1024;
 const VARIABLES_FACTOR = 10;
 
 const sizes = new WeakMap<ExecutionResult, number>();
 const digestOf = memoized((document: DocumentNode) => hash('sha256', print(document)));
+
+const bytesOfVariables = ({ variableValues }: ExecutionArgs, { maxBodyBytes }: Limits): number =>
+  Math.min(maxBodyBytes, jsonSize(variableValues, maxBodyBytes));
 
 interface Rendering {
   readonly batch: EventBatch<unknown>;
@@ -57,7 +62,7 @@ export class SharedSubscriptions {
   readonly #documents = new Map<DocumentNode, { subscribers: number; readonly release: Release }>();
 
   constructor(
-    private readonly gate: Pick<RequestGate, 'limits' | 'memory'>,
+    private readonly gate: Pick<RequestGate, 'limits' | 'memory' | 'time'>,
     private readonly clock: Clock,
   ) {}
 
@@ -66,9 +71,11 @@ export class SharedSubscriptions {
   }
 
   readonly subscribe = async (args: ExecutionArgs): Promise<AsyncIterable<ExecutionResult> | ExecutionResult> => {
-    const refusal = refusalForCost(args, this.gate.limits);
-    if (refusal) return refusal;
     const { viewer, closed, holdAnswer } = args.contextValue as OperationContext;
+    const { limits, time } = this.gate;
+    time?.charge(viewer.owner, VARIABLES_FACTOR * msForBytes(bytesOfVariables(args, limits)));
+    const refusal = refusalForCost(args, limits);
+    if (refusal) return refusal;
     const lifetime = childController(closed());
     let stream: Awaited<ReturnType<typeof createSourceEventStream>> | undefined;
     try {
@@ -135,12 +142,11 @@ export class SharedSubscriptions {
   }
 
   /** Throws a coded error if the caller's subscriptions hold too much. */
-  #hold({ document, variableValues, contextValue }: ExecutionArgs): Release {
+  #hold(args: ExecutionArgs): Release {
+    const { document, contextValue } = args;
     const { owner } = (contextValue as Context).viewer;
     const { memory, limits } = this.gate;
-    const bytes =
-      SUBSCRIPTION_BYTES +
-      VARIABLES_FACTOR * Math.min(limits.maxBodyBytes, jsonSize(variableValues, limits.maxBodyBytes));
+    const bytes = SUBSCRIPTION_BYTES + VARIABLES_FACTOR * bytesOfVariables(args, limits);
     // Twice the room, so that neither of the two holds can fail.
     memory.check(owner, 2 * ((this.#documents.has(document) ? 0 : bytesOfDocument(document)) + bytes));
     const held = this.#documents.get(document) ?? {

@@ -7,7 +7,7 @@ import { manualClock } from '../../support/clock.js';
 function inDebt() {
   const clock = manualClock();
   const shares = new TimeShares(clock);
-  shares.charge('busy', 1250);
+  shares.charge('busy', 500);
   return { clock, shares };
 }
 
