@@ -61,13 +61,14 @@ async function generate({ cluster, start }, count) {
 
 /** From the moment that all expire until the last is gone. */
 async function expire({ cluster, start }, count) {
-  const dueAt = Math.ceil(Date.now() / 1000 + 45) * 1000;
+  // The cleanup controller begins to watch a type only a minute after it starts.
+  const dueAt = Math.ceil(Date.now() / 1000 + 90) * 1000;
   const label = new Date(dueAt).toISOString().replace(/:|\.000/g, '');
   await inParallel(count, (index) =>
     cluster.admin.create('/api/v1/namespaces/default/configmaps', expiring(`old-${index}`, label)),
   );
   const process = await start();
-  assert.ok(Date.now() < dueAt - 2000, 'it was not ready in time');
+  assert.ok(Date.now() < dueAt - 65_000, 'it was not ready in time');
   await delay(dueAt - Date.now());
   return measured(process, async () => {
     while ((await countOf(cluster, { labelSelector: TTL, limit: '1' })) > 0) await delay(POLL_MS);
