@@ -137,7 +137,11 @@ export class Server {
         return this.#ready ? text(200, 'ok\n') : text(503, 'loading\n');
       case '/metrics': {
         const registry = (await this.#mayScrapeInFull(request)) ? this.#metrics.full : this.#metrics.forAnyone;
-        return text(200, await registry.metrics(), registry.contentType);
+        // Anyone may ask, so the time comes out of a share for the address.
+        const [{ time }, scraper] = [this.#requestGate, `scraper ${request.socket.remoteAddress ?? ''}`];
+        await time?.turn(scraper);
+        const charge = time?.timer(scraper);
+        return text(200, await registry.metrics().finally(charge), registry.contentType);
       }
       case '':
         return serveConsole(response);

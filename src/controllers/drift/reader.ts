@@ -113,10 +113,10 @@ export class DriftReader {
       mayCallServices: false,
       signal: lifetime,
     });
-    const reader = parts.snapshot.remembering(source);
     const allowances = new Map<string, Allowance>();
     const scans = policies.flatMap((policy) => {
       const { namespace, uid } = policy;
+      const reader = parts.snapshot.remembering(source, namespace);
       const allowance = allowances.get(namespace || uid) ?? new Allowance(namespace ? MAX_NAMESPACE_MS : MAX_POLICY_MS);
       allowances.set(namespace || uid, allowance);
       return backgroundRulesOf(policy)

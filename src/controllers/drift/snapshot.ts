@@ -10,11 +10,14 @@ import { attemptOn } from '../../kube/problem.js';
 import { apiVersionOf, resourceName, type ResourceType, versionedName } from '../../kube/resource-type.js';
 import { groupBy } from '../../runtime/group-by.js';
 import type { JsonRecord } from '../../runtime/json.js';
+import { Tally } from '../../runtime/tally.js';
 import { trying } from '../update-request/failure.js';
 
 export const OUTPUT_SELECTOR = `${MANAGED_BY}=kyverno,${GENERATE_PREFIX}policy-name`;
 /** Rules that look something up for each trigger must not turn a scan into a flood. */
 const MAX_LOOK_UPS = 1000;
+/** Namespaced policies have as many again, of which one namespace may use this many. */
+const MAX_LOOK_UPS_A_NAMESPACE = 100;
 
 /** The objects of one list. */
 export class Listed {
@@ -49,6 +52,8 @@ export class DriftSnapshot {
   readonly takenAt: number;
   readonly #lists = new Map<string, Promise<Listed>>();
   readonly #lookUps = new Map<string, Promise<unknown>>();
+  /** By the namespace of the policy that made them. */
+  readonly #lookUpsMade = new Tally();
 
   constructor(
     private readonly cluster: Cluster,
@@ -66,8 +71,8 @@ export class DriftSnapshot {
     return this.#list({ type, metadataOnly: !whole, labelSelector: OUTPUT_SELECTOR });
   }
 
-  /** The engine's reader, with each look-up made once. */
-  remembering(source: EngineReader): EngineReader {
+  /** The reader for a policy of this namespace, or of none, with each look-up made once. */
+  remembering(source: EngineReader, home: string): EngineReader {
     const { reader } = this.cluster;
     const lookUp = (type: ResourceType, namespace: string, name: string): Promise<JsonRecord | undefined> =>
       trying(attemptOn('list', type, namespace), findLive(reader, { type }, { namespace, name }, this.signal));
@@ -76,18 +81,30 @@ export class DriftSnapshot {
       get: async (type, namespace, name, subresource) =>
         resourceName(type) === 'namespaces' && !this.cluster.confinement
           ? (await this.objects(type, false)).named('', name)
-          : this.#once(['get', versionedName(type), namespace, name, subresource], () =>
+          : this.#once(home, ['get', versionedName(type), namespace, name, subresource], () =>
               subresource ? source.get(type, namespace, name, subresource) : lookUp(type, namespace, name),
             ),
-      list: (type, options) => this.#once(['list', versionedName(type), options], () => source.list(type, options)),
-      call: (apiCall) => this.#once(['call', apiCall], () => source.call(apiCall)),
+      list: (type, options) =>
+        this.#once(home, ['list', versionedName(type), options], () => source.list(type, options)),
+      call: (apiCall) => this.#once(home, ['call', apiCall], () => source.call(apiCall)),
     };
   }
 
-  #once<T>(matchRequest: unknown[], read: () => Promise<T>): Promise<T> {
-    const key = writeJson(matchRequest);
-    if (!this.#lookUps.has(key) && this.#lookUps.size >= MAX_LOOK_UPS)
-      return Promise.reject(new UnsupportedError(`a scan makes at most ${MAX_LOOK_UPS} look-ups`));
+  #once<T>(home: string, question: unknown[], read: () => Promise<T>): Promise<T> {
+    const key = writeJson(question);
+    const made = this.#lookUpsMade;
+    if (!this.#lookUps.has(key)) {
+      const isSpent = home
+        ? made.of(home) >= MAX_LOOK_UPS_A_NAMESPACE || made.total - made.of('') >= MAX_LOOK_UPS
+        : made.of('') >= MAX_LOOK_UPS;
+      if (isSpent)
+        return Promise.reject(
+          new UnsupportedError(
+            `a scan makes at most ${MAX_LOOK_UPS} look-ups, and ${MAX_LOOK_UPS_A_NAMESPACE} for one namespace's policies`,
+          ),
+        );
+      made.add(home, 1);
+    }
     const answer = (this.#lookUps.get(key) as Promise<T> | undefined) ?? read();
     this.#lookUps.set(key, answer);
     return answer;

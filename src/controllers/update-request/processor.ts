@@ -40,6 +40,11 @@ const LONGEST_MESSAGE = 2000;
 /** Thrown so that the queue waits before the next attempt. The failure itself is in the request's status. */
 class AttemptFailed extends Error {}
 
+const problemOf = (error: unknown): Problem =>
+  error instanceof UnsupportedError
+    ? { code: 'UNSUPPORTED', message: `It is left alone: ${error.message.replace(/\.$/, '')}.` }
+    : describeFailure(error);
+
 const needsWork = ({ state, deletedAt }: UpdateRequest): boolean =>
   deletedAt === undefined && ['PENDING', 'FAILED', 'COMPLETED'].includes(state);
 
@@ -159,18 +164,12 @@ export class RequestProcessor {
       );
       this.#setProblem(request, undefined);
     } catch (error) {
-      if (error instanceof UnsupportedError) {
-        this.#setProblem(request, {
-          code: 'UNSUPPORTED',
-          message: `It is left alone: ${error.message.replace(/\.$/, '')}.`,
-        });
-        return;
-      }
+      if (error instanceof UnsupportedError) return this.#setProblem(request, problemOf(error));
       // The request has changed or gone, and the watch will say which.
       if (hasStatus(error, 404, 409)) return;
       this.#setProblem(
         request,
-        error instanceof AttemptFailed || error instanceof FencedError ? undefined : describeFailure(error),
+        error instanceof AttemptFailed || error instanceof FencedError ? undefined : problemOf(error),
       );
       throw error;
     }
@@ -265,13 +264,15 @@ export class RequestProcessor {
    * A request that cannot be run is left alone, for Kyverno. But at its threshold the webhook discards everyone's new
    * requests, so a namespace may leave only its share.
    */
-  #failIfOverShare({ uid, policyKey }: UpdateRequest, error: unknown): Outcome {
-    const [owner] = shareOfPolicy(policyKey);
+  #failIfOverShare(request: UpdateRequest, error: unknown): Outcome {
+    const [owner] = shareOfPolicy(request.policyKey);
     if (!(error instanceof UnsupportedError || error instanceof SlowedError) || !isNamespaceOwner(owner)) throw error;
-    if (this.#problems.has(uid)) throw error;
-    let heldUp = 0;
-    for (const other of this.#problems.keys()) if (this.#shareOf(other)[0] === owner) heldUp++;
-    if (heldUp < NAMESPACE_SHARE) throw error;
+    const heldUp = [...this.#problems.keys()].filter((uid) => uid !== request.uid && this.#shareOf(uid)[0] === owner);
+    if (heldUp.length < NAMESPACE_SHARE) {
+      // At once, so that another worker counts it.
+      this.#setProblem(request, problemOf(error));
+      throw error;
+    }
     const message = `${NAMESPACE_SHARE} requests of this namespace's policies are held up already, so this one is given up on: ${error.message}`;
     return { generated: [], failures: [new PolicyError(message)], isFinal: true };
   }

@@ -1,6 +1,14 @@
 import { maxAliasesRule } from '@escape.tech/graphql-armor-max-aliases';
 import { maxDepthRule } from '@escape.tech/graphql-armor-max-depth';
-import { type ExecutionArgs, type ExecutionResult, type GraphQLError, type Source } from 'graphql';
+import {
+  type DocumentNode,
+  type ExecutionArgs,
+  getOperationAST,
+  OperationTypeNode,
+  type ExecutionResult,
+  type GraphQLError,
+  type Source,
+} from 'graphql';
 import { isAsyncIterable, type Plugin } from 'graphql-yoga';
 import { codedError } from '../../resolvers/common/errors.js';
 import { jsonSize } from '../../runtime/json.js';
@@ -92,7 +100,11 @@ export function useQueryLimits({ limits, time }: RequestGate): Plugin<OperationC
           try {
             if (result.data) holdAnswer?.(bytes);
           } catch (error) {
-            setResult({ data: null, errors: [error as GraphQLError] });
+            // A mutation has been made, and its caller has to hear how it went.
+            const isMutation =
+              getOperationAST(args.document as DocumentNode, args.operationName as string)?.operation ===
+              OperationTypeNode.MUTATION;
+            if (!isMutation) setResult({ data: null, errors: [error as GraphQLError] });
           }
         },
       };

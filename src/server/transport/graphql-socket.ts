@@ -62,6 +62,7 @@ export class GraphqlSockets {
   ) {
     this.#sockets = new WebSocketServer({
       noServer: true,
+      autoPong: false,
       handleProtocols,
       maxPayload: requestGate.limits.maxBodyBytes,
     });
@@ -105,6 +106,8 @@ export class GraphqlSockets {
       if (++missedPings > MISSED_PINGS_ALLOWED) socket.terminate();
       else socket.ping();
     }, PING_MS);
+    // Pongs to a client that does not read would pile up.
+    socket.on('ping', (data) => socket.bufferedAmount === 0 && socket.pong(data));
     socket.on('pong', () => (missedPings = 0));
     // ws has already closed the socket with the fitting code.
     socket.on('error', () => undefined);

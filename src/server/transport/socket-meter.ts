@@ -8,6 +8,8 @@ import { msForBytes } from '../limits/time-shares.js';
 const MAX_BYTES_BEFORE_INIT = 32 * 1024;
 /** Less than this is not worth counting. */
 const SMALL_BYTES = 16 * 1024;
+/** What Node keeps for a write that waits, beside its data. */
+const WRITE_BYTES = 512;
 const TOO_BIG = 1009;
 export const TRY_AGAIN_LATER = 1013;
 
@@ -44,7 +46,7 @@ export class SocketMeter {
         resolve();
       });
       // Only a client that does not read leaves any.
-      if (this.socket.bufferedAmount > SMALL_BYTES) release = this.#hold(data.length);
+      if (this.socket.bufferedAmount > SMALL_BYTES) release = this.#hold(WRITE_BYTES + data.length);
     });
   }
 

@@ -84,21 +84,25 @@ export class FiledRequests {
     });
   }
 
-  /** An owner leaves more room than it takes, so no few of them can fill the backlog. A rule that is told no is woken later. */
   isBacklogged(backgroundRule: RuleRef): boolean {
+    return this.#leftOfShare(backgroundRule) <= 0;
+  }
+
+  /** An owner leaves more room than it takes, so no few of them can fill the backlog. A rule that has none is woken later. */
+  #leftOfShare(backgroundRule: RuleRef): number {
     const [owner] = shareOfPolicy(backgroundRule.policyKey);
     const free = BACKLOG_LIMIT - this.requests.liveCount - this.#onTheirWay.total;
     const taken = this.requests.liveByOwner.of(owner) + this.#onTheirWay.of(owner);
-    const isFull = taken >= (isNamespaceOwner(owner) ? Math.min(NAMESPACE_SHARE, free / 4) : free);
-    if (isFull) this.#waiting.add(ruleKey(backgroundRule));
-    return isFull;
+    const left = Math.ceil(isNamespaceOwner(owner) ? Math.min(NAMESPACE_SHARE, free / 4) : free) - taken;
+    if (left <= 0) this.#waiting.add(ruleKey(backgroundRule));
+    return left;
   }
 
   /** How many more requests, and how many more triggers, a background rule may have unfinished. */
   room(backgroundRule: RuleRef): { requests: number; triggers: number } {
     const filed = this.#of(ruleKey(backgroundRule));
     return {
-      requests: this.isBacklogged(backgroundRule) ? 0 : MAX_REQUESTS - filed.length,
+      requests: Math.min(this.#leftOfShare(backgroundRule), MAX_REQUESTS - filed.length),
       triggers: filed.reduce((left, [, { triggers }]) => left - triggers.length, MAX_TRIGGERS),
     };
   }
