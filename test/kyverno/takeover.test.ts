@@ -67,8 +67,13 @@ function steadyTraffic(at) {
 
 async function underTraffic(at, disturb) {
   await cluster.apply(configMap('log', { namespace: at, data: { [at]: 'log' } }));
-  await applyPolicy(cluster, logging(at, at, ['CREATE']));
   await applyPolicy(cluster, copying(`${at}-copy`, at, { synchronize: true }));
+  // A policy can be Ready before each of Kyverno's controllers has it, and a trigger in between gets no output.
+  for (let probe = 0; !(await dataOf(at, `${at}-copy-probe${probe - 1}`)); probe++, await delay(2000)) {
+    expect(probe).toBeLessThan(60);
+    await create(trigger(at, `probe${probe}`));
+  }
+  await applyPolicy(cluster, logging(at, at, ['CREATE']));
   const logged = async () => (await dataOf(at, 'log'))[at].split(' ').slice(1);
   const progresses = async () => {
     const { length } = await logged();
@@ -77,6 +82,7 @@ async function underTraffic(at, disturb) {
   const traffic = steadyTraffic(at);
   try {
     await progresses();
+    await expect.poll(() => dataOf(at, `${at}-copy-t0`), SLOW).toBeDefined();
     await disturb(progresses);
     await progresses();
   } finally {
@@ -91,7 +97,10 @@ async function underTraffic(at, disturb) {
   expect((await logged()).sort()).toEqual(names.sort());
   const copies = async () =>
     (await cluster.admin.get(`/api/v1/namespaces/${at}/configmaps`)).items.flatMap(({ metadata }) =>
-      metadata.name.split(`${at}-copy-`).slice(1),
+      metadata.name
+        .split(`${at}-copy-`)
+        .slice(1)
+        .filter((name) => !name.startsWith('probe')),
     );
   await expect.poll(copies, SLOW).toEqual(names);
 }

@@ -3,7 +3,7 @@ export const SLOW_FILES = [
   'test/chart/chart.test.ts',
   'test/cli/{demo,serve}.test.ts',
   'test/conformance/policies.test.ts',
-  'test/controllers/triggers/{crashes,triggers}.test.ts',
+  'test/controllers/triggers/{crashes,tenants,triggers}.test.ts',
   'test/controllers/writing/replicas.test.ts',
   'test/kube/cache/{changing-cluster,random-faults,watch-faults}.test.ts',
 ];
