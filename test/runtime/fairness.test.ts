@@ -4,6 +4,7 @@ import { sleep } from '../../src/runtime/clock.js';
 import { Emitter } from '../../src/runtime/emitter.js';
 import { FairGate } from '../../src/runtime/fair-gate.js';
 import { FairQueue } from '../../src/runtime/fair-queue.js';
+import { TimeSlice } from '../../src/runtime/time-slice.js';
 import { WorkQueue } from '../../src/runtime/work-queue.js';
 import { manualClock } from '../support/clock.js';
 
@@ -66,4 +67,13 @@ test('a listener that throws does not keep the others from being called', () => 
   emitter.on(later, signal);
   expect(() => emitter.emit()).toThrow(SyntaxError);
   expect(later).toHaveBeenCalledOnce();
+});
+
+test('loops that share a time slice let other work in once for all of them', async () => {
+  const slice = new TimeSlice();
+  const order = [];
+  const first = slice.next().then(() => order.push('first'));
+  setImmediate(() => order.push('other'));
+  await Promise.all([first, slice.next().then(() => order.push('second'))]);
+  expect(order).toEqual(['first', 'second']);
 });

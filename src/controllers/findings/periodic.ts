@@ -6,7 +6,7 @@ const MIN_REST_MS = 15_000;
 /** However large the cluster, at most one part in this many of the time goes to one kind of scan. */
 const DUTY_CYCLE = 200;
 const MAX_REST_MS = 1_800_000;
-const POSTPONEMENT = { stepMs: 1000, steps: 30 };
+const POSTPONEMENT = { stepMs: 1000, steps: 120 };
 
 /** Runs a scan that lists from the API server, again and again, until `signal` fires. While `isBadTime`, the next one is put off for a while. */
 export async function scanPeriodically(
