@@ -1,5 +1,6 @@
 // One tenant does every careless thing at once, under a 512 MiB heap. Another must be served throughout.
 import assert from 'node:assert/strict';
+import { setTimeout as delay } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { percentile, startWorker, usageOf, withCleanup } from '../../bench/measure.js';
 import { carelessActs, createTenant } from '../support/careless-tenant.js';
@@ -36,6 +37,10 @@ await withCleanup(async (keep) => {
     const observed = other.ask('observe', (Number(values.seconds) * 1000) / SAMPLES);
     await Promise.all(acts.map((act) => act(observed)));
     const taken = await observed;
+    // What open subscriptions hold is bounded, and swings by more than a leak would show.
+    while ((await kygraph.metric('kygraph_sockets')) + (await kygraph.metric('kygraph_subscribers')) > 0)
+      await delay(100);
+    await untilQuiet(kygraph, token);
     heaps.push(await heapMiB(kygraph));
     const longest = Object.entries(taken).map(([probe, ms]) => [probe, Math.round(percentile(ms, 1))]);
     console.log(
