@@ -9,12 +9,17 @@ const OUT = 'dist/cli';
 export async function buildCommand() {
   const { metafile } = await build({
     // The second runs in each evaluation thread. The benchmarks start the service from the rest, in a process that they measure.
-    entryPoints: ['cli/main', 'engine/evaluation/thread-main', 'cli/logging', 'cli/service', 'kube/config/kubeconfig', 'server/limits/limits'].map(
-      (module) => ({
-        in: `src/${module}.ts`,
-        out: module.split('/').at(-1),
-      }),
-    ),
+    entryPoints: [
+      'cli/main',
+      'engine/evaluation/thread-main',
+      'cli/logging',
+      'cli/service',
+      'kube/config/kubeconfig',
+      'server/limits/limits',
+    ].map((module) => ({
+      in: `src/${module}.ts`,
+      out: module.split('/').at(-1),
+    })),
     outdir: OUT,
     bundle: true,
     splitting: true,

@@ -14,7 +14,11 @@ let serial = 0;
 
 async function toCluster(method, search, body) {
   const headers = { authorization: `Bearer ${adminToken}`, 'content-type': 'application/json' };
-  const request = https.request(`${server}/api/v1/namespaces/${namespace}/configmaps${search}`, { method, agent, headers });
+  const request = https.request(`${server}/api/v1/namespaces/${namespace}/configmaps${search}`, {
+    method,
+    agent,
+    headers,
+  });
   return (await once(request.end(body && JSON.stringify(body)), 'response'))[0];
 }
 
@@ -28,8 +32,11 @@ const PROBES = {
   },
   async query() {
     const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-    const { data, errors } = await (await fetch(`${url}/graphql`, { method: 'POST', headers, body: JSON.stringify({ query }) })).json();
-    if (errors || !data.service.leader) throw new Error(`a query failed, or the Lease was lost: ${JSON.stringify(errors)}`);
+    const { data, errors } = await (
+      await fetch(`${url}/graphql`, { method: 'POST', headers, body: JSON.stringify({ query }) })
+    ).json();
+    if (errors || !data.service.leader)
+      throw new Error(`a query failed, or the Lease was lost: ${JSON.stringify(errors)}`);
   },
   async output() {
     const name = `t${serial++}`;

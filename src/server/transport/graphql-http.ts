@@ -46,7 +46,7 @@ export async function serveGraphql(
     if (bytes > REQUEST_BYTES && !response.destroyed) holds.answer = memory.hold(owner, bytes);
   };
   const readBytes = await readUnsizedBody(request, limits.maxBodyBytes);
-  if (readBytes !== undefined && !response.destroyed) {
+  if (readBytes !== undefined && !socket.destroyed) {
     holds.request();
     holds.request = memory.hold(owner, REQUEST_BYTES + readBytes);
   }

@@ -151,7 +151,8 @@ test('the oldest silent connection makes way for a new one', async () => {
 test('a close reason is whole if it fits in the frame, and cut at a character if not', async () => {
   const reasonFor = async (id) => {
     const socket = await open(world.other.token);
-    for (const _ of [1, 2]) socket.send(JSON.stringify({ id, type: 'subscribe', payload: { query: FILTERED_FEED } }));
+    for (let sent = 0; sent < 2; sent++)
+      socket.send(JSON.stringify({ id, type: 'subscribe', payload: { query: FILTERED_FEED } }));
     return String((await once(socket, 'close'))[1]);
   };
   await untilNoSockets();
