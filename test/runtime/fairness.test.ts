@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { sleep } from '../../src/runtime/clock.js';
 import { Emitter } from '../../src/runtime/emitter.js';
-import { FairGate } from '../../src/runtime/fair-gate.js';
-import { FairQueue } from '../../src/runtime/fair-queue.js';
+import { FairGate } from '../../src/runtime/queues/fair-gate.js';
+import { FairQueue } from '../../src/runtime/queues/fair-queue.js';
 import { TimeSlice } from '../../src/runtime/time-slice.js';
-import { WorkQueue } from '../../src/runtime/work-queue.js';
+import { WorkQueue } from '../../src/runtime/queues/work-queue.js';
 import { manualClock } from '../support/clock.js';
 
 function drained(items) {

@@ -2,8 +2,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { ApiError } from '../../src/kube/errors.js';
 import { childController } from '../../src/runtime/abort.js';
 import { sleep, systemClock } from '../../src/runtime/clock.js';
-import { Pacer } from '../../src/runtime/pacer.js';
-import { WorkQueue } from '../../src/runtime/work-queue.js';
+import { Pacer } from '../../src/runtime/queues/pacer.js';
+import { WorkQueue } from '../../src/runtime/queues/work-queue.js';
 import { manualClock } from '../support/clock.js';
 
 function start(handle, workers = 2) {

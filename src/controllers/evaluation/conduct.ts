@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../runtime/clock.js';
-import type { Share } from '../../runtime/fair-queue.js';
+import type { Share } from '../../runtime/queues/fair-queue.js';
 import { NotCurrentError } from '../manager/not-current.js';
 
 /** The evaluation was not made, and may be asked for again later. */

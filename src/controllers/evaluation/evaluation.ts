@@ -17,8 +17,8 @@ import {
 } from '../../engine/evaluation/protocol.js';
 import { LimitError } from '../../engine/limits.js';
 import type { EngineReader } from '../../engine/reader.js';
-import type { FairGate } from '../../runtime/fair-gate.js';
-import type { Share } from '../../runtime/fair-queue.js';
+import type { FairGate } from '../../runtime/queues/fair-gate.js';
+import type { Share } from '../../runtime/queues/fair-queue.js';
 import { asRecord, type JsonRecord } from '../../runtime/json.js';
 import type { EvaluationThread, Loss, ThreadJob } from './thread.js';
 

@@ -8,7 +8,7 @@ import { identityOf, resourceVersionOf } from '../../kube/object.js';
 import { problemOf } from '../../kube/problem.js';
 import { pathOf, type ResourceType } from '../../kube/resource-type.js';
 import { asRecord, asRecords, asText, asTime, type JsonRecord } from '../../runtime/json.js';
-import { WorkQueue } from '../../runtime/work-queue.js';
+import { WorkQueue } from '../../runtime/queues/work-queue.js';
 import type { ControllerContext } from '../manager/context.js';
 import type { WriteGate } from '../writing/write-gate.js';
 import type { GlobalContextController } from './controller.js';

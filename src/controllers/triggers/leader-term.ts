@@ -5,7 +5,7 @@ import { isLaterVersion } from '../../kube/object.js';
 import type { Problem } from '../../kube/problem.js';
 import { resourceName, type ResourceType } from '../../kube/resource-type.js';
 import { childController, isAborted, untilAborted } from '../../runtime/abort.js';
-import { FairGate } from '../../runtime/fair-gate.js';
+import { FairGate } from '../../runtime/queues/fair-gate.js';
 import { Tally } from '../../runtime/tally.js';
 import { WakeUp } from '../../runtime/wake-up.js';
 import type { Snapshot } from '../object-cache/object-cache.js';

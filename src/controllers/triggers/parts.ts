@@ -1,6 +1,6 @@
 import type { Revision } from '../../engine/policy/authorship.js';
 import type { BackgroundRule } from '../../engine/policy/background-rule.js';
-import type { FairGate } from '../../runtime/fair-gate.js';
+import type { FairGate } from '../../runtime/queues/fair-gate.js';
 import type { JsonRecord } from '../../runtime/json.js';
 import type { WebhookMonitor } from '../installation/webhook-monitor.js';
 import type { ControllerContext } from '../manager/context.js';

@@ -10,7 +10,7 @@ import type { Catalog } from '../../kube/discovery/catalog.js';
 import type { Problem } from '../../kube/problem.js';
 import { onAbort } from '../../runtime/abort.js';
 import { asRecord } from '../../runtime/json.js';
-import { KeyedQueue } from '../../runtime/keyed-queue.js';
+import { KeyedQueue } from '../../runtime/queues/keyed-queue.js';
 import { describeFailure } from '../update-request/failure.js';
 import { gated } from '../writing/gated-writer.js';
 import { WriteLoop } from '../writing/write-loop.js';

@@ -1,7 +1,7 @@
 import type { Moment } from '../../engine/policy/authorship.js';
 import type { ResourceType } from '../../kube/resource-type.js';
-import type { Share } from '../../runtime/fair-queue.js';
-import type { KeyedQueue } from '../../runtime/keyed-queue.js';
+import type { Share } from '../../runtime/queues/fair-queue.js';
+import type { KeyedQueue } from '../../runtime/queues/keyed-queue.js';
 import type { Snapshot } from '../object-cache/object-cache.js';
 
 interface EventSubject {

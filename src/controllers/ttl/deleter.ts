@@ -7,8 +7,8 @@ import { attemptOn, type Problem, problemOf, sameProblem } from '../../kube/prob
 import { pathOf, resourceName } from '../../kube/resource-type.js';
 import { sleep } from '../../runtime/clock.js';
 import { coalesce, Emitter } from '../../runtime/emitter.js';
-import { Pacer } from '../../runtime/pacer.js';
-import { WorkQueue } from '../../runtime/work-queue.js';
+import { Pacer } from '../../runtime/queues/pacer.js';
+import { WorkQueue } from '../../runtime/queues/work-queue.js';
 import type { Supervisor } from '../manager/supervisor.js';
 import { EventRecorder } from '../writing/event-recorder.js';
 import type { LoopName, WriteGate } from '../writing/write-gate.js';

@@ -3,7 +3,7 @@ import type { Cluster } from '../../kube/cluster.js';
 import { hasStatus } from '../../kube/errors.js';
 import { identityOf } from '../../kube/object.js';
 import { resourceName } from '../../kube/resource-type.js';
-import { WorkQueue } from '../../runtime/work-queue.js';
+import { WorkQueue } from '../../runtime/queues/work-queue.js';
 import type { Expiry } from './expiry.js';
 
 type RemovalKind = 'DELETED' | 'EXCLUDED';

@@ -7,7 +7,7 @@ import type { KubeWriter } from '../../kube/client/client.js';
 import { identityOf } from '../../kube/object.js';
 import { resourceName } from '../../kube/resource-type.js';
 import type { JsonRecord } from '../../runtime/json.js';
-import { KeyedLock } from '../../runtime/keyed-lock.js';
+import { KeyedLock } from '../../runtime/queues/keyed-lock.js';
 import type { KyvernoPresence } from '../installation/presence.js';
 import type { ControllerContext } from '../manager/context.js';
 import { NotCurrentError } from '../manager/not-current.js';

@@ -1,6 +1,6 @@
 import type { KubeWriter } from '../../kube/client/client.js';
-import type { FairGate } from '../../runtime/fair-gate.js';
-import type { Share } from '../../runtime/fair-queue.js';
+import type { FairGate } from '../../runtime/queues/fair-gate.js';
+import type { Share } from '../../runtime/queues/fair-queue.js';
 
 /** A writer each of whose requests waits for its turn. */
 export function gated(writer: KubeWriter, gate: FairGate, share: Share): KubeWriter {

@@ -1,7 +1,7 @@
 import { readJson, writeJson } from '../../formats/json-text.js';
 import { ApiError, errorMessage } from '../../kube/errors.js';
 import { type ResourceType, versionedName } from '../../kube/resource-type.js';
-import type { Share } from '../../runtime/fair-queue.js';
+import type { Share } from '../../runtime/queues/fair-queue.js';
 import { asRecord } from '../../runtime/json.js';
 import { LimitError } from '../limits.js';
 import { PolicyError, UnsupportedError } from '../plan/plan.js';

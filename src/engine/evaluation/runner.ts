@@ -1,4 +1,4 @@
-import { FairQueue } from '../../runtime/fair-queue.js';
+import { FairQueue } from '../../runtime/queues/fair-queue.js';
 import { beginTurn, LimitError, type Turn } from '../limits.js';
 import type { EngineReader } from '../reader.js';
 import { JOBS } from './jobs.js';

@@ -1,4 +1,4 @@
-import type { Share } from '../../runtime/fair-queue.js';
+import type { Share } from '../../runtime/queues/fair-queue.js';
 import { splitPolicyKey } from '../plan/request.js';
 
 /**

@@ -1,6 +1,6 @@
 import { type Clock, sleep } from '../../runtime/clock.js';
 import { Emitter } from '../../runtime/emitter.js';
-import { Pacer } from '../../runtime/pacer.js';
+import { Pacer } from '../../runtime/queues/pacer.js';
 import { backoffMs, type BackoffPolicy } from '../../runtime/retry.js';
 import { ConnectionError, hasStatus } from '../errors.js';
 

@@ -5,7 +5,7 @@ import { type Change, Store } from '../../kube/cache/store.js';
 import { childController, isAborted } from '../../runtime/abort.js';
 import { type Clock, sleep } from '../../runtime/clock.js';
 import type { Listenable } from '../../runtime/emitter.js';
-import { Pacer } from '../../runtime/pacer.js';
+import { Pacer } from '../../runtime/queues/pacer.js';
 import type { UserError } from '../common/user-error.js';
 import type { PolicyCount, UpdateRequestFilter } from '../update-request/filter.js';
 

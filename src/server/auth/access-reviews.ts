@@ -5,7 +5,7 @@ import type { Cluster } from '../../kube/cluster.js';
 import { isNamespaceName } from '../../kube/object.js';
 import { codedError } from '../../resolvers/common/errors.js';
 import { actionKey, ownerOf } from '../../resolvers/common/viewer.js';
-import { FairGate } from '../../runtime/fair-gate.js';
+import { FairGate } from '../../runtime/queues/fair-gate.js';
 import { Tally } from '../../runtime/tally.js';
 import { ReviewGate } from './review-gate.js';
 

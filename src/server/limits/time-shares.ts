@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { codedError } from '../../resolvers/common/errors.js';
 import { type Clock, sleep } from '../../runtime/clock.js';
-import { KeyedLock } from '../../runtime/keyed-lock.js';
+import { KeyedLock } from '../../runtime/queues/keyed-lock.js';
 import { Tally } from '../../runtime/tally.js';
 
 /** Of the main thread's time, for each caller. */

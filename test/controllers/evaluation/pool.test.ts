@@ -12,7 +12,7 @@ import { readBackgroundRules } from '../../../src/engine/policy/background-rule.
 import { policyKindNamed } from '../../../src/engine/policy/policy.js';
 import { readPolicy } from '../../../src/engine/policy/read-policy.js';
 import { ApiError } from '../../../src/kube/errors.js';
-import { FairGate } from '../../../src/runtime/fair-gate.js';
+import { FairGate } from '../../../src/runtime/queues/fair-gate.js';
 import { catalog, classicPolicy, object, request } from '../../engine/support.js';
 import { manualClock } from '../../support/clock.js';
 import { costlyCondition } from '../../support/costly.js';

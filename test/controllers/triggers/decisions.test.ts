@@ -10,7 +10,7 @@ import { readBackgroundRules } from '../../../src/engine/policy/background-rule.
 import { policyKindNamed } from '../../../src/engine/policy/policy.js';
 import { readPolicy } from '../../../src/engine/policy/read-policy.js';
 import { systemClock } from '../../../src/runtime/clock.js';
-import { KeyedQueue } from '../../../src/runtime/keyed-queue.js';
+import { KeyedQueue } from '../../../src/runtime/queues/keyed-queue.js';
 import { catalog, classicPolicy, object } from '../../engine/support.js';
 
 const lifetime = new AbortController();

@@ -9,7 +9,7 @@ import { POLICY_KINDS } from '../../../src/engine/policy/policy.js';
 import { readPolicy } from '../../../src/engine/policy/read-policy.js';
 import { isLaterVersion } from '../../../src/kube/object.js';
 import { systemClock } from '../../../src/runtime/clock.js';
-import { KeyedQueue } from '../../../src/runtime/keyed-queue.js';
+import { KeyedQueue } from '../../../src/runtime/queues/keyed-queue.js';
 import progressV1 from '../../fixtures/trigger-progress-v1.json' with { type: 'json' };
 import { celCopying, copying, logging } from '../../support/trigger-policies.js';
 

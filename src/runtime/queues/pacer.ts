@@ -1,4 +1,4 @@
-import type { Clock } from './clock.js';
+import type { Clock } from '../clock.js';
 
 /** Lets waiters through in order of arrival, at most `perSecond` a second and never in a burst. */
 export class Pacer {

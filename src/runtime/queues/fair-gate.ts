@@ -1,5 +1,5 @@
 import { FairQueue, type Share } from './fair-queue.js';
-import { Tally } from './tally.js';
+import { Tally } from '../tally.js';
 
 /** Bounds the calls under way, in all and for each owner. Those that have to wait go in fair order. */
 export class FairGate {

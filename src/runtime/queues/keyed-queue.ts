@@ -1,4 +1,4 @@
-import type { Cancel, Clock } from './clock.js';
+import type { Cancel, Clock } from '../clock.js';
 import { FairQueue, type Share } from './fair-queue.js';
 
 /**

@@ -1,9 +1,9 @@
-import { untilAborted } from './abort.js';
-import type { Clock } from './clock.js';
+import { untilAborted } from '../abort.js';
+import type { Clock } from '../clock.js';
 import type { Share } from './fair-queue.js';
 import { KeyedQueue } from './keyed-queue.js';
-import { backoffMs, type BackoffPolicy } from './retry.js';
-import { Tally } from './tally.js';
+import { backoffMs, type BackoffPolicy } from '../retry.js';
+import { Tally } from '../tally.js';
 
 export interface WorkQueueOptions {
   readonly clock: Clock;
