@@ -1,6 +1,6 @@
 import type { JobInput, JobName } from '../../engine/evaluation/jobs.js';
 import { specDigestOf } from '../../engine/policy/policy.js';
-import { identityOf } from '../../kube/object.js';
+import { identityOf, qualifiedName } from '../../kube/object.js';
 import { resourceName } from '../../kube/resource-type.js';
 import { asRecord } from '../../runtime/json.js';
 import type { Trigger } from '../../engine/trigger.js';
@@ -27,10 +27,9 @@ export function subjectOf(input: JobInput<JobName>): Subject {
   if ('expression' in input)
     return { policyKey: 'global context', policyUid: '', specDigest: input.expression, rule: '', namespace: '' };
   if ('definition' in input) {
-    const { namespace, name, uid, spec } = input.definition;
-    const policyKey = namespace ? `${namespace}/${name}` : name;
+    const { uid, spec } = input.definition;
     return {
-      policyKey,
+      policyKey: qualifiedName(input.definition),
       policyUid: uid,
       specDigest: specDigestOf(spec),
       rule: '',
