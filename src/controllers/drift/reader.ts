@@ -119,12 +119,17 @@ export class DriftReader {
       const reader = parts.snapshot.remembering(source, namespace);
       const allowance = allowances.get(namespace || uid) ?? new Allowance(namespace ? MAX_NAMESPACE_MS : MAX_POLICY_MS);
       allowances.set(namespace || uid, allowance);
-      return backgroundRulesOf(policy)
-        .filter(({ generates }) => generates)
-        .map((backgroundRule) => {
-          const scan = new RuleScan(new RuleOutputs(policy, backgroundRule, reader, evaluator, allowance), parts);
-          return () => scan.run().catch((error: unknown) => gaps.push(gapOf(error, policy, backgroundRule.rule)));
-        });
+      try {
+        return backgroundRulesOf(policy)
+          .filter(({ generates }) => generates)
+          .map((backgroundRule) => {
+            const scan = new RuleScan(new RuleOutputs(policy, backgroundRule, reader, evaluator, allowance), parts);
+            return () => scan.run().catch((error: unknown) => gaps.push(gapOf(error, policy, backgroundRule.rule)));
+          });
+      } catch (error) {
+        gaps.push(gapOf(error, policy));
+        return [];
+      }
     });
     await pMap(scans, (scan) => scan(), { concurrency: RULES_AT_ONCE });
   }
