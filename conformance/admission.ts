@@ -16,10 +16,10 @@ import { PolicyError, UnsupportedError } from '../src/engine/plan/plan.js';
 import { readRequest } from '../src/engine/plan/request.js';
 import { generateResourceRules } from '../src/engine/policy/cel-autogen.js';
 import { AUTOGEN_ANNOTATION, expandRules, runnableRule } from '../src/engine/policy/classic-autogen.js';
-import { POD_TEMPLATE_PATHS, podView } from '../src/engine/policy/pod-template.js';
+import { podView } from '../src/engine/policy/pod-template.js';
 import { referenceTo, requestOf } from '../src/engine/trigger.js';
+import { withPodView } from '../src/engine/validate/mutation.js';
 import { mergeDeep, withValueAt } from '../src/engine/values/record.js';
-import { at } from '../src/runtime/json.js';
 
 /*
  * The cases describe an admission, which kygraph never handles. This plays the webhook: it walks the policies in
@@ -28,22 +28,25 @@ import { at } from '../src/runtime/json.js';
 
 const named = (list, name) => list?.find((entry) => entry.name === name);
 
-function givenValues({ values }, policy, rule, object) {
-  const forPolicy = named(values.policies, policy.metadata.name);
+export function givenValues({ values }, policy, rule, object) {
+  const entries = values.policies?.filter(({ name }) => name === policy.metadata.name) ?? [];
+  const forPolicy = {
+    rules: entries.flatMap(({ rules = [] }) => rules),
+    resources: entries.flatMap(({ resources = [] }) => resources),
+  };
   const flat = {
     ...values.globalValues,
     ...named(forPolicy?.rules, rule?.name.replace(/^autogen-(cronjob-)?/, ''))?.values,
     ...named(forPolicy?.resources, object.metadata.name)?.values,
   };
-  return Object.entries(flat).reduce((tree, [path, value]) => withValueAt(tree, path.split('.'), value), {});
-}
-
-/** Puts a changed `podView` back into its controller. */
-function withPodView(controller, view) {
-  const path = POD_TEMPLATE_PATHS[controller.kind === 'CronJob' ? 'jobTemplate' : 'template'];
-  return [['spec'], ['metadata', 'labels'], ['metadata', 'annotations']].reduce(
-    (result, field) => (at(view, ...field) ? withValueAt(result, [...path, ...field], at(view, ...field)) : result),
-    controller,
+  return Object.entries(flat).reduce(
+    (tree, [path, value]) =>
+      withValueAt(
+        tree,
+        path.match(/"[^"]*"|[^."]+/g).map((key) => key.replaceAll('"', '')),
+        value,
+      ),
+    {},
   );
 }
 

@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { runCluster } from './cluster.js';
 import { runJmespath } from './jmespath.js';
 import { DEFAULT_CORPUS } from './result.js';
-import { runRules } from './rules.js';
+import { runOffline } from './rules.js';
 
 const USAGE = `npm run conformance -- [DIR] [options]
   --only REGEX  only the cases whose area or name matches, such as cluster/cel-generate
@@ -44,7 +44,7 @@ function printResult({ name, outcome, detail }, logs) {
 const { dir, only, verbose, ...options } = readArguments();
 const wanted = (area, name) => only.test(area) || only.test(name);
 const results = [
-  ...[...(await runJmespath(dir)), ...(await runRules(dir))].filter(({ area, name }) => wanted(area, name)),
+  ...[...(await runJmespath(dir)), ...(await runOffline(dir))].filter(({ area, name }) => wanted(area, name)),
   ...(await runCluster(dir, { ...options, wanted, onResult: verbose ? printResult : undefined })),
 ];
 

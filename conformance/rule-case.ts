@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
+import { compileJmesPath } from '../src/engine/jmespath/compile.js';
+import { PolicyError } from '../src/engine/plan/plan.js';
 import { KUBERNETES_YAML } from '../src/formats/go-yaml.js';
 import { Catalog } from '../src/kube/discovery/catalog.js';
 import { apiVersionOf } from '../src/kube/resource-type.js';
@@ -49,6 +51,7 @@ export function loadCase(folder, server) {
     ...supplied.flatMap((spec) => spec.resources ?? []),
     ...manifests(test.targetResources),
     ...manifests(test.exceptions),
+    ...manifests(test.paramResources),
     ...manifests(test.results.flatMap((result) => result.cloneSourceResource ?? [])),
     ...(values.namespaces ?? []).map((namespace) => ({ ...namespace, apiVersion: 'v1', kind: 'Namespace' })),
     ...(values.namespaceSelector ?? []).map((metadata) => ({ apiVersion: 'v1', kind: 'Namespace', metadata })),
@@ -69,7 +72,19 @@ export function loadCase(folder, server) {
     const schema = { ...type.schema, 'x-kubernetes-group-version-kind': [type] };
     return { components: { schemas: { custom: schema } } };
   };
-  const readerOver = (objects) => memoryReader(new Catalog(types), [...others, ...objects].map(placed), { openApi });
+  const globalContext = async (name, projection) => {
+    const entry = test.globalContextEntries?.find((each) => each.name === name);
+    if (!entry) throw new PolicyError(`the global context entry ${name} is not loaded`);
+    const path = entry.projections?.find((each) => each.name === projection)?.path;
+    const data = entry.data ?? entry.resources;
+    if (path) return compileJmesPath(path)(data);
+    return entry.projections
+      ? Object.fromEntries(entry.projections.map((each) => [each.name, compileJmesPath(each.path)(data)]))
+      : data;
+  };
+  const catalog = new Catalog(types);
+  const readerOver = (objects) =>
+    memoryReader(catalog, [...others, ...objects].map(placed), { openApi, globalContext });
   const { userInfo = {}, roles = [], clusterRoles = [] } = test.userinfo ? read(test.userinfo) : {};
   return {
     results: test.results.map(withResources),
@@ -80,6 +95,10 @@ export function loadCase(folder, server) {
     expected: (file) => manifests(file).map(placed),
     values,
     typeOf,
+    placed: (policy) =>
+      /^(Policy$|Namespaced)/.test(policy.kind)
+        ? { ...policy, metadata: { namespace: 'default', ...policy.metadata } }
+        : policy,
     readerOver,
   };
 }

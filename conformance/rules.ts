@@ -8,6 +8,7 @@ import { startCluster } from '../test/support/cluster.js';
 import { admit } from './admission.js';
 import { type CaseResult, DEFAULT_CORPUS } from './result.js';
 import { loadCase } from './rule-case.js';
+import { runValidate } from './validate.js';
 
 /** Leaves out nulls, empty maps and lists, and the labels that say who made an object. */
 function tidy(value) {
@@ -113,30 +114,34 @@ async function describeServer(admin) {
   };
 }
 
-/** The offline cases. A sandbox API server supplies the built-in types and their schemas, and nothing else. */
-export async function runRules(dir = DEFAULT_CORPUS): Promise<CaseResult[]> {
+async function runRules(dir, server): Promise<CaseResult[]> {
   const folder = join(dir, 'rules');
   const names = (existsSync(folder) ? readdirSync(folder) : []).filter((name) =>
     existsSync(join(folder, name, 'kyverno-test.yaml')),
   );
-  if (names.length === 0) return [];
+  const results: CaseResult[] = [];
+  for (const name of names.sort()) {
+    try {
+      const detail = await findFault(loadCase(join(folder, name), server));
+      results.push({ area: 'rules', name, ...(detail ? { outcome: 'failed', detail } : { outcome: 'passed' }) });
+    } catch (error) {
+      const outcome = error instanceof UnsupportedError ? 'unsupported' : 'failed';
+      results.push({ area: 'rules', name, outcome, detail: error.message });
+    }
+  }
+  return results;
+}
+
+/** The offline cases. A sandbox API server supplies the built-in types and their schemas, and nothing else. */
+export async function runOffline(dir = DEFAULT_CORPUS, folders = ['rules', 'validate']): Promise<CaseResult[]> {
+  const present = folders.filter((folder) => existsSync(join(dir, folder)));
+  if (present.length === 0) return [];
   const cluster = await startCluster({ crds: [] });
   try {
     const server = await describeServer(cluster.admin);
     const results: CaseResult[] = [];
-    for (const name of names.sort()) {
-      try {
-        const detail = await findFault(loadCase(join(folder, name), server));
-        results.push({ area: 'rules', name, ...(detail ? { outcome: 'failed', detail } : { outcome: 'passed' }) });
-      } catch (error) {
-        results.push({
-          area: 'rules',
-          name,
-          outcome: error instanceof UnsupportedError ? 'unsupported' : 'failed',
-          detail: error.message,
-        });
-      }
-    }
+    for (const folder of present)
+      results.push(...(await { rules: runRules, validate: runValidate }[folder](dir, server)));
     return results;
   } finally {
     await cluster.stop();

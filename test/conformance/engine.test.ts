@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { runJmespath } from '../../conformance/jmespath.js';
-import { runRules } from '../../conformance/rules.js';
+import { runOffline } from '../../conformance/rules.js';
 import { configMap, policy } from '../support/objects.js';
 import { hasShared, shared } from '../support/shared.js';
 
@@ -30,7 +30,7 @@ test('an expectation may name one `resource`, and a wrong one still fails', asyn
     for (const [file, content] of Object.entries(files))
       writeFileSync(join(corpus, 'rules', name, file), JSON.stringify(content));
   }
-  expect(await runRules(corpus)).toMatchObject([
+  expect(await runOffline(corpus)).toMatchObject([
     { name: 'right', outcome: 'passed' },
     { name: 'status', outcome: 'passed' },
     { name: 'wrong', outcome: 'failed', detail: expect.stringContaining('other/a: the result is skip') },
@@ -39,10 +39,17 @@ test('an expectation may name one `resource`, and a wrong one still fails', asyn
 
 describe.skipIf(!hasShared)('the conformance corpus', () => {
   test('every offline rule case passes', async () => {
-    const results = await runRules(shared('conformance'));
+    const results = await runOffline(shared('conformance'), ['rules']);
     expect(notPassed(results)).toEqual([]);
     expect(results.length).toBeGreaterThanOrEqual(102);
   });
+
+  test('no validation expectation is contradicted, and all but eight are met', async () => {
+    const results = await runOffline(shared('conformance'), ['validate']);
+    expect(results.filter(({ outcome }) => outcome === 'failed')).toEqual([]);
+    expect(results.length).toBeGreaterThanOrEqual(3861);
+    expect(notPassed(results).length).toBeLessThanOrEqual(8);
+  }, 90_000);
 
   test('every JMESPath test passes', async () => {
     const results = await runJmespath(shared('conformance'));

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { toText, type Wire } from '../../engine/evaluation/protocol.js';
+import { JsonText, toText, type Wire } from '../../engine/evaluation/protocol.js';
 
 const MAX_CHARACTERS = 32 * 2 ** 20;
 const UNUSED_MS = 60_000;
@@ -21,6 +21,7 @@ export class SharedValues {
 
   /** What it gives must reach the thread, and in order. */
   readonly toWire = (value: unknown): Wire => {
+    if (value instanceof JsonText) return value.text;
     if (typeof value !== 'object' || value === null) return toText(value);
     const id = this.#ids.get(value);
     if (id && this.#kept.get(id)) return id;

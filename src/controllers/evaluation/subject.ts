@@ -26,6 +26,21 @@ function homeOf({ type, object }: Trigger): string {
 export function subjectOf(input: JobInput<JobName>): Subject {
   if ('expression' in input)
     return { policyKey: 'global context', policyUid: '', specDigest: input.expression, rule: '', namespace: '' };
+  if ('bundles' in input) {
+    const [{ policy = {} } = {}, ...others] = input.bundles;
+    // No policy's name has a space.
+    if (others.length > 0 || ('isHurried' in input && input.isHurried))
+      return { policyKey: 'many policies', policyUid: '', specDigest: '', rule: '', namespace: '' };
+    const identity = identityOf(policy);
+    const namespace = 'namespace' in input ? (input.namespace ?? '') : '';
+    return {
+      policyKey: qualifiedName(identity),
+      policyUid: identity.uid,
+      specDigest: specDigestOf(asRecord(policy.spec)),
+      rule: '',
+      namespace,
+    };
+  }
   if ('definition' in input) {
     const { uid, spec } = input.definition;
     return {

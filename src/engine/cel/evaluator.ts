@@ -25,6 +25,7 @@ import { CORE_LIBRARY, LIST } from './libraries/core.js';
 import { KUBERNETES_LIBRARY } from './libraries/kubernetes.js';
 import { LIST_LIBRARY } from './libraries/lists.js';
 import { MATH_LIBRARY } from './libraries/math.js';
+import { NAMED_FORMATS } from './libraries/named-formats.js';
 import { NETWORK_LIBRARY } from './libraries/network.js';
 import { TEXT_LIBRARY } from './libraries/text.js';
 import { TIME_LIBRARY, timestampAt } from './libraries/time.js';
@@ -36,7 +37,15 @@ import { fromJson, toJson } from './values.js';
 const { BOOL, DYN, STRING } = CelScalar;
 
 /** An expression failed on its data. */
-export class CelError extends PolicyError {}
+export class CelError extends PolicyError {
+  constructor(
+    /** Without the place in the policy. */
+    readonly reason: string,
+    label?: string,
+  ) {
+    super(label === undefined ? reason : `${label} fails: ${reason}`);
+  }
+}
 
 /** A call of `generator.apply`. */
 export interface Application {
@@ -96,6 +105,7 @@ const ENVIRONMENT = celEnv({
     ...TIME_LIBRARY,
     ...NETWORK_LIBRARY,
     ...KUBERNETES_LIBRARY,
+    ...NAMED_FORMATS,
     ...HOST_LIBRARY,
   ].map(halting),
 });
@@ -177,7 +187,7 @@ export class Evaluator {
           return toJson(this.#run(source));
         });
       } catch (error) {
-        if (error instanceof CelError) throw new CelError(`${label} fails: ${error.message}`);
+        if (error instanceof CelError) throw new CelError(error.reason, label);
         if (!(error instanceof PendingRead)) throw error;
         this.applications.length = applied;
         this.#values = values;

@@ -55,7 +55,7 @@ function templateOf(controller: unknown): JsonRecord | null {
 }
 
 /** In any version. */
-function namesType(selector: ResourceSelector, type: ResourceType, catalog: Catalog): boolean {
+export function namesType(selector: ResourceSelector, type: ResourceType, catalog: Catalog): boolean {
   const named = selector.isBareName ? resolveResourceSelector(selector, catalog)[0]?.type : selector;
   return named?.group === type.group && named.resource === type.resource;
 }

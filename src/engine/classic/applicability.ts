@@ -29,7 +29,7 @@ import { matchBlock, type MatchInput, matchRule } from './match.js';
 import { readsOfVariables } from './reads.js';
 import { QueryError, type Scope, triggerScope } from './scope.js';
 
-function covers(exception: JsonRecord, policy: JsonRecord, rule: JsonRecord): boolean {
+export function covers(exception: JsonRecord, policy: JsonRecord, rule: JsonRecord): boolean {
   return (
     textAt(exception, 'apiVersion').startsWith('kyverno.io/') &&
     asRecords(at(exception, 'spec', 'exceptions')).some(

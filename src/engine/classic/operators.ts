@@ -7,7 +7,7 @@ import { type Numeric, parseNumber } from '../values/number.js';
 import { compare, compareQuantities, ONE, parseQuantity } from '../values/quantity.js';
 import { parseVersion, satisfiesSign } from '../values/semver.js';
 import { textOf } from '../values/text.js';
-import { durationOf, parseRange, satisfiesScalar } from './pattern.js';
+import { compileScalar, durationOf, parseRange } from './scalar-pattern.js';
 
 type Operator = (key: unknown, value: unknown) => boolean;
 
@@ -61,7 +61,7 @@ function ordered(sign: string, order = orderOf): Operator {
 function membership(value: unknown): ((key: string) => boolean) | undefined {
   let members = value;
   if (typeof value === 'string') {
-    if (parseRange(value)) return (key) => key === value || satisfiesScalar(key, value);
+    if (parseRange(value)) return compileScalar(value);
     try {
       members = value.trimStart().startsWith('[') ? readJson(value) : [value];
     } catch {

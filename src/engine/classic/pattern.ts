@@ -1,13 +1,11 @@
 import { sortedKeys } from '../../formats/canonical-json.js';
-import { asRecord, at, isNumeric, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { asRecord, at, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { memoized } from '../../runtime/memoized.js';
 import { matchesWildcard, spend } from '../limits.js';
-import { parseGoDuration } from '../values/duration.js';
 import { isGlob } from '../values/glob.js';
-import { parseNumber } from '../values/number.js';
-import { compare, compareQuantities } from '../values/quantity.js';
+import { goText, goTypeOf } from '../values/go-format.js';
 import { withValueAt } from '../values/record.js';
-import { satisfiesSign } from '../values/semver.js';
-import { textOf } from '../values/text.js';
+import { compileScalar } from './scalar-pattern.js';
 
 export interface Anchor {
   /** Empty for a condition, `<` global, `+` add if absent, `=` if present, `X` absent, `^` in some item. */
@@ -19,52 +17,6 @@ export function parseAnchor(text: string): Anchor | undefined {
   const [, sign = '', key] = /^([+<=X^]?)\((.+)\)$/.exec(text.trim()) ?? [];
   return key === undefined ? undefined : { sign, key };
 }
-
-export function durationOf(value: unknown): bigint | undefined {
-  return typeof value === 'string' && value.length < 100 ? parseGoDuration(value) : undefined;
-}
-
-/** `1-10`, `1Gi-2Gi`, or `1!-10` for everything outside. */
-export function parseRange(text: string): { low: string; high: string; outside: boolean } | undefined {
-  const [, low, not, high] =
-    (text.length < 200 && /^([-+]?\d+(?:\.\d+)?[a-zA-Z]*)(!?)-([-+]?\d+(?:\.\d+)?[a-zA-Z]*)$/.exec(text)) || [];
-  return low && high ? { low, high, outside: not === '!' } : undefined;
-}
-
-function satisfiesTerm(value: unknown, term: string): boolean {
-  const range = parseRange(term);
-  if (range?.outside) return satisfiesTerm(value, `<${range.low}`) || satisfiesTerm(value, `>${range.high}`);
-  if (range) return satisfiesTerm(value, `>=${range.low}`) && satisfiesTerm(value, `<=${range.high}`);
-  if (typeof value === 'object' && value !== null) return false;
-  const sign = (term.length > 1 && /^(?:[<>]=?|!)/.exec(term)?.[0]) || '';
-  const operand = term.slice(sign.length).trim();
-  const text = textOf(value ?? 0);
-  const [left, right] = [durationOf(text), durationOf(operand)];
-  const order = left !== undefined && right !== undefined ? compare(left, right) : compareQuantities(text, operand);
-  if (order !== undefined) return satisfiesSign(sign, order);
-  return (value ?? null) !== null && (sign === '' || sign === '!') && matchesWildcard(operand, text) === (sign === '');
-}
-
-/** A string pattern has wildcards, comparisons and ranges, joined by `&` and `|`. */
-export function satisfiesScalar(value: unknown, pattern: unknown): boolean {
-  if (value === pattern) return true;
-  if (pattern === null) return !value;
-  if (isNumeric(pattern)) return typeof value === 'string' && parseNumber(value) === pattern;
-  if (typeof pattern !== 'string') return false;
-  return pattern.split('|').some((terms) => terms.split('&').every((term) => satisfiesTerm(value, term.trim())));
-}
-
-/** `skip` means that a condition in the pattern does not hold, so the pattern does not apply. */
-export type PatternResult = 'pass' | 'fail' | 'skip';
-
-/**
- * Kyverno tells two skips apart. `unmet` comes straight from a condition, and skips the map that holds it whatever its
- * other anchors say. `skip` sums up a nested map or list, and gives way to a sibling anchor that applies.
- */
-type Outcome = PatternResult | 'unmet';
-
-/** The anchors that are judged before a map's other keys. A global one goes with those. */
-const LEADING_SIGNS = ['', '=', 'X', '^'];
 
 export function hasAnchor(pattern: unknown, signs: readonly string[]): boolean {
   spend();
@@ -96,69 +48,199 @@ function withActualKeys(object: JsonRecord, pattern: JsonRecord): JsonRecord {
   return result;
 }
 
-function judgeField(object: JsonRecord, written: string, pattern: unknown): Outcome {
+function hasWildKeys(pattern: JsonRecord): boolean {
+  const under = (holder: unknown, names: readonly string[]): unknown[] =>
+    Object.entries(asRecord(holder)).flatMap(([key, value]) =>
+      names.includes(parseAnchor(key)?.key ?? key) ? [value] : [],
+    );
+  return under(pattern, ['metadata'])
+    .flatMap((metadata) => under(metadata, ['labels', 'annotations']))
+    .some((map) => Object.keys(asRecord(map)).some(isGlob));
+}
+
+/**
+ * Why a value does not pass. Kyverno tells two skips apart. `unmet` comes straight from a condition, and skips the map
+ * that holds it whatever its other anchors say. `skip` sums up a nested map or list, and gives way to a sibling anchor
+ * that applies.
+ */
+interface Miss {
+  readonly kind: 'fail' | 'negated' | 'unmet' | 'skip';
+  readonly path: string;
+  /** As Kyverno words it. Most misses never need it. */
+  readonly why: () => string;
+}
+
+/** For each condition and existence anchor that was reached, whether any map had its key. */
+type AnchorKeys = Map<string, boolean>;
+
+type Matcher = (value: unknown, path: string, anchorKeys: AnchorKeys) => Miss | undefined;
+type FieldMatcher = (object: JsonRecord, path: string, anchorKeys: AnchorKeys) => Miss | undefined;
+
+/** The anchors that are judged before a map's other keys. A global one goes with those. */
+const LEADING_SIGNS = ['', '=', 'X', '^'];
+
+const fail = (path: string, why: () => string): Miss => ({ kind: 'fail', path, why });
+const isSkip = ({ kind }: Miss): boolean => kind === 'skip' || kind === 'unmet';
+const skipped = (path: string, misses: readonly Miss[]): Miss => ({
+  kind: 'skip',
+  path,
+  why: () => misses.map(({ why }) => why()).join('; '),
+});
+const own = (object: JsonRecord, key: string): unknown => (Object.hasOwn(object, key) ? object[key] : undefined);
+
+function compileExistence(key: string, pattern: unknown): FieldMatcher {
+  const wanted = Array.isArray(pattern) && pattern.every(isRecord) ? pattern.map(compile) : undefined;
+  return (object, outer, anchorKeys) => {
+    const [value, path] = [own(object, key), `${outer}${key}/`];
+    const isFound =
+      value === undefined ||
+      (Array.isArray(value) && wanted?.every((matcher) => value.some((item) => !matcher(item, path, anchorKeys))));
+    return isFound ? undefined : fail(path, () => `existence anchor validation failed at path ${path}`);
+  };
+}
+
+function compileField(written: string, pattern: unknown): FieldMatcher {
   const anchor = parseAnchor(written);
-  if (!anchor || anchor.sign === '+') {
-    const value = at(object, written) ?? null;
-    return pattern === '*' ? (value === null ? 'fail' : 'pass') : judgeValue(value, pattern);
+  const { sign, key } = anchor && anchor.sign !== '+' ? anchor : { sign: 'none', key: written };
+  const step = `${key}/`;
+  if (sign === '^') return compileExistence(key, pattern);
+  if (sign === 'X') {
+    return (object, path) =>
+      Object.hasOwn(object, key)
+        ? {
+            kind: 'negated',
+            path: path + step,
+            why: () => `negation anchor matched in resource: ${path}${step} is not allowed`,
+          }
+        : undefined;
   }
-  const { sign, key } = anchor;
-  const value = at(object, key);
-  if (value === undefined) return sign === '' ? 'unmet' : 'pass';
-  if (sign === 'X') return 'fail';
-  if (sign === '^') {
-    const found =
-      Array.isArray(value) &&
-      Array.isArray(pattern) &&
-      pattern.every((wanted) => isRecord(wanted) && value.some((item) => judgeValue(item, wanted) === 'pass'));
-    return found ? 'pass' : 'fail';
-  }
-  const outcome = judgeValue(value, pattern);
-  return sign === '=' || outcome === 'pass' ? outcome : 'unmet';
+  if (sign === 'none' && pattern === '*')
+    return (object, path) =>
+      (own(object, key) ?? null) === null ? fail(path, () => `${path}/${key} not found`) : undefined;
+  const matcher = compile(pattern);
+  if (sign === 'none') return (object, path, anchorKeys) => matcher(own(object, key) ?? null, path + step, anchorKeys);
+  const unmet = (path: string, why: () => string): Miss => ({
+    kind: 'unmet',
+    path,
+    why: () => `${sign === '<' ? 'global' : 'conditional'} anchor mismatch: ${why()}`,
+  });
+  return (object, path, anchorKeys) => {
+    const value = own(object, key);
+    if (value === undefined)
+      return sign === '' ? unmet(path + step, () => "conditional anchor key doesn't exist in the resource") : undefined;
+    const miss = matcher(value, path + step, anchorKeys);
+    return miss && sign !== '=' ? unmet(miss.path, miss.why) : miss;
+  };
 }
 
 /** The first key that does not pass decides, so the keys are taken in Kyverno's order and never as they are written. */
-function judgeRecord(object: JsonRecord, written: JsonRecord): Outcome {
-  const pattern = withActualKeys(object, written);
+function compileFields(pattern: JsonRecord): FieldMatcher {
   const keys = sortedKeys(pattern);
-  const isLeading = (key: string): boolean => LEADING_SIGNS.includes(parseAnchor(key)?.sign ?? 'none');
-  const anchored = new Set<Outcome>();
-  for (const key of keys.filter(isLeading)) {
-    const outcome = judgeField(object, key, pattern[key]);
-    if (outcome === 'unmet') return 'skip';
-    if (outcome === 'fail') return 'fail';
-    anchored.add(outcome);
-  }
-  if (anchored.has('skip') && !anchored.has('pass')) return 'skip';
+  const signOf = (key: string): string => parseAnchor(key)?.sign ?? 'none';
+  const fieldOf = (key: string): FieldMatcher => compileField(key, pattern[key]);
+  const leading = keys.filter((key) => LEADING_SIGNS.includes(signOf(key))).map(fieldOf);
   const [early, late]: [string[], string[]] = [[], []];
-  for (const key of keys.filter((name) => !isLeading(name)))
-    (parseAnchor(key)?.sign === '<' || hasAnchor(pattern[key], [...LEADING_SIGNS, '<']) ? early : late).push(key);
-  for (const key of [...early.reverse(), ...late]) {
-    const outcome = judgeField(object, key, pattern[key]);
-    if (outcome !== 'pass') return outcome;
-  }
-  return 'pass';
+  for (const key of keys.filter((name) => !LEADING_SIGNS.includes(signOf(name))))
+    (signOf(key) === '<' || hasAnchor(pattern[key], [...LEADING_SIGNS, '<']) ? early : late).push(key);
+  const others = [...early.reverse(), ...late].map(fieldOf);
+  const tracked = keys
+    .filter((key) => ['', '^'].includes(signOf(key)))
+    .map((key) => [key, parseAnchor(key)?.key ?? ''] as const);
+  return (object, path, anchorKeys) => {
+    for (const [written, key] of tracked)
+      anchorKeys.set(written, anchorKeys.get(written) === true || Object.hasOwn(object, key));
+    let skips: Miss[] | undefined;
+    let [applies, isUnmet] = [false, false];
+    for (const field of leading) {
+      const miss = field(object, path, anchorKeys);
+      if (!miss) applies = true;
+      else if (isSkip(miss)) (skips ??= []).push(miss);
+      else if (!isUnmet) return miss;
+      isUnmet ||= miss?.kind === 'unmet';
+    }
+    if (skips && (isUnmet || !applies)) return skipped(path, skips);
+    for (const field of others) {
+      const miss = field(object, path, anchorKeys);
+      if (miss) return miss;
+    }
+    return undefined;
+  };
 }
 
-function judgeValue(value: unknown, pattern: unknown): Outcome {
+function compileRecord(pattern: JsonRecord): Matcher {
+  const fixed = hasWildKeys(pattern) ? undefined : compileFields(pattern);
+  return (value, path, anchorKeys) => {
+    spend();
+    if (isRecord(value)) return (fixed ?? compileFields(withActualKeys(value, pattern)))(value, path, anchorKeys);
+    return fail(
+      path,
+      () =>
+        `pattern and resource have different structures. Path: ${path}. Expected ${goTypeOf(pattern)}, found ${goTypeOf(value)}`,
+    );
+  };
+}
+
+function compileList(pattern: readonly unknown[]): Matcher {
+  const [first] = pattern;
+  const matchers = (Array.isArray(first) ? pattern : pattern.slice(0, 1)).map(compile);
+  return (value, path, anchorKeys) => {
+    if (!Array.isArray(value))
+      return fail(
+        path,
+        () => `validation rule failed at path ${path}, resource does not satisfy the expected overlay pattern`,
+      );
+    if (pattern.length === 0) return fail(path, () => 'pattern Array empty');
+    if (typeof first !== 'object' || first === null) return matchers[0]?.(value, path, anchorKeys);
+    const isByPosition = Array.isArray(first);
+    if (isByPosition && value.length < pattern.length) {
+      const lengths = `resource Array len is ${value.length} and pattern Array len is ${pattern.length}`;
+      return fail('', () => `validate Array failed, array length mismatch, ${lengths}`);
+    }
+    const count = isByPosition ? pattern.length : value.length;
+    const skips: Miss[] = [];
+    for (let index = 0; index < count; index++) {
+      const miss = matchers[isByPosition ? index : 0]?.(value[index], `${path}${index}/`, anchorKeys);
+      if (miss && !isSkip(miss)) return miss;
+      if (miss) skips.push(miss);
+    }
+    return count > 0 && skips.length === count ? skipped(path, skips) : undefined;
+  };
+}
+
+function compile(pattern: unknown): Matcher {
   spend();
-  if (isRecord(pattern)) return isRecord(value) ? judgeRecord(value, pattern) : 'fail';
-  if (!Array.isArray(pattern)) {
-    return (Array.isArray(value) ? value : [value]).every((item) => satisfiesScalar(item, pattern)) ? 'pass' : 'fail';
-  }
-  if (!Array.isArray(value) || pattern.length === 0) return 'fail';
-  const first: unknown = pattern[0];
-  if (typeof first !== 'object' || first === null) return judgeValue(value, first);
-  if (Array.isArray(first) && value.length < pattern.length) return 'fail';
-  const outcomes = Array.isArray(first)
-    ? pattern.map((wanted, index) => judgeValue(value[index], wanted))
-    : value.map((item) => judgeValue(item, first));
-  if (outcomes.includes('fail')) return 'fail';
-  return outcomes.length > 0 && !outcomes.includes('pass') ? 'skip' : 'pass';
+  if (isRecord(pattern)) return compileRecord(pattern);
+  if (Array.isArray(pattern)) return compileList(pattern);
+  const test = compileScalar(pattern);
+  return (value, path) => {
+    spend();
+    if (Array.isArray(value) ? value.every(test) : test(value)) return undefined;
+    return fail(path, () => `resource value '${goText(value)}' does not match '${goText(pattern)}' at path ${path}`);
+  };
 }
 
-/** Compares a value with one of Kyverno's patterns. */
-export function judge(value: unknown, pattern: unknown): PatternResult {
-  const outcome = judgeValue(value, pattern);
-  return outcome === 'unmet' ? 'skip' : outcome;
+const compiled = memoized<object, Matcher>(compile);
+
+/** `skip` means that a condition in the pattern does not hold, so the pattern does not apply. */
+export interface PatternMiss {
+  readonly result: 'fail' | 'skip';
+  /** Empty for a skip, and for a failure beside an anchor whose key is nowhere, which Kyverno cannot place. */
+  readonly path: string;
+  readonly why: () => string;
 }
+
+/** Compares a value with one of Kyverno's patterns. Undefined if it passes. */
+export function matchPattern(value: unknown, pattern: unknown): PatternMiss | undefined {
+  const anchorKeys: AnchorKeys = new Map();
+  const miss = (typeof pattern === 'object' && pattern !== null ? compiled : compile)(pattern as object)(
+    value,
+    '/',
+    anchorKeys,
+  );
+  if (!miss) return undefined;
+  const isPlaced = miss.kind === 'negated' || (miss.kind === 'fail' && ![...anchorKeys.values()].includes(false));
+  return { result: isSkip(miss) ? 'skip' : 'fail', path: isPlaced ? miss.path : '', why: miss.why };
+}
+
+export const judge = (value: unknown, pattern: unknown): 'pass' | 'fail' | 'skip' =>
+  matchPattern(value, pattern)?.result ?? 'pass';

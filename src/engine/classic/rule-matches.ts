@@ -40,7 +40,7 @@ function judgeOperation(rule: JsonRecord, { operation }: MatchRequest): MatchVer
   return skipped ? no('OPERATION', `validate.${skipped} is not checked on DELETE`) : YES;
 }
 
-function judgeImages(scope: Scope, rule: JsonRecord, matchRequest: MatchRequest): MatchVerdict {
+export function judgeImages(scope: Scope, rule: JsonRecord, matchRequest: MatchRequest): MatchVerdict {
   if (workOf(rule) !== 'verifyImages') return YES;
   if (lacks(matchRequest, 'body')) return unknown('IMAGE', `it ${dependsOn('body')}`);
   if (isRecord(rule.imageExtractors)) return unknown('IMAGE', 'its imageExtractors are not evaluated');

@@ -12,6 +12,8 @@ import { textAt, withValueAt } from '../values/record.js';
 /** An expression failed on its data. A context entry's default may stand in for its value. */
 export class QueryError extends PolicyError {}
 
+export class UnknownKeyError extends QueryError {}
+
 /** What an expression costs before it does anything. */
 const QUERY_STEPS = 50;
 
@@ -89,7 +91,9 @@ export class Scope {
       return budget.run(() => checkSize(evaluate(tree, data, options), LIMITS.valueSize));
     } catch (error) {
       if (error instanceof LimitError || error instanceof UnsupportedError) throw error;
-      throw new QueryError(`${quote(written)} fails: ${explain(error, written)}`);
+      throw new (error instanceof MissingKeyError ? UnknownKeyError : QueryError)(
+        `${quote(written)} fails: ${explain(error, written)}`,
+      );
     }
   }
 }

@@ -1,3 +1,4 @@
+import type { JsonRecord } from '../../runtime/json.js';
 import { compileJmesPath, JmesPathError } from '../jmespath/compile.js';
 import { backgroundRuleApplies, isAdmitted } from '../match/background-rule.js';
 import { matchPolicy } from '../match/match-policy.js';
@@ -12,7 +13,8 @@ import type { BackgroundRule } from '../policy/background-rule.js';
 import type { PolicyDefinition } from '../policy/policy.js';
 import type { EngineReader } from '../reader.js';
 import type { Trigger } from '../trigger.js';
-import type { JsonRecord } from '../../runtime/json.js';
+import { checkObject } from '../validate/check.js';
+import { scanObjects } from '../validate/scan.js';
 
 interface RuleAndTrigger {
   readonly policy: JsonRecord;
@@ -54,6 +56,10 @@ export const JOBS = {
 
   reportedRules: ({ definition, matchRequest }: PolicyAndRequest, reader: EngineReader): Promise<string[]> =>
     reportedRules(definition, matchRequest, reader),
+
+  scan: scanObjects,
+
+  check: checkObject,
 
   project: ({ expression, data }: { readonly expression: string; readonly data: unknown }): Projected => {
     try {

@@ -15,6 +15,11 @@ import type { JobName } from './jobs.js';
  */
 export type Wire = string | number | readonly [id: number, text: string];
 
+/** A job's input that is JSON already. The job gets it parsed, and the main thread need never do that. */
+export class JsonText {
+  constructor(readonly text: string) {}
+}
+
 /** Text, and no structured clone: a value that is nested too deeply would lose a whole message, and not one job. */
 export const toText = (value: unknown): string => (value === undefined ? '' : writeJson(value));
 export const fromText = (text: string): unknown => (text === '' ? undefined : readJson(text));

@@ -115,19 +115,22 @@ function copy(
   };
 }
 
-/** A rule as it runs. In a generated one, variables and strategic merge patches lead to the Pod template. */
+/** A rule as it runs. In a generated one, variables, expressions, patterns and strategic merge patches lead to the Pod template. */
 export function runnableRule({ rule, generatedFor }: ExpandedRule): JsonRecord {
   if (!generatedFor) return rule;
   const path = POD_TEMPLATE_PATHS[generatedFor];
-  const text = writeJson(rule).replace(
-    /request\.(object|oldObject)\.(spec|metadata)/g,
-    `request.$1.${path.join('.')}.$2`,
-  );
+  const roots = hasFields(at(rule, 'validate', 'cel'))
+    ? /(object|oldObject)\.(spec|metadata)/g
+    : /(request\.(?:object|oldObject))\.(spec|metadata)/g;
+  const shifted = asRecord(readJson(writeJson(rule).replace(roots, `$1.${path.join('.')}.$2`)));
+  const nested = (pattern: unknown): JsonRecord => withValueAt({}, path, pattern);
   const shift = (step: JsonRecord): JsonRecord => ({
     ...step,
-    ...(step.patchStrategicMerge ? { patchStrategicMerge: withValueAt({}, path, step.patchStrategicMerge) } : {}),
+    ...(step.patchStrategicMerge ? { patchStrategicMerge: nested(step.patchStrategicMerge) } : {}),
     ...(step.foreach ? { foreach: asRecords(step.foreach).map(shift) } : {}),
   });
-  const shifted = asRecord(readJson(text));
-  return shifted.mutate ? { ...shifted, mutate: shift(asRecord(shifted.mutate)) } : shifted;
+  const { pattern, anyPattern } = asRecord(shifted.validate);
+  if (shifted.mutate) return { ...shifted, mutate: shift(asRecord(shifted.mutate)) };
+  if (pattern) return withValueAt(shifted, ['validate', 'pattern'], nested(pattern));
+  return anyPattern ? withValueAt(shifted, ['validate', 'anyPattern'], asArray(anyPattern).map(nested)) : shifted;
 }

@@ -9,8 +9,10 @@ import { textAt } from '../values/record.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
 
+export class RoleRefusal extends PolicyError {}
+
 function refusal({ name }: PolicyRole, what: string): PolicyError {
-  return new PolicyError(`a namespaced policy may do only what the ClusterRole ${name} may, and that ${what}`);
+  return new RoleRefusal(`a namespaced policy may do only what the ClusterRole ${name} may, and that ${what}`);
 }
 
 function rulesOfRole(role: PolicyRole): readonly JsonRecord[] {

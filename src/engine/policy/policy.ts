@@ -9,6 +9,9 @@ import type { Revision } from './authorship.js';
 import type { FailureAction } from './failure-action.js';
 import type { ResourceSelector } from './resource-rule.js';
 
+/** With `"false"`, a failure is reported as a warning. */
+export const SCORED_ANNOTATION = 'policies.kyverno.io/scored';
+
 export const POLICY_TYPES = [
   'MUTATE',
   'VALIDATE_ENFORCE',
@@ -93,7 +96,7 @@ export interface PolicyDefinition extends Identity, PolicyContent {
   readonly unmetConditions: readonly UnmetCondition[];
   /** Kyverno has made a Kubernetes admission policy of it, which takes the place of its webhook. */
   readonly hasAdmissionPolicy: boolean;
-  /** Only the one that steers autogen. */
+  /** Only those that steer autogen and scoring. */
   readonly annotations: JsonRecord;
   /** Of a deleting or cleanup policy. Kyverno records only a run in which nothing failed. */
   readonly lastRunAt: number | undefined;

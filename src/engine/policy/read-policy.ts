@@ -5,7 +5,7 @@ import { Revision } from './authorship.js';
 import { readCelPolicy } from './cel-policy.js';
 import { AUTOGEN_ANNOTATION } from './classic-autogen.js';
 import { readClassicPolicy } from './classic-policy.js';
-import type { PolicyContent, PolicyDefinition, PolicyKind } from './policy.js';
+import { type PolicyContent, type PolicyDefinition, type PolicyKind, SCORED_ANNOTATION } from './policy.js';
 
 const REPORTS_DISABLED_LABEL = 'reports.kyverno.io/disabled';
 
@@ -38,7 +38,7 @@ export function readPolicy(policyKind: PolicyKind, object: JsonRecord): PolicyDe
       (at(object.status, 'generated') ?? at(object.status, 'validatingadmissionpolicy', 'generated')) === true,
     lastRunAt: asTime(at(object, 'status', 'lastExecutionTime')),
     annotations: Object.fromEntries(
-      Object.entries(annotationsOf(object)).filter(([key]) => key === AUTOGEN_ANNOTATION),
+      Object.entries(annotationsOf(object)).filter(([key]) => key === AUTOGEN_ANNOTATION || key === SCORED_ANNOTATION),
     ),
     rules: reportsDisabled ? content.rules.map((rule) => ({ ...rule, reported: false })) : content.rules,
     // Only a running Kyverno writes the condition, so its absence is not held against a policy.

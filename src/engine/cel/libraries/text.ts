@@ -1,7 +1,8 @@
+import { gunzipSync } from 'node:zlib';
 import { type CelFunc, celFunc, type CelList, CelScalar } from '@bufbuild/cel';
 import { strings } from '@bufbuild/cel/ext';
 import { canonicalJson } from '../../../formats/canonical-json.js';
-import { checkLength, spend } from '../../limits.js';
+import { checkLength, LIMITS, spend } from '../../limits.js';
 import { PolicyError } from '../../plan/plan.js';
 import { randomText } from '../../values/random-text.js';
 import { expandGroups, findMatches, matchesRegex, replaceMatches } from '../../values/regex.js';
@@ -103,6 +104,9 @@ export const TEXT_LIBRARY: CelFunc[] = [
   celFunc('regex.extractAll', [STRING, STRING], LIST, extract),
   celFunc('base64.encode', [BYTES], STRING, (bytes) => Buffer.from(bytes).toString('base64')),
   celFunc('base64.decode', [STRING], BYTES, (text) => decodeBase64(text.padEnd(Math.ceil(text.length / 4) * 4, '='))),
+  celFunc('gzip.decompress', [BYTES], STRING, (bytes) =>
+    gunzipSync(bytes, { maxOutputLength: LIMITS.objectSize }).toString(),
+  ),
   celFunc('jsonpatch.escapeKey', [STRING], STRING, (key) => key.replaceAll('~', '~0').replaceAll('/', '~1')),
   celFunc('json.unmarshal', [STRING], DYN, (text) => fromDecoded(parseJsonText(text))),
   celFunc('json.marshal', [DYN], STRING, (value) => canonicalJson(toJson(value))),
