@@ -3,18 +3,20 @@ import { parseArgs } from 'node:util';
 import { withCleanup } from './measure.js';
 import { kyvernoGenerate, kyvernoTtl } from './scenarios/against-kyverno.js';
 import { backlog } from './scenarios/backlog.js';
-import { delay } from './scenarios/delay.js';
+import { delay, resultDelay } from './scenarios/delay.js';
 import { drain } from './scenarios/drain.js';
 import { drift } from './scenarios/drift.js';
 import { fanOut } from './scenarios/fan-out.js';
 import { firstSync } from './scenarios/first-sync.js';
 import { generateExisting } from './scenarios/generate-existing.js';
 import { idle } from './scenarios/idle.js';
+import { kyvernoResults } from './scenarios/kyverno-results.js';
 import { manyPolicies } from './scenarios/many-policies.js';
 import { manyTypes } from './scenarios/many-types.js';
 import { paging } from './scenarios/paging.js';
 import { policyLookup } from './scenarios/policy-lookup.js';
 import { requests } from './scenarios/requests.js';
+import { impact, results, resultScale } from './scenarios/results.js';
 import { scale } from './scenarios/scale.js';
 import { tenants } from './scenarios/tenants.js';
 import { watchEvents } from './scenarios/watch-events.js';
@@ -36,9 +38,17 @@ const SCENARIOS = {
   drift,
   tenants,
   'many-policies': manyPolicies,
+  results,
+  'result-delay': resultDelay,
+  impact,
+  'result-scale': resultScale,
 };
 /** These build Kyverno if need be, and take minutes a round, so they run only when named. */
-const NAMED_ONLY = { 'kyverno-generate': kyvernoGenerate, 'kyverno-ttl': kyvernoTtl };
+const NAMED_ONLY = {
+  'kyverno-generate': kyvernoGenerate,
+  'kyverno-ttl': kyvernoTtl,
+  'kyverno-results': kyvernoResults,
+};
 const ALL = { ...SCENARIOS, ...NAMED_ONLY };
 
 function fail(message) {

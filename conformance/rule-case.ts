@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { compileJmesPath } from '../src/engine/jmespath/compile.js';
 import { PolicyError } from '../src/engine/plan/plan.js';
+import { pluralOf } from '../src/engine/validate/offline.js';
 import { KUBERNETES_YAML } from '../src/formats/go-yaml.js';
 import { Catalog } from '../src/kube/discovery/catalog.js';
 import { apiVersionOf } from '../src/kube/resource-type.js';
@@ -21,10 +22,7 @@ function customTypes({ spec }) {
 /** A case may use a kind without its CRD. Then the plural is guessed, as upstream's command line does. */
 function assumedType({ apiVersion, kind }) {
   const [version, group = ''] = apiVersion.split('/').reverse();
-  const resource = `${kind
-    .toLowerCase()
-    .replace(/([^aeiou])y$/, '$1ie')
-    .replace(/ss$/, 'sse')}s`;
+  const resource = pluralOf(kind);
   return { group, version, kind, resource, namespaced: true, verbs: VERBS, subresources: [] };
 }
 

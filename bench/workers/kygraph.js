@@ -12,6 +12,7 @@ const { context, url } = await startService({
   port: 0,
   kyvernoNamespace: 'kyverno',
   reconcile: [],
+  results: false,
   exceptionNamespace: '*',
   allowService: [],
   allowOrigin: [],

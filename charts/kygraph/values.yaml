@@ -23,6 +23,8 @@ kyvernoNamespace: ''
 # The one namespace whose PolicyExceptions count, or * for all.
 exceptionNamespace: ''
 
+# Keep what each background policy decides about each resource, in memory.
+results: true
 hashSecrets: false
 allowService: []
 allowOrigin: []

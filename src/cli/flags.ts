@@ -9,6 +9,7 @@ export interface ServiceFlags extends Limits {
   readonly port: number;
   readonly auth?: 'token';
   readonly hashSecrets?: boolean;
+  readonly results?: boolean;
   readonly allowService?: readonly string[];
   readonly allowOrigin?: readonly string[];
   readonly logLevel: string;
@@ -125,7 +126,8 @@ export function addServiceFlags(command: Command, logLevel: string): Command {
     .option('--reconcile <list>', `controllers that also write to the cluster: ${RECONCILER_NAMES}`, reconcilers)
     .option('--delete-rate <number>', 'most expired objects to delete in a second', integer(1), 50)
     .option('--workers <number>', 'update requests to process at once', integer(1, 1000), 10)
-    .option('--hash-secrets', 'hash Secrets too, when a policy reports on them')
+    .option('--hash-secrets', 'read Secrets too, for hashes and results, when a policy is about them')
+    .option('--no-results', 'keep no results: judge no resource in the background')
     .addOption(listOption('--allow-service <prefix>', 'let context entries call URLs under this prefix'))
     .addOption(listOption('--allow-origin <origin>', 'let web pages from this origin call the API', origin))
     .addOption(
@@ -173,9 +175,9 @@ export function applyEnvironment(command: Command, env: NodeJS.ProcessEnv): void
 }
 
 function parseVariable(option: Option, text: string): unknown {
-  if (option.isBoolean()) {
+  if (option.isBoolean() || option.negate) {
     if (!SWITCH_VALUES.has(text.toLowerCase())) throw new InvalidArgumentError('Give true or false.');
-    return SWITCH_VALUES.get(text.toLowerCase());
+    return SWITCH_VALUES.get(text.toLowerCase()) !== option.negate;
   }
   const items = repeatable.has(option)
     ? text

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { SetupError } from '../runtime/errors.js';
 import { asRecord, asText } from '../runtime/json.js';
 import { decodeText, readTextFile } from '../runtime/text-file.js';
-import type { Manifest } from '../sandbox/manifests.js';
+import type { Manifest, OnFault } from '../sandbox/manifests.js';
 
 export const nameOfInput = (path: string): string => (path === '-' ? 'stdin' : path);
 
@@ -13,16 +13,27 @@ export async function readInput(path: string, what: string, signal: AbortSignal)
   return decodeText(await buffer(addAbortSignal(signal, process.stdin)), nameOfInput(path));
 }
 
-/** Files, folders and `-`. All are read before any is used, so a fault in one stops the command at its start. */
-export async function readManifestInputs(paths: readonly string[], signal: AbortSignal): Promise<Manifest[]> {
+/** Files, folders and `-`. All are read before any is used, so without `onFault` a fault stops the command at its start. */
+export async function readManifestInputs(
+  paths: readonly string[],
+  signal: AbortSignal,
+  onFault?: OnFault,
+): Promise<Manifest[]> {
   const { parseManifests, readManifests } = await import('../sandbox/manifests.js');
   const inputs: Manifest[][] = [];
+  let faults = 0;
+  const report: OnFault | undefined =
+    onFault &&
+    ((fault) => {
+      faults++;
+      onFault(fault);
+    });
   for (const path of new Set(paths)) {
     const manifests =
       path === '-'
-        ? parseManifests(await readInput(path, 'manifest', signal), nameOfInput(path))
-        : readManifests([path]);
-    if (manifests.length === 0) throw new SetupError('stdin holds no Kubernetes object in YAML or JSON');
+        ? parseManifests(await readInput(path, 'manifest', signal), nameOfInput(path), report)
+        : readManifests([path], report);
+    if (manifests.length + faults === 0) throw new SetupError('stdin holds no Kubernetes object in YAML or JSON');
     inputs.push(manifests);
   }
   return inputs.flat();

@@ -13,7 +13,7 @@ import { addChanges } from './grammar/changes.js';
 import { clientCommands } from './grammar/client-command.js';
 import { addCompletion } from './grammar/completion.js';
 import { addLists } from './grammar/lists.js';
-import { addExplain, addGraphql, addMatch, addStatus } from './grammar/questions.js';
+import { addCheck, addExplain, addGraphql, addMatch, addStatus } from './grammar/questions.js';
 import { VERSION } from './version.js';
 
 const VARIABLES = '\nEach flag can be set by a variable: --log-level by KYGRAPH_LOG_LEVEL, and so on.';
@@ -24,6 +24,9 @@ Examples:
   kygraph explain backlog                     why are update requests piling up?
   kygraph cancel requests --older-than 1d     how do I clear them?
   kygraph match deploy/web -n shop            which policies apply to this?
+  kygraph get results -A --outcome fail       what fails a policy now?
+  kygraph check -f deploy/                    would this be let in?
+  kygraph impact -f policy.yaml               what would this policy break?
   kygraph explain ttl 1.5d deploy/web         what would this delete?
   kygraph explain deploy/web                  why is this still here?
   kygraph get stale-reports -A                is this report out of date?
@@ -48,6 +51,7 @@ export function createProgram(interrupted: AbortSignal): Command {
   addStatus(program, add);
   addExplain(program, add);
   addMatch(program, add);
+  addCheck(program, add);
   addLists(program, add);
   program.commandsGroup('Change:');
   addChanges(program, add);

@@ -29,6 +29,7 @@ export interface ContextOptions extends InstallationOptions {
   readonly workers: number;
   readonly namespacedPolicyRole: string;
   readonly hashSecrets: boolean;
+  readonly results?: boolean | undefined;
   readonly allowService: readonly string[];
   readonly logs: Logs;
   readonly clock?: Clock | undefined;

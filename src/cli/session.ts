@@ -35,7 +35,8 @@ export class Session {
   }
 
   get format(): DataFormat | undefined {
-    return this.flags.output === 'wide' ? undefined : this.flags.output;
+    const { output } = this.flags;
+    return output === 'json' || output === 'yaml' ? output : undefined;
   }
 
   /** Without a server, it starts the caches of these controllers, and of those that they read. */
@@ -123,13 +124,17 @@ export class Session {
   async #start(needs: readonly ControllerType[]): Promise<Api> {
     const { flags, interrupted } = this;
     const config = (await import('../kube/config/kubeconfig.js')).loadClusterConfig(flags);
-    const readsPolicies = needs.includes('RESOURCE_HASH') || needs.includes('UPDATE_REQUEST');
+    const readsPolicies = needs.some((type) => ['RESOURCE_HASH', 'UPDATE_REQUEST', 'RESULT'].includes(type));
     // A credential plugin may write a prompt to the same line.
     if (!config.exec) this.err.transient(`Reading the cluster at ${new URL(config.cluster.server).host} ...`);
     try {
       const { LocalTransport } = await import('./api/local.js');
       const { hashSecrets = false, allowService = [], requestTimeout } = flags;
-      const only = readsPolicies ? [...needs, 'POLICY_CACHE' as const] : needs;
+      const only = [
+        ...needs,
+        ...(readsPolicies ? ['POLICY_CACHE' as const] : []),
+        ...(needs.includes('RESULT') ? ['GLOBAL_CONTEXT' as const] : []),
+      ];
       const namespace = flags.namespace ?? config.namespace ?? 'default';
       const home = { namespace, searches: flags.namespace === undefined };
       const options = { ...flags, config, only, home, hashSecrets, allowService, timeoutMs: requestTimeout * 1000 };

@@ -70,6 +70,7 @@ export type ControllerType =
   | 'GLOBAL_CONTEXT'
   | 'POLICY_CACHE'
   | 'RESOURCE_HASH'
+  | 'RESULT'
   | 'TRIGGER'
   | 'TTL'
   | 'UPDATE_REQUEST';
@@ -161,6 +162,13 @@ export type ExpiryState =
   /** Its deletion has begun. */
   | 'TERMINATING';
 
+export type ImpactInput = {
+  /** Policies, exceptions and bindings, each added or put in place of the one with its kind and name. */
+  manifests: Array<unknown>;
+  /** For a manifest of a namespaced kind that names none. By default `default`. */
+  namespace?: string | null | undefined;
+};
+
 /** A request that is not sent. Give either `object` or `manifest`. */
 export type MatchPoliciesInput = {
   /** One object, with `apiVersion` and `kind`. For an UPDATE, the live object of its name is the old one. */
@@ -204,6 +212,21 @@ export type ObjectInput = {
   /** A kind, plural, singular or short name, in any case, optionally with a group or a version and a group: `deploy`, `Deployment.apps`, `deployments.v1.apps`. */
   type: string;
 };
+
+/** The outcomes of a policy report, and one more. */
+export type Outcome =
+  /** The rule cannot be evaluated on it, by Kyverno either. */
+  | 'ERROR'
+  /** It does not. */
+  | 'FAIL'
+  /** The resource satisfies the rule. */
+  | 'PASS'
+  /** A precondition, an anchor or an exception leaves it out. */
+  | 'SKIP'
+  /** kygraph cannot tell, and `message` says why. Never a guess. */
+  | 'UNKNOWN'
+  /** It does not, and the policy is annotated as not scored. */
+  | 'WARN';
 
 export type PlannedAction =
   | 'CREATE'
@@ -354,6 +377,19 @@ export type ResourceTypeInput = {
   version?: string | null | undefined;
 };
 
+export type ResultFilter = {
+  /** Of resources, as are the rest. */
+  kinds?: Array<string> | null | undefined;
+  names?: Array<string> | null | undefined;
+  /** The empty string matches cluster-scoped resources. */
+  namespaces?: Array<string> | null | undefined;
+  outcomes?: Array<Outcome> | null | undefined;
+  policyKinds?: Array<string> | null | undefined;
+  /** A namespaced policy goes by `name` and by `namespace/name`. */
+  policyNames?: Array<string> | null | undefined;
+  search?: ResourceSearch | null | undefined;
+};
+
 export type ResumeControlLoopsInput = {
   /** Check and report, but store nothing. */
   dryRun?: boolean;
@@ -415,6 +451,8 @@ export type StaleReportReason =
   | 'RESOURCE_CHANGED'
   /** Its resource no longer exists. */
   | 'RESOURCE_GONE'
+  /** It disagrees with what the policies decide now. Other reasons then tell why. */
+  | 'RESULT_DIFFERS'
   /** A scanned policy covers the resource, which has no result of it, or no report. */
   | 'RESULT_MISSING'
   /** A result is older than the scan interval. */
@@ -610,6 +648,8 @@ type LoopRights_GlobalContextEntry_Fragment = { viewerCanRequeue: boolean, viewe
 
 type LoopRights_HashWatcher_Fragment = { viewerCanRequeue: boolean, viewerCanStop: boolean };
 
+type LoopRights_ResultWatcher_Fragment = { viewerCanRequeue: boolean, viewerCanStop: boolean };
+
 type LoopRights_TriggerLoop_Fragment = { viewerCanRequeue: boolean, viewerCanStop: boolean };
 
 type LoopRights_TtlController_Fragment = { viewerCanRequeue: boolean, viewerCanStop: boolean };
@@ -618,6 +658,7 @@ export type LoopRightsFragment =
   | LoopRights_Controller_Fragment
   | LoopRights_GlobalContextEntry_Fragment
   | LoopRights_HashWatcher_Fragment
+  | LoopRights_ResultWatcher_Fragment
   | LoopRights_TriggerLoop_Fragment
   | LoopRights_TtlController_Fragment
 ;
@@ -699,9 +740,11 @@ type Loop_Controller_Fragment = { id: string, name: string, cache: { state: Cach
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null };
 
 type Loop_GlobalContextEntry_Fragment = { id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -715,9 +758,20 @@ type Loop_HashWatcher_Fragment = { id: string, name: string, cache: { state: Cac
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
+     } | null };
+
+type Loop_ResultWatcher_Fragment = { id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
      } | null };
 
 type Loop_TriggerLoop_Fragment = { id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -731,12 +785,14 @@ type Loop_TtlController_Fragment = { id: string, name: string, cache: { state: C
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null };
 
 export type LoopFragment =
   | Loop_Controller_Fragment
   | Loop_GlobalContextEntry_Fragment
   | Loop_HashWatcher_Fragment
+  | Loop_ResultWatcher_Fragment
   | Loop_TriggerLoop_Fragment
   | Loop_TtlController_Fragment
 ;
@@ -783,6 +839,7 @@ export type EntryRowFragment = { viewerCanReadData: boolean, id: string, name: s
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null };
 
 export type EntriesQueryVariables = Exact<{
@@ -800,12 +857,14 @@ export type EntriesQuery = { list: { totalCount: number, synced: boolean, visibi
             | { id: string }
             | { id: string }
             | { id: string }
+            | { id: string }
            } | null } }> } | null };
 
 export type EntryFragment = { viewerCanReadData: boolean, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, projections: Array<{ name: string, jmesPath: string }>, data: { refreshedAt: string } | null, source:
     | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
     | { __typename: 'KubernetesResourceSource', group: string, version: string, resource: string, namespace: string | null }
    | null, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -822,6 +881,7 @@ export type OneEntryQuery = { globalContextEntry: { viewerCanReadData: boolean, 
       | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
       | { __typename: 'KubernetesResourceSource', group: string, version: string, resource: string, namespace: string | null }
      | null, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+        | { id: string }
         | { id: string }
         | { id: string }
         | { id: string }
@@ -849,7 +909,8 @@ export type EntryObjectsQuery = { globalContextEntry: { data: { objects: { total
 export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type HealthQuery = { controllers: Array<{ type: ControllerType, mode: ControllerMode, writer: Writer, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+export type HealthQuery = { results: { totalCount: number } | null, controllers: Array<{ type: ControllerType, mode: ControllerMode, writer: Writer, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+        | { id: string }
         | { id: string }
         | { id: string }
         | { id: string }
@@ -882,6 +943,7 @@ export type EntryLoopsQuery = { list: { nodes: Array<{ id: string, name: string,
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
 export type HashLoopsQueryVariables = Exact<{
@@ -890,6 +952,7 @@ export type HashLoopsQueryVariables = Exact<{
 
 
 export type HashLoopsQuery = { list: { nodes: Array<{ id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -908,6 +971,7 @@ export type TtlLoopsQuery = { list: { nodes: Array<{ id: string, name: string, c
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
 export type TriggerLoopsQueryVariables = Exact<{
@@ -921,9 +985,11 @@ export type TriggerLoopsQuery = { list: { nodes: Array<{ id: string, name: strin
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
 type LoopDetail_Controller_Fragment = { id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -937,9 +1003,20 @@ type LoopDetail_GlobalContextEntry_Fragment = { id: string, name: string, viewer
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } };
 
 type LoopDetail_HashWatcher_Fragment = { id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+     } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } };
+
+type LoopDetail_ResultWatcher_Fragment = { id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -953,9 +1030,11 @@ type LoopDetail_TriggerLoop_Fragment = { id: string, name: string, viewerCanRequ
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } };
 
 type LoopDetail_TtlController_Fragment = { id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -967,6 +1046,7 @@ export type LoopDetailFragment =
   | LoopDetail_Controller_Fragment
   | LoopDetail_GlobalContextEntry_Fragment
   | LoopDetail_HashWatcher_Fragment
+  | LoopDetail_ResultWatcher_Fragment
   | LoopDetail_TriggerLoop_Fragment
   | LoopDetail_TtlController_Fragment
 ;
@@ -983,9 +1063,11 @@ export type OneLoopQuery = { node:
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } }
     | { __typename: 'ExpiringResource' }
     | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -998,10 +1080,20 @@ export type OneLoopQuery = { node:
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } }
     | { __typename: 'Policy' }
     | { __typename: 'ResourceHash' }
+    | { __typename: 'ResultWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } }
     | { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -1009,6 +1101,7 @@ export type OneLoopQuery = { node:
           | { id: string }
          } | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null } }
     | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, stop: { requestedBy: string | null, reason: string | null, acknowledged: boolean, requestedAt: string, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -1041,6 +1134,7 @@ export type OnePolicyQuery = { node:
     | { __typename: 'HashWatcher' }
     | { __typename: 'Policy', apiVersion: string, id: string, kind: string, namespace: string | null, name: string, types: Array<PolicyType>, exclusion: PolicyExclusion | null, rules: Array<{ name: string, autogenerated: boolean, kindSelectors: Array<string> }>, problems: Array<{ message: string }> }
     | { __typename: 'ResourceHash' }
+    | { __typename: 'ResultWatcher' }
     | { __typename: 'TriggerLoop' }
     | { __typename: 'TtlController' }
     | { __typename: 'UpdateRequest' }
@@ -1100,6 +1194,52 @@ export type HashesQueryVariables = Exact<{
 
 
 export type HashesQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { hash: string, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } } }> } | null };
+
+export type ResultRowFragment = { policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { kind: string | null, namespace: string | null, name: string | null } };
+
+export type CountsFragment = { pass: number, fail: number, warn: number, error: number, skip: number, unknown: number, total: number };
+
+export type ResultsQueryVariables = Exact<{
+  filter?: ResultFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ResultsQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, pageInfo: { hasNextPage: boolean }, edges: Array<{ cursor: string, node: { policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { kind: string | null, namespace: string | null, name: string | null } } }> } | null };
+
+export type ResultSummaryQueryVariables = Exact<{
+  filter?: ResultFilter | null | undefined;
+}>;
+
+
+export type ResultSummaryQuery = { resultSummary: { synced: boolean, visibility: Visibility, problems: Array<{ message: string }>, counts: { pass: number, fail: number, warn: number, error: number, skip: number, unknown: number, total: number }, policies: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, counts: { pass: number, fail: number, warn: number, error: number, skip: number, unknown: number, total: number } }>, namespaces: Array<{ namespace: string | null, counts: { pass: number, fail: number, warn: number, error: number, skip: number, unknown: number, total: number } }> } | null };
+
+export type ResultChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ResultChangesSubscription = { resultEvents: { synced: boolean } };
+
+export type ResultLoopsQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type ResultLoopsQuery = { list: { nodes: Array<{ id: string, name: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type DraftImpactSubscriptionVariables = Exact<{
+  input: ImpactInput;
+}>;
+
+
+export type DraftImpactSubscription = { impactEvents: { done: boolean, complete: boolean, examinedCount: number, brokenCount: number, deniedCount: number, fixedCount: number, unknownCount: number, workloadCount: number, problems: Array<{ message: string }>, byNamespace: Array<{ namespace: string | null, brokenCount: number, fixedCount: number, unknownCount: number }>, byWorkload: Array<{ namespace: string | null, kind: string, name: string, brokenCount: number, fixedCount: number, unknownCount: number, example: { policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { kind: string | null, namespace: string | null, name: string | null } } }> } };
 
 export type ExpiryRowFragment = { id: string, ttl: string, state: ExpiryState, expiresAt: string | null, problem: { message: string } | null, resource: { name: string, namespace: string | null, type: { group: string, version: string, resource: string, kind: string } } };
 
@@ -1604,6 +1744,34 @@ fragment HashRow on ResourceHash {
     ...Resource
   }
 }`, {"fragmentName":"HashEvent"}) as unknown as TypedDocumentString<HashEventFragment, unknown>;
+export const ResultRowFragmentDoc = new TypedDocumentString(`
+    fragment ResultRow on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    kind
+    namespace
+    name
+  }
+  outcome
+  message
+  path
+  enforced
+}
+    `, {"fragmentName":"ResultRow"}) as unknown as TypedDocumentString<ResultRowFragment, unknown>;
+export const CountsFragmentDoc = new TypedDocumentString(`
+    fragment Counts on OutcomeCounts {
+  pass
+  fail
+  warn
+  error
+  skip
+  unknown
+  total
+}
+    `, {"fragmentName":"Counts"}) as unknown as TypedDocumentString<CountsFragment, unknown>;
 export const ExpiryRowFragmentDoc = new TypedDocumentString(`
     fragment ExpiryRow on ExpiringResource {
   id
@@ -2185,6 +2353,9 @@ export const EntryObjectsDocument = new TypedDocumentString(`
 }`) as unknown as TypedDocumentString<EntryObjectsQuery, EntryObjectsQueryVariables>;
 export const HealthDocument = new TypedDocumentString(`
     query Health {
+  results(first: 0) {
+    totalCount
+  }
   controllers {
     ...Loop
     ...LoopRights
@@ -2686,6 +2857,162 @@ fragment HashRow on ResourceHash {
     ...Resource
   }
 }`) as unknown as TypedDocumentString<HashesQuery, HashesQueryVariables>;
+export const ResultsDocument = new TypedDocumentString(`
+    query Results($filter: ResultFilter, $first: Int!, $after: String) {
+  list: results(filter: $filter, first: $first, after: $after) {
+    totalCount
+    synced
+    visibility
+    pageInfo {
+      hasNextPage
+    }
+    edges {
+      cursor
+      node {
+        ...ResultRow
+      }
+    }
+  }
+}
+    fragment ResultRow on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    kind
+    namespace
+    name
+  }
+  outcome
+  message
+  path
+  enforced
+}`) as unknown as TypedDocumentString<ResultsQuery, ResultsQueryVariables>;
+export const ResultSummaryDocument = new TypedDocumentString(`
+    query ResultSummary($filter: ResultFilter) {
+  resultSummary(filter: $filter) {
+    synced
+    visibility
+    problems {
+      message
+    }
+    counts {
+      ...Counts
+    }
+    policies {
+      policyKind
+      policyNamespace
+      policyName
+      counts {
+        ...Counts
+      }
+    }
+    namespaces {
+      namespace
+      counts {
+        ...Counts
+      }
+    }
+  }
+}
+    fragment Counts on OutcomeCounts {
+  pass
+  fail
+  warn
+  error
+  skip
+  unknown
+  total
+}`) as unknown as TypedDocumentString<ResultSummaryQuery, ResultSummaryQueryVariables>;
+export const ResultChangesDocument = new TypedDocumentString(`
+    subscription ResultChanges {
+  resultEvents(snapshot: false) {
+    synced
+  }
+}
+    `) as unknown as TypedDocumentString<ResultChangesSubscription, ResultChangesSubscriptionVariables>;
+export const ResultLoopsDocument = new TypedDocumentString(`
+    query ResultLoops($after: String) {
+  list: resultWatchers(first: 500, after: $after) {
+    nodes {
+      ...Loop
+    }
+    pageInfo {
+      ...Paging
+    }
+  }
+}
+    fragment Loop on ControlLoop {
+  id
+  name
+  cache {
+    state
+    since
+    problem {
+      code
+      message
+    }
+  }
+  stop {
+    requestedAt
+    loop {
+      id
+    }
+  }
+}
+fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<ResultLoopsQuery, ResultLoopsQueryVariables>;
+export const DraftImpactDocument = new TypedDocumentString(`
+    subscription DraftImpact($input: ImpactInput!) {
+  impactEvents(input: $input) {
+    done
+    complete
+    examinedCount
+    brokenCount
+    deniedCount
+    fixedCount
+    unknownCount
+    workloadCount
+    problems {
+      message
+    }
+    byNamespace(first: 10) {
+      namespace
+      brokenCount
+      fixedCount
+      unknownCount
+    }
+    byWorkload(first: 500) {
+      namespace
+      kind
+      name
+      brokenCount
+      fixedCount
+      unknownCount
+      example {
+        ...ResultRow
+      }
+    }
+  }
+}
+    fragment ResultRow on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    kind
+    namespace
+    name
+  }
+  outcome
+  message
+  path
+  enforced
+}`) as unknown as TypedDocumentString<DraftImpactSubscription, DraftImpactSubscriptionVariables>;
 export const ExpiriesDocument = new TypedDocumentString(`
     query Expiries($filter: ExpiringResourceFilter, $first: Int!, $after: String) {
   list: expiringResources(filter: $filter, first: $first, after: $after) {

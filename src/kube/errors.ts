@@ -8,6 +8,8 @@ export class ApiError extends Error {
   /** The fields that a 422 finds fault with. */
   readonly fields: readonly string[];
   readonly retryAfterMs: number | undefined;
+  /** With a 410 for a later page of a list: what goes on from there in a newer snapshot. */
+  readonly continueToken: string | undefined;
   readonly #detail: string;
 
   constructor(
@@ -16,7 +18,8 @@ export class ApiError extends Error {
     retryAfterSeconds?: number,
   ) {
     super(`the API server answered ${status}`);
-    const { reason, message, details } = asRecord(body);
+    const { reason, message, details, metadata } = asRecord(body);
+    this.continueToken = asText(asRecord(metadata).continue);
     this.reason = asText(reason);
     this.causes = asRecords(asRecord(details).causes).flatMap((cause) => asText(cause.reason) ?? []);
     this.fields = asRecords(asRecord(details).causes).flatMap((cause) => asText(cause.field) ?? []);

@@ -18,6 +18,9 @@ import './update-request/plan.js';
 import './update-request/summary.js';
 import './bulk-run/bulk-runs.js';
 import './reports/stale-reports.js';
+import './results/results.js';
+import './results/check.js';
+import './results/impact.js';
 import './object-story/object-story.js';
 
 export const schema: GraphQLSchema = builder.toSchema();

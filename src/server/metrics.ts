@@ -37,6 +37,10 @@ export class Metrics {
       [{ controller: 'global-context' }, globalContext.entries.length],
       [{ controller: 'policy-cache' }, policyCache.policies.size],
       [{ controller: 'resource-hash' }, resourceHash.watchers.reduce((sum, { loop }) => sum + loop.hashes.size, 0)],
+      [
+        { controller: 'result' },
+        controllers.results?.watchers.reduce((sum, { loop }) => sum + loop.store.size, 0) ?? 0,
+      ],
       [{ controller: 'ttl' }, ttl.registry.ordered.size],
       [{ controller: 'update-request' }, updateRequest.liveCount],
     ]);

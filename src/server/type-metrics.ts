@@ -1,6 +1,7 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { Controllers } from '../controllers/manager/controllers.js';
 import { resourceName, type ResourceType } from '../kube/resource-type.js';
+import { addResultMetrics } from './result-metrics.js';
 
 /** Short-lived namespaces are what TTL labels are for, so only this many get series of their own. */
 const MAX_NAMESPACES = 500;
@@ -57,5 +58,6 @@ export function typeMetrics(
   controllers.cluster.relisted.on((type) => {
     relists.inc({ resource: isNamed(type) ? resourceName(type) : OTHER });
   }, lifetime);
+  addResultMetrics(controllers, registry, reader === 'authorised');
   return registry;
 }

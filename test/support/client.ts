@@ -17,10 +17,10 @@ function mirror(transport, document, variables) {
         if (batch.reset) state.nodes.clear();
         for (const event of batch.events) {
           const { type, node } = event;
-          if (variables?.snapshot !== false && state.nodes.has(node.id) === (type === 'ADDED'))
-            state.violations.push(event);
-          if (type === 'ADDED' || type === 'MODIFIED') state.nodes.set(node.id, node);
-          else state.nodes.delete(node.id);
+          const id = node.id ?? [node.resource?.uid, node.policyKind, node.policyName, node.rule].join();
+          if (variables?.snapshot !== false && state.nodes.has(id) === (type === 'ADDED')) state.violations.push(event);
+          if (type === 'ADDED' || type === 'MODIFIED') state.nodes.set(id, node);
+          else state.nodes.delete(id);
           state.events.push(event);
         }
         state.synced = batch.synced;

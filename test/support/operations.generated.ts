@@ -68,6 +68,16 @@ export type CancelUpdateRequestsInput = {
   reason?: string | null | undefined;
 };
 
+export type CheckInput = {
+  manifest: unknown;
+  /** For a manifest that names none. By default `default`. */
+  namespace?: string | null | undefined;
+  /** By default UPDATE if the object exists, and otherwise CREATE. */
+  operation?: AdmissionOperation | null | undefined;
+  /** By default the caller. For anyone else there is no dry run. */
+  user?: RequesterInput | null | undefined;
+};
+
 export type ControlLoopFilter = {
   controllerTypes?: Array<ControllerType> | null | undefined;
   ids?: Array<string | number> | null | undefined;
@@ -81,6 +91,7 @@ export type ControllerType =
   | 'GLOBAL_CONTEXT'
   | 'POLICY_CACHE'
   | 'RESOURCE_HASH'
+  | 'RESULT'
   | 'TRIGGER'
   | 'TTL'
   | 'UPDATE_REQUEST';
@@ -149,6 +160,13 @@ export type ExpiryState =
   | 'SCHEDULED'
   /** Its deletion has begun. */
   | 'TERMINATING';
+
+export type ImpactInput = {
+  /** Policies, exceptions and bindings, each added or put in place of the one with its kind and name. */
+  manifests: Array<unknown>;
+  /** For a manifest of a namespaced kind that names none. By default `default`. */
+  namespace?: string | null | undefined;
+};
 
 /** The part of a policy that keeps a rule from applying, or that cannot be decided. */
 export type MatchCause =
@@ -230,6 +248,21 @@ export type ObjectInput = {
   /** A kind, plural, singular or short name, in any case, optionally with a group or a version and a group: `deploy`, `Deployment.apps`, `deployments.v1.apps`. */
   type: string;
 };
+
+/** The outcomes of a policy report, and one more. */
+export type Outcome =
+  /** The rule cannot be evaluated on it, by Kyverno either. */
+  | 'ERROR'
+  /** It does not. */
+  | 'FAIL'
+  /** The resource satisfies the rule. */
+  | 'PASS'
+  /** A precondition, an anchor or an exception leaves it out. */
+  | 'SKIP'
+  /** kygraph cannot tell, and `message` says why. Never a guess. */
+  | 'UNKNOWN'
+  /** It does not, and the policy is annotated as not scored. */
+  | 'WARN';
 
 export type PlannedAction =
   | 'CREATE'
@@ -372,6 +405,19 @@ export type ResourceTypeInput = {
   version?: string | null | undefined;
 };
 
+export type ResultFilter = {
+  /** Of resources, as are the rest. */
+  kinds?: Array<string> | null | undefined;
+  names?: Array<string> | null | undefined;
+  /** The empty string matches cluster-scoped resources. */
+  namespaces?: Array<string> | null | undefined;
+  outcomes?: Array<Outcome> | null | undefined;
+  policyKinds?: Array<string> | null | undefined;
+  /** A namespaced policy goes by `name` and by `namespace/name`. */
+  policyNames?: Array<string> | null | undefined;
+  search?: ResourceSearch | null | undefined;
+};
+
 export type ResumeControlLoopsInput = {
   /** Check and report, but store nothing. */
   dryRun?: boolean;
@@ -424,6 +470,8 @@ export type StaleReportReason =
   | 'RESOURCE_CHANGED'
   /** Its resource no longer exists. */
   | 'RESOURCE_GONE'
+  /** It disagrees with what the policies decide now. Other reasons then tell why. */
+  | 'RESULT_DIFFERS'
   /** A scanned policy covers the resource, which has no result of it, or no report. */
   | 'RESULT_MISSING'
   /** A result is older than the scan interval. */
@@ -553,6 +601,15 @@ export type UserErrorCode =
   /** Generated resources could be deleted; see `allowDownstreamDeletion`. */
   | 'WOULD_DELETE_DOWNSTREAM';
 
+/** How much of an answer the caller's rights let them see. It does not tell whether anything is in fact hidden. */
+export type Visibility =
+  /** Nothing is left out for want of a right. */
+  | 'FULL'
+  /** The caller has a right to none of it, so an empty list or a zero says nothing. */
+  | 'NONE'
+  /** The caller lacks a right to some of what was asked about, so there may be more. */
+  | 'PARTIAL';
+
 export type Writer =
   | 'KYVERNO'
   | 'NONE'
@@ -593,6 +650,7 @@ export type StopMutationVariables = Exact<{ [key: string]: never; }>;
 
 
 export type StopMutation = { stopControlLoops: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null, node:
+        | { id: string, cache: { state: CacheState } }
         | { id: string, cache: { state: CacheState } }
         | { id: string, cache: { state: CacheState } }
         | { id: string, cache: { state: CacheState } }
@@ -704,6 +762,10 @@ type Page_PolicyConnection_Fragment = { totalCount: number, synced: boolean, pag
 
 type Page_ResourceHashConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
 
+type Page_ResultConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
+type Page_ResultWatcherConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
 type Page_StaleReportConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
 
 type Page_TriggerLoopConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
@@ -722,6 +784,8 @@ export type PageFragment =
   | Page_HashWatcherConnection_Fragment
   | Page_PolicyConnection_Fragment
   | Page_ResourceHashConnection_Fragment
+  | Page_ResultConnection_Fragment
+  | Page_ResultWatcherConnection_Fragment
   | Page_StaleReportConnection_Fragment
   | Page_TriggerLoopConnection_Fragment
   | Page_TtlControllerConnection_Fragment
@@ -735,9 +799,11 @@ type LoopFields_Controller_Fragment = { __typename: 'Controller', type: Controll
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null };
 
 type LoopFields_GlobalContextEntry_Fragment = { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -751,9 +817,20 @@ type LoopFields_HashWatcher_Fragment = { __typename: 'HashWatcher', id: string, 
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
+     } | null };
+
+type LoopFields_ResultWatcher_Fragment = { __typename: 'ResultWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
      } | null };
 
 type LoopFields_TriggerLoop_Fragment = { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -767,12 +844,14 @@ type LoopFields_TtlController_Fragment = { __typename: 'TtlController', writerCa
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null };
 
 export type LoopFieldsFragment =
   | LoopFields_Controller_Fragment
   | LoopFields_GlobalContextEntry_Fragment
   | LoopFields_HashWatcher_Fragment
+  | LoopFields_ResultWatcher_Fragment
   | LoopFields_TriggerLoop_Fragment
   | LoopFields_TtlController_Fragment
 ;
@@ -781,6 +860,7 @@ export type EntryFieldsFragment = { __typename: 'GlobalContextEntry', viewerCanR
     | { method: string, target: string, refreshIntervalSeconds: number }
     | { group: string, version: string, resource: string, namespace: string | null }
    | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -825,6 +905,7 @@ export type NodeQuery = { node:
     | { __typename: 'HashWatcher', id: string }
     | { __typename: 'Policy', id: string }
     | { __typename: 'ResourceHash', id: string }
+    | { __typename: 'ResultWatcher', id: string }
     | { __typename: 'TriggerLoop', id: string }
     | { __typename: 'TtlController', id: string }
     | { __typename: 'UpdateRequest', id: string }
@@ -847,8 +928,10 @@ export type LoopQuery = { node:
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null }
     | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -861,6 +944,15 @@ export type LoopQuery = { node:
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
+         } | null }
+    | { __typename: 'ResultWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
          } | null }
     | { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
           | { id: string }
@@ -868,8 +960,10 @@ export type LoopQuery = { node:
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null }
     | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -888,6 +982,7 @@ export type ControllersQuery = { controllers: Array<{ __typename: 'Controller', 
         | { id: string }
         | { id: string }
         | { id: string }
+        | { id: string }
        } | null }> };
 
 export type EntryQueryVariables = Exact<{
@@ -900,6 +995,7 @@ export type EntryQuery = { globalContextEntry: { __typename: 'GlobalContextEntry
       | { method: string, target: string, refreshIntervalSeconds: number }
       | { group: string, version: string, resource: string, namespace: string | null }
      | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+        | { id: string }
         | { id: string }
         | { id: string }
         | { id: string }
@@ -928,6 +1024,7 @@ export type EntryListQuery = { globalContextEntries: { totalCount: number, synce
         | { method: string, target: string, refreshIntervalSeconds: number }
         | { group: string, version: string, resource: string, namespace: string | null }
        | null, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -981,6 +1078,7 @@ export type WatcherListQuery = { hashWatchers: { totalCount: number, synced: boo
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } | null };
 
 export type TtlLoopListQueryVariables = Exact<{
@@ -990,6 +1088,7 @@ export type TtlLoopListQueryVariables = Exact<{
 
 
 export type TtlLoopListQuery = { ttlControllers: { totalCount: number, synced: boolean, nodes: Array<{ __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, expiringResources: { totalCount: number } | null, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -1034,8 +1133,10 @@ export type RequeueLoopsMutation = { requeueControlLoops: { dryRun: boolean, res
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1048,6 +1149,15 @@ export type RequeueLoopsMutation = { requeueControlLoops: { dryRun: boolean, res
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'ResultWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
               | { id: string }
@@ -1055,8 +1165,10 @@ export type RequeueLoopsMutation = { requeueControlLoops: { dryRun: boolean, res
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1077,8 +1189,10 @@ export type StopLoopsMutation = { stopControlLoops: { dryRun: boolean, results: 
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1091,6 +1205,15 @@ export type StopLoopsMutation = { stopControlLoops: { dryRun: boolean, results: 
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'ResultWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
               | { id: string }
@@ -1098,8 +1221,10 @@ export type StopLoopsMutation = { stopControlLoops: { dryRun: boolean, results: 
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1120,8 +1245,10 @@ export type ResumeLoopsMutation = { resumeControlLoops: { dryRun: boolean, resul
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1134,6 +1261,15 @@ export type ResumeLoopsMutation = { resumeControlLoops: { dryRun: boolean, resul
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'ResultWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
               | { id: string }
@@ -1141,8 +1277,10 @@ export type ResumeLoopsMutation = { resumeControlLoops: { dryRun: boolean, resul
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1200,8 +1338,10 @@ export type StatusEventsSubscription = { statusEvents: { reset: boolean, synced:
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'GlobalContextEntry', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1214,6 +1354,15 @@ export type StatusEventsSubscription = { statusEvents: { reset: boolean, synced:
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
+             } | null }
+        | { __typename: 'ResultWatcher', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'TriggerLoop', id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
               | { id: string }
@@ -1221,8 +1370,10 @@ export type StatusEventsSubscription = { statusEvents: { reset: boolean, synced:
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
              } | null }
         | { __typename: 'TtlController', writerCanDelete: boolean | null, id: string, name: string, viewerCanRequeue: boolean, viewerCanStop: boolean, resourceType: { group: string, version: string, resource: string, kind: string, namespaced: boolean }, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1261,6 +1412,50 @@ export type PlanQueryVariables = Exact<{
 
 
 export type PlanQuery = { updateRequest: { plan: { notes: Array<string>, writes: Array<{ action: PlannedAction, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, changes: Array<{ path: string, before: unknown, after: unknown }> }>, problems: Array<{ code: ProblemCode, message: string }> } | null } | null };
+
+export type AResultFragment = { policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } };
+
+export type ResultPageFragment = { visibility: Visibility, totalCount: number, synced: boolean, problems: Array<{ code: ProblemCode, message: string }>, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
+export type ResultsQueryVariables = Exact<{
+  filter?: ResultFilter | null | undefined;
+  first?: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ResultsQuery = { results: { visibility: Visibility, totalCount: number, synced: boolean, problems: Array<{ code: ProblemCode, message: string }>, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } | null };
+
+export type ResultSummaryQueryVariables = Exact<{
+  filter?: ResultFilter | null | undefined;
+}>;
+
+
+export type ResultSummaryQuery = { resultSummary: { synced: boolean, visibility: Visibility, counts: { pass: number, fail: number, total: number }, policies: Array<{ policyName: string, counts: { pass: number, fail: number } }>, namespaces: Array<{ namespace: string | null, counts: { pass: number, fail: number } }> } | null };
+
+export type ResultEventsSubscriptionVariables = Exact<{
+  filter?: ResultFilter | null | undefined;
+  snapshot?: boolean;
+}>;
+
+
+export type ResultEventsSubscription = { resultEvents: { reset: boolean, synced: boolean, events: Array<{ type: EventType, previousOutcome: Outcome | null, node: { policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } } }> } };
+
+export type CheckQueryVariables = Exact<{
+  input: CheckInput;
+}>;
+
+
+export type CheckQuery = { check: { accepted: boolean | null, operation: AdmissionOperation, dryRun: boolean, denial: string | null, visibility: Visibility, notes: Array<string>, results: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } }> } | null };
+
+export type ImpactQueryVariables = Exact<{
+  input: ImpactInput;
+  first?: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ImpactQuery = { impact: { complete: boolean, examinedCount: number, deniedCount: number, unknownCount: number, problems: Array<{ message: string }>, broken: { visibility: Visibility, totalCount: number, synced: boolean, problems: Array<{ code: ProblemCode, message: string }>, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, fixed: { visibility: Visibility, totalCount: number, synced: boolean, problems: Array<{ code: ProblemCode, message: string }>, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null, uid: string | null } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, byWorkload: Array<{ namespace: string | null, kind: string, name: string, brokenCount: number }>, byNamespace: Array<{ namespace: string | null, brokenCount: number, fixedCount: number }> } | null };
 
 export type TriggerLoopListQueryVariables = Exact<{
   after?: string | null | undefined;
@@ -1316,18 +1511,6 @@ export const BacklogRunFieldsFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"BacklogRunFields"}) as unknown as TypedDocumentString<BacklogRunFieldsFragment, unknown>;
-export const PageFragmentDoc = new TypedDocumentString(`
-    fragment Page on Connection {
-  totalCount
-  synced
-  pageInfo {
-    hasNextPage
-    hasPreviousPage
-    startCursor
-    endCursor
-  }
-}
-    `, {"fragmentName":"Page"}) as unknown as TypedDocumentString<PageFragment, unknown>;
 export const LoopFieldsFragmentDoc = new TypedDocumentString(`
     fragment LoopFields on ControlLoop {
   __typename
@@ -1578,6 +1761,76 @@ export const ResultFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"Result"}) as unknown as TypedDocumentString<ResultFragment, unknown>;
+export const PageFragmentDoc = new TypedDocumentString(`
+    fragment Page on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    hasPreviousPage
+    startCursor
+    endCursor
+  }
+}
+    `, {"fragmentName":"Page"}) as unknown as TypedDocumentString<PageFragment, unknown>;
+export const AResultFragmentDoc = new TypedDocumentString(`
+    fragment AResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    apiVersion
+    kind
+    namespace
+    name
+    uid
+  }
+  outcome
+  message
+  path
+  enforced
+}
+    `, {"fragmentName":"AResult"}) as unknown as TypedDocumentString<AResultFragment, unknown>;
+export const ResultPageFragmentDoc = new TypedDocumentString(`
+    fragment ResultPage on ResultConnection {
+  ...Page
+  visibility
+  problems {
+    code
+    message
+  }
+  nodes {
+    ...AResult
+  }
+}
+    fragment Page on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    hasPreviousPage
+    startCursor
+    endCursor
+  }
+}
+fragment AResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    apiVersion
+    kind
+    namespace
+    name
+    uid
+  }
+  outcome
+  message
+  path
+  enforced
+}`, {"fragmentName":"ResultPage"}) as unknown as TypedDocumentString<ResultPageFragment, unknown>;
 export const OverviewDocument = new TypedDocumentString(`
     query Overview {
   controllers {
@@ -3531,6 +3784,206 @@ export const PlanDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<PlanQuery, PlanQueryVariables>;
+export const ResultsDocument = new TypedDocumentString(`
+    query Results($filter: ResultFilter, $first: Int! = 500, $after: String) {
+  results(filter: $filter, first: $first, after: $after) {
+    ...ResultPage
+  }
+}
+    fragment Page on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    hasPreviousPage
+    startCursor
+    endCursor
+  }
+}
+fragment AResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    apiVersion
+    kind
+    namespace
+    name
+    uid
+  }
+  outcome
+  message
+  path
+  enforced
+}
+fragment ResultPage on ResultConnection {
+  ...Page
+  visibility
+  problems {
+    code
+    message
+  }
+  nodes {
+    ...AResult
+  }
+}`) as unknown as TypedDocumentString<ResultsQuery, ResultsQueryVariables>;
+export const ResultSummaryDocument = new TypedDocumentString(`
+    query ResultSummary($filter: ResultFilter) {
+  resultSummary(filter: $filter) {
+    synced
+    visibility
+    counts {
+      pass
+      fail
+      total
+    }
+    policies {
+      policyName
+      counts {
+        pass
+        fail
+      }
+    }
+    namespaces {
+      namespace
+      counts {
+        pass
+        fail
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ResultSummaryQuery, ResultSummaryQueryVariables>;
+export const ResultEventsDocument = new TypedDocumentString(`
+    subscription ResultEvents($filter: ResultFilter, $snapshot: Boolean! = true) {
+  resultEvents(filter: $filter, snapshot: $snapshot) {
+    reset
+    synced
+    events {
+      type
+      previousOutcome
+      node {
+        ...AResult
+      }
+    }
+  }
+}
+    fragment AResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    apiVersion
+    kind
+    namespace
+    name
+    uid
+  }
+  outcome
+  message
+  path
+  enforced
+}`) as unknown as TypedDocumentString<ResultEventsSubscription, ResultEventsSubscriptionVariables>;
+export const CheckDocument = new TypedDocumentString(`
+    query Check($input: CheckInput!) {
+  check(input: $input) {
+    accepted
+    operation
+    dryRun
+    denial
+    visibility
+    notes
+    results {
+      ...AResult
+    }
+  }
+}
+    fragment AResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    apiVersion
+    kind
+    namespace
+    name
+    uid
+  }
+  outcome
+  message
+  path
+  enforced
+}`) as unknown as TypedDocumentString<CheckQuery, CheckQueryVariables>;
+export const ImpactDocument = new TypedDocumentString(`
+    query Impact($input: ImpactInput!, $first: Int! = 100, $after: String) {
+  impact(input: $input) {
+    complete
+    examinedCount
+    deniedCount
+    unknownCount
+    problems {
+      message
+    }
+    broken(first: $first, after: $after) {
+      ...ResultPage
+    }
+    fixed {
+      ...ResultPage
+    }
+    byWorkload {
+      namespace
+      kind
+      name
+      brokenCount
+    }
+    byNamespace {
+      namespace
+      brokenCount
+      fixedCount
+    }
+  }
+}
+    fragment Page on Connection {
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    hasPreviousPage
+    startCursor
+    endCursor
+  }
+}
+fragment AResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    apiVersion
+    kind
+    namespace
+    name
+    uid
+  }
+  outcome
+  message
+  path
+  enforced
+}
+fragment ResultPage on ResultConnection {
+  ...Page
+  visibility
+  problems {
+    code
+    message
+  }
+  nodes {
+    ...AResult
+  }
+}`) as unknown as TypedDocumentString<ImpactQuery, ImpactQueryVariables>;
 export const TriggerLoopListDocument = new TypedDocumentString(`
     query TriggerLoopList($after: String) {
   triggerLoops(first: 100, after: $after) {

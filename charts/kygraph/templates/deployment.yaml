@@ -50,6 +50,9 @@ spec:
             - --delete-rate={{ int $.Values.deleteRate }}
             - --workers={{ int $.Values.workers }}
             {{- end }}
+            {{- if eq (toString .Values.results) "false" }}
+            - --no-results
+            {{- end }}
             {{- if .Values.hashSecrets }}
             - --hash-secrets
             {{- end }}

@@ -41,7 +41,7 @@ rules:
     resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
     verbs: [list, watch]
   - apiGroups: [admissionregistration.k8s.io]
-    resources: [validatingadmissionpolicies, mutatingadmissionpolicies]
+    resources: [validatingadmissionpolicies, validatingadmissionpolicybindings, mutatingadmissionpolicies]
     verbs: [list, watch]
   - apiGroups: [""]
     resources: [namespaces]

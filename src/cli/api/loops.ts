@@ -9,16 +9,19 @@ export const ALL_CONTROLLERS = [
   'TTL',
   'UPDATE_REQUEST',
   'TRIGGER',
+  'RESULT',
 ] as const;
 
 const OWNERS = new Map<string, ops.ControllerType>([
   ['context', 'GLOBAL_CONTEXT'],
   ['hash', 'RESOURCE_HASH'],
+  ['result', 'RESULT'],
   ['ttl', 'TTL'],
   ['trigger', 'TRIGGER'],
   ['controller/global-context', 'GLOBAL_CONTEXT'],
   ['controller/policy-cache', 'POLICY_CACHE'],
   ['controller/resource-hash', 'RESOURCE_HASH'],
+  ['controller/result', 'RESULT'],
   ['controller/ttl', 'TTL'],
   ['controller/update-request', 'UPDATE_REQUEST'],
   ['controller/trigger', 'TRIGGER'],
@@ -34,6 +37,7 @@ export async function loopsOf(api: Api, types: readonly ops.ControllerType[]): P
   const children: Partial<Record<ops.ControllerType, () => Promise<Gathered<ops.CliLoopFragment>>>> = {
     GLOBAL_CONTEXT: () => gather(async (page) => (await api.ask(ops.EntryLoopsDocument, page)).globalContextEntries),
     RESOURCE_HASH: () => gather(async (page) => (await api.ask(ops.HashLoopsDocument, page)).hashWatchers),
+    RESULT: () => gather(async (page) => (await api.ask(ops.ResultLoopsDocument, page)).resultWatchers),
     TTL: () => gather(async (page) => (await api.ask(ops.TtlLoopsDocument, page)).ttlControllers),
     TRIGGER: () => gather(async (page) => (await api.ask(ops.TriggerLoopsDocument, page)).triggerLoops),
   };

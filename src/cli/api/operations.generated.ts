@@ -68,6 +68,16 @@ export type CancelUpdateRequestsInput = {
   reason?: string | null | undefined;
 };
 
+export type CheckInput = {
+  manifest: unknown;
+  /** For a manifest that names none. By default `default`. */
+  namespace?: string | null | undefined;
+  /** By default UPDATE if the object exists, and otherwise CREATE. */
+  operation?: AdmissionOperation | null | undefined;
+  /** By default the caller. For anyone else there is no dry run. */
+  user?: RequesterInput | null | undefined;
+};
+
 export type ControlLoopFilter = {
   controllerTypes?: Array<ControllerType> | null | undefined;
   ids?: Array<string | number> | null | undefined;
@@ -81,6 +91,7 @@ export type ControllerType =
   | 'GLOBAL_CONTEXT'
   | 'POLICY_CACHE'
   | 'RESOURCE_HASH'
+  | 'RESULT'
   | 'TRIGGER'
   | 'TTL'
   | 'UPDATE_REQUEST';
@@ -187,6 +198,13 @@ export type ExpiryState =
   /** Its deletion has begun. */
   | 'TERMINATING';
 
+export type ImpactInput = {
+  /** Policies, exceptions and bindings, each added or put in place of the one with its kind and name. */
+  manifests: Array<unknown>;
+  /** For a manifest of a namespaced kind that names none. By default `default`. */
+  namespace?: string | null | undefined;
+};
+
 /** The part of a policy that keeps a rule from applying, or that cannot be decided. */
 export type MatchCause =
   /** The annotations that it asks for. */
@@ -267,6 +285,21 @@ export type ObjectInput = {
   /** A kind, plural, singular or short name, in any case, optionally with a group or a version and a group: `deploy`, `Deployment.apps`, `deployments.v1.apps`. */
   type: string;
 };
+
+/** The outcomes of a policy report, and one more. */
+export type Outcome =
+  /** The rule cannot be evaluated on it, by Kyverno either. */
+  | 'ERROR'
+  /** It does not. */
+  | 'FAIL'
+  /** The resource satisfies the rule. */
+  | 'PASS'
+  /** A precondition, an anchor or an exception leaves it out. */
+  | 'SKIP'
+  /** kygraph cannot tell, and `message` says why. Never a guess. */
+  | 'UNKNOWN'
+  /** It does not, and the policy is annotated as not scored. */
+  | 'WARN';
 
 export type PlannedAction =
   | 'CREATE'
@@ -417,6 +450,19 @@ export type ResourceTypeInput = {
   version?: string | null | undefined;
 };
 
+export type ResultFilter = {
+  /** Of resources, as are the rest. */
+  kinds?: Array<string> | null | undefined;
+  names?: Array<string> | null | undefined;
+  /** The empty string matches cluster-scoped resources. */
+  namespaces?: Array<string> | null | undefined;
+  outcomes?: Array<Outcome> | null | undefined;
+  policyKinds?: Array<string> | null | undefined;
+  /** A namespaced policy goes by `name` and by `namespace/name`. */
+  policyNames?: Array<string> | null | undefined;
+  search?: ResourceSearch | null | undefined;
+};
+
 export type ResumeControlLoopsInput = {
   /** Check and report, but store nothing. */
   dryRun?: boolean;
@@ -478,6 +524,8 @@ export type StaleReportReason =
   | 'RESOURCE_CHANGED'
   /** Its resource no longer exists. */
   | 'RESOURCE_GONE'
+  /** It disagrees with what the policies decide now. Other reasons then tell why. */
+  | 'RESULT_DIFFERS'
   /** A scanned policy covers the resource, which has no result of it, or no report. */
   | 'RESULT_MISSING'
   /** A result is older than the scan interval. */
@@ -645,6 +693,10 @@ type CliPage_PolicyConnection_Fragment = { visibility: Visibility, totalCount: n
 
 type CliPage_ResourceHashConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
+type CliPage_ResultConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+type CliPage_ResultWatcherConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
 type CliPage_StaleReportConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
 type CliPage_TriggerLoopConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
@@ -663,6 +715,8 @@ export type CliPageFragment =
   | CliPage_HashWatcherConnection_Fragment
   | CliPage_PolicyConnection_Fragment
   | CliPage_ResourceHashConnection_Fragment
+  | CliPage_ResultConnection_Fragment
+  | CliPage_ResultWatcherConnection_Fragment
   | CliPage_StaleReportConnection_Fragment
   | CliPage_TriggerLoopConnection_Fragment
   | CliPage_TtlControllerConnection_Fragment
@@ -697,9 +751,11 @@ type CliLoop_Controller_Fragment = { id: string, cache: { state: CacheState, sin
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null };
 
 type CliLoop_GlobalContextEntry_Fragment = { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -713,9 +769,20 @@ type CliLoop_HashWatcher_Fragment = { id: string, cache: { state: CacheState, si
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
+     } | null };
+
+type CliLoop_ResultWatcher_Fragment = { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
+      | { id: string }
      } | null };
 
 type CliLoop_TriggerLoop_Fragment = { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+      | { id: string }
       | { id: string }
       | { id: string }
       | { id: string }
@@ -729,12 +796,14 @@ type CliLoop_TtlController_Fragment = { id: string, cache: { state: CacheState, 
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null };
 
 export type CliLoopFragment =
   | CliLoop_Controller_Fragment
   | CliLoop_GlobalContextEntry_Fragment
   | CliLoop_HashWatcher_Fragment
+  | CliLoop_ResultWatcher_Fragment
   | CliLoop_TriggerLoop_Fragment
   | CliLoop_TtlController_Fragment
 ;
@@ -748,12 +817,14 @@ export type CliEntryFragment = { name: string, viewerCanReadData: boolean, id: s
       | { id: string }
       | { id: string }
       | { id: string }
+      | { id: string }
      } | null };
 
 export type ControllersQueryVariables = Exact<{ [key: string]: never; }>;
 
 
 export type ControllersQuery = { controllers: Array<{ type: ControllerType, mode: ControllerMode, writer: Writer, id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+        | { id: string }
         | { id: string }
         | { id: string }
         | { id: string }
@@ -773,12 +844,6 @@ export type LoopQuery = { node:
           | { id: string }
           | { id: string }
           | { id: string }
-         } | null }
-    | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
-          | { id: string }
-          | { id: string }
-          | { id: string }
-          | { id: string }
           | { id: string }
          } | null }
     | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
@@ -787,6 +852,15 @@ export type LoopQuery = { node:
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
+         } | null }
+    | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
          } | null }
     | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
           | { id: string }
@@ -794,8 +868,18 @@ export type LoopQuery = { node:
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null }
     | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }
+    | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -812,6 +896,7 @@ export type EntryLoopsQueryVariables = Exact<{
 
 
 export type EntryLoopsQuery = { globalContextEntries: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -834,6 +919,7 @@ export type EntriesQuery = { globalContextEntries: { visibility: Visibility, tot
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
 export type HashLoopsQueryVariables = Exact<{
@@ -843,6 +929,7 @@ export type HashLoopsQueryVariables = Exact<{
 
 
 export type HashLoopsQuery = { hashWatchers: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -862,6 +949,7 @@ export type TtlLoopsQuery = { ttlControllers: { visibility: Visibility, totalCou
           | { id: string }
           | { id: string }
           | { id: string }
+          | { id: string }
          } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
 
 export type TriggerLoopsQueryVariables = Exact<{
@@ -871,6 +959,7 @@ export type TriggerLoopsQueryVariables = Exact<{
 
 
 export type TriggerLoopsQuery = { triggerLoops: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
           | { id: string }
           | { id: string }
           | { id: string }
@@ -891,12 +980,6 @@ export type LoopEventsSubscription = { batch: { visibility: Visibility, reset: b
               | { id: string }
               | { id: string }
               | { id: string }
-             } | null }
-        | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
-              | { id: string }
-              | { id: string }
-              | { id: string }
-              | { id: string }
               | { id: string }
              } | null }
         | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
@@ -905,6 +988,15 @@ export type LoopEventsSubscription = { batch: { visibility: Visibility, reset: b
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
+             } | null }
+        | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
              } | null }
         | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
               | { id: string }
@@ -912,8 +1004,18 @@ export type LoopEventsSubscription = { batch: { visibility: Visibility, reset: b
               | { id: string }
               | { id: string }
               | { id: string }
+              | { id: string }
              } | null }
         | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+              | { id: string }
+             } | null }
+        | { id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+              | { id: string }
               | { id: string }
               | { id: string }
               | { id: string }
@@ -1111,6 +1213,7 @@ export type StatusQuery = { findings: { visibility: Visibility, nodes: Array<{ i
         | { id: string }
         | { id: string }
         | { id: string }
+        | { id: string }
        } | null }>, expiries: { totalCount: number } | null, backlog: { total: number, visibility: Visibility } | null };
 
 export type CliStaleReportFragment = { reasons: Array<StaleReportReason>, explanation: string, reportedAt: string | null, changedAt: string | null, report: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, subject: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null };
@@ -1150,14 +1253,14 @@ export type ExplainExpiryQueryVariables = Exact<{
 
 export type ExplainExpiryQuery = { explainExpiry: { ttl: string | null, state: ExpiryState | null, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }> } | null };
 
-export type CliStoryFragment = { gaps: Array<string>, origin: { policyName: string, rule: string | null, synchronized: boolean | null, policy: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, source: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null } | null, outputs: Array<{ policyName: string, rule: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, requests: Array<{ ending: UpdateRequestEnding | null, heldBy: Array<string>, id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } }>, drift: Array<{ id: string, state: DriftState, uncertain: boolean, policyKind: string | null, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> }>, matches: { synced: boolean, visibility: Visibility, notes: Array<string>, rules: Array<{ rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { kind: string, namespace: string | null, name: string } }> } | null, report: { staleness: string | null, results: Array<{ policy: string, rule: string | null, result: string, message: string | null, at: string | null }> } | null, deletions: Array<{ cause: DeletionCause, at: string | null, certain: boolean, message: string, by: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null }>, expiry: { ttl: string | null, state: ExpiryState | null, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }> } };
+export type CliStoryFragment = { gaps: Array<string>, results: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, origin: { policyName: string, rule: string | null, synchronized: boolean | null, policy: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, source: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null } | null, outputs: Array<{ policyName: string, rule: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, requests: Array<{ ending: UpdateRequestEnding | null, heldBy: Array<string>, id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } }>, drift: Array<{ id: string, state: DriftState, uncertain: boolean, policyKind: string | null, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> }>, matches: { synced: boolean, visibility: Visibility, notes: Array<string>, rules: Array<{ rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { kind: string, namespace: string | null, name: string } }> } | null, report: { staleness: string | null, results: Array<{ policy: string, rule: string | null, result: string, message: string | null, at: string | null }> } | null, deletions: Array<{ cause: DeletionCause, at: string | null, certain: boolean, message: string, by: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null }>, expiry: { ttl: string | null, state: ExpiryState | null, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }> } };
 
 export type ExplainObjectQueryVariables = Exact<{
   object: ObjectInput;
 }>;
 
 
-export type ExplainObjectQuery = { explainObject: { gaps: Array<string>, origin: { policyName: string, rule: string | null, synchronized: boolean | null, policy: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, source: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null } | null, outputs: Array<{ policyName: string, rule: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, requests: Array<{ ending: UpdateRequestEnding | null, heldBy: Array<string>, id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } }>, drift: Array<{ id: string, state: DriftState, uncertain: boolean, policyKind: string | null, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> }>, matches: { synced: boolean, visibility: Visibility, notes: Array<string>, rules: Array<{ rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { kind: string, namespace: string | null, name: string } }> } | null, report: { staleness: string | null, results: Array<{ policy: string, rule: string | null, result: string, message: string | null, at: string | null }> } | null, deletions: Array<{ cause: DeletionCause, at: string | null, certain: boolean, message: string, by: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null }>, expiry: { ttl: string | null, state: ExpiryState | null, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }> } } | null };
+export type ExplainObjectQuery = { explainObject: { gaps: Array<string>, results: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, origin: { policyName: string, rule: string | null, synchronized: boolean | null, policy: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, source: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null } | null, outputs: Array<{ policyName: string, rule: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, requests: Array<{ ending: UpdateRequestEnding | null, heldBy: Array<string>, id: string, name: string, type: UpdateRequestType, policyKey: string, state: UpdateRequestState, retryCount: number, createdAt: string, deletedAt: string | null, message: string | null, cause: { key: string, type: UpdateRequestCauseType } }>, drift: Array<{ id: string, state: DriftState, uncertain: boolean, policyKind: string | null, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> }>, matches: { synced: boolean, visibility: Visibility, notes: Array<string>, rules: Array<{ rule: string | null, result: MatchResult, actions: Array<RuleAction>, reason: string | null, policy: { kind: string, namespace: string | null, name: string } }> } | null, report: { staleness: string | null, results: Array<{ policy: string, rule: string | null, result: string, message: string | null, at: string | null }> } | null, deletions: Array<{ cause: DeletionCause, at: string | null, certain: boolean, message: string, by: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null }>, expiry: { ttl: string | null, state: ExpiryState | null, expiresAt: string | null, resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, reasons: Array<{ code: ExpiryReasonCode, message: string, remedy: string | null }> } } | null };
 
 export type CliDriftFragment = { id: string, state: DriftState, uncertain: boolean, policyKind: string | null, policyName: string, rule: string | null, cause: string | null, since: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }, trigger: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null, changes: Array<{ path: string, before: unknown, after: unknown }> };
 
@@ -1209,6 +1312,80 @@ export type FindExpiryQueryVariables = Exact<{
 
 export type FindExpiryQuery = { explainExpiry: { resource: { namespace: string | null, name: string, uid: string, type: { group: string, version: string, kind: string, resource: string } }, expiringResource: { id: string, expiresAt: string | null } | null, reasons: Array<{ message: string }> } | null };
 
+export type CliResultFragment = { policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } };
+
+export type CliResultPageFragment = { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+export type ResultLoopsQueryVariables = Exact<{
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ResultLoopsQuery = { resultWatchers: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+          | { id: string }
+         } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type ResultsQueryVariables = Exact<{
+  filter?: ResultFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ResultsQuery = { results: { visibility: Visibility, totalCount: number, synced: boolean, problems: Array<{ message: string }>, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null };
+
+export type ResultEventsSubscriptionVariables = Exact<{
+  filter?: ResultFilter | null | undefined;
+  snapshot: boolean;
+}>;
+
+
+export type ResultEventsSubscription = { batch: { visibility: Visibility, reset: boolean, synced: boolean, events: Array<{ type: EventType, previousOutcome: Outcome | null, node: { policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } } }> } };
+
+export type CliCheckFragment = { accepted: boolean | null, operation: AdmissionOperation, namespace: string | null, dryRun: boolean, denial: string | null, synced: boolean, visibility: Visibility, notes: Array<string>, results: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }> };
+
+export type CheckQueryVariables = Exact<{
+  input: CheckInput;
+}>;
+
+
+export type CheckQuery = { check: { accepted: boolean | null, operation: AdmissionOperation, namespace: string | null, dryRun: boolean, denial: string | null, synced: boolean, visibility: Visibility, notes: Array<string>, results: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }> } | null };
+
+type CliImpactCounts_NamespaceImpact_Fragment = { brokenCount: number, deniedCount: number, fixedCount: number, unknownCount: number };
+
+type CliImpactCounts_WorkloadImpact_Fragment = { brokenCount: number, deniedCount: number, fixedCount: number, unknownCount: number };
+
+export type CliImpactCountsFragment =
+  | CliImpactCounts_NamespaceImpact_Fragment
+  | CliImpactCounts_WorkloadImpact_Fragment
+;
+
+export type CliImpactFragment = { done: boolean, complete: boolean, examinedCount: number, brokenCount: number, deniedCount: number, fixedCount: number, unknownCount: number, namespaceCount: number, workloadCount: number, problems: Array<{ code: ProblemCode, message: string }>, byNamespace: Array<{ namespace: string | null, brokenCount: number, deniedCount: number, fixedCount: number, unknownCount: number }>, byWorkload: Array<{ namespace: string | null, kind: string, name: string, brokenCount: number, deniedCount: number, fixedCount: number, unknownCount: number, example: { policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } } }>, broken: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } }, fixed: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } }, unknown: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type ImpactEventsSubscriptionVariables = Exact<{
+  input: ImpactInput;
+}>;
+
+
+export type ImpactEventsSubscription = { impactEvents: { done: boolean, complete: boolean, examinedCount: number, brokenCount: number, deniedCount: number, fixedCount: number, unknownCount: number, namespaceCount: number, workloadCount: number, problems: Array<{ code: ProblemCode, message: string }>, byNamespace: Array<{ namespace: string | null, brokenCount: number, deniedCount: number, fixedCount: number, unknownCount: number }>, byWorkload: Array<{ namespace: string | null, kind: string, name: string, brokenCount: number, deniedCount: number, fixedCount: number, unknownCount: number, example: { policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } } }>, broken: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } }, fixed: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } }, unknown: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } };
+
+export type ImpactPageQueryVariables = Exact<{
+  input: ImpactInput;
+  after: string;
+  broken: boolean;
+  fixed: boolean;
+  unknown: boolean;
+}>;
+
+
+export type ImpactPageQuery = { impact: { broken?: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } }, fixed?: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } }, unknown?: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -1227,17 +1404,6 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
-export const CliPageFragmentDoc = new TypedDocumentString(`
-    fragment CliPage on Connection {
-  visibility
-  totalCount
-  synced
-  pageInfo {
-    hasNextPage
-    endCursor
-  }
-}
-    `, {"fragmentName":"CliPage"}) as unknown as TypedDocumentString<CliPageFragment, unknown>;
 export const CliOutcomeFragmentDoc = new TypedDocumentString(`
     fragment CliOutcome on MutationResult {
   outcome
@@ -1596,6 +1762,27 @@ export const CliMatchesFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"CliMatches"}) as unknown as TypedDocumentString<CliMatchesFragment, unknown>;
+export const CliResultFragmentDoc = new TypedDocumentString(`
+    fragment CliResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    ...CliReference
+  }
+  outcome
+  message
+  path
+  enforced
+}
+    fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}`, {"fragmentName":"CliResult"}) as unknown as TypedDocumentString<CliResultFragment, unknown>;
 export const CliRequestFragmentDoc = new TypedDocumentString(`
     fragment CliRequest on UpdateRequest {
   ending
@@ -1671,6 +1858,9 @@ export const CliExplanationFragmentDoc = new TypedDocumentString(`
 }`, {"fragmentName":"CliExplanation"}) as unknown as TypedDocumentString<CliExplanationFragment, unknown>;
 export const CliStoryFragmentDoc = new TypedDocumentString(`
     fragment CliStory on ObjectExplanation {
+  results {
+    ...CliResult
+  }
   origin {
     policyName
     policy {
@@ -1806,6 +1996,19 @@ fragment CliDrift on Drift {
   }
   cause
   since
+}
+fragment CliResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    ...CliReference
+  }
+  outcome
+  message
+  path
+  enforced
 }`, {"fragmentName":"CliStory"}) as unknown as TypedDocumentString<CliStoryFragment, unknown>;
 export const CliDeletionFragmentDoc = new TypedDocumentString(`
     fragment CliDeletion on DeletingPolicyPreview {
@@ -1847,6 +2050,177 @@ fragment CliResource on Resource {
   name
   uid
 }`, {"fragmentName":"CliDeletion"}) as unknown as TypedDocumentString<CliDeletionFragment, unknown>;
+export const CliCheckFragmentDoc = new TypedDocumentString(`
+    fragment CliCheck on Check {
+  accepted
+  operation
+  namespace
+  dryRun
+  denial
+  synced
+  visibility
+  notes
+  results {
+    ...CliResult
+  }
+}
+    fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    ...CliReference
+  }
+  outcome
+  message
+  path
+  enforced
+}`, {"fragmentName":"CliCheck"}) as unknown as TypedDocumentString<CliCheckFragment, unknown>;
+export const CliImpactCountsFragmentDoc = new TypedDocumentString(`
+    fragment CliImpactCounts on ImpactCounts {
+  brokenCount
+  deniedCount
+  fixedCount
+  unknownCount
+}
+    `, {"fragmentName":"CliImpactCounts"}) as unknown as TypedDocumentString<CliImpactCountsFragment, unknown>;
+export const CliPageFragmentDoc = new TypedDocumentString(`
+    fragment CliPage on Connection {
+  visibility
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+    `, {"fragmentName":"CliPage"}) as unknown as TypedDocumentString<CliPageFragment, unknown>;
+export const CliResultPageFragmentDoc = new TypedDocumentString(`
+    fragment CliResultPage on ResultConnection {
+  ...CliPage
+  nodes {
+    ...CliResult
+  }
+}
+    fragment CliPage on Connection {
+  visibility
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    ...CliReference
+  }
+  outcome
+  message
+  path
+  enforced
+}`, {"fragmentName":"CliResultPage"}) as unknown as TypedDocumentString<CliResultPageFragment, unknown>;
+export const CliImpactFragmentDoc = new TypedDocumentString(`
+    fragment CliImpact on Impact {
+  done
+  complete
+  examinedCount
+  brokenCount
+  deniedCount
+  fixedCount
+  unknownCount
+  namespaceCount
+  workloadCount
+  problems {
+    ...CliProblem
+  }
+  byNamespace(first: 500) {
+    namespace
+    ...CliImpactCounts
+  }
+  byWorkload(first: 500) {
+    namespace
+    kind
+    name
+    ...CliImpactCounts
+    example {
+      ...CliResult
+    }
+  }
+  broken(first: 1) {
+    ...CliResultPage
+  }
+  fixed(first: 1) {
+    ...CliResultPage
+  }
+  unknown(first: 1) {
+    ...CliResultPage
+  }
+}
+    fragment CliPage on Connection {
+  visibility
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    ...CliReference
+  }
+  outcome
+  message
+  path
+  enforced
+}
+fragment CliResultPage on ResultConnection {
+  ...CliPage
+  nodes {
+    ...CliResult
+  }
+}
+fragment CliImpactCounts on ImpactCounts {
+  brokenCount
+  deniedCount
+  fixedCount
+  unknownCount
+}`, {"fragmentName":"CliImpact"}) as unknown as TypedDocumentString<CliImpactFragment, unknown>;
 export const ControllersDocument = new TypedDocumentString(`
     query Controllers {
   controllers {
@@ -3180,6 +3554,9 @@ fragment CliExplanation on ExpiryExplanation {
   }
 }
 fragment CliStory on ObjectExplanation {
+  results {
+    ...CliResult
+  }
   origin {
     policyName
     policy {
@@ -3267,6 +3644,19 @@ fragment CliDrift on Drift {
   }
   cause
   since
+}
+fragment CliResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    ...CliReference
+  }
+  outcome
+  message
+  path
+  enforced
 }`) as unknown as TypedDocumentString<ExplainObjectQuery, ExplainObjectQueryVariables>;
 export const DriftDocument = new TypedDocumentString(`
     query Drift($filter: DriftFilter, $first: Int!, $after: String) {
@@ -3444,3 +3834,298 @@ export const FindExpiryDocument = new TypedDocumentString(`
   name
   uid
 }`) as unknown as TypedDocumentString<FindExpiryQuery, FindExpiryQueryVariables>;
+export const ResultLoopsDocument = new TypedDocumentString(`
+    query ResultLoops($first: Int!, $after: String) {
+  resultWatchers(first: $first, after: $after) {
+    ...CliPage
+    nodes {
+      ...CliLoop
+    }
+  }
+}
+    fragment CliPage on Connection {
+  visibility
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliLoop on ControlLoop {
+  id
+  cache {
+    state
+    since
+    problem {
+      ...CliProblem
+    }
+  }
+  stop {
+    requestedAt
+    requestedBy
+    reason
+    acknowledged
+    loop {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<ResultLoopsQuery, ResultLoopsQueryVariables>;
+export const ResultsDocument = new TypedDocumentString(`
+    query Results($filter: ResultFilter, $first: Int!, $after: String) {
+  results(filter: $filter, first: $first, after: $after) {
+    ...CliResultPage
+    problems {
+      message
+    }
+  }
+}
+    fragment CliPage on Connection {
+  visibility
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    ...CliReference
+  }
+  outcome
+  message
+  path
+  enforced
+}
+fragment CliResultPage on ResultConnection {
+  ...CliPage
+  nodes {
+    ...CliResult
+  }
+}`) as unknown as TypedDocumentString<ResultsQuery, ResultsQueryVariables>;
+export const ResultEventsDocument = new TypedDocumentString(`
+    subscription ResultEvents($filter: ResultFilter, $snapshot: Boolean!) {
+  batch: resultEvents(filter: $filter, snapshot: $snapshot) {
+    visibility
+    reset
+    synced
+    events {
+      type
+      previousOutcome
+      node {
+        ...CliResult
+      }
+    }
+  }
+}
+    fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    ...CliReference
+  }
+  outcome
+  message
+  path
+  enforced
+}`) as unknown as TypedDocumentString<ResultEventsSubscription, ResultEventsSubscriptionVariables>;
+export const CheckDocument = new TypedDocumentString(`
+    query Check($input: CheckInput!) {
+  check(input: $input) {
+    ...CliCheck
+  }
+}
+    fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    ...CliReference
+  }
+  outcome
+  message
+  path
+  enforced
+}
+fragment CliCheck on Check {
+  accepted
+  operation
+  namespace
+  dryRun
+  denial
+  synced
+  visibility
+  notes
+  results {
+    ...CliResult
+  }
+}`) as unknown as TypedDocumentString<CheckQuery, CheckQueryVariables>;
+export const ImpactEventsDocument = new TypedDocumentString(`
+    subscription ImpactEvents($input: ImpactInput!) {
+  impactEvents(input: $input) {
+    ...CliImpact
+  }
+}
+    fragment CliPage on Connection {
+  visibility
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    ...CliReference
+  }
+  outcome
+  message
+  path
+  enforced
+}
+fragment CliResultPage on ResultConnection {
+  ...CliPage
+  nodes {
+    ...CliResult
+  }
+}
+fragment CliImpactCounts on ImpactCounts {
+  brokenCount
+  deniedCount
+  fixedCount
+  unknownCount
+}
+fragment CliImpact on Impact {
+  done
+  complete
+  examinedCount
+  brokenCount
+  deniedCount
+  fixedCount
+  unknownCount
+  namespaceCount
+  workloadCount
+  problems {
+    ...CliProblem
+  }
+  byNamespace(first: 500) {
+    namespace
+    ...CliImpactCounts
+  }
+  byWorkload(first: 500) {
+    namespace
+    kind
+    name
+    ...CliImpactCounts
+    example {
+      ...CliResult
+    }
+  }
+  broken(first: 1) {
+    ...CliResultPage
+  }
+  fixed(first: 1) {
+    ...CliResultPage
+  }
+  unknown(first: 1) {
+    ...CliResultPage
+  }
+}`) as unknown as TypedDocumentString<ImpactEventsSubscription, ImpactEventsSubscriptionVariables>;
+export const ImpactPageDocument = new TypedDocumentString(`
+    query ImpactPage($input: ImpactInput!, $after: String!, $broken: Boolean!, $fixed: Boolean!, $unknown: Boolean!) {
+  impact(input: $input) {
+    broken(first: 500, after: $after) @include(if: $broken) {
+      ...CliResultPage
+    }
+    fixed(first: 500, after: $after) @include(if: $fixed) {
+      ...CliResultPage
+    }
+    unknown(first: 500, after: $after) @include(if: $unknown) {
+      ...CliResultPage
+    }
+  }
+}
+    fragment CliPage on Connection {
+  visibility
+  totalCount
+  synced
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliResult on Result {
+  policyKind
+  policyNamespace
+  policyName
+  rule
+  resource {
+    ...CliReference
+  }
+  outcome
+  message
+  path
+  enforced
+}
+fragment CliResultPage on ResultConnection {
+  ...CliPage
+  nodes {
+    ...CliResult
+  }
+}`) as unknown as TypedDocumentString<ImpactPageQuery, ImpactPageQueryVariables>;

@@ -41,7 +41,7 @@ export interface Listing<N, F> {
   readonly plural: string;
   /** Whether its items are, or are about, objects that `-n`, `-A` and `TYPE/NAME` can select. */
   readonly namespaced: boolean;
-  /** It holds only what is amiss, so an object that exists and is not in it is no failure. */
+  /** It does not hold every object, so one that exists and is not in it is no failure. */
   readonly holdsOnlyFaults?: boolean;
   readonly needs: (names: readonly string[]) => readonly ControllerType[];
   readonly columns: readonly Column<N>[];

@@ -32,8 +32,10 @@ const NEEDS: readonly (readonly [RegExp, readonly ControllerType[]])[] = [
   [/^(__\w+|service|explainExpiry)$/, []],
   [/^(globalContextEntr(y|ies)|previewTtl)$/, ['GLOBAL_CONTEXT']],
   [/^(policy|policies|policyEvents)$/, ['POLICY_CACHE']],
-  [/^matchPolicies$/, ['POLICY_CACHE', 'GLOBAL_CONTEXT']],
-  [/^(resourceHash(es|Events)?|hashWatchers|staleReports)$/, ['RESOURCE_HASH']],
+  [/^(matchPolicies|check|impact(Events)?)$/, ['POLICY_CACHE', 'GLOBAL_CONTEXT']],
+  [/^(resourceHash(es|Events)?|hashWatchers)$/, ['RESOURCE_HASH']],
+  [/^staleReports$/, ['RESOURCE_HASH', 'RESULT']],
+  [/^result(s|Summary|Events|Watchers)$/, ['RESULT']],
   [/^(expiringResource(s|Events)|ttlControllers|(postpone|cancel)Expiries)$/, ['TTL']],
   [/^(updateRequest(s|Events|Summary)?|(requeue|cancel)UpdateRequests)$/, ['UPDATE_REQUEST']],
 ];

@@ -48,8 +48,8 @@ function printFindings(session: Session, { nodes, unchecked, visibility }: Findi
 }
 
 export async function status(session: Session): Promise<Exit> {
-  // Hashing reads most of a cluster, and this process's own hashes would say nothing about that cluster's health.
-  const types = ALL_CONTROLLERS.filter((type) => !session.isLocal || type !== 'RESOURCE_HASH');
+  // Hashes and results take reading most of a cluster, and this process's own would say nothing about that cluster's health.
+  const types = ALL_CONTROLLERS.filter((type) => !session.isLocal || (type !== 'RESOURCE_HASH' && type !== 'RESULT'));
   const api = await session.connect(types);
   const [answer, loops] = await Promise.all([api.ask(ops.StatusDocument, {}), loopsOf(api, types)]);
   const { service, controllers } = answer;
@@ -62,6 +62,7 @@ export async function status(session: Session): Promise<Exit> {
     GLOBAL_CONTEXT: count(children('GLOBAL_CONTEXT'), 'entry', 'entries'),
     POLICY_CACHE: count(given(answer.policies).totalCount, 'policy', 'policies'),
     RESOURCE_HASH: count(children('RESOURCE_HASH'), 'type'),
+    RESULT: count(children('RESULT'), 'type'),
     TTL: count(given(answer.expiries).totalCount, 'expiring object'),
     UPDATE_REQUEST: backlog.visibility === 'FULL' ? count(backlog.total, 'request') : 'hidden from you',
     TRIGGER: count(children('TRIGGER'), 'policy', 'policies'),

@@ -23,7 +23,7 @@ export interface ClientFlags {
   readonly allNamespaces?: boolean;
   /** The typed flags that say where to ask, less any token. */
   readonly connection: readonly string[];
-  readonly output?: 'json' | 'yaml' | 'wide';
+  readonly output?: 'json' | 'yaml' | 'wide' | 'junit' | 'sarif';
 }
 
 const remoteOptions = (): Option[] => [
@@ -39,7 +39,7 @@ const localOptions = (): Option[] => [
   kyvernoNamespaceOption(),
   new Option('--state-namespace <name>', "where kygraph's replicas store their stops").argParser(namespaceName),
   ...policyOptions(),
-  new Option('--hash-secrets', 'hash Secrets too'),
+  new Option('--hash-secrets', 'read Secrets too, for hashes and results'),
   listOption('--allow-service <prefix>', 'let context entries call URLs under this prefix'),
 ];
 

@@ -30,6 +30,11 @@ export interface DriftFlags {
   readonly uncertain?: boolean;
 }
 
+export interface ResultFlags extends KindFlags {
+  readonly outcome?: ops.Outcome[];
+  readonly policy?: string[];
+}
+
 export interface ReportFlags {
   readonly reason?: ops.StaleReportReason[];
   readonly scanInterval?: number;
@@ -66,6 +71,7 @@ const EXPIRY_STATES = valuesOf<ops.ExpiryState>({ SCHEDULED: 0, OVERDUE: 0, TERM
 const STALE_REASONS = valuesOf<ops.StaleReportReason>({
   RESOURCE_GONE: 0,
   POLICY_GONE: 0,
+  RESULT_DIFFERS: 0,
   POLICY_CHANGED: 0,
   RESULT_MISSING: 0,
   RESOURCE_CHANGED: 0,
@@ -97,6 +103,16 @@ export const expiryOptions = (): Option[] => [
   ...kindOptions(),
   manyOption('--state <states>', 'only in these states', EXPIRY_STATES),
   new Option('--within <time>', 'only those that expire before this long from now').argParser(seconds),
+];
+
+export const resultOptions = (): Option[] => [
+  ...kindOptions(),
+  manyOption(
+    '--outcome <outcomes>',
+    'only with these outcomes',
+    valuesOf<ops.Outcome>({ PASS: 0, FAIL: 0, WARN: 0, ERROR: 0, SKIP: 0, UNKNOWN: 0 }),
+  ),
+  manyOption('--policy <names>', 'only of these policies: name, or namespace/name'),
 ];
 
 export const reportOptions = (): Option[] => [

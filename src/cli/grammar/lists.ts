@@ -3,14 +3,22 @@ import type { ListFlags, Listing } from '../commands/listing.js';
 import { integer } from '../flags.js';
 import { type AddClientCommand, addCommand, type Heading } from './client-command.js';
 import { outputOption } from './client-flags.js';
-import { driftOptions, expiryOptions, kindOptions, reportOptions, REQUEST_ALIASES, requestOptions } from './filters.js';
+import {
+  driftOptions,
+  expiryOptions,
+  kindOptions,
+  reportOptions,
+  REQUEST_ALIASES,
+  requestOptions,
+  resultOptions,
+} from './filters.js';
 
 const headerOption = (): Option => new Option('--no-headers', "leave out the table's heading");
 
 export function addLists(program: Command, add: AddClientCommand): void {
   const get = addCommand(program, {
     usage: 'get',
-    description: 'list requests, expiries, policies, entries, hashes, loops, drift or stale reports',
+    description: 'list results, requests, expiries, policies, entries, hashes, loops, drift or stale reports',
     examples: ['get requests --min-retries 2', 'get expiries -A --within 24h', 'get stale-reports -n shop'],
   });
   const watch = addCommand(program, {
@@ -42,6 +50,16 @@ export function addLists(program: Command, add: AddClientCommand): void {
     });
   }
 
+  list(
+    {
+      usage: 'results [names...]',
+      description: 'what the background policies decide about each resource',
+      aliases: ['result'],
+      examples: ['results -A --outcome fail,error', 'results deploy/web -n shop -o wide'],
+      options: resultOptions,
+    },
+    async () => (await import('../results/list.js')).results,
+  );
   list(
     {
       usage: 'requests [names...]',

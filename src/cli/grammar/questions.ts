@@ -3,6 +3,7 @@ import type { AdmissionOperation } from '../api/operations.generated.js';
 import type { QueryFlags } from '../commands/query.js';
 import { listOption } from '../flags.js';
 import type { MatchFlags } from '../policy-cache/match.js';
+import type { CheckFlags } from '../results/check.js';
 import { type AddClientCommand, addCommand } from './client-command.js';
 import { namespaceOption, outputOption } from './client-flags.js';
 import { REQUEST_ALIASES } from './filters.js';
@@ -11,6 +12,13 @@ import { enumOption, manyOption, valuesOf } from './values.js';
 const OPERATIONS = valuesOf<AdmissionOperation>({ CREATE: 0, UPDATE: 0, DELETE: 0, CONNECT: 0 });
 
 const manifestOption = (): Option => listOption('-f, --filename <path>', 'manifests: a file, a folder, or - for stdin');
+
+const requesterOptions = (otherwise: string): Option[] => [
+  new Option('--user <name>', `who makes the request; ${otherwise}`),
+  manyOption('--group <names>', "the user's groups"),
+  manyOption('--role <names>', "the user's Roles, as namespace:name"),
+  manyOption('--cluster-role <names>', "the user's ClusterRoles"),
+];
 
 export function addStatus(program: Command, add: AddClientCommand): void {
   add(program, {
@@ -101,13 +109,39 @@ export function addMatch(program: Command, add: AddClientCommand): void {
       namespaceOption(),
       enumOption('--operation <verb>', "the request's operation, by default create", OPERATIONS),
       new Option('--subresource <name>', 'such as resize, scale or exec'),
-      new Option('--user <name>', 'who makes the request; without it, rules about users are unknown'),
-      manyOption('--group <names>', "the user's groups"),
-      manyOption('--role <names>', "the user's Roles, as namespace:name"),
-      manyOption('--cluster-role <names>', "the user's ClusterRoles"),
+      ...requesterOptions('without it, rules about users are unknown'),
       outputOption(),
     ],
     run: async (session, words, flags) => (await import('../policy-cache/match.js')).match(session, words, flags),
+  });
+}
+
+export function addCheck(program: Command, add: AddClientCommand): void {
+  add<CheckFlags>(program, {
+    usage: 'check',
+    description: 'would these manifests be let in? Exits with 3 if not',
+    examples: ['check -f deploy/', 'check -f - --policy policies/ -o sarif'],
+    options: [
+      manifestOption(),
+      listOption('--policy <path>', 'judge offline, by the policies and exceptions in this file or folder'),
+      new Option('--strict', 'exit with 3 for a failure that is only audited, too'),
+      namespaceOption(),
+      enumOption(
+        '--operation <verb>',
+        "the request's operation, by default create, or update if the object exists",
+        OPERATIONS,
+      ),
+      ...requesterOptions('with it there is no dry run'),
+      outputOption(['json', 'yaml', 'wide', 'junit', 'sarif']),
+    ],
+    run: async (session, _, flags) => (await import('../results/check.js')).check(session, flags),
+  });
+  add<{ filename?: string[] }>(program, {
+    usage: 'impact',
+    description: 'what would this policy or exception break and fix? Exits with 3 if anything breaks',
+    examples: ['impact -f policy.yaml', 'impact -f exception.yaml -o json'],
+    options: [manifestOption(), namespaceOption(), outputOption()],
+    run: async (session, _, { filename }) => (await import('../results/impact.js')).impact(session, filename),
   });
 }
 

@@ -59,6 +59,18 @@ function effectLines({ outputs, requests, drift }: Story, wide: boolean): string
   ];
 }
 
+function resultLines({ results }: Story, wide: boolean): string[] {
+  const shown = results.filter(({ outcome }) => wide || outcome !== 'PASS');
+  const passes = results.length - shown.length;
+  return [
+    ...shown.map(
+      ({ outcome, policyName, policyNamespace, rule, enforced, message }) =>
+        `${word(outcome)}: ${ruleOf(inNamespace(policyName, policyNamespace), rule)}${enforced ? ', enforced' : ''}${message ? `. ${message}` : ''}`,
+    ),
+    ...(passes > 0 ? [`${count(passes, 'rule passes', 'rules pass')}, which -o wide lists`] : []),
+  ];
+}
+
 function describe(session: Session, story: Story): void {
   const { out } = session;
   const { matches, report, deletions, expiry, gaps } = story;
@@ -71,6 +83,7 @@ function describe(session: Session, story: Story): void {
       `${ruleOf(inNamespace(policy.name, policy.namespace), rule)}: ${actions.map(word).join(', ') || 'its action is not known'}${result === 'UNKNOWN' ? `, perhaps. ${reason ?? ''}` : ''}`,
   );
   section(out, 'Policies that apply', rules, none('None'));
+  section(out, 'Results', resultLines(story, out.wide), none('No background policy validates it'));
   const results = (report?.results ?? []).map(
     ({ result, policy, rule, message, at }) =>
       `${result}: ${ruleOf(policy, rule)}${at ? `, ${relative(at)}` : ''}${message && (result !== 'pass' || out.wide) ? `. ${message}` : ''}`,

@@ -19,6 +19,11 @@ export interface MatchFlags {
   readonly clusterRole?: string[];
 }
 
+export function requesterOf(flags: MatchFlags): ops.RequesterInput | undefined {
+  const user = { username: flags.user, groups: flags.group, roles: flags.role, clusterRoles: flags.clusterRole };
+  return Object.values(user).some(Boolean) ? user : undefined;
+}
+
 const RESULTS: Readonly<Record<ops.MatchResult, Span>> = {
   APPLIES: toned('good', 'yes'),
   UNKNOWN: toned('warn', 'unknown'),
@@ -64,11 +69,10 @@ export async function match(session: Session, words: readonly string[], flags: M
   const api = await session.connect(['POLICY_CACHE', 'GLOBAL_CONTEXT']);
 
   const { namespace } = api;
-  const user = { username: flags.user, groups: flags.group, roles: flags.role, clusterRoles: flags.clusterRole };
   const request = {
     operation: flags.operation,
     subresource: flags.subresource,
-    user: Object.values(user).some(Boolean) ? user : undefined,
+    user: requesterOf(flags),
   };
   const ask = async (target: ops.MatchPoliciesInput): Promise<ops.CliMatchesFragment | null> =>
     (await api.ask(ops.MatchDocument, { input: { ...request, ...target } })).matchPolicies;

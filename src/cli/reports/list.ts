@@ -10,7 +10,7 @@ export const staleReports: Listing<ops.CliStaleReportFragment, ReportFlags> = {
   plural: 'stale reports',
   namespaced: true,
   holdsOnlyFaults: true,
-  needs: () => ['RESOURCE_HASH'],
+  needs: () => ['RESOURCE_HASH', 'RESULT'],
   namesOf: ({ report, subject }) => [{ name: report.name, kind: report.type.kind }, subject ?? {}],
   columns: [
     { title: 'NAMESPACE', cell: ({ report }) => report.namespace },

@@ -26,7 +26,7 @@ function dataOf<D>({ data, error }: OperationResult<D>): D {
 }
 
 /** urql cannot write a bigint. The link unwraps it on the way out. */
-function wrapped<V>(variables: V): V {
+export function wrapped<V>(variables: V): V {
   return variables && (JSON.parse(JSON.stringify(variables, wrapBigInt)) as V);
 }
 

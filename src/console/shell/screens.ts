@@ -5,6 +5,7 @@ import { Overview } from '../screens/overview/overview.js';
 import { Policies } from '../screens/policy-cache/policies.js';
 import { Reports } from '../screens/reports/reports.js';
 import { Hashes } from '../screens/resource-hash/hashes.js';
+import { Results } from '../screens/results/results.js';
 import { Deletions } from '../screens/ttl/deletions.js';
 import { Backlog } from '../screens/update-request/backlog.js';
 import type { IconName } from '../ui/icon.js';
@@ -26,4 +27,5 @@ export const SCREENS: readonly Screen[] = [
   { path: 'hashes', title: 'Hashes', icon: 'hash', View: Hashes },
   { path: 'reports', title: 'Reports', icon: 'page', View: Reports },
   { path: 'drift', title: 'Drift', icon: 'fork', View: Drift },
+  { path: 'results', title: 'Results', icon: 'good', View: Results },
 ];

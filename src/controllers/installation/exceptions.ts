@@ -25,7 +25,7 @@ interface Source {
 export class PolicyExceptions {
   /** Emits each version of an exception that came, changed or went. */
   readonly changed = new Emitter<JsonRecord>();
-  readonly #statusChanged = new Emitter();
+  readonly statusChanged = new Emitter();
   /** By API group. */
   readonly #sources = new Map<string, Source>();
   /** The same list until something changes, so that an evaluation thread is sent it once. */
@@ -37,7 +37,7 @@ export class PolicyExceptions {
     private readonly installation: InstallationReader,
     private readonly lifetime: AbortSignal,
   ) {
-    for (const source of [installation.changed, this.#statusChanged]) source.on(() => this.#heeded.clear(), lifetime);
+    for (const source of [installation.changed, this.statusChanged]) source.on(() => this.#heeded.clear(), lifetime);
   }
 
   /** Resolves once each watch has synced or failed. */
@@ -47,7 +47,7 @@ export class PolicyExceptions {
     this.#follow();
     const isLoaded = (): boolean =>
       [...this.#sources.values()].every(({ store }) => store.status.current.state !== 'LOADING');
-    await until(isLoaded, this.#statusChanged, this.lifetime);
+    await until(isLoaded, this.statusChanged, this.lifetime);
   }
 
   /** Throws `NotCurrentError`: acting on an old list could change an object that has since been exempted. */
@@ -97,7 +97,7 @@ export class PolicyExceptions {
       if (old?.scope === scope) continue;
       old?.lifetime.abort();
       this.#sources.delete(group);
-      this.#statusChanged.emit();
+      this.statusChanged.emit();
       if (scope === undefined) continue;
       const source = { scope, store: new Store<JsonRecord>(cluster.clock), lifetime: childController(lifetime) };
       const {
@@ -105,7 +105,7 @@ export class PolicyExceptions {
         lifetime: { signal },
       } = source;
       this.#sources.set(group, source);
-      store.status.changed.on(() => this.#statusChanged.emit(), signal);
+      store.status.changed.on(() => this.statusChanged.emit(), signal);
       store.changes.on((change) => {
         this.#heeded.clear();
         if (change.type === 'ADDED' || change.type === 'MODIFIED') this.#announceExpiry(store, change.value, signal);

@@ -37,10 +37,10 @@ export class Installation {
 
   /**
    * Whose PolicyExceptions of an API group a controller heeds: one namespace's, everyone's (`*`), or nobody's. With no
-   * background controller, the admission controller's setting stands in for it.
+   * background or reports controller, the admission controller's setting stands in for it.
    */
   exceptionNamespace(component: Component, group: string): string | undefined {
-    const standIn = component === 'background-controller' ? this.deploymentOf('admission-controller') : undefined;
+    const standIn = component === 'cleanup-controller' ? undefined : this.deploymentOf('admission-controller');
     const namespace = this.exceptionOverride ?? (this.deploymentOf(component) ?? standIn)?.exceptionNamespace;
     if (namespace !== '') return namespace;
     // Turned on with no namespace, Kyverno heeds every exception of a CEL policy, and none of a classic one.

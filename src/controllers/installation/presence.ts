@@ -28,6 +28,7 @@ const COMPONENT_OF: Readonly<Record<ControllerType, Component>> = {
   TTL: 'cleanup-controller',
   UPDATE_REQUEST: 'background-controller',
   TRIGGER: 'background-controller',
+  RESULT: 'reports-controller',
 };
 
 /** These names are compiled into Kyverno, and do not follow the release's. */

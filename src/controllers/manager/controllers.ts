@@ -16,6 +16,8 @@ import type { InstallationReader } from '../installation/reader.js';
 import { PolicyCacheController } from '../policy-cache/controller.js';
 import { ReportReader } from '../reports/reader.js';
 import { ResourceHashController } from '../resource-hash/controller.js';
+import { ResultController } from '../results/controller.js';
+import { PolicySets } from '../results/policy-set.js';
 import { TriggerController } from '../triggers/controller.js';
 import { TtlController } from '../ttl/controller.js';
 import { Deleter } from '../ttl/deleter.js';
@@ -37,6 +39,8 @@ export interface ControllerOptions {
   readonly installation: InstallationReader;
   readonly namespacedPolicyRole: string;
   readonly hashSecrets: boolean;
+  /** False turns results off. */
+  readonly results?: boolean | undefined;
   readonly apiCaller: ApiCaller;
   /** Runs only these controllers; the caches of the others never load. */
   readonly only?: readonly ControllerType[] | undefined;
@@ -60,6 +64,8 @@ export class Controllers {
   readonly ttl: TtlController;
   readonly updateRequest: UpdateRequestController;
   readonly planner: Planner;
+  readonly policySets: PolicySets;
+  readonly results: ResultController | undefined;
   readonly reports: ReportReader;
   readonly drift: DriftReader;
   readonly accountReviews: AccountReviews;
@@ -69,7 +75,7 @@ export class Controllers {
   readonly triggers: TriggerController | undefined;
   readonly deleter: Deleter | undefined;
   readonly #statusWriter: EntryStatusWriter | undefined;
-  /** Resolves once discovery is done and every first load has either synced or failed with a named problem. */
+  /** Resolves once discovery is done and every first load has either synced or failed with a named problem. A server does not wait for results, which can take minutes. */
   readonly ready: Promise<void>;
 
   constructor(
@@ -78,6 +84,7 @@ export class Controllers {
       installation,
       namespacedPolicyRole,
       hashSecrets,
+      results = true,
       apiCaller,
       only,
       writing,
@@ -103,6 +110,9 @@ export class Controllers {
       writers.reconciles('UPDATE_REQUEST') || writers.reconciles('TRIGGER'),
     );
     this.planner = new Planner(context, this.policyCache, apiCaller, namespacedPolicyRole);
+    this.policySets = new PolicySets(context, this.policyCache, this.planner.exceptions);
+    if (results && (only?.includes('RESULT') ?? true))
+      this.results = new ResultController(context, this.policySets, this.planner, hashSecrets);
     this.reports = new ReportReader(context, this);
     this.accountReviews = new AccountReviews(cluster, lifetime);
     this.drift = new DriftReader(context, this);
@@ -137,9 +147,9 @@ export class Controllers {
     void kyverno.run(lifetime);
     for (const controller of [this.globalContext, this.policyCache, this.resourceHash, this.ttl, this.updateRequest])
       if (only?.includes(controller.controller) ?? true) supervisor.add(controller);
-    if (this.triggers) supervisor.add(this.triggers);
+    for (const controller of [this.triggers, this.results]) if (controller) supervisor.add(controller);
     this.#announceWriters(kyverno, lifetime);
-    this.ready = this.#untilLoaded(lifetime);
+    this.ready = this.#untilLoaded(only !== undefined, lifetime);
   }
 
   /** The Kyverno resources that the cluster does not serve. */
@@ -193,12 +203,14 @@ export class Controllers {
     if (writers.reconciles('UPDATE_REQUEST') && !this.triggers) policyCache.policies.changes.on(announceSoon, lifetime);
   }
 
-  #untilLoaded(lifetime: AbortSignal): Promise<void> {
+  #untilLoaded(awaitsResults: boolean, lifetime: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
       let loaded = false;
       const check = coalesce(() => {
         if (loaded || !this.cluster.discovery.catalog || !this.writers.isLoaded) return;
-        loaded = [...this.supervisor.states.values()].every(({ cache }) => cache.state !== 'LOADING');
+        loaded = [...this.supervisor.states.values()].every(
+          ({ loop, cache }) => cache.state !== 'LOADING' || (loop.controller === 'RESULT' && !awaitsResults),
+        );
         if (loaded) resolve();
       });
       this.supervisor.states.changes.on(check, lifetime);

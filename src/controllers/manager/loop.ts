@@ -7,6 +7,7 @@ export const CONTROLLER_TYPES = [
   'TTL',
   'UPDATE_REQUEST',
   'TRIGGER',
+  'RESULT',
 ] as const;
 
 export type ControllerType = (typeof CONTROLLER_TYPES)[number];
@@ -19,6 +20,7 @@ export const STOP_EFFECT = {
   TTL: 'halts-writes',
   UPDATE_REQUEST: 'halts-writes',
   TRIGGER: 'halts-writes',
+  RESULT: 'drops-data',
 } as const satisfies Record<ControllerType, string>;
 
 /** Something that keeps a cache current. The supervisor decides when it runs. */

@@ -53,7 +53,7 @@ export async function evidenceAt(
     return { is: 'gone', why, at: (report.isOwned ? changes.deletedAt(uid ?? '') : undefined) ?? 0 };
   }
   const observed = changes.of(type, live.uid);
-  const present = { is: 'present', live, observed } as const;
+  const present = { is: 'present', type, live, observed } as const;
   const { scannedAt = -Infinity } = claim;
   const isUnwatched = claim.scannedAt !== undefined && observed.watchedSince > scannedAt;
   if (!isUnwatched || !isLaterVersion(live.version, report.version) || claim.hash) return present;

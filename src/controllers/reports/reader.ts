@@ -5,9 +5,11 @@ import type { KyvernoPresence } from '../installation/presence.js';
 import type { ControllerContext } from '../manager/context.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import type { ResourceHashController } from '../resource-hash/controller.js';
+import type { ResultController } from '../results/controller.js';
 import { Allowance } from './allowance.js';
 import { assess, type Assessment, type Audience } from './assessment.js';
 import { Coverage, reportsEveryScan } from './coverage.js';
+import { ResultComparer } from './disagreement.js';
 import { ChangeObserver } from './last-change.js';
 import { findOmissions, type Omissions } from './missing.js';
 import { originsBy } from './renewal.js';
@@ -17,6 +19,7 @@ interface Parts {
   readonly kyverno: KyvernoPresence;
   readonly policyCache: PolicyCacheController;
   readonly resourceHash: ResourceHashController;
+  readonly results: ResultController | undefined;
 }
 
 export interface ScanOptions extends Partial<Audience> {
@@ -67,7 +70,7 @@ export class ReportReader {
   /** By default of the whole cluster, with nothing hidden. */
   async assess({ namespace, intervalMs: given, ...audience }: ScanOptions = {}): Promise<Assessment> {
     const { cluster, installation } = this.context;
-    const { kyverno } = this.parts;
+    const { kyverno, results, policyCache } = this.parts;
     const { snapshot, omissions, doubts } = await this.#readings.forceFetch(namespace ?? EVERYWHERE);
     const { catalog } = cluster.discovery;
     if (!catalog) return { stale: [], examinedCount: 0, renewingCount: 0, problems: snapshot.problems };
@@ -81,7 +84,9 @@ export class ReportReader {
     const changes = this.#changes;
     const allowance = new Allowance(controller, snapshot.reports, now, changes.startedAt);
     const intervalMs = given ?? installation.lastKnown?.scanIntervalMs('reports-controller');
-    const grounds = { catalog, snapshot, omissions, now, intervalMs, allowance, changes };
+    const reporting = installation.lastKnown?.deploymentOf('reports-controller')?.reporting;
+    const comparer = results && new ResultComparer(results, policyCache, !reporting || reportsEveryScan(reporting));
+    const grounds = { comparer, catalog, snapshot, omissions, now, intervalMs, allowance, changes };
     const assessment = await assess(grounds, { ...EVERYONE, ...audience });
     const unread = installation.lastKnown ? undefined : installation.problem;
     const problems = [...assessment.problems, ...doubts, ...(unread ? [unread] : [])];

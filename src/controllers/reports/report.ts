@@ -1,3 +1,4 @@
+import { textAt } from '../../engine/values/record.js';
 import { writeJson } from '../../formats/json-text.js';
 import { type Identity, identityOf, resourceVersionOf } from '../../kube/object.js';
 import { apiVersionOf, type GroupResource, type ResourceType } from '../../kube/resource-type.js';
@@ -17,6 +18,14 @@ export const REPORT_TYPES: readonly GroupResource[] = [
   { group: EPHEMERAL_GROUP, resource: 'clusterephemeralreports' },
 ];
 
+interface ReportedResult {
+  readonly origin: Origin;
+  readonly time: number | undefined;
+  readonly rule: string;
+  /** In lower case. */
+  readonly outcome: string;
+}
+
 /** What a report says about one resource. */
 export interface Claim {
   readonly subject: ResourceReference | undefined;
@@ -27,7 +36,9 @@ export interface Claim {
   /** Of the oldest result that each scan should renew. */
   readonly scannedAt: number | undefined;
   /** The results of Kyverno's own policies. */
-  readonly results: readonly { readonly origin: Origin; readonly time: number | undefined }[];
+  readonly results: readonly ReportedResult[];
+  /** It has results of other engines too. */
+  readonly hasOthers?: boolean;
   /** The resource's hash at the time. Only a background scan's ephemeral report has one. */
   readonly hash?: string | undefined;
 }
@@ -53,8 +64,7 @@ function earlier(a: number | undefined, b: number | undefined): number | undefin
   return a === undefined || b === undefined ? (a ?? b) : Math.min(a, b);
 }
 
-function timesOf(given: readonly JsonRecord[], originOf: OriginOf): Omit<Claim, 'subject'> {
-  const results = given.map((result) => ({ origin: originOf(result), time: timeOf(result) }));
+function timesOf(results: readonly ReportedResult[]): Omit<Claim, 'subject'> {
   const oldest = (renewal: Renewal): number | undefined =>
     results.map(({ origin, time }) => (origin.renewal === renewal ? time : undefined)).reduce(earlier, undefined);
   const [admittedAt, scannedAt] = [oldest('admission'), oldest('scan')];
@@ -63,7 +73,13 @@ function timesOf(given: readonly JsonRecord[], originOf: OriginOf): Omit<Claim, 
     admittedAt,
     scannedAt,
     results: results.filter(({ origin }) => origin.policy),
+    hasOthers: results.some(({ origin }) => !origin.policy),
   };
+}
+
+/** The claim with only these of Kyverno's results. With other engines' results in it, its times stay. */
+export function claimOf(claim: Claim, results: readonly ReportedResult[]): Claim {
+  return claim.hasOthers ? { ...claim, results } : { ...claim, ...timesOf(results) };
 }
 
 /** Kyverno gives each report one `scope`. Other engines, and Kyverno before 1.11, name resources in each result. */
@@ -80,7 +96,13 @@ function readClaims(object: JsonRecord, originOf: OriginOf): Claim[] {
     }
   }
   const found = claims.size === 0 && scope ? [{ subject: scope, results: [] }] : [...claims.values()];
-  return found.map(({ subject, results }) => ({ subject, ...timesOf(results, originOf) }));
+  const read = (result: JsonRecord): ReportedResult => ({
+    origin: originOf(result),
+    time: timeOf(result),
+    rule: textAt(result, 'rule'),
+    outcome: textAt(result, 'result'),
+  });
+  return found.map(({ subject, results }) => ({ subject, ...timesOf(results.map(read)) }));
 }
 
 function readEphemeralClaim(object: JsonRecord): Claim {

@@ -1,6 +1,8 @@
 import { listed } from '../../engine/match/verdict.js';
 import { isLaterVersion } from '../../kube/object.js';
+import type { ResourceType } from '../../kube/resource-type.js';
 import type { Allowance } from './allowance.js';
+import type { ResultComparer } from './disagreement.js';
 import type { ChangeObserver, Observation } from './last-change.js';
 import type { Claim, Report } from './report.js';
 import type { LiveSubject } from './snapshot.js';
@@ -9,6 +11,7 @@ import type { LiveSubject } from './snapshot.js';
 export const STALE_REASONS = [
   'RESOURCE_GONE',
   'POLICY_GONE',
+  'RESULT_DIFFERS',
   'POLICY_CHANGED',
   'RESULT_MISSING',
   'HASH_DIFFERS',
@@ -21,6 +24,7 @@ export type StaleReason = (typeof STALE_REASONS)[number];
 
 interface Present {
   readonly is: 'present';
+  readonly type: ResourceType;
   readonly live: LiveSubject;
   readonly observed: Observation;
   /** What became of a write since the report that the resource has no time for. */
@@ -59,6 +63,8 @@ export interface Standards {
   /** Undefined if it is not known. */
   readonly intervalMs: number | undefined;
   readonly allowance: Pick<Allowance, 'isOver' | 'isUnattended'>;
+  /** Undefined while results are off. */
+  readonly comparer?: Pick<ResultComparer, 'compare'> | undefined;
   readonly changes: Pick<ChangeObserver, 'policyChangedAt' | 'sawEditOf'>;
 }
 
@@ -156,7 +162,28 @@ export function weigh(lags: readonly Lag[], { allowance }: Standards, changedAt?
   };
 }
 
-/** `more` is what has been found out elsewhere. */
+function timeLags(
+  report: Report,
+  claim: Claim,
+  evidence: Evidence,
+  standards: Standards,
+  changedAt: number | undefined,
+): Lag[] {
+  const lags = policyLags(report, claim, standards);
+  if (evidence.is === 'gone') lags.push({ reason: 'RESOURCE_GONE', why: evidence.why, since: evidence.at });
+  else if (evidence.is === 'unknown') lags.push(doubt(evidence.why));
+  else if (isRenewed(claim)) lags.push(...resourceLags(claim, evidence, changedAt));
+  return [...lags, ...ageLags(claim, standards)];
+}
+
+/** A record of a mutation or a generation stays true whatever becomes of the resource. */
+const isRenewed = (claim: Claim): boolean =>
+  (claim.scannedAt ?? claim.admittedAt) !== undefined || claim.reportedAt === undefined;
+
+/**
+ * A result that kygraph has too is stale exactly if the two differ, and times then tell only why. Any other result is judged
+ * by times. `more` is what has been found out elsewhere.
+ */
 export function judge(
   report: Report,
   claim: Claim,
@@ -164,14 +191,16 @@ export function judge(
   standards: Standards,
   more: readonly Lag[] = [],
 ): Judgement {
-  const lags = [...more, ...policyLags(report, claim, standards)];
-  let changedAt: number | undefined;
-  if (evidence.is === 'gone') lags.push({ reason: 'RESOURCE_GONE', why: evidence.why, since: evidence.at });
-  else if (evidence.is === 'unknown') lags.push(doubt(evidence.why));
-  // A record of a mutation or a generation stays true whatever becomes of the resource.
-  else if ((claim.scannedAt ?? claim.admittedAt) !== undefined || claim.reportedAt === undefined) {
-    changedAt = lastChange(evidence, claim.reportedAt);
-    lags.push(...resourceLags(claim, evidence, changedAt));
-  }
-  return weigh([...lags, ...ageLags(claim, standards)], standards, changedAt);
+  const isPresent = evidence.is === 'present';
+  const changedAt = isPresent && isRenewed(claim) ? lastChange(evidence, claim.reportedAt) : undefined;
+  const comparison = isPresent
+    ? standards.comparer?.compare(claim, evidence.type, evidence.live, changedAt)
+    : undefined;
+  const byTimes = (part: Claim): Lag[] => timeLags(report, part, evidence, standards, changedAt);
+  if (!comparison) return weigh([...more, ...byTimes(claim)], standards, changedAt);
+  const { lags, rest } = comparison;
+  const others = rest.results.length > 0 || rest.hasOthers ? byTimes(rest) : [];
+  const differs = lags.some(({ since }) => standards.allowance.isOver(since));
+  const causes = differs ? byTimes(claim).filter(({ reason }) => reason !== 'CANNOT_TELL') : others;
+  return weigh([...more, ...lags, ...causes], standards, changedAt);
 }

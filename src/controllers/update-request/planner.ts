@@ -83,7 +83,7 @@ export class Planner {
   async reader(catalog: Catalog, access: ReadAccess): Promise<EngineReader> {
     await this.context.installation.untilLoaded(this.context.lifetime);
     await this.exceptions.load();
-    return this.#readerFor(catalog, access);
+    return this.loadedReader(catalog, access);
   }
 
   /** By a live read, for a decision that must not rest on a cache that may lag. */
@@ -117,7 +117,8 @@ export class Planner {
     );
   }
 
-  #readerFor(catalog: Catalog, access: ReadAccess): EngineReader {
+  /** As `reader`, once the installation and the exceptions have loaded. */
+  loadedReader(catalog: Catalog, access: ReadAccess): EngineReader {
     const { reader, signal, presumesOutputIsNew, wasApplied, isUnfinished } = access;
     return {
       catalog,

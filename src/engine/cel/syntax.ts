@@ -4,6 +4,15 @@ import { PolicyError, UnsupportedError } from '../plan/plan.js';
 import { type Expr, rewrite } from './rewrite.js';
 import { toParsableSource } from './source.js';
 
+export function isValidCel(source: string): boolean {
+  try {
+    parse(toParsableSource(source));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** The tree that `rewrite` gives, with every function taken as known. Undefined if no evaluation could start. */
 export function treeOf(source: string): Expr | undefined {
   let parsed: Expr;

@@ -13,7 +13,9 @@ import type { BackgroundRule } from '../policy/background-rule.js';
 import type { PolicyDefinition } from '../policy/policy.js';
 import type { EngineReader } from '../reader.js';
 import type { Trigger } from '../trigger.js';
+import type { PolicyBundle } from '../validate/bundle.js';
 import { checkObject } from '../validate/check.js';
+import { draftFault } from '../validate/drafts.js';
 import { scanObjects } from '../validate/scan.js';
 
 interface RuleAndTrigger {
@@ -60,6 +62,10 @@ export const JOBS = {
   scan: scanObjects,
 
   check: checkObject,
+
+  draftFault: ({ bundles }: { readonly bundles: readonly PolicyBundle[] }): { fault: string | undefined } => ({
+    fault: bundles.map(({ policy }) => draftFault(policy)).find(Boolean),
+  }),
 
   project: ({ expression, data }: { readonly expression: string; readonly data: unknown }): Projected => {
     try {

@@ -2,7 +2,7 @@ import { writeJson } from '../../formats/json-text.js';
 import { serviceAccount } from '../../kube/access/subject-review.js';
 import { identityOf } from '../../kube/object.js';
 import type { ResourceType } from '../../kube/resource-type.js';
-import { at, type JsonRecord } from '../../runtime/json.js';
+import { asText, at, type JsonRecord } from '../../runtime/json.js';
 import type { Path } from '../reads.js';
 import type { Requester } from '../trigger.js';
 import type { MatchRequest, UnknownPart } from './match-request.js';
@@ -18,6 +18,18 @@ export interface User {
   readonly roles?: readonly string[] | undefined;
   readonly clusterRoles?: readonly string[] | undefined;
 }
+
+export const userOf = ({
+  username,
+  groups,
+  roles,
+  clusterRoles,
+}: { readonly [Part in keyof User]?: User[Part] | null }): User => ({
+  username: asText(username),
+  groups: groups ?? undefined,
+  roles: roles ?? undefined,
+  clusterRoles: clusterRoles ?? undefined,
+});
 
 export interface Admission {
   readonly type: ResourceType;

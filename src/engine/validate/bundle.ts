@@ -1,7 +1,7 @@
 import { compareText } from '../../formats/canonical-json.js';
 import { identityOf, qualifiedName } from '../../kube/object.js';
 import { groupBy } from '../../runtime/group-by.js';
-import { asRecord, asRecords, type JsonRecord } from '../../runtime/json.js';
+import { asRecord, asRecords, at, type JsonRecord } from '../../runtime/json.js';
 import { memoized } from '../../runtime/memoized.js';
 import { refersTo } from '../cel/match.js';
 import { type PolicyKind, policyKindNamed, type Selector } from '../policy/policy.js';
@@ -76,3 +76,6 @@ export function bundle(policies: readonly JsonRecord[], attached: readonly JsonR
     };
   });
 }
+
+/** A classic exception can be for admission alone. */
+export const isScanned = (attached: JsonRecord): boolean => at(attached, 'spec', 'background') !== false;

@@ -1,11 +1,21 @@
+import type { Catalog } from '../../kube/discovery/catalog.js';
 import { hasStatus } from '../../kube/errors.js';
+import { qualifiedName } from '../../kube/object.js';
+import { resourceName, type ResourceType } from '../../kube/resource-type.js';
+import type { JsonRecord } from '../../runtime/json.js';
+import { memoized } from '../../runtime/memoized.js';
 import type { Environment } from '../environment.js';
 import { Budget, LimitError } from '../limits.js';
+import { type Admission, matchRequestOf } from '../match/admission.js';
 import type { MatchRequest } from '../match/match-request.js';
+import { resolveSelector } from '../match/selector.js';
 import { PolicyError, UnsupportedError } from '../plan/plan.js';
+import { policyKindNamed, type RuleDefinition, type Selector } from '../policy/policy.js';
+import { readPolicy } from '../policy/read-policy.js';
 import { settingsOf } from '../policy/settings.js';
 import type { EngineReader } from '../reader.js';
-import { familyOf, type PolicyBundle, policyNameOf } from './bundle.js';
+import { textAt } from '../values/record.js';
+import { familyOf, type PolicyBundle, policyNameOf, validatedSelectors } from './bundle.js';
 import { Candidate } from './candidate.js';
 import { mutateAtAdmission } from './mutation.js';
 import { denies, type RuleResult } from './outcome.js';
@@ -75,3 +85,34 @@ export function isAccepted(results: readonly RuleResult[], hasUnknownMutations: 
   if (enforced.some(denies)) return false;
   return enforced.some(({ outcome }) => outcome === 'UNKNOWN') ? undefined : true;
 }
+
+export const unmutatedNote = (policy: JsonRecord, reason: string): string =>
+  `The mutations of ${qualifiedName(policyNameOf(policy))} are not counted: ${reason}.`;
+
+/** A manifest is judged as it is written, with its defaults, and its variables are filled in as Kyverno would. */
+export function requestToCheck(admission: Admission): MatchRequest {
+  const request = matchRequestOf(admission);
+  return { ...request, unknowns: request.unknowns?.filter((part) => part !== 'nestedVariables') };
+}
+
+const selectorsAtAdmission = memoized((policy: JsonRecord): readonly Selector[] => {
+  const kind = policyKindNamed(textAt(policy, 'kind'));
+  if (!kind) return validatedSelectors(policy);
+  const acts = ({ types }: RuleDefinition): boolean => types.some((type) => type !== 'GENERATE' && type !== 'DELETE');
+  return readPolicy(kind, policy).rules.flatMap((rule) => (acts(rule) ? rule.selectors : []));
+});
+
+const typesAtAdmission = memoized((catalog: Catalog) =>
+  memoized(
+    (policy: JsonRecord) =>
+      new Set(
+        selectorsAtAdmission(policy)
+          .flatMap((selector) => resolveSelector(selector, catalog).targets ?? [])
+          .map(({ type }) => resourceName(type)),
+      ),
+  ),
+);
+
+/** Whether a policy may mutate or validate objects of a type, in any version. */
+export const concerns = (policy: JsonRecord, type: ResourceType, catalog: Catalog): boolean =>
+  typesAtAdmission(catalog)(policy).has(resourceName(type));

@@ -23,7 +23,7 @@ export interface RuleResult extends Decision {
   readonly enforced: boolean;
 }
 
-export const isViolation = ({ outcome }: Decision): boolean =>
+export const isViolation = ({ outcome }: Pick<Decision, 'outcome'>): boolean =>
   outcome === 'FAIL' || outcome === 'WARN' || outcome === 'ERROR';
 
 export const denies = (result: RuleResult): boolean => result.enforced && isViolation(result);

@@ -7,13 +7,19 @@ class Share<T> extends Store<T> {
   constructor(
     env: WatchEnvironment,
     private readonly whole: StoreWriter<T>,
+    private readonly isOfChanges = false,
   ) {
     super(env.clock);
   }
 
   override put(key: string, value: T): void {
-    super.put(key, value);
+    if (!this.isOfChanges) super.put(key, value);
     this.whole.put(key, value);
+  }
+
+  override replace(values: ReadonlyMap<string, T>): void {
+    super.replace(values);
+    if (this.isOfChanges) this.whole.replace(values);
   }
 
   override remove(key: string, why: Removal): void {
@@ -31,7 +37,7 @@ export async function watchNamespaces<T>(
 ): Promise<void> {
   const { writer } = options;
   writer.replace(new Map());
-  const shares = namespaces.map((namespace) => ({ namespace, share: new Share(env, writer) }));
+  const shares = namespaces.map((namespace) => ({ namespace, share: new Share(env, writer, options.onlyChanges) }));
   const health = (): Health => worstOf(shares.map(({ share }) => share.status.current));
   writer.report(health());
   const watches = shares.map(({ namespace, share }) => {

@@ -5,7 +5,7 @@ import { asNumber, asRecord, isRecord, type JsonRecord } from '../../runtime/jso
 import type { KubeReader } from '../client/client.js';
 import { splitEvent } from '../client/framing.js';
 import { parseJson } from '../client/http.js';
-import { type Collection, collectionRequest, listItems, parseItem } from '../client/list.js';
+import { type Collection, collectionRequest, listItems, parseItem, presentVersion } from '../client/list.js';
 import type { RetryBudget } from '../client/retry-budget.js';
 import { ApiError, ConnectionError, hasStatus, isVersionLost, MalformedResponseError } from '../errors.js';
 import { identityOf, resourceVersionOf } from '../object.js';
@@ -30,6 +30,8 @@ export interface WatchOptions<T> extends Collection {
   readonly skim?: (bytes: Buffer) => Decoded<T> | undefined;
   /** Receives values by uid. */
   readonly writer: StoreWriter<T>;
+  /** Each load is empty, and only says that changes may have been missed. The writer lists for itself. */
+  readonly onlyChanges?: boolean;
   /** Without the right to watch, list again on each retry. Only for collections that are small. */
   readonly pollWhenForbidden?: boolean;
 }
@@ -123,7 +125,9 @@ class Watcher<T> {
         load.add(identityOf(object).uid, this.options.decode(object));
       };
       const visitor = { visit, tryGuess: skim && trySkim };
-      const version = await listItems(this.env.reader, this.options, visitor, this.signal);
+      const version = await (this.options.onlyChanges
+        ? presentVersion(this.env.reader, this.options, this.signal)
+        : listItems(this.env.reader, this.options, visitor, this.signal));
       if (version === undefined) throw new MalformedResponseError('the list has no resource version');
       this.signal.throwIfAborted();
       load.commit();

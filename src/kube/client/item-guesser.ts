@@ -9,6 +9,8 @@ export interface ItemVisitor {
   readonly visit: (item: Buffer) => void;
   /** Replaces `visit` if it returns true, which it may do only when the bytes are exactly one object. */
   readonly tryGuess?: ((bytes: Buffer) => boolean) | undefined;
+  /** Nothing more is read until what this gives has resolved. */
+  readonly pace?: () => Promise<void> | undefined;
 }
 
 /**

@@ -1,7 +1,7 @@
 import { childController } from '../../runtime/abort.js';
 import { asText, at, isRecord, type JsonRecord } from '../../runtime/json.js';
 import { TimeSlice } from '../../runtime/time-slice.js';
-import { MalformedResponseError } from '../errors.js';
+import { hasStatus, MalformedResponseError } from '../errors.js';
 import { type Identity, resourceVersionOf } from '../object.js';
 import { apiVersionOf, pathOf, type ResourceType } from '../resource-type.js';
 import type { KubeReader, RequestOptions } from './client.js';
@@ -17,6 +17,8 @@ export interface Collection {
   readonly fieldSelector?: string | undefined;
   /** Ask for `PartialObjectMetadata`, so that no object's body is sent. */
   readonly metadataOnly?: boolean;
+  /** If the server has dropped the list's snapshot, go on from a later one. The list is then of no one moment. */
+  readonly outlastsSnapshot?: boolean;
   /** Replaces `readJson`. */
   readonly parse?: (text: string) => unknown;
 }
@@ -49,11 +51,16 @@ export async function listItems(
   const { query, headers } = collectionRequest(collection, 'PartialObjectMetadataList');
   const listing = childController(signal);
   const open = (token?: string): Promise<HttpResponse> => {
-    const response = reader.open(pathOf(collection.type, { namespace: collection.namespace }), {
-      query: { ...query, limit: String(PAGE_SIZE), continue: token },
-      headers,
-      signal: listing.signal,
-    });
+    const response = reader
+      .open(pathOf(collection.type, { namespace: collection.namespace }), {
+        query: { ...query, limit: String(PAGE_SIZE), continue: token },
+        headers,
+        signal: listing.signal,
+      })
+      .catch((error: unknown) => {
+        if (!collection.outlastsSnapshot || !hasStatus(error, 410) || !error.continueToken) throw error;
+        return open(error.continueToken);
+      });
     response.catch(() => undefined); // Awaited below, unless the page before it fails.
     return response;
   };
@@ -71,6 +78,7 @@ export async function listItems(
         const hadHead = splitter.head !== undefined;
         items.push(chunk);
         if (splitter.head && !hadHead) next = openAfter(parseJson(splitter.head));
+        for (let paced; (paced = visitor.pace?.());) await paced;
         if (slice.isOver) await slice.next();
       }
       items.end();
@@ -84,6 +92,17 @@ export async function listItems(
   } finally {
     listing.abort();
   }
+}
+
+/** The collection's present resource version, which takes no list of it. */
+export async function presentVersion(
+  reader: KubeReader,
+  collection: Collection,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const { query, headers } = collectionRequest({ ...collection, metadataOnly: true }, 'PartialObjectMetadataList');
+  const path = pathOf(collection.type, { namespace: collection.namespace });
+  return resourceVersionOf(await reader.get(path, { query: { ...query, limit: '1' }, headers, signal }));
 }
 
 export function parseItem({ type, parse }: Collection, item: Buffer): JsonRecord {

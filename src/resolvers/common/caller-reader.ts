@@ -54,7 +54,7 @@ async function visibleExceptions(
 }
 
 /** What the engine may read on a caller's behalf: no more than the caller could, and each thing once. */
-export async function readerForCaller(context: Context): Promise<CallerReader> {
+export async function readerForCaller(context: Context, answerMs = ANSWER_MS): Promise<CallerReader> {
   const { viewer, service } = context;
   const { planner, cluster, installation } = service.controllers;
   const checkEntry = async (entry: ContextEntry): Promise<void> => {
@@ -82,7 +82,7 @@ export async function readerForCaller(context: Context): Promise<CallerReader> {
     }
   };
 
-  const deadline = cluster.clock.monotonic() + ANSWER_MS;
+  const deadline = cluster.clock.monotonic() + answerMs;
   const isLate = (): boolean => cluster.clock.monotonic() > deadline;
   const answers = new Map<string, Promise<unknown>>();
   const once = <T>(question: unknown[], attempt: Attempt, read: () => Promise<T>): Promise<T> => {

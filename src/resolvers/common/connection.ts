@@ -32,10 +32,19 @@ export interface Page<T> {
   cursorOf(item: T): string;
 }
 
-export function paginate<T, P extends Position>({ first, after }: PageArgs, listing: Listing<T, P>): Page<T> {
-  if (first < 0 || first > MAX_PAGE_SIZE) {
+function checkFirst(first: number): void {
+  if (first < 0 || first > MAX_PAGE_SIZE)
     throw codedError('BAD_USER_INPUT', `\`first\` must be from 0 to ${MAX_PAGE_SIZE}.`);
-  }
+}
+
+/** For a list that has a `first` and no later pages. */
+export function firstOf<T>(items: readonly T[], first: number): T[] {
+  checkFirst(first);
+  return items.slice(0, first);
+}
+
+export function paginate<T, P extends Position>({ first, after }: PageArgs, listing: Listing<T, P>): Page<T> {
+  checkFirst(first);
   const start = typeof after === 'string' ? decodeCursor(listing.format, after) : undefined;
   const taken: T[] = [];
   for (const item of listing.after(start)) if (taken.push(item) > first) break;

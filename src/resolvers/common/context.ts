@@ -18,7 +18,7 @@ export interface ServiceContext {
   readonly audit: Logger;
   /** The subscriptions that are open now. */
   readonly feeds: Set<unknown>;
-  /** Who is waiting for a preview of a deleting policy. */
+  /** Who is waiting for a preview of a deleting policy, or for a scan with drafts. */
   readonly previews: Set<{ readonly caller: string | undefined }>;
 }
 

@@ -1,12 +1,12 @@
 import { isPathSegment } from '../../engine/confined-reader.js';
-import { without, withValueAt } from '../../engine/values/record.js';
+import { metadataFault, placedManifest } from '../../engine/convergence/manifest.js';
 import { findLive } from '../../kube/client/list.js';
 import type { Catalog } from '../../kube/discovery/catalog.js';
 import { hasStatus } from '../../kube/errors.js';
-import { isNamespaceName } from '../../kube/object.js';
+import { identityOf, isNamespaceName } from '../../kube/object.js';
 import { type Attempt, attemptOn, forbidden, problemOf } from '../../kube/problem.js';
 import { apiVersionOf, pathOf, resourceName, type ResourceType, supports } from '../../kube/resource-type.js';
-import { asRecord, asText, at, isRecord, type JsonRecord, jsonSize } from '../../runtime/json.js';
+import { asText, isRecord, type JsonRecord, jsonSize } from '../../runtime/json.js';
 import type { Context } from './context.js';
 import { codedError } from './errors.js';
 import type { Maybe } from './filter.js';
@@ -90,28 +90,6 @@ export async function readObject(context: Context, input: ObjectInput): Promise<
   return object && { type, object };
 }
 
-/** Where built-in workloads keep the metadata of the objects that they make. */
-const TEMPLATES = [
-  ['spec', 'template'],
-  ['spec', 'jobTemplate'],
-  ['spec', 'jobTemplate', 'spec', 'template'],
-];
-
-/** The API server reads a label or an annotation that has no value as the empty string. */
-function withEmptyValues(type: ResourceType, manifest: JsonRecord): JsonRecord {
-  let result = manifest;
-  for (const holder of [[], ...(['', 'apps', 'batch'].includes(type.group) ? TEMPLATES : [])]) {
-    for (const field of ['labels', 'annotations']) {
-      const path = [...holder, 'metadata', field];
-      const map = at(manifest, ...path);
-      if (!isRecord(map)) continue;
-      const entries = Object.entries(map).map(([key, value]) => [key, value ?? ''] as const);
-      result = withValueAt(result, path, Object.fromEntries(entries));
-    }
-  }
-  return result;
-}
-
 /** Checks what matching relies on, and puts the object in its namespace as the API server would. */
 export function readManifest(context: Context, manifest: unknown, defaultNamespace?: Maybe<string>): TypedObject {
   if (!isRecord(manifest)) throw badInput('A manifest is one object, given as JSON and not as text.');
@@ -122,24 +100,14 @@ export function readManifest(context: Context, manifest: unknown, defaultNamespa
   const type = catalogOf(context).findKind(apiVersion, kind);
   if (!type && Array.isArray(manifest.items)) throw badInput('The manifest is a list. Ask about each of its items.');
   if (!type) throw notServed(context, `the kind ${quoted(kind)} in ${quoted(apiVersion)}`);
-  if (!isRecord(manifest.metadata ?? {})) throw badInput("The manifest's metadata must be an object.");
-  const object = withEmptyValues(type, manifest);
-  const metadata = asRecord(object.metadata);
-  for (const field of ['name', 'generateName', 'namespace']) {
-    if (typeof (metadata[field] ?? '') !== 'string')
-      throw badInput(`The manifest's metadata.${field} must be a string.`);
-  }
-  for (const field of ['labels', 'annotations']) {
-    const map = metadata[field] ?? {};
-    if (!isRecord(map) || Object.values(map).some((value) => typeof value !== 'string'))
-      throw badInput(`The manifest's metadata.${field} must map names to strings. Quote any number or boolean.`);
-  }
-  const namespace = namespaceFor(type, asText(metadata.namespace) ?? defaultNamespace);
-  const isNamespace = resourceName(type) === 'namespaces' && asText(metadata.name);
-  const placed = {
-    ...without(metadata, 'namespace'),
-    ...(namespace ? { namespace } : {}),
-    ...(isNamespace ? { labels: { ...asRecord(metadata.labels), 'kubernetes.io/metadata.name': metadata.name } } : {}),
+  const fault = metadataFault(manifest);
+  if (fault) throw badInput(fault);
+  return {
+    type,
+    object: placedManifest(
+      type,
+      manifest,
+      namespaceFor(type, asText(identityOf(manifest).namespace) ?? defaultNamespace),
+    ),
   };
-  return { type, object: { ...object, metadata: placed } };
 }

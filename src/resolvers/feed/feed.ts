@@ -22,7 +22,9 @@ export interface FeedSink<T> {
 
 export interface FeedSource<T> {
   /** At least every node that matches. */
-  readonly values: () => Iterable<T>;
+  readonly values?: () => Iterable<T>;
+  /** In place of `values`: just the nodes that match at this moment, however much later they are taken. */
+  readonly snapshot?: () => Iterable<T>;
   readonly matches: (node: T) => boolean;
   readonly keyOf: (node: T) => string;
   readonly scopeOf: (node: T) => Scope | undefined;
@@ -82,7 +84,8 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
   /** While set, changes are ignored: the next batch starts again from the cache. */
   #mustRestart = true;
   #owesReset = false;
-  #snapshot: T[] = [];
+  /** What is left of the snapshot: its next node, and then the others. */
+  #snapshot: { readonly next: T; readonly rest: Iterator<T> } | undefined;
   /** Taken, but not yet authorised. */
   #held: readonly FeedEvent<T>[] = [];
   /** Without a snapshot, one node from each type and namespace that a first load has brought. */
@@ -152,8 +155,7 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
     this.#held = [];
 
     // Once behind, the subscriber is synced again only when it has been sent all that it missed.
-    const caughtUp =
-      !this.#mustRestart && this.#snapshot.length === 0 && (this.#toldSynced || this.#pending.size === 0);
+    const caughtUp = !this.#mustRestart && !this.#snapshot && (this.#toldSynced || this.#pending.size === 0);
     const synced = caughtUp && source.synced();
     return events.length > 0 || this.#owesReset || synced !== this.#toldSynced ? this.#send(events, synced) : undefined;
   }
@@ -184,11 +186,20 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
   };
 
   #take(): FeedEvent<T>[] {
-    if (this.#snapshot.length === 0) return this.#pending.take(MAX_BATCH_EVENTS);
-    return this.#snapshot
-      .splice(-MAX_BATCH_EVENTS)
-      .reverse()
-      .map((node) => ({ type: 'ADDED', node }));
+    if (!this.#snapshot) return this.#pending.take(MAX_BATCH_EVENTS);
+    const events: FeedEvent<T>[] = [];
+    for (
+      let left;
+      events.length < MAX_BATCH_EVENTS && (left = this.#snapshot as { next: T; rest: Iterator<T> } | undefined);
+      this.#advance(left.rest)
+    )
+      events.push({ type: 'ADDED', node: left.next });
+    return events;
+  }
+
+  #advance(rest: Iterator<T>): void {
+    const step = rest.next();
+    this.#snapshot = step.done ? undefined : { next: step.value, rest };
   }
 
   #hasWork(): boolean {
@@ -196,7 +207,7 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
       this.#mustRestart ||
       this.#loaded.size > 0 ||
       this.#recheckDue ||
-      this.#snapshot.length > 0 ||
+      this.#snapshot !== undefined ||
       this.#pending.size > 0 ||
       this.source.synced() !== this.#toldSynced
     );
@@ -208,13 +219,15 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
     this.#mustRestart = false;
     this.#owesReset = true;
     this.#held = [];
-    if (this.options.snapshot) this.#snapshot = [...this.source.values()].filter(this.source.matches).reverse();
+    const { snapshot, values, matches } = this.source;
+    if (this.options.snapshot)
+      this.#advance((snapshot?.() ?? [...(values?.() ?? [])].filter(matches))[Symbol.iterator]());
   }
 
   readonly #restartLater = (): void => {
     this.#mustRestart = true;
     this.#pending.clear();
-    this.#snapshot = [];
+    this.#snapshot = undefined;
     this.#wakeUp.wake();
   };
 

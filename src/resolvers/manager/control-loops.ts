@@ -24,6 +24,7 @@ export interface ControlLoopFilter {
 const OWNERS = new Map<string, ControllerType>([
   ['context', 'GLOBAL_CONTEXT'],
   ['hash', 'RESOURCE_HASH'],
+  ['result', 'RESULT'],
   ['ttl', 'TTL'],
   ['trigger', 'TRIGGER'],
 ]);
@@ -48,7 +49,7 @@ function extentsOf({ cluster, triggers }: Controllers, controller: ControllerTyp
 
 /** Whether a controller's own cache, which decides what children it has, is current. A stop does not change this. */
 export function isControllerSynced(controllers: Controllers, type: ControllerType): boolean {
-  if (type === 'TRIGGER' && !controllers.triggers) return true;
+  if ((type === 'TRIGGER' && !controllers.triggers) || (type === 'RESULT' && !controllers.results)) return true;
   return controllers.supervisor.states.get(controllerId(type))?.loop.status.current.state === 'SYNCED';
 }
 

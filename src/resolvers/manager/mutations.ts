@@ -79,8 +79,8 @@ export function stopLoops(context: Context, input: StopInput): Promise<Payload<L
       );
     }
     const requestedAt = controllers.cluster.clock.now();
-    // A hash watcher writes nothing, so there is nothing for a leader to finish.
-    const acknowledged = loop.controller === 'RESOURCE_HASH';
+    // A hash or result watcher writes nothing, so there is nothing for a leader to finish.
+    const acknowledged = loop.controller === 'RESOURCE_HASH' || loop.controller === 'RESULT';
     const stop = { loopId: loop.id, requestedAt, reason, acknowledged };
     return async () =>
       controllers.commands.stop({ ...stop, requestedBy: await (who ??= nameOf(context.viewer.caller)) });

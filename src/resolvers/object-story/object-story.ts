@@ -1,4 +1,5 @@
 import { EPHEMERAL_GROUP, REPORT_TYPES, timeOf } from '../../controllers/reports/report.js';
+import type { Result } from '../../controllers/results/result-store.js';
 import {
   readReference,
   type ResourceReference,
@@ -19,6 +20,7 @@ import { catalogOf, type ObjectInput, readObject, type TypedObject, unavailable 
 import { identified, type IdentifiedDrift, redacted } from '../drift/drift.js';
 import { scopeOf } from '../policy-cache/policies.js';
 import { matchPolicies, type PolicyMatches } from '../policy-cache/policy-matches.js';
+import { resultsOfObject } from '../results/object-results.js';
 import { type Deletion, deletionsOf } from '../ttl/deletions.js';
 import { type ExpiryExplanation, explainRead } from '../ttl/expiry-explanation.js';
 import { seesRequests } from '../update-request/requests.js';
@@ -51,6 +53,7 @@ export interface ObjectStory extends Identity {
   readonly requests: readonly UpdateRequest[];
   readonly drift: readonly IdentifiedDrift[];
   readonly matches: PolicyMatches | null;
+  readonly results: readonly Result[];
   readonly report: ObjectReport | undefined;
   readonly deletions: readonly Deletion[];
   readonly expiry: ExpiryExplanation;
@@ -136,6 +139,12 @@ class StoryReader {
     return Promise.all(visible.map((drift) => redacted(this.context, drift)));
   }
 
+  async results(): Promise<Result[]> {
+    const { results, gaps } = await resultsOfObject(this.context, this.subject);
+    this.gaps.push(...gaps);
+    return this.#atMost(results, 'results');
+  }
+
   /** Kyverno names a report after its resource's uid. */
   async report(): Promise<ObjectReport | undefined> {
     const { viewer, service } = this.context;
@@ -189,12 +198,13 @@ export async function explainObject(context: Context, input: ObjectInput): Promi
   const subject = await readObject(context, input);
   if (!subject) return null;
   const reader = new StoryReader(context, subject);
-  const [origin, outputs, requests, drift, matches, report, deletions] = await Promise.all([
+  const [origin, outputs, requests, drift, matches, results, report, deletions] = await Promise.all([
     originOf(context, subject),
     reader.outputs(),
     reader.requests(),
     reader.drift(),
     matchPolicies(context, { object: input }),
+    reader.results(),
     reader.report(),
     deletionsOf(context, subject),
   ]);
@@ -204,7 +214,7 @@ export async function explainObject(context: Context, input: ObjectInput): Promi
       : ['Policies that you may not list are hidden, and so is what they generated for it.'];
   return {
     ...identityOf(subject.object),
-    ...{ type: subject.type, origin, outputs, requests, drift, matches, report },
+    ...{ type: subject.type, origin, outputs, requests, drift, matches, results, report },
     deletions: deletions.deletions,
     expiry: await explainRead(context, subject, deletions),
     gaps: [...hidden, ...reader.gaps.sort(), ...deletions.gaps],

@@ -6,6 +6,7 @@ import {
   matchRequestOf,
   type Operation,
   type User,
+  userOf,
   usualOperation,
 } from '../../engine/match/admission.js';
 import type { RuleMatch } from '../../engine/match/rule-match.js';
@@ -69,19 +70,13 @@ async function admissionOf(context: Context, input: MatchInput, { type, object }
   const operation = input.operation ?? usualOperation(subresource);
   const identity = identityOf(object);
   const replacesLive = !input.object && operation === 'UPDATE' && identity.name !== '' && supports(type, 'get');
-  const { username, groups, roles, clusterRoles } = input.user ?? {};
   return {
     type,
     object,
     oldObject: replacesLive ? await readAsCaller(context, type, identity) : undefined,
     operation,
     subresource,
-    user: {
-      username: username === '' ? undefined : (username ?? undefined),
-      groups: groups ?? undefined,
-      roles: roles ?? undefined,
-      clusterRoles: clusterRoles ?? undefined,
-    },
+    user: userOf(input.user ?? {}),
   };
 }
 
@@ -106,7 +101,7 @@ function assumptionsOf(
 }
 
 /** Admission is given a manifest only after the API server has filled in its defaults. */
-async function defaultsOf(reader: EngineReader, { type, object }: TypedObject): Promise<DefaultedManifest> {
+export async function defaultsOf(reader: EngineReader, { type, object }: TypedObject): Promise<DefaultedManifest> {
   const schema = isBuiltIn(type) ? Schema.UNKNOWN : await schemaOf(reader, type).catch(() => Schema.UNKNOWN);
   return withDefaults(type, object, schema);
 }

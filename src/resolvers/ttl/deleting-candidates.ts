@@ -27,7 +27,7 @@ export interface Candidates {
 class Full extends Error {}
 
 /** None, if kygraph may not list them. */
-async function listNamespaces(context: Context): Promise<string[]> {
+export async function listNamespaces(context: Context): Promise<string[]> {
   const type = catalogOf(context).findKind('v1', 'Namespace');
   const names: string[] = [];
   if (!type) return names;

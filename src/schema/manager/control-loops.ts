@@ -91,7 +91,7 @@ export const Writer = builder.enumType('Writer', { values: ['THIS_SERVICE', 'KYV
 
 const Controller = builder.objectRef<LoopState>('Controller').implement({
   description:
-    'One of the five controllers, or with `--reconcile triggers` the sixth. Its cache is what tells it which loops to run; each loop has a cache of its own.',
+    'One of the five controllers, that of results, or with `--reconcile triggers` that of triggers. Its cache is what tells it which loops to run; each loop has a cache of its own.',
   interfaces: LOOP_INTERFACES,
   isTypeOf: (value) => (value as Partial<LoopState>).loop?.role === 'controller',
   fields: (t) => ({
@@ -155,7 +155,7 @@ builder.mutationFields((t) => ({
     type: payload('StopControlLoopsPayload'),
     nullable: true,
     description:
-      "Stops kygraph's loops, never Kyverno's, until they are resumed. A context entry or hash watcher drops its data. " +
+      "Stops kygraph's loops, never Kyverno's, until they are resumed. A context entry, hash watcher or result watcher drops its data. " +
       'A TTL, update request or trigger loop goes on watching and writes nothing.',
     args: { input: t.arg({ type: StopInput, required: true }) },
     resolve: (_, { input }, context) => stopLoops(context, input),

@@ -12,6 +12,7 @@ import { ObjectInput } from '../common/object-input.js';
 import { Resource } from '../common/resources.js';
 import { DriftType } from '../drift/drift.js';
 import { Matches } from '../policy-cache/policy-matches.js';
+import { ResultType } from '../results/results.js';
 import { Explanation } from '../ttl/expiry-explanation.js';
 import { Reference, Request } from '../update-request/requests.js';
 
@@ -113,6 +114,10 @@ const Story = builder.objectRef<ObjectStory>('ObjectExplanation').implement({
       type: Matches,
       nullable: true,
       description: 'As `matchPolicies` gives them for its creation.',
+    }),
+    results: t.expose('results', {
+      type: [ResultType],
+      description: 'What the background policies decide about it now, gravest first.',
     }),
     report: t.expose('report', {
       type: Report,

@@ -7,7 +7,7 @@ import { VISIBILITY } from '../common/visibility.js';
 import { FIRST_ARG, MatchResult, RESULTS_ARG } from './match-result.js';
 import { Policy } from './policies.js';
 
-const AdmissionOperation = builder.enumType('AdmissionOperation', {
+export const AdmissionOperation = builder.enumType('AdmissionOperation', {
   description: 'What a request does, as an admission webhook is told.',
   values: {
     CREATE: { description: 'Makes an object.' },
@@ -122,7 +122,7 @@ export const Matches = builder.objectRef<PolicyMatches>('PolicyMatches').impleme
   }),
 });
 
-const RequesterInput = builder.inputType('RequesterInput', {
+export const RequesterInput = builder.inputType('RequesterInput', {
   description: 'Who makes the request. A part that is left out is unknown; an empty list is known to be empty.',
   fields: (t) => ({
     username: t.string({ description: 'For a service account, `system:serviceaccount:NAMESPACE:NAME`.' }),

@@ -10,6 +10,7 @@ const Reason = builder.enumType('StaleReportReason', {
   values: {
     RESOURCE_GONE: { description: 'Its resource no longer exists.' },
     POLICY_GONE: { description: 'It has a result of a policy or rule that no longer exists.' },
+    RESULT_DIFFERS: { description: 'It disagrees with what the policies decide now. Other reasons then tell why.' },
     POLICY_CHANGED: { description: 'A result is older than the last edit of its policy.' },
     RESULT_MISSING: { description: 'A scanned policy covers the resource, which has no result of it, or no report.' },
     HASH_DIFFERS: { description: "It is an ephemeral report, and its hash is not the resource's present one." },

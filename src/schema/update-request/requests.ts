@@ -41,7 +41,7 @@ export const RequestState = builder.enumType('UpdateRequestState', {
 });
 
 export const Reference = builder.objectRef<ResourceReference>('ResourceReference').implement({
-  description: 'How a request names an object. Any part may be missing, and so may the object.',
+  description: 'Names an object. Any part may be missing, and so may the object.',
   fields: (t) => ({
     apiVersion: t.exposeString('apiVersion', { nullable: true }),
     kind: t.exposeString('kind', { nullable: true }),

@@ -31,17 +31,23 @@ const FIELD_COSTS = new Map([
   ['updateRequestSummary', 20_000],
   ['previewBulkRun', 100_000],
   ['staleReports', 100_000],
+  ['resultSummary', 20_000],
+  ['check', 100_000],
+  ['impact', 100_000],
+  ['impactEvents', 100_000],
 ]);
 /** Lists that take a `first` themselves, with its default. */
 const SELF_PAGED = new Map([
   ['byPolicy', 20],
   ['byCause', 20],
+  ['byWorkload', DEFAULT_PAGE_SIZE],
+  ['byNamespace', DEFAULT_PAGE_SIZE],
 ]);
 /** Lists without a `first`, at their longest or, where they have no bound, at a generous guess. */
 const LIST_LENGTHS = new Map([
   ['events', MAX_BATCH_EVENTS],
   ['results', 100],
-  ['controllers', 5],
+  ['controllers', 7],
   ['history', 361],
   ['sample', 10],
   ['bulkRuns', 20],
@@ -89,26 +95,31 @@ export function costOf(
       0,
       given.reduce((sum, { value }) => sum + valuesOf(value), -FREE_VALUES),
     );
-  const cost = (selections: SelectionSetNode | undefined, pageSize: number): number => {
+  const cost = (selections: SelectionSetNode | undefined, pageSize: number, isRoot = false): number => {
     let total = 0;
     for (const selection of selections?.selections ?? []) {
-      if (selection.kind === Kind.INLINE_FRAGMENT) total += cost(selection.selectionSet, pageSize);
+      if (selection.kind === Kind.INLINE_FRAGMENT) total += cost(selection.selectionSet, pageSize, isRoot);
       else if (selection.kind === Kind.FRAGMENT_SPREAD) {
-        const key = `${selection.name.value} ${pageSize}`;
-        if (!known.has(key)) known.set(key, cost(fragments.get(selection.name.value)?.selectionSet, pageSize));
+        const key = `${selection.name.value} ${pageSize} ${String(isRoot)}`;
+        if (!known.has(key)) known.set(key, cost(fragments.get(selection.name.value)?.selectionSet, pageSize, isRoot));
         total += known.get(key) ?? 0;
       } else if (!selection.selectionSet) total += 1 + argumentCost(selection);
       else {
         const name = selection.name.value;
         const first = pageSizeOf(selection);
-        const ownLength = SELF_PAGED.has(name) ? first : (LIST_LENGTHS.get(name) ?? 1);
+        // At the root, `results` is a connection and no list.
+        const ownLength = SELF_PAGED.has(name)
+          ? first
+          : isRoot && name === 'results'
+            ? 1
+            : (LIST_LENGTHS.get(name) ?? 1);
         const length = name === 'nodes' || name === 'edges' ? pageSize : ownLength;
         total += (FIELD_COSTS.get(name) ?? 1) + argumentCost(selection) + length * cost(selection.selectionSet, first);
       }
     }
     return total;
   };
-  return cost(operation.selectionSet, DEFAULT_PAGE_SIZE);
+  return cost(operation.selectionSet, DEFAULT_PAGE_SIZE, true);
 }
 
 function defaultsOf({ variableDefinitions = [] }: OperationDefinitionNode): Record<string, unknown> {

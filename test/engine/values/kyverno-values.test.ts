@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { renderTemplate } from '../../../src/engine/cel/template.js';
 import { resolveAnchors } from '../../../src/engine/classic/anchors.js';
@@ -40,16 +41,25 @@ test.for([
 test.for([
   'x509.decode("")',
   'gzip.compress("a")',
-  'gzip.decompress(b"a")',
   'json.encode(1)',
-  'format.dns1123Label().validate("a")',
-  'format.named("uri")',
   'http.Get("")',
   'image.GetMetadata("a")',
   'resource.Post("v1", "pods", {})',
   '"%e".format([1.0])',
 ])('%s is unsupported, and not a failure to retry', async (text) => {
   await expect(cel(text)).rejects.toThrow(UnsupportedError);
+});
+
+test.for([
+  ['format.dns1123Label().validate("my-name").hasValue()', false],
+  ['format.dns1123Label().validate("My_Name").value().size() > 0', true],
+  ['format.dns1123LabelPrefix().validate("my-").hasValue()', false],
+  ['format.labelValue().validate("a b").hasValue()', true],
+  ['format.named("uuid").value().validate("123e4567-e89b-12d3-a456-426614174000").hasValue()', false],
+  ['format.named("colour").hasValue()', false],
+  [`gzip.decompress(base64.decode("${gzipSync('hello').toString('base64')}"))`, 'hello'],
+])('%s is %j', async ([text, value]) => {
+  expect(await cel(text)).toBe(value);
 });
 
 test('random() takes no argument too', async () => {

@@ -12,7 +12,7 @@ const listsOf = (path) =>
   world.proxy.requests.filter((call) => call.path === path && !call.watch && !call.query.has('labelSelector')).length;
 const rejected = (code) => ({ outcome: 'REJECTED', error: { code } });
 
-test('five controllers observe, and nothing writes', async () => {
+test('six controllers observe, and nothing writes', async () => {
   const controllers = await world.kygraph.field(ops.ControllersDocument);
   expect(controllers.map(({ id, type }) => [id, type])).toEqual([
     ['controller/global-context', 'GLOBAL_CONTEXT'],
@@ -20,6 +20,7 @@ test('five controllers observe, and nothing writes', async () => {
     ['controller/resource-hash', 'RESOURCE_HASH'],
     ['controller/ttl', 'TTL'],
     ['controller/update-request', 'UPDATE_REQUEST'],
+    ['controller/result', 'RESULT'],
   ]);
   for (const controller of controllers)
     expect(controller).toMatchObject({
@@ -94,9 +95,12 @@ describe.each(['ws', 'sse'])('over %s', (transport) => {
     await expect
       .poll(() => feed.last('pods.v1'))
       .toMatchObject({ type: 'MODIFIED', node: { stop: inherited, cache: { state: 'IDLE' } } });
-    await expect
-      .poll(() => world.proxy.watches('/pods').filter(({ query }) => !query.has('labelSelector')))
-      .toEqual([]);
+    // Hashes and results share a watch, which lasts until neither wants it.
+    const podWatches = () => world.proxy.watches('/pods').filter(({ query }) => !query.has('labelSelector'));
+    expect(podWatches()).not.toEqual([]);
+    await stop('result/pods.v1');
+    await expect.poll(podWatches).toEqual([]);
+    await resume('result/pods.v1');
 
     expect((await stop('controller/resource-hash')).outcome).toBe('UNCHANGED');
     expect(await resume('hash/pods.v1')).toMatchObject(rejected('INVALID_STATE'));
@@ -145,7 +149,7 @@ test('the writer is Kyverno for as long as its Lease is renewed', async () => {
     lease('kyverno-background-controller', { seconds: 5 }),
   ]);
   await expect.poll(() => feed.events.map(({ node }) => node.writer)).toEqual(['NONE', 'KYVERNO', 'NONE']);
-  expect((await kygraph.field(ops.ControllersDocument)).map(({ writer }) => writer)).toEqual(Array(5).fill('NONE'));
+  expect((await kygraph.field(ops.ControllersDocument)).map(({ writer }) => writer)).toEqual(Array(6).fill('NONE'));
   feed.close();
 });
 

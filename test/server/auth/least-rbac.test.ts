@@ -24,9 +24,11 @@ test('the role in the security page is enough', async () => {
   const admin = kygraph.as(cluster.plane.token);
   const loops = admin.subscribe(ops.StatusEventsDocument);
   await expect.poll(() => loops.synced).toBe(true);
-  expect(
-    [...loops.nodes.values()].filter(({ cache, writer }) => cache.state !== 'SYNCED' || writer === 'UNKNOWN'),
-  ).toEqual([]);
+  await expect
+    .poll(() =>
+      [...loops.nodes.values()].filter(({ cache, writer }) => cache.state !== 'SYNCED' || writer === 'UNKNOWN'),
+    )
+    .toEqual([]);
   const [{ id }] = await admin.all(ops.ExpiryListDocument);
   expect((await admin.mutate(ops.CancelExpiriesDocument, { ids: [id] })).outcome).toBe('ACCEPTED');
 });

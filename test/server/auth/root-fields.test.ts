@@ -2,9 +2,10 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { schema } from '../../../src/schema/schema.js';
 import { DRIFT, FINDINGS, REGENERATE } from '../../support/findings.js';
 import { useKygraph } from '../../support/fixture.js';
-import { entry, expiring, hashing, policy, request, rule, validateRule } from '../../support/objects.js';
+import { configMap, entry, expiring, hashing, policy, request, rule, validateRule } from '../../support/objects.js';
 import * as ops from '../../support/operations.generated.js';
 import { report, reportCrds } from '../../support/reports.js';
+import { needsLabel } from '../../support/results.js';
 
 const world = useKygraph({
   flags: () => ['--auth', 'token'],
@@ -41,6 +42,7 @@ beforeAll(async () => {
     ],
     'mine',
   );
+  for (const user of [tenant, nobody]) await cluster.grant(user, [rule(['evaluate'], ['drafts'], 'kygraph.dev')]);
   Object.assign(clients, {
     admin: kygraph.as(admin.token),
     tenant: kygraph.as(tenant.token),
@@ -94,6 +96,8 @@ const reported = ({ nodes }) =>
 const loops = () => ['hash/configmaps.v1', 'context/maps'];
 const expiries = () => both.map((name) => ids[name].id);
 const inBoth = { filter: { namespaces: both } };
+const ofMaps = { filter: { namespaces: both, policyNames: ['maps'] } };
+const draft = { input: { manifests: [needsLabel('draft', ['ConfigMap'], 'team')] } };
 
 /** How to ask, and what an administrator, a tenant of one namespace and a user with no rights get. */
 const TABLE = {
@@ -106,7 +110,7 @@ const TABLE = {
   ],
   controllers: [
     async (client) => (await client.field(ops.ControllersDocument)).filter((loop) => loop.viewerCanRequeue).length,
-    5,
+    6,
     0,
     0,
   ],
@@ -218,6 +222,64 @@ const TABLE = {
     'ACCEPTED,ACCEPTED',
     'ACCEPTED,NOT_FOUND',
     'NOT_FOUND,NOT_FOUND',
+  ],
+
+  results: [list(ops.ResultsDocument, ofMaps), both, ['mine'], []],
+  resultSummary: [
+    async (client) =>
+      (await client.field(ops.ResultSummaryDocument, ofMaps)).namespaces.map(({ namespace }) => namespace),
+    both,
+    ['mine'],
+    [],
+  ],
+  resultWatchers: [
+    async (client) =>
+      (await client.field('{ resultWatchers { nodes { viewerCanStop } } }')).nodes.filter((loop) => loop.viewerCanStop)
+        .length,
+    1,
+    0,
+    0,
+  ],
+  resultEvents: [snapshot(ops.ResultEventsDocument, ofMaps), both, ['mine'], []],
+  check: [
+    async (client) => {
+      const decided = await Promise.all(
+        both.map(async (namespace) => {
+          const { data, errors } = await client.send(ops.CheckDocument, {
+            input: { manifest: configMap('new', { namespace }) },
+          });
+          if (errors?.[0].extensions.code === 'UNAUTHENTICATED') throw new Error(JSON.stringify(errors));
+          return data?.check?.results.map(({ policyName }) => policyName).sort() ?? errors[0].extensions.code;
+        }),
+      );
+      return decided.join(' ');
+    },
+    'maps,mine maps,theirs',
+    'mine ',
+    ' ',
+  ],
+  impact: [
+    async (client) =>
+      (await client.field(ops.ImpactDocument, draft)).broken.nodes.map(nameOf).filter((name) => both.includes(name)),
+    both,
+    ['mine'],
+    [],
+  ],
+  impactEvents: [
+    async (client) => {
+      const query = 'subscription ($input: ImpactInput!) { impactEvents(input: $input) { byNamespace { namespace } } }';
+      let last;
+      try {
+        for await (const { data } of client.transports.sse.iterate({ query, variables: draft }))
+          last = data.impactEvents;
+      } catch (error) {
+        throw new Error(`UNAUTHENTICATED ${error.message}`, { cause: error });
+      }
+      return last.byNamespace.map(({ namespace }) => namespace).filter((name) => both.includes(name));
+    },
+    both,
+    ['mine'],
+    [],
   ],
 
   explainObject: [

@@ -23,6 +23,7 @@ beforeAll(async () => {
     port: 0,
     kyvernoNamespace: 'kyverno',
     reconcile: [],
+    results: false,
     exceptionNamespace: '*',
     allowService: [],
     allowOrigin: [],

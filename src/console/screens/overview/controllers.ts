@@ -6,5 +6,6 @@ export const CONTROLLERS: Record<ControllerType, { title: string; screen: string
   POLICY_CACHE: { title: 'Policy cache', screen: 'policies' },
   GLOBAL_CONTEXT: { title: 'Global context', screen: 'context' },
   RESOURCE_HASH: { title: 'Resource hashes', screen: 'hashes' },
+  RESULT: { title: 'Results', screen: 'results' },
   TRIGGER: { title: 'Triggers', screen: 'policies' },
 };

@@ -12,6 +12,7 @@ import {
   type HealthQuery,
   LoopChangesDocument,
   type LoopFragment,
+  ResultLoopsDocument,
   TriggerLoopsDocument,
   TtlLoopsDocument,
 } from '../../operations.generated.js';
@@ -32,14 +33,15 @@ export function useHealthSource(): Loaded<Health> {
   const caches = useLoaded(
     'caches',
     async (link) => {
-      const [counts, GLOBAL_CONTEXT, RESOURCE_HASH, TTL, TRIGGER] = await Promise.all([
+      const [counts, GLOBAL_CONTEXT, RESOURCE_HASH, TTL, TRIGGER, RESULT] = await Promise.all([
         ask(link, HealthDocument, {}),
         everyNode(async (after) => (await ask(link, EntryLoopsDocument, { after })).list),
         everyNode(async (after) => (await ask(link, HashLoopsDocument, { after })).list),
         everyNode(async (after) => (await ask(link, TtlLoopsDocument, { after })).list),
         everyNode(async (after) => (await ask(link, TriggerLoopsDocument, { after })).list),
+        everyNode(async (after) => (await ask(link, ResultLoopsDocument, { after })).list),
       ]);
-      return { ...counts, loops: { GLOBAL_CONTEXT, RESOURCE_HASH, TTL, TRIGGER } };
+      return { ...counts, loops: { GLOBAL_CONTEXT, RESOURCE_HASH, TTL, TRIGGER, RESULT } };
     },
     { everyMs: 5000, changes: LoopChangesDocument },
   );

@@ -29,7 +29,7 @@ export function Overview(): ReactNode {
 
 function sizeOf(
   type: ControllerType,
-  { summary, expiries, policies, loops, hashes }: Health,
+  { summary, expiries, policies, loops, hashes, results }: Health,
 ): [number, string, string] {
   const sizes: Record<ControllerType, [number, string, string]> = {
     UPDATE_REQUEST: [summary?.total ?? 0, 'request', 'requests'],
@@ -37,6 +37,7 @@ function sizeOf(
     POLICY_CACHE: [policies?.totalCount ?? 0, 'policy', 'policies'],
     GLOBAL_CONTEXT: [loops.GLOBAL_CONTEXT?.length ?? 0, 'entry', 'entries'],
     RESOURCE_HASH: [hashes?.totalCount ?? 0, 'hash', 'hashes'],
+    RESULT: [results?.totalCount ?? 0, 'result', 'results'],
     TRIGGER: [loops.TRIGGER?.length ?? 0, 'policy', 'policies'],
   };
   return sizes[type];

@@ -17,6 +17,7 @@ import { countOf, nameOf, wordsOf } from '../../ui/words.js';
 const REASONS = choicesOf([
   'RESOURCE_GONE',
   'POLICY_GONE',
+  'RESULT_DIFFERS',
   'POLICY_CHANGED',
   'RESULT_MISSING',
   'RESOURCE_CHANGED',

@@ -1,0 +1,122 @@
+import { Catalog } from '../../kube/discovery/catalog.js';
+import { matchesLabels, parseLabelSelector } from '../../kube/label-selector.js';
+import { identityOf, labelsOf, qualifiedName } from '../../kube/object.js';
+import { apiVersionOf, type GroupResource, resourceName, type ResourceType } from '../../kube/resource-type.js';
+import { groupBy } from '../../runtime/group-by.js';
+import { asRecords, at, type JsonRecord } from '../../runtime/json.js';
+import { isBuiltIn } from '../convergence/built-in-defaults.js';
+import { placedManifest } from '../convergence/manifest.js';
+import { KyvernoConfig } from '../kyverno-config.js';
+import { UnsupportedError } from '../plan/plan.js';
+import type { EngineReader } from '../reader.js';
+import { textAt } from '../values/record.js';
+
+/* A cluster as far as files tell of one. Whatever they do not hold is not known, and never taken to be absent. */
+
+const CLUSTER_SCOPED = new Set(
+  `APIService CSIDriver CSINode CertificateSigningRequest ClusterCleanupPolicy ClusterPolicy ClusterRole ClusterRoleBinding
+  ClusterTrustBundle CustomResourceDefinition DeviceClass FlowSchema GatewayClass GlobalContextEntry IPAddress IngressClass
+  MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration Namespace Node PersistentVolume
+  PriorityClass PriorityLevelConfiguration ResourceSlice RuntimeClass ServiceCIDR StorageClass ValidatingAdmissionPolicy
+  ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration VolumeAttachment VolumeAttributesClass`.split(/\s+/),
+);
+
+export function pluralOf(kind: string): string {
+  const name = kind.toLowerCase();
+  return name === 'endpoints' ? name : `${name.replace(/([^aeiou])y$/, '$1ie').replace(/(s|x|z|ch|sh)$/, '$1e')}s`;
+}
+
+function assumedType(
+  apiVersion: string,
+  kind: string,
+  resource = pluralOf(kind),
+  namespaced = !CLUSTER_SCOPED.has(kind),
+): ResourceType {
+  const [version = '', group = ''] = apiVersion.split('/').reverse();
+  return { group, version, kind, resource, namespaced, verbs: ['get', 'list'], subresources: [] };
+}
+
+/** It serves any type that is asked for. */
+class OfflineCatalog extends Catalog {
+  override findKind(apiVersion: string, kind: string): ResourceType {
+    return super.findKind(apiVersion, kind) ?? assumedType(apiVersion, kind);
+  }
+
+  override find(wanted: GroupResource, version = 'v1'): ResourceType {
+    return (
+      super.find(wanted, version) ?? assumedType(apiVersionOf({ ...wanted, version }), wanted.resource, wanted.resource)
+    );
+  }
+}
+
+function typesDefinedBy({ spec }: JsonRecord): ResourceType[] {
+  const [kind, plural] = [textAt(spec, 'names', 'kind'), textAt(spec, 'names', 'plural')];
+  return asRecords(at(spec, 'versions')).map((version) =>
+    assumedType(`${textAt(spec, 'group')}/${textAt(version, 'name')}`, kind, plural, at(spec, 'scope') !== 'Cluster'),
+  );
+}
+
+export class OfflineCluster {
+  readonly reader: EngineReader;
+  readonly #catalog: OfflineCatalog;
+  readonly #defined: readonly ResourceType[];
+
+  /** `context` is what rules may list. They may get any of `others` by name too. */
+  constructor(
+    context: readonly JsonRecord[],
+    others: readonly JsonRecord[],
+    private readonly defaultNamespace: string,
+  ) {
+    const all = [...context, ...others];
+    this.#defined = all.filter(({ kind }) => kind === 'CustomResourceDefinition').flatMap(typesDefinedBy);
+    const defining = new OfflineCatalog(this.#defined);
+    const kinds = groupBy(all, (object) => `${textAt(object, 'apiVersion')} ${textAt(object, 'kind')}`);
+    this.#catalog = new OfflineCatalog(
+      Array.from(kinds.values(), ([object]) => defining.findKind(textAt(object, 'apiVersion'), textAt(object, 'kind'))),
+    );
+    const ofType = (objects: readonly JsonRecord[], type: ResourceType, namespace: string | undefined): JsonRecord[] =>
+      objects
+        .filter(({ apiVersion, kind }) => kind === type.kind && apiVersion === apiVersionOf(type))
+        .map((object) => this.#placed(object))
+        .filter((object) => !namespace || identityOf(object).namespace === namespace);
+    const needsCluster = (what: string): Promise<never> =>
+      Promise.reject(new UnsupportedError(`it needs ${what}, which takes a cluster`));
+    const config = new KyvernoConfig();
+    this.reader = {
+      catalog: this.#catalog,
+      get(type, namespace, name) {
+        const found = ofType(all, type, namespace).find((object) => identityOf(object).name === name);
+        const missing = new UnsupportedError(
+          `it reads ${type.kind} ${qualifiedName({ namespace, name })}, which the files do not hold`,
+        );
+        return found ? Promise.resolve(found) : Promise.reject(missing);
+      },
+      list(type, { namespace, labelSelector = '' } = {}) {
+        if (ofType(context, type, undefined).length === 0) return needsCluster(`a list of ${resourceName(type)}`);
+        const selector = parseLabelSelector(labelSelector);
+        return Promise.resolve(
+          ofType(context, type, namespace).filter((object) => matchesLabels(selector, labelsOf(object))),
+        );
+      },
+      call: () => needsCluster('an apiCall'),
+      globalContext: (name) => needsCluster(`the global context entry ${name}`),
+      openApi: (type) => needsCluster(`the schema of ${type.kind}`),
+      exceptions: () => Promise.resolve([]),
+      config: () => config,
+      now: Date.now,
+    };
+  }
+
+  typeOf(object: JsonRecord): ResourceType {
+    return this.#catalog.findKind(textAt(object, 'apiVersion'), textAt(object, 'kind'));
+  }
+
+  /** Whether the type's plural and scope are guessed, for want of its CRD. */
+  isGuessed(type: ResourceType): boolean {
+    return !isBuiltIn(type) && !this.#defined.includes(type);
+  }
+
+  #placed(object: JsonRecord): JsonRecord {
+    return placedManifest(this.typeOf(object), object, identityOf(object).namespace || this.defaultNamespace);
+  }
+}
