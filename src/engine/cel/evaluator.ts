@@ -12,6 +12,7 @@ import {
 import { LRUCache } from 'lru-cache';
 import { writeJson } from '../../formats/json-text.js';
 import { asArray, asRecords, at, hasFields, type JsonRecord } from '../../runtime/json.js';
+import { memoized } from '../../runtime/memoized.js';
 import type { Environment } from '../environment.js';
 import { LimitError } from '../limits.js';
 import { PolicyError, UnsupportedError } from '../plan/plan.js';
@@ -70,6 +71,9 @@ class PendingRead extends Error {
 }
 
 let host: Host;
+
+/** Every policy that judges an object shares what the others have converted of it. */
+const converted = memoized<object, CelValue>(fromJson);
 
 function halting(func: CelFunc): CelFunc {
   const call: CelFunc['call'] = (id, target, args) => {
@@ -167,7 +171,8 @@ export class Evaluator {
 
   bind(bindings: JsonRecord): void {
     this.environment.budget.run(() => {
-      for (const [name, value] of Object.entries(bindings)) this.#bindings[name] = fromJson(value);
+      for (const [name, value] of Object.entries(bindings))
+        this.#bindings[name] = typeof value === 'object' && value ? converted(value) : fromJson(value);
     });
   }
 

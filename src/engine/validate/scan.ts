@@ -63,7 +63,8 @@ const byNamespace = memoized((bundles: readonly PolicyBundle[]) =>
 /** Judges objects as Kyverno's background scan does: each as if it were being created, by nobody in particular. */
 class Scan {
   readonly #results: (readonly [number, RuleResult])[] = [];
-  readonly #places = new Map<string, number>();
+  /** By message, which is quicker to find than a key that has to be put together. */
+  readonly #places = new Map<string, number[]>();
   readonly #reads = new Map<string, Set<string>>();
   readonly #readers = new Map<string, EngineReader>();
   readonly #limits = new Map<number, number>();
@@ -151,11 +152,22 @@ class Scan {
   }
 
   #placeOf(policy: number, result: RuleResult): number {
-    const { rule, outcome, enforced, path = '', message } = result;
-    const key = `${policy} ${outcome} ${enforced ? 1 : 0} ${rule} ${path}\n${message}`;
-    let place = this.#places.get(key);
-    if (place === undefined) this.#places.set(key, (place = this.#results.push([policy, result]) - 1));
-    return place;
+    const { rule, outcome, enforced, path, message } = result;
+    let places = this.#places.get(message);
+    if (!places) this.#places.set(message, (places = []));
+    for (const place of places) {
+      const [index, known] = this.#results[place] as [number, RuleResult];
+      if (
+        index === policy &&
+        known.rule === rule &&
+        known.outcome === outcome &&
+        known.enforced === enforced &&
+        known.path === path
+      )
+        return place;
+    }
+    places.push(this.#results.length);
+    return this.#results.push([policy, result]) - 1;
   }
 }
 

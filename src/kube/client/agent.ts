@@ -40,6 +40,16 @@ export function agentFor(target: URL, options: AgentOptions = {}, proxy = proxyF
 
 /** Node would name a pool by the whole text of its certificates, several times a request. Here they never differ. */
 class OneIdentityAgent extends https.Agent {
+  #secureContext: tls.SecureContext | undefined;
+
+  /** Node would also parse the certificates again for each socket. */
+  override createConnection(
+    ...[options, callback]: Parameters<https.Agent['createConnection']>
+  ): ReturnType<https.Agent['createConnection']> {
+    const secureContext = (this.#secureContext ??= tls.createSecureContext(this.options));
+    return super.createConnection(Object.assign({ secureContext }, options), callback);
+  }
+
   override getName({ host, port }: https.RequestOptions = {}): string {
     return `${host ?? ''}:${port ?? ''}`;
   }
