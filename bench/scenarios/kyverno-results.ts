@@ -51,10 +51,10 @@ async function kyvernoApply(cluster, policies) {
   return { wallSeconds: (performance.now() - start) / 1000, passes: Number(/pass: (\d+)/.exec(tail)?.[1]) };
 }
 
-export async function kyvernoResults({ rounds, size }) {
+export async function kyvernoResults({ tiny, rounds, size }) {
   for (const [kind, usual] of Object.entries(SIZES)) {
     const [count, policies] = [
-      size ?? usual,
+      size ?? (tiny ? 30 : usual),
       podSecurityPolicies(kind).map((each) => ({ ...each, apiVersion: each.apiVersion.replace(/v1\w+$/, 'v1') })),
     ];
     const figures = [];

@@ -107,6 +107,11 @@ describe('check --policy', () => {
     expect((await check([reading, configMap('allowed', { data: { name: 'good' } })], [good])).code).toBe(0);
   });
 
+  test('says which kinds no policy is about', async () => {
+    const { stderr } = await check([enforcing], [good, { ...bad, kind: 'Pdo' }]);
+    expect(stderr.match(/No policy is about \w+/g)).toEqual(['No policy is about Pdo']);
+  });
+
   test('refuses files that would check nothing', async () => {
     expect(await check([good], [good])).toMatchObject({
       code: 1,

@@ -358,6 +358,7 @@ test('no screen overflows a phone', async () => {
     'Hashes',
     'Reports',
     'Drift',
+    'Results',
   ].entries()) {
     await connection(page, 'Live');
     await page.keyboard.press(String(index + 1));

@@ -3,7 +3,7 @@ import { metadataFault, placedManifest } from '../../engine/convergence/manifest
 import { Schema } from '../../engine/convergence/open-api.js';
 import { userOf } from '../../engine/match/admission.js';
 import { bundle, policyNameOf, validatedSelectors } from '../../engine/validate/bundle.js';
-import { checkObject, isAccepted, requestToCheck, unmutatedNote } from '../../engine/validate/check.js';
+import { checkObject, concerns, isAccepted, requestToCheck, unmutatedNote } from '../../engine/validate/check.js';
 import { draftFault, isAttachment, isPolicyObject, placedDraft, placeInCluster } from '../../engine/validate/drafts.js';
 import { OfflineCluster } from '../../engine/validate/offline.js';
 import { textAt } from '../../engine/values/record.js';
@@ -82,6 +82,7 @@ export async function offlineChecker(
       namespace: namespace || null,
       name: name || null,
     };
+    const unconcerned = `No policy is about ${type.kind} in ${resource.apiVersion}, and without a cluster a misspelt kind goes unnoticed.`;
     const guess = `With no CRD among the files, ${type.kind} is taken to be ${type.namespaced ? 'namespaced' : 'cluster-scoped'}, with the plural ${type.resource}.`;
     return {
       accepted:
@@ -98,6 +99,7 @@ export async function offlineChecker(
       notes: [
         ...unmutated.map(([index, reason]) => unmutatedNote(policyAt(index), reason)),
         ...(cluster.isGuessed(type) ? [guess] : []),
+        ...(policies.some((policy) => concerns(policy, type, cluster.reader.catalog)) ? [] : [unconcerned]),
       ],
       results: results.map(([index, { rule, outcome, message, path, enforced }]) => {
         const policy = policyNameOf(policyAt(index));

@@ -56,6 +56,10 @@ function bind(name: string, value: Expr, result: Expr): Expr {
 const nameOf = (expr: Expr | undefined): string | undefined =>
   expr?.exprKind.case === 'identExpr' ? expr.exprKind.value.name : undefined;
 
+/** It cannot fail and costs nothing, so it need not wait until it is wanted. */
+const isPlain = ({ exprKind }: Expr): boolean =>
+  exprKind.case === 'constExpr' || (exprKind.case === 'listExpr' && exprKind.value.elements.length === 0);
+
 function variableName(expr: Expr | undefined): string {
   const name = nameOf(expr);
   if (name === undefined) throw new PolicyError('a macro needs a simple name as its variable');
@@ -119,7 +123,8 @@ export function rewrite(root: Expr, isFunction: (name: string) => boolean): Expr
     const ifPresent = (then: Expr, otherwise: Expr): Expr =>
       bind('@held', visit(target), choose(call('hasValue', [], held), then, otherwise));
     const content = call('value', [], held);
-    if (name === 'orValue' && args.length === 1) return ifPresent(content, visit(first));
+    if (name === 'orValue' && args.length === 1)
+      return first && isPlain(first) ? call('@orValue', [visit(target), first]) : ifPresent(content, visit(first));
     if (name === 'or' && args.length === 1) return ifPresent(held, visit(first));
     if ((name === 'optMap' || name === 'optFlatMap') && args.length === 2) {
       const mapped = bind(variableName(first), content, visit(second));

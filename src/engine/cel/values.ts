@@ -190,5 +190,4 @@ export const optionalOf = (value: CelValue | undefined): CelMap =>
   value === undefined ? NONE : OPTIONAL.wrap([value]);
 
 /** Kyverno lets a plain value stand where an optional is expected. */
-export const contentOf = (value: CelValue): CelValue | undefined =>
-  OPTIONAL.is(value) ? OPTIONAL.unwrap(value)[0] : value;
+export const contentOf = (value: CelValue): CelValue | undefined => (OPTIONAL.peek(value) ?? [value])[0];

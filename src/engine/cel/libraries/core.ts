@@ -53,6 +53,10 @@ const unwrapAll = (list: CelList): CelValue[] => Array.from(list, contentOf).fil
 export const CORE_LIBRARY: CelFunc[] = [
   celFunc('@checked', [DYN], DYN, check),
   celFunc('@select', [DYN, DYN, BOOL, BOOL], DYN, select),
+  celFunc('@orValue', [DYN, DYN], DYN, (optional, otherwise) => {
+    const content = contentOf(optional);
+    return content === undefined ? otherwise : content;
+  }),
   celFunc('@builder', [], LIST, listBuilder),
   celFunc('@append', [LIST, DYN], LIST, append),
   celFunc('@pairs', [MAP], LIST, (map) => [...map]),
