@@ -6,4 +6,5 @@ export const SLOW_FILES = [
   'test/controllers/triggers/{crashes,tenants,triggers}.test.ts',
   'test/controllers/writing/replicas.test.ts',
   'test/kube/cache/{changing-cluster,random-faults,watch-faults}.test.ts',
+  'test/resolvers/results/lost-reads.test.ts',
 ];

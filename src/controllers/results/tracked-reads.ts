@@ -38,6 +38,8 @@ interface Tracked {
   isFollowed: Promise<unknown>;
   /** For a read that no watch covers, or that failed: whether it would now be answered otherwise. */
   hasChanged?: () => Promise<boolean>;
+  /** Whether the watch that followed it has stopped working. */
+  hasLapsed?: () => boolean;
   lastUsedAt: number;
 }
 
@@ -127,7 +129,7 @@ export class TrackedReads {
         for (const dependant of tracked.dependants.keys())
           if (dependant.signal.aborted) tracked.dependants.delete(dependant);
         const isUnused = tracked.dependants.size === 0 && clock.monotonic() - tracked.lastUsedAt > POLL_MS;
-        if (isUnused || (await tracked.hasChanged?.())) tracked.lifetime.abort();
+        if (isUnused || tracked.hasLapsed?.() || (await tracked.hasChanged?.())) tracked.lifetime.abort();
       }
     }
   }
@@ -157,7 +159,7 @@ export class TrackedReads {
     if (objects?.of === 'entry') tracked.isFollowed = this.#followEntry(objects.name, tracked.lifetime);
     else
       tracked.isFollowed =
-        objects?.of === 'objects' ? this.#followObjects(objects, tracked.lifetime) : Promise.resolve(false);
+        objects?.of === 'objects' ? this.#followObjects(objects, tracked) : Promise.resolve(false);
     return tracked;
   }
 
@@ -209,9 +211,10 @@ export class TrackedReads {
   /** False if the type cannot be watched. */
   async #followObjects(
     { type, namespace, name = '', labelSelector = '' }: ReadTarget & { of: 'objects' },
-    lifetime: AbortController,
+    tracked: Tracked,
   ): Promise<boolean> {
     if (!supports(type, 'list', 'watch')) return false;
+    const { lifetime } = tracked;
     const { cache, changed } = this.#acquire(type, lifetime.signal);
     await until(() => cache.status.current.state !== 'LOADING', cache.status.changed, lifetime.signal);
     const isSelected = (labels: JsonRecord): boolean => {
@@ -225,6 +228,7 @@ export class TrackedReads {
       if (labels.some(isSelected)) lifetime.abort();
     };
     changed.on(`${type.namespaced ? namespace : ''}/${name}`, onChange, lifetime.signal);
+    if (cache.isSynced) tracked.hasLapsed = () => !cache.isSynced;
     return cache.isSynced;
   }
 

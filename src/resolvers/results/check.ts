@@ -119,16 +119,15 @@ export async function check(context: Context, input: CheckQuestion): Promise<Che
   const policyAt = (index: number): JsonRecord => bundles[index]?.policy ?? {};
   const resource = { ...identity, uid: live ? identityOf(live).uid : '', type };
   // Of a policy that the caller may not list, a dry run shows only a denial.
+  const isShown = ([index, result]: readonly [number, RuleResult]): boolean => listed.has(policyAt(index)) || denies(result);
+  const hidesDoubt = output.results.some((each) => !isShown(each) && each[1].enforced && each[1].outcome === 'UNKNOWN');
   const results = output.results
-    .filter(
-      ([index, result]) =>
-        listed.has(policyAt(index)) || denies(result) || (result.enforced && result.outcome === 'UNKNOWN'),
-    )
+    .filter(isShown)
     .map(([index, result]): Result => ({ resource, decided: { policy: policyNameOf(policyAt(index)), ...result } }));
   const visibility = await policyVisibility(context, { namespaces: ['', namespace] });
   const synced = set.health.state === 'SYNCED';
   const byResults = isAccepted(
-    results.map(({ decided }) => decided),
+    output.results.map(([, result]) => result),
     output.unmutated.length > 0,
   );
   const isWhole = synced && (mayRequest || visibility === 'FULL');
@@ -146,6 +145,7 @@ export async function check(context: Context, input: CheckQuestion): Promise<Che
     accepted === true &&
       byResults === false &&
       'The dry run was let in although an enforced rule fails, so Kyverno may not be enforcing it.',
+    hidesDoubt && !isSettled && 'A policy that you may not list could not be evaluated, and may deny it.',
     output.isUnheard && "Kyverno's resourceFilters or webhook selectors leave the object out.",
     ...output.unmutated.map(([index, reason]) =>
       listed.has(policyAt(index))

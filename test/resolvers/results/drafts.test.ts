@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { useKygraph } from '../../support/fixture.js';
 import { configMap, namespace, pod, policy, rule } from '../../support/objects.js';
 import * as ops from '../../support/operations.generated.js';
@@ -92,6 +92,15 @@ describe('check', () => {
     const answer = await check(map(), {}, await tenant('creator', [rule(['create'], ['configmaps'])]));
     expect(answer).toMatchObject({ accepted: false, visibility: 'NONE' });
     expect(brief(answer.results)).toEqual(['owner new FAIL']);
+  });
+
+  test('does not name a hidden policy that cannot be evaluated, and cannot tell', async () => {
+    const peeking = validating('peek', ['configmaps'], "resource.get('v1', 'pods', 'lab', 'loose') != null", { validationActions: ['Deny'] });
+    await world.cluster.apply(peeking);
+    onTestFinished(() => world.cluster.delete(peeking));
+    const writer = await tenant('writer', [rule(['create'], ['configmaps'])]);
+    await expect.poll(() => check(map({ owner: 'me' }), {}, writer)).toMatchObject({ accepted: null, results: [] });
+    expect(JSON.stringify(await check(map({ owner: 'me' }), {}, writer))).not.toMatch(/peek|loose/);
   });
 
   test('shows anyone else nothing of them, and cannot tell', async () => {
