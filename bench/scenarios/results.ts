@@ -8,6 +8,7 @@ import { alternate, report, runWorker, startWorker, usageOf, withCleanup } from 
 import { record, startReplay } from '../replay.js';
 import { createVariedPods, replicaPod, variedPod } from '../varied-pods.js';
 
+const SYNCED = '{ results(filter: { kinds: ["Pod"] }, first: 0) { synced } }';
 const SUMMARY = '{ resultSummary(filter: { kinds: ["Pod"] }) { synced counts { pass fail total } } }';
 
 /** From the start of the process to its last result. */
@@ -16,8 +17,9 @@ export const judgeOnce = (kubeconfig) =>
     const start = performance.now();
     const kygraph = await keep(startKygraph(kubeconfig, ['--rate-limit', '0'], { waitUntilReady: false }));
     for (; ; await pause(50)) {
-      const { synced, counts } = await kygraph.field(SUMMARY);
-      if (synced) return { wallSeconds: (performance.now() - start) / 1000, ...usageOf(kygraph.child), counts };
+      if (!(await kygraph.field(SYNCED)).synced) continue;
+      const figures = { wallSeconds: (performance.now() - start) / 1000, ...usageOf(kygraph.child) };
+      return { ...figures, counts: (await kygraph.field(SUMMARY)).counts };
     }
   });
 
@@ -78,6 +80,11 @@ export async function impact({ tiny, rounds, size }, keep) {
     download: () => download(cluster),
     classic: trying(classic),
     cel: trying(cel),
+    compare: timed(
+      'query($input: ComparisonInput!) { comparePolicies(input: $input) { tried { total } } }',
+      { input: { old: { manifests: [classic] }, new: { manifests: [cel] } } },
+      ({ tried }) => assert.equal(tried.at(-1).total, count),
+    ),
   });
   console.log(
     `One policy on ${count} Pods that all differ, of ${Math.round(figures[0].download.bytes / count)} bytes\n`,
@@ -85,6 +92,9 @@ export async function impact({ tiny, rounds, size }, keep) {
   report(figures, {
     'A classic policy, against the download': (round) => round.classic.wallSeconds / round.download.wallSeconds,
     'A CEL policy, against the download': (round) => round.cel.wallSeconds / round.download.wallSeconds,
+    "Comparing the two, against the classic one's impact": (round) =>
+      round.compare.wallSeconds / round.classic.wallSeconds,
+    "Comparing the two, against the CEL one's impact": (round) => round.compare.wallSeconds / round.cel.wallSeconds,
     ...Object.fromEntries(
       Object.keys(figures[0]).map((name) => [`${name}, seconds`, (round) => round[name].wallSeconds]),
     ),

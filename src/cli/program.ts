@@ -13,7 +13,7 @@ import { addChanges } from './grammar/changes.js';
 import { clientCommands } from './grammar/client-command.js';
 import { addCompletion } from './grammar/completion.js';
 import { addLists } from './grammar/lists.js';
-import { addCheck, addExplain, addGraphql, addMatch, addStatus } from './grammar/questions.js';
+import { addCheck, addExplain, addGraphql, addMatch, addMigrate, addStatus } from './grammar/questions.js';
 import { VERSION } from './version.js';
 
 const VARIABLES = '\nEach flag can be set by a variable: --log-level by KYGRAPH_LOG_LEVEL, and so on.';
@@ -52,6 +52,7 @@ export function createProgram(interrupted: AbortSignal): Command {
   addExplain(program, add);
   addMatch(program, add);
   addCheck(program, add);
+  addMigrate(program, add);
   addLists(program, add);
   program.commandsGroup('Change:');
   addChanges(program, add);

@@ -29,6 +29,9 @@ export interface Turn {
   hasReachedLimit: boolean;
 }
 
+/** Reading the clock costs more than most steps do, so it is read once in this many. */
+const CLOCK_EVERY = 16;
+
 let active: Budget | undefined;
 let turn: Turn = { deadline: Infinity, hasOverrun: false, hasReachedLimit: false };
 
@@ -42,6 +45,7 @@ export class Budget {
   #steps: number;
   #milliseconds: number;
   #deadline = Infinity;
+  #unclocked = 0;
   #reads: number = LIMITS.reads;
 
   constructor(
@@ -61,7 +65,8 @@ export class Budget {
     // eslint-disable-next-line @typescript-eslint/no-this-alias -- libraries call back with no way to pass it along
     active = this;
     try {
-      this.spend(1);
+      this.#steps--;
+      this.#check(start);
       return work();
     } catch (error) {
       throw error instanceof RangeError ? new LimitError('a value is too large or nested too deeply') : error;
@@ -75,7 +80,11 @@ export class Budget {
 
   spend(steps: number): void {
     this.#steps -= steps;
-    const now = performance.now();
+    if (this.#steps < 0 || (this.#unclocked += Math.max(1, steps)) >= CLOCK_EVERY) this.#check(performance.now());
+  }
+
+  #check(now: number): void {
+    this.#unclocked = 0;
     if (this.#steps >= 0 && now <= this.#deadline && now <= turn.deadline) return;
     turn.hasOverrun ||= now > turn.deadline;
     turn.hasReachedLimit ||= this.#steps < 0 || now > this.#deadline;

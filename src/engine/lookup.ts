@@ -1,7 +1,7 @@
 import type { Catalog } from '../kube/discovery/catalog.js';
 import { InvalidSelectorError, type LabelSelector, readLabelSelector } from '../kube/label-selector.js';
 import { identityOf, qualifiedName } from '../kube/object.js';
-import type { ResourceType } from '../kube/resource-type.js';
+import { type ResourceType, versionedName } from '../kube/resource-type.js';
 import type { JsonRecord } from '../runtime/json.js';
 import { PolicyError } from './plan/plan.js';
 import type { EngineReader } from './reader.js';
@@ -45,3 +45,6 @@ export function selectorText(selector: JsonRecord): string | undefined {
   });
   return terms.join() || undefined;
 }
+
+export const placeOf = (type: ResourceType, namespace: string, name: string): string =>
+  `${versionedName(type)}/${namespace}/${name}`;

@@ -21,6 +21,7 @@ import './reports/stale-reports.js';
 import './results/results.js';
 import './results/check.js';
 import './results/impact.js';
+import './migration/compare.js';
 import './object-story/object-story.js';
 
 export const schema: GraphQLSchema = builder.toSchema();

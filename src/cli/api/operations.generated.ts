@@ -14,6 +14,12 @@ export type AdmissionOperation =
   /** Replaces or patches one. */
   | 'UPDATE';
 
+/** `AGREE` is evidence and no proof. With `UNKNOWN` no difference was found, but there are gaps. */
+export type Agreement =
+  | 'AGREE'
+  | 'DIFFER'
+  | 'UNKNOWN';
+
 /** What a run does to each request. */
 export type BulkAction =
   /** As `cancelUpdateRequests`. */
@@ -76,6 +82,15 @@ export type CheckInput = {
   operation?: AdmissionOperation | null | undefined;
   /** By default the caller. For anyone else there is no dry run. */
   user?: RequesterInput | null | undefined;
+};
+
+export type ComparisonInput = {
+  /** For whatever is namespaced and names none. By default `default`. */
+  namespace?: string | null | undefined;
+  new: PolicySourceInput;
+  /** Manifests to try as well. */
+  objects?: Array<unknown> | null | undefined;
+  old: PolicySourceInput;
 };
 
 export type ControlLoopFilter = {
@@ -286,6 +301,12 @@ export type ObjectInput = {
   type: string;
 };
 
+/** Made from the fields that the rules name, given by the caller, or listed from the cluster. */
+export type ObjectSource =
+  | 'CLUSTER'
+  | 'DERIVED'
+  | 'GIVEN';
+
 /** The outcomes of a policy report, and one more. */
 export type Outcome =
   /** The rule cannot be evaluated on it, by Kyverno either. */
@@ -332,6 +353,14 @@ export type PolicyLookupInput = {
   subresource?: string | null | undefined;
 };
 
+/** One of the two fields. Exceptions and bindings in the cluster count too, as far as the caller may list them. */
+export type PolicySourceInput = {
+  /** Policies, with any exceptions and bindings. */
+  manifests?: Array<unknown> | null | undefined;
+  /** A policy in the cluster. */
+  stored?: ObjectInput | null | undefined;
+};
+
 /** For a ValidatingPolicy, Deny is VALIDATE_ENFORCE, Audit is VALIDATE_AUDIT and Warn is VALIDATE_AUDIT_WARN. */
 export type PolicyType =
   | 'DELETE'
@@ -342,6 +371,12 @@ export type PolicyType =
   | 'VALIDATE_ENFORCE'
   | 'VERIFY_IMAGES_MUTATE'
   | 'VERIFY_IMAGES_VALIDATE';
+
+/** An error counts as a failure, unless the failure policy is `Ignore`. */
+export type PolicyVerdict =
+  | 'FAILS'
+  | 'PASSES'
+  | 'UNKNOWN';
 
 export type PostponeExpiriesInput = {
   /** Check and report, but store nothing. */
@@ -1386,6 +1421,15 @@ export type ImpactPageQueryVariables = Exact<{
 
 export type ImpactPageQuery = { impact: { broken?: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } }, fixed?: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } }, unknown?: { visibility: Visibility, totalCount: number, synced: boolean, nodes: Array<{ policyKind: string, policyNamespace: string | null, policyName: string, rule: string | null, outcome: Outcome, message: string | null, path: string | null, enforced: boolean, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
+export type CliComparisonFragment = { agreement: Agreement, fields: Array<string>, gaps: Array<string>, notes: Array<string>, differences: Array<{ source: ObjectSource, operation: AdmissionOperation, kind: string, namespace: string | null, name: string, object: unknown, oldObject: unknown, namespaceObject: unknown, user: unknown, old: { verdict: PolicyVerdict, message: string }, new: { verdict: PolicyVerdict, message: string }, changes: Array<{ path: string, old: unknown, new: unknown }> }>, tried: Array<{ source: ObjectSource, total: number, bothFail: number, differing: number, unknown: number }> };
+
+export type ComparePoliciesQueryVariables = Exact<{
+  input: ComparisonInput;
+}>;
+
+
+export type ComparePoliciesQuery = { comparePolicies: { agreement: Agreement, fields: Array<string>, gaps: Array<string>, notes: Array<string>, differences: Array<{ source: ObjectSource, operation: AdmissionOperation, kind: string, namespace: string | null, name: string, object: unknown, oldObject: unknown, namespaceObject: unknown, user: unknown, old: { verdict: PolicyVerdict, message: string }, new: { verdict: PolicyVerdict, message: string }, changes: Array<{ path: string, old: unknown, new: unknown }> }>, tried: Array<{ source: ObjectSource, total: number, bothFail: number, differing: number, unknown: number }> } | null };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -2221,6 +2265,45 @@ fragment CliImpactCounts on ImpactCounts {
   fixedCount
   unknownCount
 }`, {"fragmentName":"CliImpact"}) as unknown as TypedDocumentString<CliImpactFragment, unknown>;
+export const CliComparisonFragmentDoc = new TypedDocumentString(`
+    fragment CliComparison on PolicyComparison {
+  agreement
+  differences {
+    source
+    operation
+    kind
+    namespace
+    name
+    object
+    oldObject
+    namespaceObject
+    user
+    old {
+      verdict
+      message
+    }
+    new {
+      verdict
+      message
+    }
+    changes {
+      path
+      old
+      new
+    }
+  }
+  tried {
+    source
+    total
+    bothFail
+    differing
+    unknown
+  }
+  fields
+  gaps
+  notes
+}
+    `, {"fragmentName":"CliComparison"}) as unknown as TypedDocumentString<CliComparisonFragment, unknown>;
 export const ControllersDocument = new TypedDocumentString(`
     query Controllers {
   controllers {
@@ -4129,3 +4212,46 @@ fragment CliResultPage on ResultConnection {
     ...CliResult
   }
 }`) as unknown as TypedDocumentString<ImpactPageQuery, ImpactPageQueryVariables>;
+export const ComparePoliciesDocument = new TypedDocumentString(`
+    query ComparePolicies($input: ComparisonInput!) {
+  comparePolicies(input: $input) {
+    ...CliComparison
+  }
+}
+    fragment CliComparison on PolicyComparison {
+  agreement
+  differences {
+    source
+    operation
+    kind
+    namespace
+    name
+    object
+    oldObject
+    namespaceObject
+    user
+    old {
+      verdict
+      message
+    }
+    new {
+      verdict
+      message
+    }
+    changes {
+      path
+      old
+      new
+    }
+  }
+  tried {
+    source
+    total
+    bothFail
+    differing
+    unknown
+  }
+  fields
+  gaps
+  notes
+}`) as unknown as TypedDocumentString<ComparePoliciesQuery, ComparePoliciesQueryVariables>;

@@ -1,47 +1,20 @@
 import pMap from 'p-map';
-import { textAt } from '../../engine/values/record.js';
 import { identityOf } from '../../kube/object.js';
 import { SetupError } from '../../runtime/errors.js';
-import { asRecord, type JsonRecord } from '../../runtime/json.js';
+import { asRecord } from '../../runtime/json.js';
 import { describeFault, type Manifest, type ManifestFault } from '../../sandbox/manifests.js';
 import { ApiFailure, given } from '../api/api.js';
 import * as ops from '../api/operations.generated.js';
 import { type Exit, EXIT, UsageError } from '../exit.js';
 import { manifestVariable, readManifestInputs } from '../input.js';
-import { inNamespace } from '../output/names.js';
 import { Grid } from '../output/table.js';
 import { count, number, toned, word } from '../output/text.js';
-import { type MatchFlags, requesterOf } from '../policy-cache/match.js';
+import { requesterOf } from '../policy-cache/match.js';
 import type { Session } from '../session.js';
+import { type Checked, type Checker, type CheckFlags, type CheckRun, titleOf, violates } from './check-run.js';
 import { outcomeOf, ruleOf } from './list.js';
 
-export interface CheckFlags extends Omit<MatchFlags, 'subresource'> {
-  readonly policy?: string[];
-  readonly strict?: boolean;
-}
-
-export interface Checked {
-  readonly manifest: Manifest;
-  readonly check: ops.CliCheckFragment;
-}
-
-/** Everything that one run found. */
-export interface CheckRun {
-  readonly checked: readonly Checked[];
-  /** The documents that could not be judged. */
-  readonly faults: readonly ManifestFault[];
-  readonly isStrict: boolean;
-}
-
 const AT_ONCE = 4;
-
-export const violates = ({ outcome }: ops.CliResultFragment): boolean => ['FAIL', 'WARN', 'ERROR'].includes(outcome);
-
-export const titleOf = ({ manifest, check }: Checked): string =>
-  inNamespace(
-    `${manifest.kind.toLowerCase()}/${identityOf(manifest.object).name || textAt(manifest.object, 'metadata', 'generateName')}`,
-    check.namespace,
-  );
 
 function describe(session: Session, { checked, faults }: CheckRun): void {
   const { out } = session;
@@ -95,8 +68,6 @@ function exitOf({ checked, faults, isStrict }: CheckRun): Exit {
     (isStrict && results.some(({ outcome }) => outcome === 'UNKNOWN'));
   return isUnsure ? EXIT.incomplete : EXIT.ok;
 }
-
-export type Checker = (manifest: JsonRecord) => Promise<ops.CliCheckFragment>;
 
 async function clusterChecker(session: Session, flags: CheckFlags): Promise<Checker> {
   const api = await session.connect(['POLICY_CACHE', 'GLOBAL_CONTEXT']);

@@ -5,7 +5,7 @@ import { groupBy } from '../../runtime/group-by.js';
 import * as ops from '../api/operations.generated.js';
 import { word } from '../output/text.js';
 import { VERSION } from '../version.js';
-import { type CheckRun, titleOf, violates } from './check.js';
+import { type CheckRun, titleOf, violates } from './check-run.js';
 import { policyOf } from './list.js';
 
 /** One line of a report: a rule's result, or something else that decides about a document. */

@@ -1,6 +1,4 @@
-import { withDefaults } from '../../engine/convergence/manifest-defaults.js';
-import { metadataFault, placedManifest } from '../../engine/convergence/manifest.js';
-import { Schema } from '../../engine/convergence/open-api.js';
+import { metadataFault } from '../../engine/convergence/manifest.js';
 import { userOf } from '../../engine/match/admission.js';
 import { bundle, policyNameOf, validatedSelectors } from '../../engine/validate/bundle.js';
 import { checkObject, concerns, isAccepted, requestToCheck, unmutatedNote } from '../../engine/validate/check.js';
@@ -15,7 +13,7 @@ import type { Manifest } from '../../sandbox/manifests.js';
 import { readManifestInputs } from '../input.js';
 import { requesterOf } from '../policy-cache/match.js';
 import type { Session } from '../session.js';
-import type { Checker, CheckFlags } from './check.js';
+import type { Checker, CheckFlags } from './check-run.js';
 
 /** Policies from files, by their kind and name, with their exceptions and bindings. Any other object is for them to look up. */
 export async function readPolicyFiles(
@@ -60,11 +58,7 @@ export async function offlineChecker(
     const fault = metadataFault(manifest);
     if (fault) throw new SetupError(fault);
     const type = cluster.typeOf(manifest);
-    const { object } = withDefaults(
-      type,
-      placedManifest(type, manifest, identityOf(manifest).namespace || defaultNamespace),
-      Schema.UNKNOWN,
-    );
+    const object = cluster.admitted(manifest);
     const request = requestToCheck({
       type,
       object,

@@ -85,6 +85,11 @@ export class EvaluationPool {
     return [...this.#threads].reduce((sum, { load }) => sum + load, 0);
   }
 
+  /** Starts a thread for jobs that are about to come, since that takes about as long as their first list. */
+  warmUp(): void {
+    if (this.#threads.size === 0) this.#threadIn(QUICK);
+  }
+
   /** Throws what the job throws, `LimitError` if its thread had to be ended, or `SlowedError`. */
   async run<N extends JobName>(
     name: N,

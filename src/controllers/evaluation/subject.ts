@@ -27,7 +27,8 @@ export function subjectOf(input: JobInput<JobName>): Subject {
   if ('expression' in input)
     return { policyKey: 'global context', policyUid: '', specDigest: input.expression, rule: '', namespace: '' };
   if ('bundles' in input) {
-    const [{ policy = {} } = {}, ...others] = input.bundles;
+    const [first, ...others] = input.bundles;
+    const policy = first?.policy ?? {};
     // No policy's name has a space.
     if (others.length > 0 || ('isHurried' in input && input.isHurried))
       return { policyKey: 'many policies', policyUid: '', specDigest: '', rule: '', namespace: '' };

@@ -46,6 +46,7 @@ export class EvaluationThread {
       for (const message of messages) this.#jobs.get(message.job)?.heard(message);
     });
     this.#worker.on('error', (error) => this.end(errorCode(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? 'memory' : error));
+    this.#worker.unref();
     this.#watchdog = setInterval(this.#check, CHECK_MS).unref();
   }
 

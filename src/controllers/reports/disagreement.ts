@@ -8,15 +8,7 @@ import type { ResultController } from '../results/controller.js';
 import type { ResultWatcher } from '../results/watcher.js';
 import { renewalOf } from './renewal.js';
 import { type Claim, claimOf } from './report.js';
-import type { Lag } from './staleness.js';
-
-/** A report's results beside kygraph's own. */
-export interface Comparison {
-  /** How they differ, if they do. */
-  readonly lags: readonly Lag[];
-  /** The claim, less the results that were compared. */
-  readonly rest: Claim;
-}
+import type { Comparison, Lag } from './staleness.js';
 
 const MAX_TOLD = 3;
 

@@ -1,8 +1,7 @@
 import { listed } from '../../engine/match/verdict.js';
-import { isLaterVersion } from '../../kube/object.js';
+import { type Identity, isLaterVersion } from '../../kube/object.js';
 import type { ResourceType } from '../../kube/resource-type.js';
 import type { Allowance } from './allowance.js';
-import type { ResultComparer } from './disagreement.js';
 import type { ChangeObserver, Observation } from './last-change.js';
 import type { Claim, Report } from './report.js';
 import type { LiveSubject } from './snapshot.js';
@@ -58,13 +57,30 @@ export interface Judgement {
   readonly isRenewing: boolean;
 }
 
+/** A report's results beside kygraph's own. */
+export interface Comparison {
+  /** How they differ, if they do. */
+  readonly lags: readonly Lag[];
+  /** The claim, less the results that were compared. */
+  readonly rest: Claim;
+}
+
 export interface Standards {
   readonly now: number;
   /** Undefined if it is not known. */
   readonly intervalMs: number | undefined;
   readonly allowance: Pick<Allowance, 'isOver' | 'isUnattended'>;
   /** Undefined while results are off. */
-  readonly comparer?: Pick<ResultComparer, 'compare'> | undefined;
+  readonly comparer?:
+    | {
+        compare(
+          claim: Claim,
+          type: ResourceType,
+          subject: Identity,
+          changedAt: number | undefined,
+        ): Comparison | undefined;
+      }
+    | undefined;
   readonly changes: Pick<ChangeObserver, 'policyChangedAt' | 'sawEditOf'>;
 }
 

@@ -6,7 +6,7 @@ import type { Cluster } from '../../kube/cluster.js';
 import { Emitter } from '../../runtime/emitter.js';
 import { asRecords, at, type JsonRecord } from '../../runtime/json.js';
 import { until } from '../../runtime/wake-up.js';
-import { essentialsOf } from './policy-set.js';
+import { essentialsOf } from './essentials.js';
 
 const GROUP = 'admissionregistration.k8s.io';
 

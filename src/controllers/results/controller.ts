@@ -90,6 +90,7 @@ export class ResultController extends Controller {
       revision: [type.kind, type.namespaced, type.verbs],
       create: () => new ResultWatcher(cluster, type, whySkipped(type, this.readsSecrets), this.#scanner, this),
     }));
+    if (plans.length > 0 && this.watchers.length === 0) this.context.evaluator.warmUp();
     supervisor.declare(this.controller, plans, 'STOPPED');
     for (const { loop } of this.watchers) loop.setBundles(bundlesOf.get(loop.id) ?? []);
     this.status.set(health);

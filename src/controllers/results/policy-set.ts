@@ -1,26 +1,14 @@
 import { type Component, KyvernoConfig } from '../../engine/kyverno-config.js';
-import { AUTOGEN_ANNOTATION } from '../../engine/policy/classic-autogen.js';
-import { policyObject, SCORED_ANNOTATION } from '../../engine/policy/policy.js';
+import { policyObject } from '../../engine/policy/policy.js';
 import { type Health, worstOf } from '../../kube/cache/cache-status.js';
-import { annotationsOf, identityOf, labelsOf } from '../../kube/object.js';
 import { Emitter } from '../../runtime/emitter.js';
-import { asRecord, asTime, at, type JsonRecord } from '../../runtime/json.js';
-import { memoized } from '../../runtime/memoized.js';
+import { asTime, at, type JsonRecord } from '../../runtime/json.js';
 import type { PolicyExceptions } from '../installation/exceptions.js';
 import type { ControllerContext } from '../manager/context.js';
 import { NotCurrentError } from '../manager/not-current.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import { AdmissionPolicies } from './admission-policies.js';
-
-/** As much of a policy, an exception or a binding as evaluation reads. */
-export const essentialsOf = memoized((object: JsonRecord): JsonRecord => {
-  const { namespace, name, uid } = identityOf(object);
-  const annotations = Object.entries(annotationsOf(object)).filter(
-    ([key]) => key === AUTOGEN_ANNOTATION || key === SCORED_ANNOTATION,
-  );
-  const metadata = { namespace, name, uid, labels: labelsOf(object), annotations: Object.fromEntries(annotations) };
-  return { apiVersion: object.apiVersion, kind: object.kind, metadata, spec: asRecord(object.spec) };
-});
+import { essentialsOf } from './essentials.js';
 
 /** The policies of a cluster, and what else bears on their results. */
 export interface PolicySet {

@@ -232,7 +232,10 @@ export class ResultWatcher implements Loop {
     const { judge, signal } = run;
     const changed = (run.changed = new Set(run.waiting.keys()));
     const listed = new Set<string>();
-    const accepts = (uid: string): boolean => listed.add(uid) && !changed.has(uid);
+    const accepts = (uid: string): boolean => {
+      listed.add(uid);
+      return !changed.has(uid);
+    };
     const bundles = policies
       ? this.#bundles.filter(({ policy }) => policies.has(policyNameOf(policy).key))
       : this.#bundles;

@@ -1,4 +1,5 @@
-import { type KnownObjects, placeOf } from '../../engine/evaluation/protocol.js';
+import type { KnownObjects } from '../../engine/evaluation/protocol.js';
+import { placeOf } from '../../engine/lookup.js';
 import { type BackgroundRule, backgroundRulesOf, triggerTypesOf } from '../../engine/policy/background-rule.js';
 import type { PolicyDefinition } from '../../engine/policy/policy.js';
 import { type Health, StatusCell, worstOf } from '../../kube/cache/cache-status.js';

@@ -2,11 +2,11 @@ import { asRecords, asText, at, type JsonRecord } from '../../runtime/json.js';
 import { textAt } from '../values/record.js';
 import { applyOperator } from './operators.js';
 import type { Scope } from './scope.js';
-import { substitute } from './variables.js';
+import { hasVariables, substitute } from './variables.js';
 
 async function holds(scope: Scope, condition: JsonRecord): Promise<boolean> {
-  const key = await substitute(scope, condition.key);
-  const value = await substitute(scope, condition.value);
+  const key = hasVariables(condition.key) ? await substitute(scope, condition.key) : condition.key;
+  const value = hasVariables(condition.value) ? await substitute(scope, condition.value) : condition.value;
   return scope.environment.budget.run(() => applyOperator(textAt(condition, 'operator'), key, value));
 }
 

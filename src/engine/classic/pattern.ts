@@ -43,7 +43,8 @@ function withActualKeys(object: JsonRecord, pattern: JsonRecord): JsonRecord {
       const found = isGlob(key) ? sortedKeys(actual).find((name) => matchesWildcard(key, name)) : undefined;
       return [found === undefined ? written : anchor ? `${anchor.sign}(${found})` : found, wanted[written]] as const;
     });
-    result = withValueAt(result, path, Object.fromEntries(entries));
+    if (entries.some(([key]) => !Object.hasOwn(wanted, key)))
+      result = withValueAt(result, path, Object.fromEntries(entries));
   }
   return result;
 }
@@ -168,10 +169,13 @@ function compileFields(pattern: JsonRecord): FieldMatcher {
 }
 
 function compileRecord(pattern: JsonRecord): Matcher {
-  const fixed = hasWildKeys(pattern) ? undefined : compileFields(pattern);
+  const [asWritten, isWild] = [compileFields(pattern), hasWildKeys(pattern)];
   return (value, path, anchorKeys) => {
     spend();
-    if (isRecord(value)) return (fixed ?? compileFields(withActualKeys(value, pattern)))(value, path, anchorKeys);
+    if (isRecord(value)) {
+      const actual = isWild ? withActualKeys(value, pattern) : pattern;
+      return (actual === pattern ? asWritten : compileFields(actual))(value, path, anchorKeys);
+    }
     return fail(
       path,
       () =>

@@ -2,7 +2,7 @@ import { isNumeric } from '../../runtime/json.js';
 import { matchesWildcard, spend } from '../limits.js';
 import { parseGoDuration } from '../values/duration.js';
 import { parseNumber } from '../values/number.js';
-import { compare, parseQuantity } from '../values/quantity.js';
+import { compare, ONE, parseQuantity } from '../values/quantity.js';
 import { satisfiesSign } from '../values/semver.js';
 import { textOf } from '../values/text.js';
 
@@ -31,6 +31,8 @@ function compileTerm(term: string): Test {
   const [duration, quantity] = [durationOf(operand), parseQuantity(operand)];
   return (value) => {
     if (typeof value === 'object' && value !== null) return false;
+    if (quantity && Number.isSafeInteger(value))
+      return satisfiesSign(sign, compare(BigInt(value as number) * ONE, quantity.nanos));
     const text = textOf(value ?? 0);
     const asDuration = duration === undefined ? undefined : durationOf(text);
     if (asDuration !== undefined) return satisfiesSign(sign, compare(asDuration, duration ?? 0n));

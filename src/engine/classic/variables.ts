@@ -1,4 +1,6 @@
+import { writeJson } from '../../formats/json-text.js';
 import { at, isRecord, jsonSize } from '../../runtime/json.js';
+import { memoized } from '../../runtime/memoized.js';
 import { checkLength, LimitError, LIMITS } from '../limits.js';
 import { PolicyError, UnsupportedError } from '../plan/plan.js';
 import { textOf } from '../values/text.js';
@@ -77,6 +79,15 @@ function resolveReferences(text: string, document: unknown, path: Path): string 
   });
   return resolved.replaceAll('\\$(', '$(');
 }
+
+const VARIABLE = /\{\{|\$\(/;
+const holdsVariables = memoized((document: object): boolean => VARIABLE.test(writeJson(document)));
+
+/** False if `substitute` would leave it as it is. */
+export const hasVariables = (document: unknown): boolean =>
+  typeof document === 'object' && document !== null
+    ? holdsVariables(document)
+    : typeof document === 'string' && VARIABLE.test(document);
 
 /** Fills in the variables in every string and key. A string that is one variable takes that variable's type. */
 export async function substitute(scope: Scope, document: unknown): Promise<unknown> {

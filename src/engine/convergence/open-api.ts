@@ -1,5 +1,5 @@
 import type { ResourceType } from '../../kube/resource-type.js';
-import { asRecord, asRecords, asText, at, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { asArray, asRecord, asRecords, asText, at, isRecord, type JsonRecord } from '../../runtime/json.js';
 import type { EngineReader } from '../reader.js';
 
 const roots = new WeakMap<JsonRecord, Map<string, Schema>>();
@@ -8,6 +8,7 @@ const roots = new WeakMap<JsonRecord, Map<string, Schema>>();
 export class Schema {
   static readonly UNKNOWN = new Schema({}, {});
   readonly #node: JsonRecord;
+  #fieldNames: readonly string[] | undefined;
 
   constructor(
     private readonly definitions: JsonRecord,
@@ -22,6 +23,28 @@ export class Schema {
     return this.#node.type !== undefined;
   }
 
+  /** JSON's, or else `quantity` or `int-or-string`. */
+  get type(): string | undefined {
+    const { type, format, oneOf } = this.#node;
+    if (format === 'int-or-string' || this.extension('int-or-string'))
+      return this.#node.pattern ? 'quantity' : 'int-or-string';
+    return asText(type) ?? (oneOf ? 'quantity' : undefined);
+  }
+
+  /** Whether its keys are free. */
+  get isMap(): boolean {
+    return isRecord(this.#node.additionalProperties);
+  }
+
+  get required(): readonly unknown[] {
+    return asArray(this.#node.required);
+  }
+
+  /** The only values that it may have, if they are listed. */
+  get choices(): readonly unknown[] {
+    return asArray(this.#node.enum);
+  }
+
   get default(): unknown {
     return this.#node.default;
   }
@@ -30,8 +53,8 @@ export class Schema {
     return this.#node.nullable === true;
   }
 
-  get fieldNames(): string[] {
-    return Object.keys(asRecord(this.#node.properties));
+  get fieldNames(): readonly string[] {
+    return (this.#fieldNames ??= Object.keys(asRecord(this.#node.properties)));
   }
 
   /** The value of `x-kubernetes-<name>`. */
@@ -41,6 +64,12 @@ export class Schema {
 
   field(name: string): Schema {
     return new Schema(this.definitions, at(this.#node, 'properties', name) ?? this.#node.additionalProperties);
+  }
+
+  /** An object that has this one under each of `keys`, beside `others`. */
+  within(keys: readonly string[], others: JsonRecord): Schema {
+    const properties = { ...Object.fromEntries(keys.map((key) => [key, this.#node])), ...others };
+    return new Schema(this.definitions, { type: 'object', properties });
   }
 
   items(): Schema {

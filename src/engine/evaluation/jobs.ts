@@ -1,4 +1,6 @@
 import type { JsonRecord } from '../../runtime/json.js';
+import { compareDerived } from '../convert/derive.js';
+import { compareObjects } from '../convert/trial.js';
 import { compileJmesPath, JmesPathError } from '../jmespath/compile.js';
 import { backgroundRuleApplies, isAdmitted } from '../match/background-rule.js';
 import { matchPolicy } from '../match/match-policy.js';
@@ -62,6 +64,10 @@ export const JOBS = {
   scan: scanObjects,
 
   check: checkObject,
+
+  compareObjects,
+
+  compareDerived,
 
   draftFault: ({ bundles }: { readonly bundles: readonly PolicyBundle[] }): { fault: string | undefined } => ({
     fault: bundles.map(({ policy }) => draftFault(policy)).find(Boolean),

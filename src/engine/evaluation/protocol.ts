@@ -1,8 +1,7 @@
 import { readJson, writeJson } from '../../formats/json-text.js';
 import { ApiError, errorMessage } from '../../kube/errors.js';
-import { type ResourceType, versionedName } from '../../kube/resource-type.js';
-import type { Share } from '../../runtime/queues/fair-queue.js';
 import { asRecord } from '../../runtime/json.js';
+import type { Share } from '../../runtime/queues/fair-queue.js';
 import { LimitError } from '../limits.js';
 import { PolicyError, UnsupportedError } from '../plan/plan.js';
 import type { JobName } from './jobs.js';
@@ -42,9 +41,6 @@ type OptionalRead = (typeof OPTIONAL_READS)[number];
 
 /** The texts of objects, by `placeOf`. */
 export type KnownObjects = ReadonlyMap<string, string>;
-
-export const placeOf = (type: ResourceType, namespace: string, name: string): string =>
-  `${versionedName(type)}/${namespace}/${name}`;
 
 export interface Start {
   readonly kind: 'start';

@@ -2,8 +2,9 @@ import { Catalog } from '../../kube/discovery/catalog.js';
 import type { JsonRecord } from '../../runtime/json.js';
 import { memoized } from '../../runtime/memoized.js';
 import { KyvernoConfig } from '../kyverno-config.js';
+import { placeOf } from '../lookup.js';
 import type { EngineReader } from '../reader.js';
-import { fromText, OPTIONAL_READS, placeOf, type ReaderState, type ReadName } from './protocol.js';
+import { fromText, OPTIONAL_READS, type ReaderState, type ReadName } from './protocol.js';
 
 export interface Link {
   read(name: ReadName, args: readonly unknown[], isOfTargets: boolean): Promise<unknown>;

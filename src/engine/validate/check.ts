@@ -95,7 +95,8 @@ export function requestToCheck(admission: Admission): MatchRequest {
   return { ...request, unknowns: request.unknowns?.filter((part) => part !== 'nestedVariables') };
 }
 
-const selectorsAtAdmission = memoized((policy: JsonRecord): readonly Selector[] => {
+/** What a policy's mutating and validating rules name. */
+export const selectorsAtAdmission = memoized((policy: JsonRecord): readonly Selector[] => {
   const kind = policyKindNamed(textAt(policy, 'kind'));
   if (!kind) return validatedSelectors(policy);
   const acts = ({ types }: RuleDefinition): boolean => types.some((type) => type !== 'GENERATE' && type !== 'DELETE');

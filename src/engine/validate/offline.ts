@@ -1,3 +1,4 @@
+import { BUILT_IN_SCHEMAS, BUILT_IN_TYPES } from '../convergence/built-in-types.generated.js';
 import { Catalog } from '../../kube/discovery/catalog.js';
 import { matchesLabels, parseLabelSelector } from '../../kube/label-selector.js';
 import { identityOf, labelsOf, qualifiedName } from '../../kube/object.js';
@@ -5,21 +6,16 @@ import { apiVersionOf, type GroupResource, resourceName, type ResourceType } fro
 import { groupBy } from '../../runtime/group-by.js';
 import { asRecords, at, type JsonRecord } from '../../runtime/json.js';
 import { isBuiltIn } from '../convergence/built-in-defaults.js';
+import { withDefaults } from '../convergence/manifest-defaults.js';
 import { placedManifest } from '../convergence/manifest.js';
+import { Schema } from '../convergence/open-api.js';
 import { KyvernoConfig } from '../kyverno-config.js';
 import { UnsupportedError } from '../plan/plan.js';
 import type { EngineReader } from '../reader.js';
-import { textAt } from '../values/record.js';
+import { textAt, withValueAt } from '../values/record.js';
+import { textOf } from '../values/text.js';
 
 /* A cluster as far as files tell of one. Whatever they do not hold is not known, and never taken to be absent. */
-
-const CLUSTER_SCOPED = new Set(
-  `APIService CSIDriver CSINode CertificateSigningRequest ClusterCleanupPolicy ClusterPolicy ClusterRole ClusterRoleBinding
-  ClusterTrustBundle CustomResourceDefinition DeviceClass FlowSchema GatewayClass GlobalContextEntry IPAddress IngressClass
-  MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration Namespace Node PersistentVolume
-  PriorityClass PriorityLevelConfiguration ResourceSlice RuntimeClass ServiceCIDR StorageClass ValidatingAdmissionPolicy
-  ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration VolumeAttachment VolumeAttributesClass`.split(/\s+/),
-);
 
 export function pluralOf(kind: string): string {
   const name = kind.toLowerCase();
@@ -30,7 +26,7 @@ function assumedType(
   apiVersion: string,
   kind: string,
   resource = pluralOf(kind),
-  namespaced = !CLUSTER_SCOPED.has(kind),
+  namespaced = !/^Cluster|Class$|^GlobalContextEntry$/.test(kind),
 ): ResourceType {
   const [version = '', group = ''] = apiVersion.split('/').reverse();
   return { group, version, kind, resource, namespaced, verbs: ['get', 'list'], subresources: [] };
@@ -56,6 +52,17 @@ function typesDefinedBy({ spec }: JsonRecord): ResourceType[] {
   );
 }
 
+function schemasDefinedBy({ spec }: JsonRecord): [string, JsonRecord][] {
+  const [group, kind] = [textAt(spec, 'group'), textAt(spec, 'names', 'kind')];
+  return asRecords(at(spec, 'versions')).map(({ name: version, schema }) => [
+    `${group} ${textOf(version)} ${kind}`,
+    {
+      ...withValueAt(at(schema, 'openAPIV3Schema'), ['properties', 'metadata'], { $ref: 'meta.v1.ObjectMeta' }),
+      'x-kubernetes-group-version-kind': [{ group, version, kind }],
+    },
+  ]);
+}
+
 export class OfflineCluster {
   readonly reader: EngineReader;
   readonly #catalog: OfflineCatalog;
@@ -68,12 +75,17 @@ export class OfflineCluster {
     private readonly defaultNamespace: string,
   ) {
     const all = [...context, ...others];
-    this.#defined = all.filter(({ kind }) => kind === 'CustomResourceDefinition').flatMap(typesDefinedBy);
-    const defining = new OfflineCatalog(this.#defined);
+    const crds = all.filter(({ kind }) => kind === 'CustomResourceDefinition');
+    this.#defined = crds.flatMap(typesDefinedBy);
+    const defining = new OfflineCatalog([...BUILT_IN_TYPES, ...this.#defined]);
+    const openApi = {
+      components: { schemas: { ...BUILT_IN_SCHEMAS, ...Object.fromEntries(crds.flatMap(schemasDefinedBy)) } },
+    };
     const kinds = groupBy(all, (object) => `${textAt(object, 'apiVersion')} ${textAt(object, 'kind')}`);
-    this.#catalog = new OfflineCatalog(
-      Array.from(kinds.values(), ([object]) => defining.findKind(textAt(object, 'apiVersion'), textAt(object, 'kind'))),
+    const present = Array.from(kinds.values(), ([object]) =>
+      defining.findKind(textAt(object, 'apiVersion'), textAt(object, 'kind')),
     );
+    this.#catalog = new OfflineCatalog([...new Set([...defining.types, ...present])]);
     const ofType = (objects: readonly JsonRecord[], type: ResourceType, namespace: string | undefined): JsonRecord[] =>
       objects
         .filter(({ apiVersion, kind }) => kind === type.kind && apiVersion === apiVersionOf(type))
@@ -100,7 +112,8 @@ export class OfflineCluster {
       },
       call: () => needsCluster('an apiCall'),
       globalContext: (name) => needsCluster(`the global context entry ${name}`),
-      openApi: (type) => needsCluster(`the schema of ${type.kind}`),
+      openApi: (type) =>
+        defining.types.includes(type) ? Promise.resolve(openApi) : needsCluster(`the schema of ${type.kind}`),
       exceptions: () => Promise.resolve([]),
       config: () => config,
       now: Date.now,
@@ -109,6 +122,11 @@ export class OfflineCluster {
 
   typeOf(object: JsonRecord): ResourceType {
     return this.#catalog.findKind(textAt(object, 'apiVersion'), textAt(object, 'kind'));
+  }
+
+  /** As admission would be given it: in its namespace, and with the defaults of a built-in type. */
+  admitted(manifest: JsonRecord): JsonRecord {
+    return withDefaults(this.typeOf(manifest), this.#placed(manifest), Schema.UNKNOWN).object;
   }
 
   /** Whether the type's plural and scope are guessed, for want of its CRD. */

@@ -1,7 +1,7 @@
 import { writeJson } from '../../formats/json-text.js';
 import type { ResourceType } from '../../kube/resource-type.js';
 import type { JsonRecord } from '../../runtime/json.js';
-import { placeOf } from '../evaluation/protocol.js';
+import { placeOf } from '../lookup.js';
 import type { EngineReader } from '../reader.js';
 
 /** The key of the time, for policies that ask for it. */

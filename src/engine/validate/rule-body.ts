@@ -1,11 +1,9 @@
-import { writeJson } from '../../formats/json-text.js';
 import { asRecord, asRecords, at, hasFields, isRecord, type JsonRecord } from '../../runtime/json.js';
-import { memoized } from '../../runtime/memoized.js';
 import { conditionsHold, type ConditionsOutcome, evaluateConditions } from '../classic/conditions.js';
 import { elementScope, elementsOf } from '../classic/foreach.js';
 import { matchPattern } from '../classic/pattern.js';
 import { type Scope, UnknownKeyError } from '../classic/scope.js';
-import { substitute } from '../classic/variables.js';
+import { hasVariables, substitute } from '../classic/variables.js';
 import type { MatchRequest } from '../match/match-request.js';
 import { textAt, withValueAt } from '../values/record.js';
 import { textOf } from '../values/text.js';
@@ -21,11 +19,6 @@ interface Body {
   readonly isDeletion: boolean;
   readonly depth: number;
 }
-
-const hasVariables = memoized((pattern: object): boolean => /\{\{|\$\(/.test(writeJson(pattern)));
-
-const filledIn = (scope: Scope, pattern: unknown): unknown =>
-  typeof pattern === 'object' && pattern !== null && !hasVariables(pattern) ? pattern : substitute(scope, pattern);
 
 /** Undefined if a variable in it cannot be filled in. */
 async function messageOf(scope: Scope, written: string): Promise<unknown> {
@@ -150,9 +143,9 @@ async function judgeForeach(scope: Scope, body: Body, entries: readonly JsonReco
 async function judgeStep(scope: Scope, body: Body, step: JsonRecord): Promise<Decision | undefined> {
   if (step.deny) return judgeDeny(scope, body, at(step.deny, 'conditions'));
   if (!step.pattern && !step.anyPattern) return judgeForeach(scope, body, asRecords(step.foreach));
-  let pattern: unknown;
+  let pattern: unknown = step.pattern ?? step.anyPattern;
   try {
-    pattern = await filledIn(scope, step.pattern ?? step.anyPattern);
+    if (hasVariables(pattern)) pattern = await substitute(scope, pattern);
   } catch (error) {
     return erred('variable substitution failed', error);
   }

@@ -5,6 +5,7 @@ export function isGlob(pattern: string): boolean {
 /** Case-sensitive `*` and `?`. It takes at most pattern × text steps, whatever the pattern. */
 export function matchesGlob(pattern: string, text: string): boolean {
   if (pattern === '*') return true;
+  if (pattern === '?*') return text !== '';
   if (!isGlob(pattern)) return pattern === text;
   const wanted = Array.from(pattern);
   const given = Array.from(text);

@@ -42,10 +42,11 @@ export class CallerScan implements ScanProgress {
     return { caller: this.context.viewer.owner, allowance: this.#allowance };
   }
 
-  /** Hands each batch of each type to `judge`. `homes` narrows a type to some namespaces. */
+  /** Hands each batch of each type to `judge`. `homes` narrows a type to some namespaces. `more` is further work within the same limits. */
   async run(
     types: Iterable<readonly [type: ResourceType, homes: readonly string[] | undefined]>,
     judge: (type: ResourceType, texts: readonly string[]) => Promise<void>,
+    more?: () => Promise<void>,
   ): Promise<void> {
     const { service, viewer } = this.context;
     const mine = { caller: viewer.caller.name };
@@ -54,13 +55,16 @@ export class CallerScan implements ScanProgress {
     const { clock } = service.controllers.cluster;
     const deadline = clock.monotonic() + SCAN_MS;
     service.previews.add(mine);
+    const inTime = (work: Promise<void> | undefined): Promise<void> | undefined =>
+      work?.catch((error: unknown) =>
+        Promise.reject(this.#allowance.isSpent ? new OutOfTime() : (evaluationFailure(error) as Error)),
+      );
     try {
+      await inTime(more?.());
       for (const [type, homes] of types) {
         await this.#list(type, homes, async (texts) => {
           if (this.#allowance.isSpent || clock.monotonic() > deadline) throw new OutOfTime();
-          await judge(type, texts).catch((error: unknown) =>
-            Promise.reject(this.#allowance.isSpent ? new OutOfTime() : (evaluationFailure(error) as Error)),
-          );
+          await inTime(judge(type, texts));
           this.examinedCount += texts.length;
         });
       }

@@ -5,7 +5,7 @@ import { UnsupportedError } from '../../engine/plan/plan.js';
 import type { EngineReader } from '../../engine/reader.js';
 import { bundle, policyNameOf } from '../../engine/validate/bundle.js';
 import { concerns, isAccepted, requestToCheck, unmutatedNote } from '../../engine/validate/check.js';
-import { denies } from '../../engine/validate/outcome.js';
+import { denies, type RuleResult } from '../../engine/validate/outcome.js';
 import { compareText } from '../../kube/cache/sorted-set.js';
 import { findLive } from '../../kube/client/list.js';
 import { identityOf } from '../../kube/object.js';
@@ -119,7 +119,8 @@ export async function check(context: Context, input: CheckQuestion): Promise<Che
   const policyAt = (index: number): JsonRecord => bundles[index]?.policy ?? {};
   const resource = { ...identity, uid: live ? identityOf(live).uid : '', type };
   // Of a policy that the caller may not list, a dry run shows only a denial.
-  const isShown = ([index, result]: readonly [number, RuleResult]): boolean => listed.has(policyAt(index)) || denies(result);
+  const isShown = ([index, result]: readonly [number, RuleResult]): boolean =>
+    listed.has(policyAt(index)) || denies(result);
   const hidesDoubt = output.results.some((each) => !isShown(each) && each[1].enforced && each[1].outcome === 'UNKNOWN');
   const results = output.results
     .filter(isShown)

@@ -1,4 +1,4 @@
-import { essentialsOf } from '../../controllers/results/policy-set.js';
+import { essentialsOf } from '../../controllers/results/essentials.js';
 import { LIMITS } from '../../engine/limits.js';
 import { bundle, policyNameOf } from '../../engine/validate/bundle.js';
 import { isPolicyObject, placedDraft, placeInCluster } from '../../engine/validate/drafts.js';

@@ -1,6 +1,7 @@
+import type { FieldRef } from '@pothos/core';
 import { firstOf } from '../../resolvers/common/connection.js';
 import { type Effect, type Impact, ImpactRequest, type WorkloadImpact } from '../../resolvers/results/impact.js';
-import { builder } from '../builder.js';
+import { builder, type Types } from '../builder.js';
 import { pageArgs } from '../common/connection.js';
 import { ProblemType } from '../common/problem.js';
 import { ResultConnection, ResultType } from './results.js';
@@ -52,14 +53,14 @@ const ImpactType = builder.objectRef<Pick<ImpactRequest, 'answer'>>('Impact').im
   description:
     'What drafts would change, among the objects that the caller may list. Later pages come from the same scan for two minutes.',
   fields: (t) => {
-    const list = (effect: Effect, description: string) =>
+    const list = (effect: Effect, description: string): FieldRef<Types> =>
       t.field({
         type: ResultConnection,
         description,
         args: pageArgs(t.arg),
         resolve: async (request, args) => (await request.answer(Boolean(args.after))).page(effect, args),
       });
-    const count = (field: keyof Tally, description?: string) =>
+    const count = (field: keyof Tally, description?: string): FieldRef<Types> =>
       t.int({ description, resolve: async (request) => (await request.answer()).counts[field] });
     const firstArg = { first: pageArgs(t.arg).first };
     return {

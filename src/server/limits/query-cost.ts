@@ -33,6 +33,7 @@ const FIELD_COSTS = new Map([
   ['staleReports', 100_000],
   ['resultSummary', 20_000],
   ['check', 100_000],
+  ['comparePolicies', 100_000],
   ['impact', 100_000],
   ['impactEvents', 100_000],
 ]);

@@ -265,6 +265,20 @@ const TABLE = {
     ['mine'],
     [],
   ],
+  comparePolicies: [
+    async (client) => {
+      const query =
+        'query ($input: ComparisonInput!) { comparePolicies(input: $input) { tried { source differing } } }';
+      const failing = (name) => ({
+        manifests: [policy(name, [validateRule('r', ['ConfigMap'], { pattern: { metadata: { name } } })])],
+      });
+      const { tried } = await client.field(query, { input: { old: failing('mine'), new: failing('theirs') } });
+      return tried.find(({ source }) => source === 'CLUSTER').differing;
+    },
+    2,
+    1,
+    0,
+  ],
   impactEvents: [
     async (client) => {
       const query = 'subscription ($input: ImpactInput!) { impactEvents(input: $input) { byNamespace { namespace } } }';
