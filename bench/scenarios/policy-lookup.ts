@@ -22,7 +22,7 @@ export async function policyLookup({ tiny, rounds, size }, keep) {
         : hashing(`other-${index}`, OTHER_KINDS[index % OTHER_KINDS.length]),
     );
     await cluster.applyAll(policies);
-    const { url, field } = await keep(startKygraph(cluster.kubeconfig, ['--rate-limit', '0']));
+    const { url, field } = await keep(startKygraph(cluster.kubeconfig, ['--rate-limit', '0', '--no-results']));
     assert.equal((await field('{ policies { totalCount } }')).totalCount, count);
     const check = (page) => assert.deepEqual(page, { totalCount: WANTED.length, nodes: WANTED });
     return () => latencyOf(url, QUERY, { type: { resource: 'pods' } }, { ms: tiny ? 50 : 1000, check });

@@ -25,8 +25,10 @@ export async function requests({ tiny, rounds }, keep) {
     const { namespace, name, uid } = pod.metadata;
     return { hash: hashOfPod(pod), resource: { namespace, name, uid } };
   });
-  const open = await keep(startKygraph(cluster.kubeconfig, ['--rate-limit', '0']));
-  const guarded = await keep(startKygraph(cluster.kubeconfig, ['--rate-limit', '0', '--auth', 'token']));
+  const open = await keep(startKygraph(cluster.kubeconfig, ['--rate-limit', '0', '--no-results']));
+  const guarded = await keep(
+    startKygraph(cluster.kubeconfig, ['--rate-limit', '0', '--auth', 'token', '--no-results']),
+  );
   const fixed = await keep(startWorker('fixed-bytes', JSON.stringify({ data: { resourceHash: nodes[0] } })));
 
   const rateOf = (request, check) => async () =>

@@ -158,8 +158,7 @@ export class TrackedReads {
     const objects = target.of === 'call' ? this.#objectsOfCall(target.apiCall) : target;
     if (objects?.of === 'entry') tracked.isFollowed = this.#followEntry(objects.name, tracked.lifetime);
     else
-      tracked.isFollowed =
-        objects?.of === 'objects' ? this.#followObjects(objects, tracked) : Promise.resolve(false);
+      tracked.isFollowed = objects?.of === 'objects' ? this.#followObjects(objects, tracked) : Promise.resolve(false);
     return tracked;
   }
 

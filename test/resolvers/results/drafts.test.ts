@@ -95,7 +95,9 @@ describe('check', () => {
   });
 
   test('does not name a hidden policy that cannot be evaluated, and cannot tell', async () => {
-    const peeking = validating('peek', ['configmaps'], "resource.get('v1', 'pods', 'lab', 'loose') != null", { validationActions: ['Deny'] });
+    const peeking = validating('peek', ['configmaps'], "resource.get('v1', 'pods', 'lab', 'loose') != null", {
+      validationActions: ['Deny'],
+    });
     await world.cluster.apply(peeking);
     onTestFinished(() => world.cluster.delete(peeking));
     const writer = await tenant('writer', [rule(['create'], ['configmaps'])]);
