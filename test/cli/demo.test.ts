@@ -31,7 +31,7 @@ describe('a running demo', () => {
 
   test('has data in all five caches', async () => {
     const { controllers, ...lists } = await demo.query(ops.OverviewDocument);
-    expect(controllers.map(({ cache }) => cache)).toEqual(Array(5).fill({ state: 'SYNCED', problem: null }));
+    expect(controllers.map(({ cache }) => cache)).toEqual(Array(6).fill({ state: 'SYNCED', problem: null }));
     expect(Object.values(lists).map(({ totalCount, synced }) => totalCount > 0 && synced)).toEqual(Array(5).fill(true));
   });
 

@@ -105,7 +105,7 @@ test('an aggregated API that is down is named, and holds nothing up', async () =
   const problem = { code: 'UNREACHABLE', message: expect.stringContaining('down.example/v1') };
   await expect.poll(async () => (await world.kygraph.loop('controller/ttl')).cache.problem).toEqual(problem);
   const fresh = await another(cluster.kubeconfig);
-  expect((await fresh.field(ops.ControllersDocument)).map(({ cache }) => cache.state)).toEqual(Array(5).fill('SYNCED'));
+  expect((await fresh.field(ops.ControllersDocument)).map(({ cache }) => cache.state)).toEqual(Array(6).fill('SYNCED'));
   expect(await count(ops.TtlLoopListDocument, fresh)).toBe(await count(ops.TtlLoopListDocument));
   await cluster.delete(service);
 });

@@ -10,6 +10,8 @@ import { clusterState, queriedState, subscribeToState } from '../../support/trut
 const MAPS = '/api/v1/configmaps';
 const world = useKygraph({
   proxied: true,
+  // Lists are counted here, and those for results would look the same.
+  flags: () => ['--no-results'],
   objects: [
     hashing('maps', 'ConfigMap'),
     entry('watched', { kubernetesResource: { version: 'v1', resource: 'configmaps', namespace: 'default' } }),

@@ -263,6 +263,9 @@ test("a tenant's query over 1,000 namespaces is reviewed once, and after that co
   await cluster.grant(tenant, READ_MAPS, 'wide-8');
   await expect.poll(() => count(tenant)).toBe(2);
 
+  // Skipped time counts as silence on a watch, so each of the four is given something to say.
+  await userWith({ '': READ_MAPS, mine: READ_MAPS }, kygraph);
+
   // A ClusterRole bears only on the namespaces where it is bound to the tenant.
   const RBAC = 'rbac.authorization.k8s.io';
   const role = { apiVersion: `${RBAC}/v1`, kind: 'ClusterRole', metadata: { name: 'growing' }, rules: [] };
