@@ -45,7 +45,7 @@ export async function idle({ tiny, size }, keep) {
   ]);
   await inParallel(count, (index) => cluster.apply(policyOf(index)));
   const proxy = await startProxy(cluster);
-  const kygraph = await keep(startKygraph(proxy.kubeconfig));
+  const kygraph = await keep(startKygraph(proxy.kubeconfig, ['--no-results']));
   // As Kyverno's four controllers do.
   const renew = () =>
     cluster.applyAll(['admission', 'background', 'cleanup', 'reports'].map((controller) => leaseOf(controller)));

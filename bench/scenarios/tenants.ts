@@ -9,7 +9,7 @@ export async function tenants({ tiny, rounds, size }, keep) {
   const cluster = await keep(startCluster());
   const { server, caFile, token } = cluster.plane;
   const { tenant, bystander, others } = await populate(cluster, count);
-  const kygraph = await keep(startKygraph(cluster.kubeconfig, WRITER_FLAGS));
+  const kygraph = await keep(startKygraph(cluster.kubeconfig, [...WRITER_FLAGS, '--no-results']));
   await untilQuiet(kygraph, token);
   const other = await keep(
     startWorker('bystander', kygraph.url, bystander.token, server, caFile, token, bystander.namespace),

@@ -27,6 +27,7 @@ Examples:
   kygraph get results -A --outcome fail       what fails a policy now?
   kygraph check -f deploy/                    would this be let in?
   kygraph impact -f policy.yaml               what would this policy break?
+  kygraph migrate compare old.yaml new.yaml   does my rewrite decide the same?
   kygraph explain ttl 1.5d deploy/web         what would this delete?
   kygraph explain deploy/web                  why is this still here?
   kygraph get stale-reports -A                is this report out of date?
