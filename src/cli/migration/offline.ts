@@ -2,8 +2,7 @@ import { metadataFault } from '../../engine/convergence/manifest.js';
 import { type ComparisonReport, reportOf } from '../../engine/convert/comparison.js';
 import { compareWithin } from '../../engine/convert/offline.js';
 import { PolicyError } from '../../engine/plan/plan.js';
-import { bundle } from '../../engine/validate/bundle.js';
-import { isAttachment } from '../../engine/validate/drafts.js';
+import { bundleAll } from '../../engine/validate/drafts.js';
 import { OfflineCluster } from '../../engine/validate/offline.js';
 import { SetupError } from '../../runtime/errors.js';
 import type { Manifest } from '../../sandbox/manifests.js';
@@ -18,12 +17,7 @@ export async function compareOffline(
 ): Promise<ComparisonReport> {
   const sides = [];
   for (const path of paths) sides.push(await readPolicyFiles(session, [path]));
-  const [old = [], now = []] = sides.map(({ drafts }) =>
-    bundle(
-      drafts.filter((draft) => !isAttachment(draft)),
-      drafts.filter(isAttachment),
-    ),
-  );
+  const [old = [], now = []] = sides.map(({ drafts }) => bundleAll(drafts));
   const given = manifests.map(({ object, origin }) => {
     const fault = metadataFault(object);
     if (fault) throw new SetupError(`${origin}: ${fault}`);

@@ -24,8 +24,6 @@ export interface CheckRun {
   readonly isStrict: boolean;
 }
 
-export const violates = ({ outcome }: ops.CliResultFragment): boolean => ['FAIL', 'WARN', 'ERROR'].includes(outcome);
-
 export const titleOf = ({ manifest, check }: Checked): string =>
   inNamespace(
     `${manifest.kind.toLowerCase()}/${identityOf(manifest.object).name || textAt(manifest.object, 'metadata', 'generateName')}`,

@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { isViolation } from '../../engine/validate/outcome.js';
 import { identityOf } from '../../kube/object.js';
 import { SetupError } from '../../runtime/errors.js';
 import { asRecord } from '../../runtime/json.js';
@@ -11,7 +12,7 @@ import { Grid } from '../output/table.js';
 import { count, number, toned, word } from '../output/text.js';
 import { requesterOf } from '../policy-cache/match.js';
 import type { Session } from '../session.js';
-import { type Checked, type Checker, type CheckFlags, type CheckRun, titleOf, violates } from './check-run.js';
+import { type Checked, type Checker, type CheckFlags, type CheckRun, titleOf } from './check-run.js';
 import { outcomeOf, ruleOf } from './list.js';
 
 const AT_ONCE = 4;
@@ -37,14 +38,14 @@ function describe(session: Session, { checked, faults }: CheckRun): void {
       `${result.message ?? ''}${result.path && !result.message?.includes(result.path) ? ` (at ${result.path})` : ''}`,
     ]);
     out.lines(new Grid(out.width).lines(rows));
-    if (check.denial && (out.wide || !check.results.some((result) => result.enforced && violates(result))))
+    if (check.denial && (out.wide || !check.results.some((result) => result.enforced && isViolation(result))))
       out.paragraph(`The API server says: ${check.denial}`, true);
   }
   const having = (accepted: boolean | null): number =>
     checked.filter(({ check }) => check.accepted === accepted).length;
   const audited = checked
     .flatMap(({ check }) => check.results)
-    .filter((result) => violates(result) && !result.enforced).length;
+    .filter((result) => isViolation(result) && !result.enforced).length;
   const parts = [
     `${count(having(true), 'object')} accepted`,
     `${number(having(false))} denied`,
@@ -59,7 +60,7 @@ function exitOf({ checked, faults, isStrict }: CheckRun): Exit {
   const results = checked.flatMap(({ check }) => check.results);
   if (
     checked.some(({ check }) => check.accepted === false) ||
-    results.some((result) => violates(result) && (isStrict || result.enforced))
+    results.some((result) => isViolation(result) && (isStrict || result.enforced))
   )
     return EXIT.trouble;
   if (faults.length > 0) return EXIT.failed;

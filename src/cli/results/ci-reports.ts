@@ -1,11 +1,12 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { isViolation } from '../../engine/validate/outcome.js';
 import { writeJson } from '../../formats/json-text.js';
 import { groupBy } from '../../runtime/group-by.js';
 import * as ops from '../api/operations.generated.js';
 import { word } from '../output/text.js';
 import { VERSION } from '../version.js';
-import { type CheckRun, titleOf, violates } from './check-run.js';
+import { type CheckRun, titleOf } from './check-run.js';
 import { policyOf } from './list.js';
 
 /** One line of a report: a rule's result, or something else that decides about a document. */
@@ -19,7 +20,7 @@ interface Entry {
 }
 
 function levelOf(result: ops.CliResultFragment, isStrict: boolean): Entry['level'] {
-  if (violates(result)) return isStrict || result.enforced ? 'error' : 'warning';
+  if (isViolation(result)) return isStrict || result.enforced ? 'error' : 'warning';
   return result.outcome === 'UNKNOWN' ? 'unknown' : result.outcome === 'SKIP' ? 'skip' : 'pass';
 }
 

@@ -1,8 +1,8 @@
 import { metadataFault } from '../../engine/convergence/manifest.js';
 import { userOf } from '../../engine/match/admission.js';
-import { bundle, policyNameOf, validatedSelectors } from '../../engine/validate/bundle.js';
+import { policyNameOf, validatedSelectors } from '../../engine/validate/bundle.js';
 import { checkObject, concerns, isAccepted, requestToCheck, unmutatedNote } from '../../engine/validate/check.js';
-import { draftFault, isAttachment, isPolicyObject, placedDraft, placeInCluster } from '../../engine/validate/drafts.js';
+import { bundleAll, draftFault, isPolicyObject, placedDraft, placeInCluster } from '../../engine/validate/drafts.js';
 import { OfflineCluster } from '../../engine/validate/offline.js';
 import { textAt } from '../../engine/values/record.js';
 import { identityOf } from '../../kube/object.js';
@@ -42,10 +42,10 @@ export async function offlineChecker(
   manifests: readonly Manifest[],
 ): Promise<Checker> {
   const { drafts, context } = await readPolicyFiles(session, flags.policy ?? []);
-  const policies = drafts.filter((draft) => !isAttachment(draft));
+  const bundles = bundleAll(drafts);
+  const policies = bundles.map(({ policy }) => policy);
   if (policies.every((policy) => validatedSelectors(policy).length === 0))
     throw new SetupError('--policy holds no policy that validates anything');
-  const bundles = bundle(policies, drafts.filter(isAttachment));
   const defaultNamespace = session.flags.namespace ?? 'default';
   const cluster = new OfflineCluster(
     context,

@@ -10,13 +10,14 @@ import { UnsupportedError } from '../plan/plan.js';
 import { POD_TEMPLATE_PATHS } from '../policy/pod-template.js';
 import type { EngineReader } from '../reader.js';
 import { policyNameOf } from '../validate/bundle.js';
+import { remembering } from '../validate/read-keys.js';
 import { without, withValueAt } from '../values/record.js';
 import { smaller } from './edits.js';
 import { Explorer } from './explorer.js';
 import { Mentions } from './mentions.js';
 import { type Pair, reachOf } from './pair.js';
 import { minimal, pathOfSteps, type Slot, slotsOf } from './slots.js';
-import { type Difference, type Evidence, remembering, Trials } from './trial.js';
+import { type Difference, type Evidence, Trials } from './trial.js';
 
 export interface Derived extends Evidence {
   /** The fields that were varied, for the first type. */

@@ -16,7 +16,7 @@ import { ignoresErrors } from '../validate/enforcement.js';
 import { mutateAtAdmission } from '../validate/mutation.js';
 import { cannotTell, type Decision, isViolation, undecided } from '../validate/outcome.js';
 import { confineValidation } from '../validate/reach.js';
-import { keyedReads, type ReadTarget } from '../validate/read-keys.js';
+import { remembering } from '../validate/read-keys.js';
 import { validate } from '../validate/validate.js';
 import type { Pair } from './pair.js';
 
@@ -178,16 +178,6 @@ export class Trials {
 export const mutatesAtAll = memoized(
   (policy: JsonRecord): boolean => familyOf(policy) === 'Mutating' || settingsOf(policy.spec).rules.some(mutates),
 );
-
-/** Answers each read once. */
-export function remembering(source: EngineReader): EngineReader {
-  const answers = new Map<string, Promise<unknown>>();
-  const once = <T>(key: string, _: ReadTarget, read: () => Promise<T>): Promise<T> => {
-    if (!answers.has(key)) answers.set(key, read());
-    return answers.get(key) as Promise<T>;
-  };
-  return { ...source, ...keyedReads(source, once) };
-}
 
 export interface ObjectsToCompare extends Pair {
   readonly type: ResourceType;

@@ -13,7 +13,7 @@ import { attempt, every, type MatchVerdict, no, unknown, YES } from './verdict.j
 import { judgeWebhook } from './webhook-selection.js';
 
 /** What keeps Kyverno from consulting the policy at all. */
-export async function judgeStanding(
+async function judgeStanding(
   definition: PolicyDefinition,
   environment: Environment,
   matchRequest: MatchRequest,

@@ -37,9 +37,7 @@ export function readPolicy(policyKind: PolicyKind, object: JsonRecord): PolicyDe
     hasAdmissionPolicy:
       (at(object.status, 'generated') ?? at(object.status, 'validatingadmissionpolicy', 'generated')) === true,
     lastRunAt: asTime(at(object, 'status', 'lastExecutionTime')),
-    annotations: Object.fromEntries(
-      Object.entries(annotationsOf(object)).filter(([key]) => key === AUTOGEN_ANNOTATION || key === SCORED_ANNOTATION),
-    ),
+    annotations: heededAnnotationsOf(object),
     rules: reportsDisabled ? content.rules.map((rule) => ({ ...rule, reported: false })) : content.rules,
     // Only a running Kyverno writes the condition, so its absence is not held against a policy.
     exclusion: content.exclusion ?? (hasReady(object.status, 'False') ? 'NOT_READY' : undefined),
@@ -53,3 +51,9 @@ function conditionsOf(status: unknown): JsonRecord[] {
 function hasReady(status: unknown, value: 'True' | 'False'): boolean {
   return conditionsOf(status).some((condition) => condition.type === 'Ready' && condition.status === value);
 }
+
+/** Only those that steer autogen and scoring. */
+export const heededAnnotationsOf = (object: JsonRecord): JsonRecord =>
+  Object.fromEntries(
+    Object.entries(annotationsOf(object)).filter(([key]) => key === AUTOGEN_ANNOTATION || key === SCORED_ANNOTATION),
+  );

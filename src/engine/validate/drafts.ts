@@ -6,7 +6,7 @@ import { readPolicy } from '../policy/read-policy.js';
 import { settingsOf } from '../policy/settings.js';
 import { textAt, without } from '../values/record.js';
 import { textOf } from '../values/text.js';
-import { ADMISSION_BINDING, ADMISSION_POLICY, policyNameOf } from './bundle.js';
+import { ADMISSION_BINDING, ADMISSION_POLICY, bundle, type PolicyBundle, policyNameOf } from './bundle.js';
 
 const GROUPS: Readonly<Record<string, readonly string[]>> = {
   PolicyException: ['kyverno.io', 'policies.kyverno.io'],
@@ -59,3 +59,10 @@ export function draftFault(draft: JsonRecord): string | undefined {
   const invalid = expressionsIn(celParts).find((source) => source !== '' && !isValidCel(source));
   return invalid === undefined ? undefined : `This is not valid CEL: ${invalid.trim().slice(0, 200)}`;
 }
+
+/** Bundles policies that come mixed with exceptions and bindings. */
+export const bundleAll = (objects: readonly JsonRecord[]): PolicyBundle[] =>
+  bundle(
+    objects.filter((object) => !isAttachment(object)),
+    objects.filter(isAttachment),
+  );

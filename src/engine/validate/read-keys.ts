@@ -44,3 +44,15 @@ export function keyedReads(
       answer(`entry ${name} ${projection ?? ''}`, { of: 'entry', name }, () => source.globalContext(name, projection)),
   };
 }
+
+/** Makes each read once. `onRead` is told of its key every time that it is asked for. */
+export function remembering(source: EngineReader, onRead?: (key: string) => void): EngineReader {
+  const answers = new Map<string, Promise<unknown>>();
+  const once = <T>(key: string, _: ReadTarget, read: () => Promise<T>): Promise<T> => {
+    const answer = answers.get(key) ?? read();
+    answers.set(key, answer);
+    onRead?.(key);
+    return answer as Promise<T>;
+  };
+  return { ...source, ...keyedReads(source, once) };
+}

@@ -11,7 +11,7 @@ import { type PolicyBundle, policyNameOf } from './bundle.js';
 import { Candidate } from './candidate.js';
 import type { RuleResult } from './outcome.js';
 import { confineValidation } from './reach.js';
-import { CLOCK_READ, keyedReads, type ReadTarget } from './read-keys.js';
+import { CLOCK_READ, remembering } from './read-keys.js';
 import { unevaluated, validate } from './validate.js';
 import { type Workload, workloadOf } from './workload.js';
 
@@ -76,14 +76,7 @@ class Scan {
     private readonly input: ScanInput,
     source: EngineReader,
   ) {
-    const answers = new Map<string, Promise<unknown>>();
-    const once = <T>(key: string, _: ReadTarget, read: () => Promise<T>): Promise<T> => {
-      const answer = answers.get(key) ?? read();
-      answers.set(key, answer);
-      this.#noteRead(key);
-      return answer as Promise<T>;
-    };
-    this.#reader = { ...source, ...keyedReads(source, once) };
+    this.#reader = remembering(source, (key) => this.#noteRead(key));
   }
 
   async run(): Promise<ScanOutput> {

@@ -186,15 +186,12 @@ export class Feed<T> implements AsyncIterableIterator<EventBatch<T>> {
   };
 
   #take(): FeedEvent<T>[] {
-    if (!this.#snapshot) return this.#pending.take(MAX_BATCH_EVENTS);
     const events: FeedEvent<T>[] = [];
-    for (
-      let left;
-      events.length < MAX_BATCH_EVENTS && (left = this.#snapshot as { next: T; rest: Iterator<T> } | undefined);
-      this.#advance(left.rest)
-    )
-      events.push({ type: 'ADDED', node: left.next });
-    return events;
+    while (this.#snapshot && events.length < MAX_BATCH_EVENTS) {
+      events.push({ type: 'ADDED', node: this.#snapshot.next });
+      this.#advance(this.#snapshot.rest);
+    }
+    return events.length > 0 ? events : this.#pending.take(MAX_BATCH_EVENTS);
   }
 
   #advance(rest: Iterator<T>): void {

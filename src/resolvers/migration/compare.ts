@@ -2,8 +2,8 @@ import { asScanned } from '../../controllers/results/batches.js';
 import type { PolicySet } from '../../controllers/results/policy-set.js';
 import { Comparison, type ComparisonReport, reportOf } from '../../engine/convert/comparison.js';
 import { PolicyError } from '../../engine/plan/plan.js';
-import { bundle, type PolicyBundle, policyNameOf } from '../../engine/validate/bundle.js';
-import { isAttachment, placeInCluster } from '../../engine/validate/drafts.js';
+import { type PolicyBundle, policyNameOf } from '../../engine/validate/bundle.js';
+import { bundleAll, placeInCluster } from '../../engine/validate/drafts.js';
 import { supports } from '../../kube/resource-type.js';
 import { groupBy } from '../../runtime/group-by.js';
 import type { Context } from '../common/context.js';
@@ -46,10 +46,7 @@ async function readSide(
   const attached = (await context.viewer.visible(set.attached, scopeOfPolicy)).filter(
     (object) => !replaced.has(placeInCluster(object)),
   );
-  return bundle(
-    drafts.filter((draft) => !isAttachment(draft)),
-    [...attached, ...drafts.filter(isAttachment)],
-  );
+  return bundleAll([...attached, ...drafts]);
 }
 
 export async function comparePolicies(context: Context, input: ComparisonQuestion): Promise<ComparisonReport> {

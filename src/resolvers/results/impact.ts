@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { PolicySet } from '../../controllers/results/policy-set.js';
 import { compareResults, type Result, SharedResults } from '../../controllers/results/result-store.js';
-import { bundle, type PolicyBundle, type PolicyName, policyNameOf } from '../../engine/validate/bundle.js';
-import { isAttachment, placeInCluster } from '../../engine/validate/drafts.js';
+import { type PolicyBundle, type PolicyName, policyNameOf } from '../../engine/validate/bundle.js';
+import { bundleAll, isAttachment, placeInCluster } from '../../engine/validate/drafts.js';
 import { bundlesByType, judgedTypes } from '../../engine/validate/judged-types.js';
 import { isViolation, type RuleResult } from '../../engine/validate/outcome.js';
 import type { ScannedObject } from '../../engine/validate/scan.js';
@@ -195,12 +195,7 @@ async function changedBundles(
   const present = await viewer.visible([...set.policies, ...set.attached], scopeOfPolicy);
   const replaced = new Set(drafts.map(placeInCluster));
   const future = [...present.filter((object) => !replaced.has(placeInCluster(object))), ...drafts.filter(isHeeded)];
-  const [before = [], after = []] = [present, future].map((objects) =>
-    bundle(
-      objects.filter((object) => !isAttachment(object)),
-      objects.filter(isAttachment),
-    ),
-  );
+  const [before = [], after = []] = [present, future].map(bundleAll);
   const known = new Map(before.map((each) => [each.policy, each]));
   const changed = after.filter((each) => !isSameData(each, known.get(each.policy)));
   const keys = new Set(changed.map(({ policy }) => policyNameOf(policy).key));
