@@ -90,6 +90,11 @@ export function isVersionLost(error: unknown): boolean {
   return error instanceof ApiError && (error.status === 410 || error.causes.includes('ResourceVersionTooLarge'));
 }
 
+/** The API server fills its watch cache for a custom resource when it is first asked, and until then refuses a watch with a 429. */
+export function isStorageInitializing(error: unknown): boolean {
+  return hasStatus(error, 429) && error.detail().includes('storage is (re)initializing');
+}
+
 /** An admission webhook or policy refused a write. Status and reason alone do not tell this from RBAC. */
 export function isAdmissionDenial(error: unknown): boolean {
   return error instanceof ApiError && /denied (the )?request/.test(error.detail());

@@ -4,6 +4,7 @@ import {
   CredentialsError,
   isAdmissionDenial,
   isNamespaceTerminating,
+  isStorageInitializing,
   MalformedResponseError,
   ResponseTooLargeError,
 } from './errors.js';
@@ -67,6 +68,7 @@ export function problemOf(error: unknown, attempt: Attempt): Problem {
     if (error.status === 403) return forbidden(attempt);
     if (error.status === 404) return notServed(attempt.target);
     if (error.status === 401) return failed('SERVICE_FORBIDDEN', "the API server rejected kygraph's credentials");
+    if (isStorageInitializing(error)) return failed('UNREACHABLE', 'the API server is still filling its watch cache');
     if (error.status === 429) return failed('UNREACHABLE', 'the API server is throttling requests (429)');
     return failed(error.status >= 500 ? 'UNREACHABLE' : 'UNKNOWN', error.message);
   }

@@ -7,7 +7,14 @@ import { splitEvent } from '../client/framing.js';
 import { parseJson } from '../client/http.js';
 import { type Collection, collectionRequest, listItems, parseItem, presentVersion } from '../client/list.js';
 import type { RetryBudget } from '../client/retry-budget.js';
-import { ApiError, ConnectionError, hasStatus, isVersionLost, MalformedResponseError } from '../errors.js';
+import {
+  ApiError,
+  ConnectionError,
+  hasStatus,
+  isStorageInitializing,
+  isVersionLost,
+  MalformedResponseError,
+} from '../errors.js';
 import { identityOf, resourceVersionOf } from '../object.js';
 import { attemptOn, problemOf } from '../problem.js';
 import { pathOf, type ResourceType } from '../resource-type.js';
@@ -72,6 +79,8 @@ const SETTLE_MS = 250;
 const STABLE_MS = 5000;
 /** After this many errors inside the stream, the version being resumed from is suspect. */
 const STREAM_ERRORS_BEFORE_RELIST = 3;
+/** A server that is filling its watch cache is asked this many times, about a second apart, before that counts as a failure. */
+const TRIES_WHILE_INITIALIZING = 5;
 
 /** Keeps `options.writer` equal to a collection. It outlasts every failure, and ends only when `signal` fires. */
 export async function watch<T>(env: WatchEnvironment, options: WatchOptions<T>, signal: AbortSignal): Promise<void> {
@@ -82,6 +91,7 @@ class Watcher<T> {
   #failures = 0;
   #streamErrors = 0;
   #hasListed = false;
+  #hasOpened = false;
   /** A pending change of status: to stale after the grace period, or to synced after settling. */
   #cancelVerdict: Cancel | undefined;
 
@@ -160,6 +170,7 @@ class Watcher<T> {
         }),
       opened: () => {
         openedAt = clock.now();
+        this.#hasOpened = true;
         this.#verdict(this.#failures > 0 ? SETTLE_MS : 0, () => {
           writer.report({ state: 'SYNCED' });
         });
@@ -230,9 +241,12 @@ class Watcher<T> {
   }
 
   async #backOff(verb: Verb, error: unknown): Promise<void> {
-    this.#verdict(0, () => {
-      this.options.writer.interrupt(this.#problem(verb, error));
-    });
+    const isStillLoading =
+      !this.#hasOpened && isStorageInitializing(error) && this.#failures < TRIES_WHILE_INITIALIZING;
+    if (!isStillLoading)
+      this.#verdict(0, () => {
+        this.options.writer.interrupt(this.#problem(verb, error));
+      });
     await this.env.budget.wait(error, ++this.#failures, this.signal);
   }
 

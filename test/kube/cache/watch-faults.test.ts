@@ -193,6 +193,23 @@ test('429 is waited out for as long as Retry-After says', async () => {
   expect(next.at - refused.at).toBeGreaterThanOrEqual(2990);
 });
 
+test('a first watch that meets a server filling its cache is still loading, and fails only if that lasts', async () => {
+  const { cluster, kygraph, proxy } = world;
+  const filling = (response) =>
+    answerJson(response, 429, { ...status(429), message: 'storage is (re)initializing' }, { 'retry-after': '1' });
+  const fault = proxy.inject((call) => call.watch && call.path === '/api/v1/podtemplates', filling);
+  const added = await cluster.apply(hashing('templates', 'PodTemplate'));
+  await expect.poll(() => fault.hits).toBeGreaterThanOrEqual(2);
+  expect(await cache('hash/podtemplates.v1')).toMatchObject({ state: 'LOADING', problem: null });
+  await expect
+    .poll(() => cache('hash/podtemplates.v1'))
+    .toMatchObject({ state: 'STALE', problem: { message: expect.stringContaining('filling its watch cache') } });
+  fault.lift();
+  await expect.poll(() => cache('hash/podtemplates.v1')).toMatchObject({ state: 'SYNCED' });
+  await cluster.delete(added);
+  await expect.poll(() => kygraph.loop('hash/podtemplates.v1')).toBeNull();
+});
+
 test.each([
   ['503', (response) => answerJson(response, 503, status(503))],
   ['an error inside the stream', (response) => response.end(errorEvent(500))],
