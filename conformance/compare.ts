@@ -1,7 +1,7 @@
 // `npm run conformance:compare` measures how well `migrate compare` finds differences in the policy library, by derived objects alone.
 import { parseArgs } from 'node:util';
-import { pairOf } from '../src/engine/convert/pair.js';
-import { compareObjects } from '../src/engine/convert/trial.js';
+import { pairOf } from '../src/engine/compare/pair.js';
+import { compareObjects } from '../src/engine/compare/trial.js';
 import { bundle } from '../src/engine/validate/bundle.js';
 import { draftFault } from '../src/engine/validate/drafts.js';
 import { OfflineCluster } from '../src/engine/validate/offline.js';

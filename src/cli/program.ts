@@ -13,7 +13,8 @@ import { addChanges } from './grammar/changes.js';
 import { clientCommands } from './grammar/client-command.js';
 import { addCompletion } from './grammar/completion.js';
 import { addLists } from './grammar/lists.js';
-import { addCheck, addExplain, addGraphql, addMatch, addMigrate, addStatus } from './grammar/questions.js';
+import { addMigrate } from './grammar/migration.js';
+import { addCheck, addExplain, addGraphql, addMatch, addStatus } from './grammar/questions.js';
 import { VERSION } from './version.js';
 
 const VARIABLES = '\nEach flag can be set by a variable: --log-level by KYGRAPH_LOG_LEVEL, and so on.';

@@ -194,6 +194,22 @@ export type MatchResult =
   /** It rests on something that was not given, may not be read, or cannot be evaluated. */
   | 'UNKNOWN';
 
+/** `TWIN_AGREES` is evidence and no proof. With `TWIN_UNPROVEN` no difference was found, but not all could be tried. */
+export type MigrationState =
+  | 'CONVERTIBLE'
+  | 'NEEDS_PERSON'
+  | 'TWIN_AGREES'
+  | 'TWIN_DIFFERS'
+  | 'TWIN_UNPROVEN';
+
+export type MigrationStepName =
+  | 'ADD_EXCEPTIONS'
+  | 'ADD_TWIN'
+  | 'COMPARE'
+  | 'ENFORCE'
+  | 'KEEP_OUTPUT'
+  | 'REMOVE';
+
 export type MutationOutcome =
   /** Recorded, or in a dry run it would be. Subscribe to see the effect. */
   | 'ACCEPTED'
@@ -269,6 +285,12 @@ export type PolicyType =
   | 'VALIDATE_ENFORCE'
   | 'VERIFY_IMAGES_MUTATE'
   | 'VERIFY_IMAGES_VALIDATE';
+
+/** An error counts as a failure, unless the failure policy is `Ignore`. */
+export type PolicyVerdict =
+  | 'FAILS'
+  | 'PASSES'
+  | 'UNKNOWN';
 
 export type PostponeExpiriesInput = {
   /** Check and report, but store nothing. */
@@ -905,6 +927,20 @@ export type EntryObjectsQueryVariables = Exact<{
 
 
 export type EntryObjectsQuery = { globalContextEntry: { data: { objects: { totalCount: number, nodes: Array<unknown>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null } | null } | null };
+
+export type MigrationRowFragment = { kind: string, namespace: string | null, name: string, state: MigrationState, notes: Array<string>, refusals: Array<{ rule: string | null, construct: string, reason: string }>, twins: Array<{ kind: string, name: string }>, steps: Array<{ step: MigrationStepName, done: boolean, advice: string }>, comparison: { notes: Array<string>, tried: Array<{ total: number }>, differences: Array<{ kind: string, namespace: string | null, name: string, operation: AdmissionOperation, object: unknown, old: { verdict: PolicyVerdict, message: string }, new: { verdict: PolicyVerdict, message: string }, changes: Array<{ path: string }> }> } | null };
+
+export type MigrationsQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type MigrationsQuery = { migrations: { gaps: Array<string>, items: Array<{ kind: string, namespace: string | null, name: string, state: MigrationState, notes: Array<string>, refusals: Array<{ rule: string | null, construct: string, reason: string }>, twins: Array<{ kind: string, name: string }>, steps: Array<{ step: MigrationStepName, done: boolean, advice: string }>, comparison: { notes: Array<string>, tried: Array<{ total: number }>, differences: Array<{ kind: string, namespace: string | null, name: string, operation: AdmissionOperation, object: unknown, old: { verdict: PolicyVerdict, message: string }, new: { verdict: PolicyVerdict, message: string }, changes: Array<{ path: string }> }> } | null }> } | null };
+
+export type ConversionQueryVariables = Exact<{
+  stored: ObjectInput;
+}>;
+
+
+export type ConversionQuery = { convertPolicies: { items: Array<{ manifests: Array<unknown> }> } | null };
 
 export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -1570,6 +1606,53 @@ fragment LoopDetail on ControlLoop {
     acknowledged
   }
 }`, {"fragmentName":"Entry"}) as unknown as TypedDocumentString<EntryFragment, unknown>;
+export const MigrationRowFragmentDoc = new TypedDocumentString(`
+    fragment MigrationRow on PolicyMigration {
+  kind
+  namespace
+  name
+  state
+  refusals {
+    rule
+    construct
+    reason
+  }
+  notes
+  twins {
+    kind
+    name
+  }
+  steps {
+    step
+    done
+    advice
+  }
+  comparison {
+    notes
+    tried {
+      total
+    }
+    differences {
+      kind
+      namespace
+      name
+      operation
+      object
+      old {
+        verdict
+        message
+      }
+      new {
+        verdict
+        message
+      }
+      changes {
+        path
+      }
+    }
+  }
+}
+    `, {"fragmentName":"MigrationRow"}) as unknown as TypedDocumentString<MigrationRowFragment, unknown>;
 export const AllFindingsFragmentDoc = new TypedDocumentString(`
     fragment AllFindings on Findings {
   visibility
@@ -2351,6 +2434,69 @@ export const EntryObjectsDocument = new TypedDocumentString(`
   hasNextPage
   endCursor
 }`) as unknown as TypedDocumentString<EntryObjectsQuery, EntryObjectsQueryVariables>;
+export const MigrationsDocument = new TypedDocumentString(`
+    query Migrations {
+  migrations {
+    items {
+      ...MigrationRow
+    }
+    gaps
+  }
+}
+    fragment MigrationRow on PolicyMigration {
+  kind
+  namespace
+  name
+  state
+  refusals {
+    rule
+    construct
+    reason
+  }
+  notes
+  twins {
+    kind
+    name
+  }
+  steps {
+    step
+    done
+    advice
+  }
+  comparison {
+    notes
+    tried {
+      total
+    }
+    differences {
+      kind
+      namespace
+      name
+      operation
+      object
+      old {
+        verdict
+        message
+      }
+      new {
+        verdict
+        message
+      }
+      changes {
+        path
+      }
+    }
+  }
+}`) as unknown as TypedDocumentString<MigrationsQuery, MigrationsQueryVariables>;
+export const ConversionDocument = new TypedDocumentString(`
+    query Conversion($stored: ObjectInput!) {
+  convertPolicies(input: {stored: [$stored]}, audit: true) {
+    items {
+      manifests
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ConversionQuery, ConversionQueryVariables>;
 export const HealthDocument = new TypedDocumentString(`
     query Health {
   results(first: 0) {

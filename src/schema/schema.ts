@@ -22,6 +22,7 @@ import './results/results.js';
 import './results/check.js';
 import './results/impact.js';
 import './migration/compare.js';
+import './migration/migrations.js';
 import './object-story/object-story.js';
 
 export const schema: GraphQLSchema = builder.toSchema();

@@ -10,9 +10,9 @@ export interface LibraryCase {
   resources: object[];
 }
 
-/** The policy library's validating cases in the conformance data, of one area: `classic`, `classic-cel` or `vpol`. */
+/** The policy library's validating cases in the conformance data, of one area: `classic`, `classic-cel` or `vpol`. `rules` has those that generate or mutate. */
 export function libraryCases(area): LibraryCase[] {
-  const root = shared(`conformance/validate/${area}`);
+  const root = shared(area === 'rules' ? 'conformance/rules' : `conformance/validate/${area}`);
   return readdirSync(root)
     .filter((name) => name.startsWith('lib-'))
     .map((name) => {
@@ -35,4 +35,17 @@ export function podSecurityPolicies(kind) {
     .filter(({ name }) => isStandard(name))
     .flatMap(({ policies }) => policies);
   return [...new Map([...listed, ...tested].map((each) => [each.metadata.name, each])).values()];
+}
+
+/** Each of the library's classic policies once, with the resources of its cases. */
+export function classicLibrary() {
+  const cases = ['classic', 'classic-cel', 'rules'].flatMap((area) => libraryCases(area));
+  const listed = readManifests([shared('conformance/policies/ClusterPolicy')]).map(({ object }) => object);
+  const all = [...listed, ...cases.flatMap(({ policies }) => policies)];
+  return Array.from(new Map(all.map((each) => [JSON.stringify(each.spec), each])).values(), (policy) => ({
+    policy,
+    resources: cases
+      .filter(({ policies }) => policies.some(({ metadata }) => metadata.name === policy.metadata.name))
+      .flatMap(({ resources }) => resources),
+  }));
 }

@@ -282,6 +282,32 @@ export type MatchResult =
   /** It rests on something that was not given, may not be read, or cannot be evaluated. */
   | 'UNKNOWN';
 
+/** At most one of `manifests` and `stored`. With neither, it means all in the cluster that the caller may list. */
+export type MigrationInput = {
+  /** Classic policies and exceptions, with any twins. */
+  manifests?: Array<unknown> | null | undefined;
+  /** For whatever is namespaced and names none. By default `default`. */
+  namespace?: string | null | undefined;
+  /** Classic ones in the cluster. A policy brings its exceptions along. */
+  stored?: Array<ObjectInput> | null | undefined;
+};
+
+/** `TWIN_AGREES` is evidence and no proof. With `TWIN_UNPROVEN` no difference was found, but not all could be tried. */
+export type MigrationState =
+  | 'CONVERTIBLE'
+  | 'NEEDS_PERSON'
+  | 'TWIN_AGREES'
+  | 'TWIN_DIFFERS'
+  | 'TWIN_UNPROVEN';
+
+export type MigrationStepName =
+  | 'ADD_EXCEPTIONS'
+  | 'ADD_TWIN'
+  | 'COMPARE'
+  | 'ENFORCE'
+  | 'KEEP_OUTPUT'
+  | 'REMOVE';
+
 export type MutationOutcome =
   /** Recorded, or in a dry run it would be. Subscribe to see the effect. */
   | 'ACCEPTED'
@@ -1430,6 +1456,35 @@ export type ComparePoliciesQueryVariables = Exact<{
 
 export type ComparePoliciesQuery = { comparePolicies: { agreement: Agreement, fields: Array<string>, gaps: Array<string>, notes: Array<string>, differences: Array<{ source: ObjectSource, operation: AdmissionOperation, kind: string, namespace: string | null, name: string, object: unknown, oldObject: unknown, namespaceObject: unknown, user: unknown, old: { verdict: PolicyVerdict, message: string }, new: { verdict: PolicyVerdict, message: string }, changes: Array<{ path: string, old: unknown, new: unknown }> }>, tried: Array<{ source: ObjectSource, total: number, bothFail: number, differing: number, unknown: number }> } | null };
 
+type CliNamedPolicy_PolicyConversion_Fragment = { kind: string, namespace: string | null, name: string };
+
+type CliNamedPolicy_PolicyMigration_Fragment = { kind: string, namespace: string | null, name: string };
+
+type CliNamedPolicy_PolicyTwin_Fragment = { kind: string, namespace: string | null, name: string };
+
+export type CliNamedPolicyFragment =
+  | CliNamedPolicy_PolicyConversion_Fragment
+  | CliNamedPolicy_PolicyMigration_Fragment
+  | CliNamedPolicy_PolicyTwin_Fragment
+;
+
+export type CliRefusalFragment = { rule: string | null, construct: string, reason: string };
+
+export type ConvertPoliciesQueryVariables = Exact<{
+  input?: MigrationInput | null | undefined;
+  audit?: boolean | null | undefined;
+}>;
+
+
+export type ConvertPoliciesQuery = { convertPolicies: { gaps: Array<string>, items: Array<{ manifests: Array<unknown>, notes: Array<string>, kind: string, namespace: string | null, name: string, refusals: Array<{ rule: string | null, construct: string, reason: string }> }> } | null };
+
+export type MigrationsQueryVariables = Exact<{
+  input?: MigrationInput | null | undefined;
+}>;
+
+
+export type MigrationsQuery = { migrations: { gaps: Array<string>, items: Array<{ state: MigrationState, notes: Array<string>, kind: string, namespace: string | null, name: string, refusals: Array<{ rule: string | null, construct: string, reason: string }>, twins: Array<{ kind: string, namespace: string | null, name: string }>, comparison: { agreement: Agreement, fields: Array<string>, gaps: Array<string>, notes: Array<string>, differences: Array<{ source: ObjectSource, operation: AdmissionOperation, kind: string, namespace: string | null, name: string, object: unknown, oldObject: unknown, namespaceObject: unknown, user: unknown, old: { verdict: PolicyVerdict, message: string }, new: { verdict: PolicyVerdict, message: string }, changes: Array<{ path: string, old: unknown, new: unknown }> }>, tried: Array<{ source: ObjectSource, total: number, bothFail: number, differing: number, unknown: number }> } | null, steps: Array<{ step: MigrationStepName, done: boolean, advice: string }> }> } | null };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -2304,6 +2359,20 @@ export const CliComparisonFragmentDoc = new TypedDocumentString(`
   notes
 }
     `, {"fragmentName":"CliComparison"}) as unknown as TypedDocumentString<CliComparisonFragment, unknown>;
+export const CliNamedPolicyFragmentDoc = new TypedDocumentString(`
+    fragment CliNamedPolicy on NamedPolicy {
+  kind
+  namespace
+  name
+}
+    `, {"fragmentName":"CliNamedPolicy"}) as unknown as TypedDocumentString<CliNamedPolicyFragment, unknown>;
+export const CliRefusalFragmentDoc = new TypedDocumentString(`
+    fragment CliRefusal on ConversionRefusal {
+  rule
+  construct
+  reason
+}
+    `, {"fragmentName":"CliRefusal"}) as unknown as TypedDocumentString<CliRefusalFragment, unknown>;
 export const ControllersDocument = new TypedDocumentString(`
     query Controllers {
   controllers {
@@ -4255,3 +4324,99 @@ export const ComparePoliciesDocument = new TypedDocumentString(`
   gaps
   notes
 }`) as unknown as TypedDocumentString<ComparePoliciesQuery, ComparePoliciesQueryVariables>;
+export const ConvertPoliciesDocument = new TypedDocumentString(`
+    query ConvertPolicies($input: MigrationInput, $audit: Boolean) {
+  convertPolicies(input: $input, audit: $audit) {
+    items {
+      ...CliNamedPolicy
+      manifests
+      refusals {
+        ...CliRefusal
+      }
+      notes
+    }
+    gaps
+  }
+}
+    fragment CliNamedPolicy on NamedPolicy {
+  kind
+  namespace
+  name
+}
+fragment CliRefusal on ConversionRefusal {
+  rule
+  construct
+  reason
+}`) as unknown as TypedDocumentString<ConvertPoliciesQuery, ConvertPoliciesQueryVariables>;
+export const MigrationsDocument = new TypedDocumentString(`
+    query Migrations($input: MigrationInput) {
+  migrations(input: $input) {
+    items {
+      ...CliNamedPolicy
+      state
+      refusals {
+        ...CliRefusal
+      }
+      notes
+      twins {
+        ...CliNamedPolicy
+      }
+      comparison {
+        ...CliComparison
+      }
+      steps {
+        step
+        done
+        advice
+      }
+    }
+    gaps
+  }
+}
+    fragment CliComparison on PolicyComparison {
+  agreement
+  differences {
+    source
+    operation
+    kind
+    namespace
+    name
+    object
+    oldObject
+    namespaceObject
+    user
+    old {
+      verdict
+      message
+    }
+    new {
+      verdict
+      message
+    }
+    changes {
+      path
+      old
+      new
+    }
+  }
+  tried {
+    source
+    total
+    bothFail
+    differing
+    unknown
+  }
+  fields
+  gaps
+  notes
+}
+fragment CliNamedPolicy on NamedPolicy {
+  kind
+  namespace
+  name
+}
+fragment CliRefusal on ConversionRefusal {
+  rule
+  construct
+  reason
+}`) as unknown as TypedDocumentString<MigrationsQuery, MigrationsQueryVariables>;

@@ -32,7 +32,7 @@ const NEEDS: readonly (readonly [RegExp, readonly ControllerType[]])[] = [
   [/^(__\w+|service|explainExpiry)$/, []],
   [/^(globalContextEntr(y|ies)|previewTtl)$/, ['GLOBAL_CONTEXT']],
   [/^(policy|policies|policyEvents)$/, ['POLICY_CACHE']],
-  [/^(matchPolicies|comparePolicies|check|impact(Events)?)$/, ['POLICY_CACHE', 'GLOBAL_CONTEXT']],
+  [/^(matchPolicies|(compare|convert)Policies|migrations|check|impact(Events)?)$/, ['POLICY_CACHE', 'GLOBAL_CONTEXT']],
   [/^(resourceHash(es|Events)?|hashWatchers)$/, ['RESOURCE_HASH']],
   [/^staleReports$/, ['RESOURCE_HASH', 'RESULT']],
   [/^result(s|Summary|Events|Watchers)$/, ['RESULT']],

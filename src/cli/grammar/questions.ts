@@ -2,7 +2,6 @@ import { type Command, Option } from 'commander';
 import type { AdmissionOperation } from '../api/operations.generated.js';
 import type { QueryFlags } from '../commands/query.js';
 import { listOption } from '../flags.js';
-import type { CompareFlags } from '../migration/compare.js';
 import type { MatchFlags } from '../policy-cache/match.js';
 import type { CheckFlags } from '../results/check-run.js';
 import { type AddClientCommand, addCommand } from './client-command.js';
@@ -143,29 +142,6 @@ export function addCheck(program: Command, add: AddClientCommand): void {
     examples: ['impact -f policy.yaml', 'impact -f exception.yaml -o json'],
     options: [manifestOption(), namespaceOption(), outputOption()],
     run: async (session, _, { filename }) => (await import('../results/impact.js')).impact(session, filename),
-  });
-}
-
-export function addMigrate(program: Command, add: AddClientCommand): void {
-  const migrate = addCommand(program, {
-    usage: 'migrate',
-    description: 'move from classic policies to the CEL kinds',
-    examples: ['migrate compare cpol/require-team require-team.yaml'],
-  });
-  add<CompareFlags>(migrate, {
-    usage: 'compare <old> <new>',
-    description: 'do these decide alike? Each is a file, a folder or a policy in the cluster. Exits with 3 if not',
-    examples: [
-      'migrate compare cpol/require-team require-team.yaml',
-      'migrate compare old/ new/ --offline -f samples/',
-    ],
-    options: [
-      listOption('-f, --filename <path>', 'manifests to try as well: a file, a folder, or - for stdin'),
-      new Option('--offline', 'use no cluster'),
-      namespaceOption(),
-      outputOption(),
-    ],
-    run: async (session, words, flags) => (await import('../migration/compare.js')).compare(session, words, flags),
   });
 }
 

@@ -31,7 +31,7 @@ const TRIED_COLUMNS: readonly Column<Report['tried'][number]>[] = [
   { title: 'UNKNOWN', cell: ({ unknown }) => toned(unknown > 0 ? 'warn' : 'faint', number(unknown)) },
 ];
 
-async function describeDifference({ out }: Session, difference: Difference): Promise<void> {
+export async function describeDifference({ out }: Session, difference: Difference): Promise<void> {
   const { source, operation, kind, namespace, name, object, oldObject, namespaceObject, user, changes } = difference;
   const how = operation === 'CREATE' ? '' : ` (${word(operation)})`;
   out.line(

@@ -1,6 +1,7 @@
 import type { ComponentType } from 'react';
 import { Drift } from '../screens/drift/drift.js';
 import { Entries } from '../screens/global-context/entries.js';
+import { Migrations } from '../screens/migration/migrations.js';
 import { Overview } from '../screens/overview/overview.js';
 import { Policies } from '../screens/policy-cache/policies.js';
 import { Reports } from '../screens/reports/reports.js';
@@ -17,7 +18,7 @@ export interface Screen {
   readonly View: ComponentType;
 }
 
-/** In the order of their number keys. */
+/** In the order of their number keys, which end with 0. */
 export const SCREENS: readonly Screen[] = [
   { path: '', title: 'Overview', icon: 'pulse', View: Overview },
   { path: 'backlog', title: 'Backlog', icon: 'stack', View: Backlog },
@@ -28,4 +29,5 @@ export const SCREENS: readonly Screen[] = [
   { path: 'reports', title: 'Reports', icon: 'page', View: Reports },
   { path: 'drift', title: 'Drift', icon: 'fork', View: Drift },
   { path: 'results', title: 'Results', icon: 'good', View: Results },
+  { path: 'migration', title: 'Migration', icon: 'move', View: Migrations },
 ];

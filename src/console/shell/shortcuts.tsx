@@ -21,7 +21,7 @@ export function useShortcuts({ showHelp, nextTheme }: { showHelp: () => void; ne
       if (event.key === 'Escape') focus('main')();
       return;
     }
-    const screen = SCREENS[Number(event.key) - 1];
+    const screen = SCREENS[(event.key === '0' ? 10 : Number(event.key)) - 1];
     const actions: Record<string, (() => void) | undefined> = {
       '?': showHelp,
       t: nextTheme,
@@ -52,7 +52,7 @@ export function ShortcutHelp(): ReactNode {
         of={{
           'Go to a screen': (
             <>
-              <kbd>1</kbd> to <kbd>{SCREENS.length}</kbd>
+              <kbd>1</kbd> to <kbd>9</kbd>, and <kbd>0</kbd>
             </>
           ),
           Filter: <kbd>/</kbd>,

@@ -26,6 +26,8 @@ function homeOf({ type, object }: Trigger): string {
 export function subjectOf(input: JobInput<JobName>): Subject {
   if ('expression' in input)
     return { policyKey: 'global context', policyUid: '', specDigest: input.expression, rule: '', namespace: '' };
+  if ('isInAudit' in input)
+    return { policyKey: 'a conversion', policyUid: '', specDigest: '', rule: '', namespace: '' };
   if ('bundles' in input) {
     const [first, ...others] = input.bundles;
     const policy = first?.policy ?? {};

@@ -28,6 +28,8 @@ export const CODES = {
   'policy-kind-not-served': ['WARNING'],
   'policy-too-costly': ['WARNING'],
   'policy-error': ['WARNING'],
+  'migration-pending': ['INFO'],
+  'migration-twin-differs': ['WARNING'],
   'clone-source-missing': ['WARNING'],
   'context-entry-failing': ['WARNING'],
   'backlog-at-threshold': ['CRITICAL'],

@@ -11,6 +11,7 @@ import { checkContextEntries } from './checks/context-entries.js';
 import { checkDrift } from './checks/drift.js';
 import { ExpiryCheck } from './checks/expiries.js';
 import { checkLoops } from './checks/loops.js';
+import { checkMigration } from './checks/migration.js';
 import { checkPolicies } from './checks/policies.js';
 import { checkPolicyErrors, readPolicyErrors } from './checks/policy-errors.js';
 import { checkReports } from './checks/reports.js';
@@ -25,6 +26,7 @@ import { LeaseHistory } from './kyverno/lease-history.js';
 import { checkRestarts } from './kyverno/restarts.js';
 import { ServingCertificates } from './kyverno/serving-certificates.js';
 import { surveyKyverno } from './kyverno/survey.js';
+import { MigrationSurvey } from './migration-survey.js';
 import { Onsets, type TimedFault } from './onsets.js';
 import { scanPeriodically } from './periodic.js';
 import { RightsCheck } from './rights/check.js';
@@ -46,6 +48,8 @@ const LOADING_INTERVAL_MS = 50;
 /** However large the cluster, at most one part in this many of the time goes to the checks. */
 const DUTY_CYCLE = 20;
 const MAX_REST_MS = 5000;
+/** Migration is no emergency, so it waits until a start, or a command that asks once, is over. */
+const SURVEY_DELAY_MS = 15_000;
 
 /** Runs the checks over kygraph's caches. It reads nothing of its own until `start`, or until it is first asked. */
 export class FindingMonitor {
@@ -55,6 +59,7 @@ export class FindingMonitor {
   readonly #leases: LeaseHistory;
   readonly #certificates: ServingCertificates;
   readonly #expiries: ExpiryCheck;
+  readonly #migration: MigrationSurvey;
   readonly #onsets = new Onsets();
   #latest: Assessment | undefined;
   #reports: ReportAssessment | undefined;
@@ -72,6 +77,7 @@ export class FindingMonitor {
     this.#leases = new LeaseHistory(kyverno, cluster.clock, lifetime);
     this.#certificates = new ServingCertificates(cluster.clock);
     this.#expiries = new ExpiryCheck(ttl.registry, lifetime);
+    this.#migration = new MigrationSurvey(controllers, lifetime);
     onAbort(lifetime, () => this.#next?.cancel());
   }
 
@@ -121,6 +127,8 @@ export class FindingMonitor {
       this.lifetime,
       () => this.controllers.isBusy(),
     );
+    await sleep(cluster.clock, SURVEY_DELAY_MS, this.lifetime);
+    void scanPeriodically(cluster, () => this.#migration.scan(), this.lifetime);
   }
 
   /** Scans come round every few seconds and seldom find anything new, so only the first has a run of its own. */
@@ -172,6 +180,7 @@ export class FindingMonitor {
     checkPolicyErrors(inspection, errors, rights, causes);
     checkPolicies(inspection, rights);
     checkSlowedRules(inspection);
+    checkMigration(inspection, this.#migration.current);
     checkContextEntries(inspection, errors, rights);
     checkBacklog(inspection, rights);
     checkDrift(inspection, rights, causes);

@@ -8,8 +8,10 @@ import type { InstallationReader } from '../installation/reader.js';
 import type { Supervisor } from '../manager/supervisor.js';
 import type { PolicyCacheController } from '../policy-cache/controller.js';
 import type { ReportReader } from '../reports/reader.js';
+import type { PolicySets } from '../results/policy-set.js';
 import type { TtlController } from '../ttl/controller.js';
 import type { UpdateRequestController } from '../update-request/controller.js';
+import type { Planner } from '../update-request/planner.js';
 import type { Writers } from '../writing/writers.js';
 
 /** What the checks may read. */
@@ -25,6 +27,8 @@ export interface FindingSources {
   readonly policyCache: PolicyCacheController;
   readonly ttl: TtlController;
   readonly updateRequest: UpdateRequestController;
+  readonly policySets: PolicySets;
+  readonly planner: Planner;
   readonly reports: ReportReader;
   readonly drift: DriftReader;
   /** Resolves once every first load has ended. */

@@ -94,7 +94,7 @@ function matchResources(resources: JsonRecord, input: MatchInput): MatchVerdict 
   return matchNamespace(input, namespaceSelector, (part) => selects(part, input.namespaceLabels));
 }
 
-function subjectName(subject: JsonRecord): string {
+export function subjectName(subject: JsonRecord): string {
   const name = textAt(subject, 'name');
   return subject.kind === 'ServiceAccount' ? `system:serviceaccount:${textAt(subject, 'namespace')}:${name}` : name;
 }
@@ -136,7 +136,7 @@ function matchFilter(filter: JsonRecord, input: MatchInput): MatchVerdict {
   return asksWho ? every([resources, matchRequester(filter, input)]) : resources;
 }
 
-function filtersOf(block: unknown): JsonRecord[] {
+export function filtersOf(block: unknown): JsonRecord[] {
   const lists = [asRecords(at(block, 'any')), asRecords(at(block, 'all'))];
   return lists.find((filters) => filters.length > 0) ?? [asRecord(block)];
 }

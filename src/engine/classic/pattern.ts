@@ -26,7 +26,7 @@ export function hasAnchor(pattern: unknown, signs: readonly string[]): boolean {
   );
 }
 
-/** Only the keys of labels and annotations may have wildcards. Each stands for the first key that fits it. */
+/** Only the keys of labels and annotations may have wildcards. Kyverno tests one of the keys that fit, at random, so this takes one that fails if it can. */
 function withActualKeys(object: JsonRecord, pattern: JsonRecord): JsonRecord {
   const writtenAs = (holder: unknown, name: string): string =>
     sortedKeys(asRecord(holder)).find((key) => (parseAnchor(key)?.key ?? key) === name) ?? name;
@@ -40,7 +40,8 @@ function withActualKeys(object: JsonRecord, pattern: JsonRecord): JsonRecord {
     const entries = sortedKeys(wanted).map((written) => {
       const anchor = parseAnchor(written);
       const key = anchor?.key ?? written;
-      const found = isGlob(key) ? sortedKeys(actual).find((name) => matchesWildcard(key, name)) : undefined;
+      const fitting = isGlob(key) ? sortedKeys(actual).filter((name) => matchesWildcard(key, name)) : [];
+      const found = fitting.find((name) => !compileScalar(wanted[written])(actual[name])) ?? fitting[0];
       return [found === undefined ? written : anchor ? `${anchor.sign}(${found})` : found, wanted[written]] as const;
     });
     if (entries.some(([key]) => !Object.hasOwn(wanted, key)))

@@ -12,7 +12,7 @@ import { textAt } from '../values/record.js';
 const BUILT_IN_GROUP =
   /^(|apps|autoscaling|batch|policy|(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
 
-export const isBuiltIn = ({ group }: ResourceType): boolean => BUILT_IN_GROUP.test(group);
+export const isBuiltIn = ({ group }: Pick<ResourceType, 'group'>): boolean => BUILT_IN_GROUP.test(group);
 
 /** The defaults of one object's fields, which may depend on the fields that were given. */
 type Defaults = JsonRecord | ((given: JsonRecord, root: JsonRecord) => JsonRecord);

@@ -1,6 +1,8 @@
 import type { JsonRecord } from '../../runtime/json.js';
-import { compareDerived } from '../convert/derive.js';
-import { compareObjects } from '../convert/trial.js';
+import { compareDerived, type Derived } from '../compare/derive.js';
+import type { Pair } from '../compare/pair.js';
+import { compareObjects } from '../compare/trial.js';
+import type { Conversion, ConvertInput } from '../convert/conversion.js';
 import { compileJmesPath, JmesPathError } from '../jmespath/compile.js';
 import { backgroundRuleApplies, isAdmitted } from '../match/background-rule.js';
 import { matchPolicy } from '../match/match-policy.js';
@@ -67,7 +69,11 @@ export const JOBS = {
 
   compareObjects,
 
-  compareDerived,
+  compareDerived: (pair: Pair, reader: EngineReader): Promise<Derived> => compareDerived(pair, reader),
+
+  // The converter holds the schemas of all built-in types, which a thread should not load before it needs them.
+  convert: async (input: ConvertInput, reader: EngineReader): Promise<Conversion[]> =>
+    (await import('../convert/convert.js')).convertAll(input, reader),
 
   draftFault: ({ bundles }: { readonly bundles: readonly PolicyBundle[] }): { fault: string | undefined } => ({
     fault: bundles.map(({ policy }) => draftFault(policy)).find(Boolean),

@@ -7,6 +7,8 @@ import { AUTOGEN_ANNOTATION } from './classic-autogen.js';
 import { readClassicPolicy } from './classic-policy.js';
 import { type PolicyContent, type PolicyDefinition, type PolicyKind, SCORED_ANNOTATION } from './policy.js';
 
+/** On a CEL policy or exception: the `Kind/name` of the classic one that it stands for. */
+export const CONVERTED_FROM = 'kygraph.dev/converted-from';
 const REPORTS_DISABLED_LABEL = 'reports.kyverno.io/disabled';
 
 function readContent({ family }: PolicyKind, spec: JsonRecord, object: JsonRecord): PolicyContent {
@@ -52,8 +54,10 @@ function hasReady(status: unknown, value: 'True' | 'False'): boolean {
   return conditionsOf(status).some((condition) => condition.type === 'Ready' && condition.status === value);
 }
 
-/** Only those that steer autogen and scoring. */
+/** Only those that steer autogen and scoring, or say whose twin it is. */
 export const heededAnnotationsOf = (object: JsonRecord): JsonRecord =>
   Object.fromEntries(
-    Object.entries(annotationsOf(object)).filter(([key]) => key === AUTOGEN_ANNOTATION || key === SCORED_ANNOTATION),
+    Object.entries(annotationsOf(object)).filter(([key]) =>
+      [AUTOGEN_ANNOTATION, SCORED_ANNOTATION, CONVERTED_FROM].includes(key),
+    ),
   );

@@ -1,4 +1,4 @@
-import { BUILT_IN_SCHEMAS, BUILT_IN_TYPES } from '../convergence/built-in-types.generated.js';
+import { actionOfPath } from '../../kube/access/api-path.js';
 import { Catalog } from '../../kube/discovery/catalog.js';
 import { matchesLabels, parseLabelSelector } from '../../kube/label-selector.js';
 import { identityOf, labelsOf, qualifiedName } from '../../kube/object.js';
@@ -6,6 +6,7 @@ import { apiVersionOf, type GroupResource, resourceName, type ResourceType } fro
 import { groupBy } from '../../runtime/group-by.js';
 import { asRecords, at, type JsonRecord } from '../../runtime/json.js';
 import { isBuiltIn } from '../convergence/built-in-defaults.js';
+import { BUILT_IN_SCHEMAS, BUILT_IN_TYPES } from '../convergence/built-in-types.generated.js';
 import { withDefaults } from '../convergence/manifest-defaults.js';
 import { placedManifest } from '../convergence/manifest.js';
 import { Schema } from '../convergence/open-api.js';
@@ -110,7 +111,17 @@ export class OfflineCluster {
           ofType(context, type, namespace).filter((object) => matchesLabels(selector, labelsOf(object))),
         );
       },
-      call: () => needsCluster('an apiCall'),
+      call: async ({ urlPath, method = 'GET' }) => {
+        const [action, query] = [actionOfPath(textOf(urlPath)), new URLSearchParams(textOf(urlPath).split('?')[1])];
+        const isPlain = method === 'GET' && [...query.keys()].every((key) => key === 'labelSelector');
+        if (!action || action.subresource || !isPlain) return needsCluster('an apiCall');
+        const { name, namespace = '' } = action;
+        const type = this.#catalog.find(action, action.version);
+        const labelSelector = query.get('labelSelector') ?? '';
+        return name
+          ? this.reader.get(type, namespace, name)
+          : { items: await this.reader.list(type, { namespace, labelSelector }) };
+      },
       globalContext: (name) => needsCluster(`the global context entry ${name}`),
       openApi: (type) =>
         defining.types.includes(type) ? Promise.resolve(openApi) : needsCluster(`the schema of ${type.kind}`),

@@ -14,6 +14,9 @@ import { evaluationFailure } from './caller-policies.js';
 
 const MAX_DRAFTS = 200;
 
+export const mayTryDrafts = ({ viewer }: Context, namespace: string): Promise<boolean> =>
+  viewer.can({ verb: 'evaluate', group: KYGRAPH_GROUP, resource: 'drafts', namespace: asText(namespace) });
+
 /** Checks a caller's drafts, and that the caller may have them evaluated. */
 export async function readDrafts(
   context: Context,
@@ -36,14 +39,7 @@ export async function readDrafts(
     const label = `${named.kind} ${quoted(qualifiedName(named))}`;
     if (named.namespace && !isNamespaceName(named.namespace))
       throw badInput(`${quoted(named.namespace)} cannot be the name of a namespace.`);
-    if (
-      !(await viewer.can({
-        verb: 'evaluate',
-        group: KYGRAPH_GROUP,
-        resource: 'drafts',
-        namespace: asText(named.namespace),
-      }))
-    )
+    if (!(await mayTryDrafts(context, named.namespace)))
       throw codedError(
         'FORBIDDEN',
         `To try ${label}, you need evaluate on drafts.${KYGRAPH_GROUP}${named.namespace && ' in its namespace'}.`,

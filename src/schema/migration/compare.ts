@@ -1,6 +1,6 @@
 import type { FieldRef } from '@pothos/core';
-import { AGREEMENTS, type ComparisonReport, type DifferenceReport, SOURCES } from '../../engine/convert/comparison.js';
-import { VERDICTS } from '../../engine/convert/trial.js';
+import { AGREEMENTS, type ComparisonReport, type DifferenceReport, SOURCES } from '../../engine/compare/comparison.js';
+import { VERDICTS } from '../../engine/compare/trial.js';
 import { comparePolicies } from '../../resolvers/migration/compare.js';
 import { builder, type Types } from '../builder.js';
 import { ObjectInput } from '../common/object-input.js';
@@ -86,7 +86,7 @@ const Agreement = builder.enumType('Agreement', {
   values: AGREEMENTS,
 });
 
-const Comparison = builder.objectRef<ComparisonReport>('PolicyComparison').implement({
+export const PolicyComparison = builder.objectRef<ComparisonReport>('PolicyComparison').implement({
   fields: (t) => ({
     agreement: t.expose('agreement', { type: Agreement }),
     differences: t.expose('differences', { type: [Difference], description: 'The smallest from each source.' }),
@@ -99,10 +99,10 @@ const Comparison = builder.objectRef<ComparisonReport>('PolicyComparison').imple
 
 builder.queryField('comparePolicies', (t) =>
   t.field({
-    type: Comparison,
+    type: PolicyComparison,
     nullable: true,
     description:
-      'Whether two sets of policies decide and mutate alike, whatever their failure actions. It needs `evaluate` on `drafts.kygraph.dev`. Nothing is written.',
+      'Whether two sets of policies decide, mutate, generate and delete alike, whatever their failure actions. It needs `evaluate` on `drafts.kygraph.dev`. Nothing is written.',
     args: { input: t.arg({ type: Input, required: true }) },
     resolve: (_, { input }, context) => comparePolicies(context, input),
   }),

@@ -34,6 +34,8 @@ const FIELD_COSTS = new Map([
   ['resultSummary', 20_000],
   ['check', 100_000],
   ['comparePolicies', 100_000],
+  ['convertPolicies', 100_000],
+  ['migrations', 100_000],
   ['impact', 100_000],
   ['impactEvents', 100_000],
 ]);

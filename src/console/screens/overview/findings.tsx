@@ -21,6 +21,7 @@ const SCREENS: Readonly<Record<string, string>> = {
   reports: 'reports',
   output: 'drift',
   clone: 'drift',
+  migration: 'migration',
 };
 
 /** The screen that has more on a finding, if one does. */

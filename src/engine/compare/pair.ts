@@ -1,19 +1,25 @@
+import { writeJson } from '../../formats/json-text.js';
 import type { Catalog } from '../../kube/discovery/catalog.js';
 import { qualifiedName } from '../../kube/object.js';
 import type { ResourceType } from '../../kube/resource-type.js';
-import { asRecord, at, type JsonRecord } from '../../runtime/json.js';
+import { asRecord, type JsonRecord } from '../../runtime/json.js';
 import { resolveSelector } from '../match/selector.js';
 import { generates, validates, verifiesImages } from '../policy/classic-rule.js';
+import { mentionsEnforce } from '../policy/failure-action.js';
 import { settingsOf } from '../policy/settings.js';
-import { familyOf, type PolicyBundle, policyNameOf } from '../validate/bundle.js';
-import { selectorsAtAdmission } from '../validate/check.js';
+import { familyOf, type PolicyBundle, policyNameOf, validatedSelectors } from '../validate/bundle.js';
 import { textAt, without } from '../values/record.js';
+import { backgroundRulesIn, definitionOf } from './effects.js';
 
 /** Two sets of policies that are meant to decide alike. */
 export interface Pair {
   /** The old ones first. */
   readonly bundles: readonly PolicyBundle[];
   readonly oldCount: number;
+  /** The old ones with their failure actions, if those let in an update of an object that already fails. */
+  readonly enforcing: readonly PolicyBundle[];
+  /** Output that is not synchronised is there already by the time of an update. */
+  readonly generatesOnUpdate: boolean;
 }
 
 const MAX_DERIVED_TYPES = 12;
@@ -22,14 +28,11 @@ const USUAL_KINDS = ['Pod', 'Deployment', 'CronJob', 'ConfigMap', 'Service', 'Na
 export const labelOf = (policy: JsonRecord): string =>
   `${textAt(policy, 'kind')} ${qualifiedName(policyNameOf(policy))}`;
 
-/** What a policy does besides validating and mutating at admission, if anything. */
+/** Why a policy cannot be compared, if it cannot. */
 export function incomparable(policy: JsonRecord): string | undefined {
-  const { rules, hasTargets, isForJson } = settingsOf(policy.spec);
-  const family = familyOf(policy);
-  if (family === 'Generating' || rules.some(generates)) return 'generates objects';
-  if (family === 'Deleting' || family === 'Cleanup') return 'deletes objects';
-  if (family === 'ImageValidating' || rules.some(verifiesImages)) return 'verifies images';
-  if (hasTargets || rules.some((rule) => at(rule, 'mutate', 'targets'))) return 'mutates existing objects';
+  const { rules, isForJson } = settingsOf(policy.spec);
+  if (familyOf(policy) === 'ImageValidating' || rules.some(verifiesImages)) return 'verifies images';
+  if (/\brandom\(/.test(writeJson(policy.spec))) return 'makes random values';
   return isForJson ? 'judges JSON documents' : undefined;
 }
 
@@ -48,21 +51,11 @@ function inAudit(each: PolicyBundle): PolicyBundle {
 export const pairOf = (old: readonly PolicyBundle[], now: readonly PolicyBundle[]): Pair => ({
   bundles: [...old, ...now].map(inAudit),
   oldCount: old.length,
+  enforcing: old.some(({ policy }) => mentionsEnforce(asRecord(policy.spec))) ? old : [],
+  generatesOnUpdate: old
+    .flatMap(({ policy }) => backgroundRulesIn(policy))
+    .every(({ generates, synchronizes, actsOnCreate }) => !generates || synchronizes || !actsOnCreate),
 });
-
-/** Differences in how two sets enforce, which no object shows. */
-export function enforcementNotes(old: readonly PolicyBundle[], now: readonly PolicyBundle[]): string[] {
-  const spares = ({ policy: { spec } }: PolicyBundle): boolean =>
-    settingsOf(spec).rules.some(
-      (rule) =>
-        validates(rule) && !at(rule, 'validate', 'cel') && at(rule, 'validate', 'allowExistingViolations') !== false,
-    );
-  return old.some(spares) && !now.some(spares)
-    ? [
-        'When it enforces, the old policy lets in an update of an object that already fails it, and the new one does not.',
-      ]
-    : [];
-}
 
 export interface Reach {
   /** Each in the version that the cluster prefers. */
@@ -77,11 +70,13 @@ export function reachOf({ bundles, oldCount }: Pair, catalog: Catalog): Reach {
   const gaps = new Set<string>();
   const sides = [bundles.slice(0, oldCount), bundles.slice(oldCount)].map((side) => {
     const selected = side
-      .flatMap(({ policy }) => selectorsAtAdmission(policy))
+      .flatMap(
+        ({ policy }) => definitionOf(policy)?.rules.flatMap(({ selectors }) => selectors) ?? validatedSelectors(policy),
+      )
       .map((selector) => resolveSelector(selector, catalog));
     for (const { text, targets = [] } of selected) {
       if (targets.length === 0) gaps.add(`The type ${text} is not known, so it was not tried.`);
-      if (targets.some(({ subresource }) => subresource))
+      if (targets.some(({ subresource }) => subresource && subresource !== 'ephemeralcontainers'))
         gaps.add(`Requests to the subresource ${text} were not tried.`);
     }
     return selected.flatMap(({ targets = [] }) =>

@@ -1,5 +1,5 @@
 import { asRecord, type JsonRecord, jsonSize } from '../../runtime/json.js';
-import { edited, POSITIONS } from './edits.js';
+import { edited, POSITIONS, withDistinctNames } from './edits.js';
 import type { Slot } from './slots.js';
 
 const MAX_FOUND = 80;
@@ -39,7 +39,7 @@ export class Explorer {
     if (seed) return seed;
     while (this.#turn % 2 === 0 && this.#neighbours.length > 0) {
       const next = this.#neighbours.at(-1)?.next();
-      if (next?.done === false) return next.value;
+      if (next?.done === false) return withDistinctNames(next.value);
       this.#neighbours.pop();
     }
     return this.vary(this.#start());
@@ -54,7 +54,7 @@ export class Explorer {
       if (changes.length > 0)
         request = asRecord(edited(request, steps, this.#pick(changes), () => this.#pick(POSITIONS)));
     }
-    return request;
+    return withDistinctNames(request);
   }
 
   learn(request: JsonRecord, outcome: string, passes: boolean): void {

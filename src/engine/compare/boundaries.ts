@@ -45,7 +45,9 @@ function samplesOf(pattern: string): string[] {
 export function instancesOf(literal: string): string[] {
   if (/[\\^$[(]|\.[*+]/.test(literal)) return samplesOf(literal);
   if (!isGlob(literal)) return [literal];
-  return ['x', ''].map((filling) => literal.replaceAll('?', 'x').replaceAll('*', filling));
+  const fitting = ['x', ''].map((filling) => literal.replaceAll('?', 'x').replaceAll('*', filling));
+  // RBAC rules and host names hold a real `*`.
+  return literal === '*' ? [...fitting, literal] : fitting;
 }
 
 export function integersAround(literal: string): number[] {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { reportOf } from '../../../src/engine/convert/comparison.js';
-import { compareWithin } from '../../../src/engine/convert/offline.js';
+import { reportOf } from '../../../src/engine/compare/comparison.js';
+import { compareWithin } from '../../../src/engine/compare/offline.js';
 import { bundle } from '../../../src/engine/validate/bundle.js';
 import { OfflineCluster } from '../../../src/engine/validate/offline.js';
 import { podSecurityPolicies } from '../../support/library.js';

@@ -8,7 +8,8 @@ import { settingsOf } from '../policy/settings.js';
 import type { PolicyBundle } from '../validate/bundle.js';
 import { textAt } from '../values/record.js';
 import type { Derived } from './derive.js';
-import { enforcementNotes, incomparable, labelOf, type Pair, pairOf, type Reach, reachOf } from './pair.js';
+import { hasEffects } from './effects.js';
+import { incomparable, labelOf, type Pair, pairOf, type Reach, reachOf } from './pair.js';
 import {
   type Difference,
   type Evidence,
@@ -35,10 +36,7 @@ function checkSide(side: readonly PolicyBundle[], name: string): void {
   if (side.length === 0) throw new PolicyError(`The ${name} side holds no policy.`);
   for (const { policy } of side) {
     const what = incomparable(policy);
-    if (what)
-      throw new PolicyError(
-        `${labelOf(policy)} ${what}. Only policies that validate or mutate at admission can be compared.`,
-      );
+    if (what) throw new PolicyError(`${labelOf(policy)} ${what}, so it cannot be compared.`);
   }
 }
 
@@ -46,7 +44,6 @@ function checkSide(side: readonly PolicyBundle[], name: string): void {
 export class Comparison {
   readonly pair: Pair;
   readonly reach: Reach;
-  readonly notes: readonly string[];
   readonly evidence: Readonly<Record<Source, Evidence>> = {
     DERIVED: noEvidence(),
     GIVEN: noEvidence(),
@@ -66,12 +63,18 @@ export class Comparison {
     checkSide(now, 'new');
     this.pair = pairOf(old, now);
     this.reach = reachOf(this.pair, catalog);
-    this.notes = enforcementNotes(old, now);
     this.#gaps = [...this.reach.gaps];
   }
 
   get agreement(): (typeof AGREEMENTS)[number] {
     return this.differences.length > 0 ? 'DIFFER' : this.gaps.length > 0 ? 'UNKNOWN' : 'AGREE';
+  }
+
+  /** Differences in how the two enforce, which are no disagreement about an object. */
+  get notes(): string[] {
+    return Object.values(this.evidence).some(({ deniesExisting }) => deniesExisting)
+      ? ['The old policy lets in an update of an object that already fails it, and the new one does not.']
+      : [];
   }
 
   /** The smallest from each source. */
@@ -91,7 +94,7 @@ export class Comparison {
       const names = settingsOf(policy.spec)
         .rules.filter(validates)
         .map((rule) => textAt(rule, 'name'));
-      return [...names, ...(names.length === 0 || mutatesAtAll(policy) ? [''] : [])]
+      return [...names, ...(names.length === 0 || mutatesAtAll(policy) || hasEffects(policy) ? [''] : [])]
         .filter((name) => !reached.has(ruleKey(index, name)))
         .map(
           (name) => `No object was found that ${name && `the rule ${name} of `}${labelOf(policy)} fails or changes.`,
@@ -122,6 +125,7 @@ export class Comparison {
   #add(source: Source, more: Evidence): void {
     const sum = this.evidence[source];
     for (const count of ['tried', 'failed', 'differing', 'unknown'] as const) sum[count] += more[count];
+    sum.deniesExisting ||= more.deniesExisting;
     sum.whyUnknown ??= more.whyUnknown;
     sum.reached = [...new Set([...sum.reached, ...more.reached])];
     if (more.smallest && isSmaller(more.smallest, sum.smallest)) sum.smallest = more.smallest;

@@ -1,5 +1,5 @@
 import { apiVersionOf, type ResourceType } from '../../kube/resource-type.js';
-import { asRecord, isSameData, type JsonRecord, jsonSize } from '../../runtime/json.js';
+import { asRecord, hasFields, isSameData, type JsonRecord, jsonSize } from '../../runtime/json.js';
 import { memoized } from '../../runtime/memoized.js';
 import { diff, type FieldChange } from '../convergence/diff.js';
 import type { Environment } from '../environment.js';
@@ -18,6 +18,7 @@ import { cannotTell, type Decision, isViolation, undecided } from '../validate/o
 import { confineValidation } from '../validate/reach.js';
 import { remembering } from '../validate/read-keys.js';
 import { validate } from '../validate/validate.js';
+import { effectsOf, hasEffects } from './effects.js';
 import type { Pair } from './pair.js';
 
 export const VERDICTS = ['PASSES', 'FAILS', 'UNKNOWN'] as const;
@@ -28,6 +29,8 @@ export interface Decided {
   /** Of the result that settles it. */
   readonly message: string;
   readonly object: JsonRecord;
+  /** See `effectsOf`. */
+  readonly effects: JsonRecord;
   /** Equal for two requests that went the same way through the rules. */
   readonly course: string;
 }
@@ -55,6 +58,8 @@ export interface Evidence {
   whyUnknown?: string | undefined;
   /** The rules that have failed or changed an object, by `ruleKey`. */
   reached: string[];
+  /** The old ones let in an update of an object that already fails, and the new ones do not. */
+  deniesExisting?: boolean | undefined;
   smallest?: Difference | undefined;
 }
 
@@ -65,6 +70,8 @@ export const ruleKey = (bundle: number, rule: string): string =>
 
 export const isSmaller = (a: Difference, b: Difference | undefined): boolean =>
   !b || jsonSize(a.object, Infinity) < jsonSize(b.object, Infinity);
+
+const NO_EFFECTS: JsonRecord = {};
 
 /** After this many, the rest of a job's requests are not known. */
 const MAX_LIMITS = 3;
@@ -93,15 +100,22 @@ export class Trials {
     const pause = reader.pause?.();
     if (pause) await pause;
     const candidate = new Candidate(request, reader);
-    const old = await this.#decide(0, pair.oldCount, candidate, reader);
-    const now = await this.#decide(pair.oldCount, pair.bundles.length, candidate, reader);
+    const { bundles, oldCount, enforcing } = pair;
+    let old = await this.#decide(bundles.slice(0, oldCount), 0, candidate, reader);
+    const now = await this.#decide(bundles.slice(oldCount), oldCount, candidate, reader);
+    if (request.operation === 'UPDATE' && old.verdict === 'FAILS' && enforcing.length > 0) {
+      const spared = await this.#decide(enforcing, 0, candidate, reader);
+      if (spared.verdict === 'PASSES' && now.verdict === 'PASSES') old = spared;
+      else evidence.deniesExisting ||= spared.verdict === 'PASSES';
+    }
     evidence.tried++;
     const unknown = [old, now].find(({ verdict }) => verdict === 'UNKNOWN');
     const bothFail = old.verdict === 'FAILS' && now.verdict === 'FAILS';
     if (unknown)
       [evidence.unknown, evidence.whyUnknown] = [evidence.unknown + 1, evidence.whyUnknown ?? unknown.message];
     if (bothFail) evidence.failed++;
-    const changes = old.verdict === now.verdict && old.object !== now.object ? diff(old.object, now.object) : [];
+    const parts = old.verdict === now.verdict ? (['object', 'effects'] as const) : [];
+    const changes = parts.flatMap((part) => (old[part] === now[part] ? [] : diff(old[part], now[part])));
     if (unknown || bothFail || (old.verdict === now.verdict && changes.length === 0)) return { old, now };
     evidence.differing++;
     const { operation, object, oldObject } = request;
@@ -122,18 +136,22 @@ export class Trials {
   }
 
   /** As at admission: first the mutations, and then the validations. */
-  async #decide(from: number, to: number, asked: Candidate, source: EngineReader): Promise<Decided> {
-    const bundles = this.pair.bundles.slice(from, to);
+  async #decide(
+    bundles: readonly PolicyBundle[],
+    from: number,
+    asked: Candidate,
+    source: EngineReader,
+  ): Promise<Decided> {
     const environmentOf = ({ policy, exceptions }: PolicyBundle): Environment => {
       const policyNamespace = policyNameOf(policy).namespace;
       const reader =
-        exceptions.length > 0 || mutatesAtAll(policy)
+        exceptions.length > 0 || mutatesAtAll(policy) || hasEffects(policy)
           ? { ...source, exceptions: () => Promise.resolve(exceptions) }
           : source;
       return { reader: confineValidation(reader, policyNamespace), policyNamespace, budget: new Budget() };
     };
     const decisions: (Decision & { readonly rule?: string })[] = [];
-    let candidate = asked;
+    let [candidate, effects] = [asked, NO_EFFECTS];
     try {
       if (this.isTooCostly) throw new UnsupportedError('the policies keep reaching their evaluation limit');
       for (const [index, each] of bundles.entries()) {
@@ -149,6 +167,12 @@ export class Trials {
           if (result.outcome === 'FAIL' || result.outcome === 'WARN') this.#reach(from + index, result.rule);
           if (result.outcome !== 'ERROR' || !ignoresErrors(asRecord(each.policy.spec))) decisions.push(result);
         }
+        if (!hasEffects(each.policy)) continue;
+        const generates = asked.request.operation !== 'UPDATE' || this.pair.generatesOnUpdate;
+        const own = await effectsOf(environmentOf(each).reader, each.policy, candidate.request, generates);
+        if (!hasFields(own)) continue;
+        this.#reach(from + index, '');
+        effects = { ...effects, ...own };
       }
     } catch (error) {
       const isLimit = error instanceof LimitError || error instanceof RangeError;
@@ -164,7 +188,8 @@ export class Trials {
       verdict: !settling ? 'PASSES' : settling.outcome === 'UNKNOWN' ? 'UNKNOWN' : 'FAILS',
       message: settling?.message ?? '',
       object,
-      course: `${steps.join()} ${
+      effects,
+      course: `${steps.join()} ${Object.keys(effects).length} ${
         candidate === asked
           ? ''
           : diff(asked.request.object, object)
@@ -179,6 +204,12 @@ export const mutatesAtAll = memoized(
   (policy: JsonRecord): boolean => familyOf(policy) === 'Mutating' || settingsOf(policy.spec).rules.some(mutates),
 );
 
+/** Both sets are to see one cluster, at one time. */
+export function steady(source: EngineReader): EngineReader {
+  const now = source.now();
+  return { ...remembering(source), now: () => now };
+}
+
 export interface ObjectsToCompare extends Pair {
   readonly type: ResourceType;
   /** As a list has them, so perhaps without `apiVersion` and `kind`. */
@@ -190,7 +221,7 @@ export async function compareObjects(
   { type, objects, ...pair }: ObjectsToCompare,
   source: EngineReader,
 ): Promise<Evidence> {
-  const [trials, reader] = [new Trials(pair), remembering(source)];
+  const [trials, reader] = [new Trials(pair), steady(source)];
   const { evidence } = trials;
   for (const listed of objects) {
     const object = listed.kind ? listed : Object.assign(listed, { apiVersion: apiVersionOf(type), kind: type.kind });

@@ -1,6 +1,7 @@
-import { asArray, asRecord, at, isRecord } from '../../runtime/json.js';
+import { asArray, asRecord, asRecords, at, isRecord, type JsonRecord } from '../../runtime/json.js';
 import type { Schema } from '../convergence/open-api.js';
 import { without } from '../values/record.js';
+import { textOf } from '../values/text.js';
 import { type Change, isRequired, minimal, type Step } from './slots.js';
 
 /** Which items of a list an edit reaches: the first, all, or a copy that is put at the end. */
@@ -61,4 +62,24 @@ export function* smaller(
       for (const less of smaller(value[key], schema.field(key), isKept, `${path}/${key}`))
         yield { ...value, [key]: less };
   }
+}
+
+/** The API server refuses a Pod in which two containers, or two volumes, have one name. */
+export function withDistinctNames(value: JsonRecord): JsonRecord {
+  const seen = { containers: new Set<unknown>(), volumes: new Set<unknown>() };
+  const entries = Object.entries(value).map(([key, inner]): [string, unknown] => {
+    const names = /^(c|initC|ephemeralC)ontainers$/.test(key)
+      ? seen.containers
+      : key === 'volumes'
+        ? seen.volumes
+        : undefined;
+    if (!names || !Array.isArray(inner)) return [key, isRecord(inner) ? withDistinctNames(inner) : inner];
+    const distinct = asRecords(inner).map((item) => {
+      const name = names.has(item.name) ? `${textOf(item.name)}-${names.size + 1}` : item.name;
+      names.add(name);
+      return name === item.name ? item : { ...item, name };
+    });
+    return [key, distinct];
+  });
+  return Object.fromEntries(entries);
 }

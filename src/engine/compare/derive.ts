@@ -10,14 +10,13 @@ import { UnsupportedError } from '../plan/plan.js';
 import { POD_TEMPLATE_PATHS } from '../policy/pod-template.js';
 import type { EngineReader } from '../reader.js';
 import { policyNameOf } from '../validate/bundle.js';
-import { remembering } from '../validate/read-keys.js';
 import { without, withValueAt } from '../values/record.js';
 import { smaller } from './edits.js';
 import { Explorer } from './explorer.js';
 import { Mentions } from './mentions.js';
 import { type Pair, reachOf } from './pair.js';
 import { minimal, pathOfSteps, type Slot, slotsOf } from './slots.js';
-import { type Difference, type Evidence, Trials } from './trial.js';
+import { type Difference, type Evidence, steady, Trials } from './trial.js';
 
 export interface Derived extends Evidence {
   /** The fields that were varied, for the first type. */
@@ -144,9 +143,13 @@ class Search {
   }
 }
 
-/** Makes requests from the fields and the literals that the policies name, until the two sets differ on one. */
-export async function compareDerived(pair: Pair, source: EngineReader): Promise<Derived> {
-  const [trials, reader, mentions] = [new Trials(pair), remembering(source), new Mentions(pair.bundles)];
+/** Makes requests from the fields and the literals that the policies name, until the two sets differ on one. `onFound` gets one for each outcome. */
+export async function compareDerived(
+  pair: Pair,
+  source: EngineReader,
+  onFound?: (requests: readonly JsonRecord[]) => void,
+): Promise<Derived> {
+  const [trials, reader, mentions] = [new Trials(pair), steady(source), new Mentions(pair.bundles)];
   const home = pair.bundles.map(({ policy }) => policyNameOf(policy).namespace).find(Boolean) ?? 'default';
   const gaps: string[] = [];
   let fields: string[] | undefined;
@@ -177,6 +180,7 @@ export async function compareDerived(pair: Pair, source: EngineReader): Promise<
     fields ??= slots.map(({ steps }) => pathOfSteps(steps));
     const tries = path ? seeds.length + TRIES.controllers : Math.min(TRIES.creations, 200 * (1 + slots.length));
     trials.evidence.smallest = await search.explore(explorer, tries, mentions.has('oldObject'));
+    onFound?.(explorer.found);
     if (trials.evidence.smallest) break;
     if (type.kind === 'Pod' && type.group === '') pods = explorer.found;
   }
