@@ -81,6 +81,13 @@ async function outcomesOf(cli, folder, policies, objects) {
   return Object.fromEntries(Array.from(left, ([name, object]) => [name, withoutEmpty(object)]));
 }
 
+/** Without a cluster the CLI makes a plural of its own for a custom kind: `meshs`. */
+const withGuessedPlurals = (manifests, crds) =>
+  crds.reduce((all, { spec: { names } }) => {
+    const guess = `${names.kind.toLowerCase().replace(/y$/, 'ie').replace(/s$/, 'se')}s`;
+    return JSON.parse(JSON.stringify(all).replaceAll(`"${names.plural}"`, `"${guess}"`));
+  }, manifests);
+
 function withoutEmpty(value) {
   if (typeof value !== 'object' || value === null) return value ?? undefined;
   if (Array.isArray(value)) return value.map(withoutEmpty);
@@ -140,7 +147,7 @@ test.skipIf(!hasShared)(
         onTestFinished(() => rmSync(folder, { recursive: true }));
         const old = await outcomesOf(cli, folder, [policy], objects);
         expect.soft(old, `the CLI's answer for ${policy.metadata.name}`).toBeTypeOf('object');
-        const now = await outcomesOf(cli, folder, manifests, objects);
+        const now = await outcomesOf(cli, folder, withGuessedPlurals(manifests, crds), objects);
         if (process.env.DEBUG_DIR && !isDeepStrictEqual(old, now))
           writeFileSync(
             join(process.env.DEBUG_DIR, `${policy.metadata.name}-${index}.json`),

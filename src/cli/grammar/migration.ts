@@ -40,7 +40,8 @@ export function addMigrate(program: Command, add: AddClientCommand): void {
       new Option('--overwrite', 'replace files there that have other content'),
       outputOption(['yaml', 'json']),
     ],
-    run: async (session, words, flags) => (await import('../migration/convert.js')).convert(session, words, flags),
+    run: async (session, words, flags) =>
+      (await import('../migration/convert.js')).migrationConvert(session, words, flags),
   });
   add<CompareFlags>(migrate, {
     usage: 'compare <old> <new>',

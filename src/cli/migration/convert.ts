@@ -33,7 +33,7 @@ async function askCluster(session: Session, words: readonly string[], flags: Con
 /** The notes go with the twins as comments, so that they reach whoever reviews them. */
 const yamlOf = ({ manifests, notes }: Item): string =>
   notes.map((note) => `# ${escapeLine(note)}\n`).join('') +
-  manifests.map((manifest) => toYaml(manifest, false)).join('---\n');
+  manifests.map((manifest) => toYaml(manifest, false, true)).join('---\n');
 
 /** Nothing is written if a file would be lost, since it may have been edited. */
 function writeFolder(session: Session, folder: string, items: readonly Item[], overwrites: boolean): void {
@@ -57,7 +57,7 @@ function writeFolder(session: Session, folder: string, items: readonly Item[], o
   }
 }
 
-export async function convert(session: Session, words: readonly string[], flags: ConvertFlags): Promise<Exit> {
+export async function migrationConvert(session: Session, words: readonly string[], flags: ConvertFlags): Promise<Exit> {
   const answer = isOffline(words, flags)
     ? await (await import('./offline.js')).convertOffline(session, flags.filename ?? [], flags.audit === true)
     : await askCluster(session, words, flags);

@@ -1,16 +1,21 @@
+import { writeJson } from '../../formats/json-text.js';
 import { identityOf } from '../../kube/object.js';
 import { apiVersionOf, resourceName, type ResourceType } from '../../kube/resource-type.js';
-import { asRecord, asStrings, asText, at, isRecord, type JsonRecord } from '../../runtime/json.js';
+import { groupBy } from '../../runtime/group-by.js';
+import { asRecord, asStrings, asText, at, hasFields, isRecord, type JsonRecord } from '../../runtime/json.js';
 import { isBuiltIn } from '../convergence/built-in-defaults.js';
 import { withDefaults } from '../convergence/manifest-defaults.js';
 import { placedManifest } from '../convergence/manifest.js';
 import { Schema, schemaOf } from '../convergence/open-api.js';
 import { matchRequestOf, type Operation } from '../match/admission.js';
 import { UnsupportedError } from '../plan/plan.js';
+import { descriptionsOf } from '../policy/classic-rule.js';
 import { POD_TEMPLATE_PATHS } from '../policy/pod-template.js';
+import { settingsOf } from '../policy/settings.js';
 import type { EngineReader } from '../reader.js';
 import { policyNameOf } from '../validate/bundle.js';
 import { without, withValueAt } from '../values/record.js';
+import { instancesOf } from './boundaries.js';
 import { smaller } from './edits.js';
 import { Explorer } from './explorer.js';
 import { Mentions } from './mentions.js';
@@ -57,6 +62,26 @@ function forController({ object: pod, ...rest }: JsonRecord, blank: JsonRecord, 
   return { ...rest, object: withValueAt({ ...blank, metadata: { name, namespace } }, path, template) };
 }
 
+/** A classic filter can ask for a name, a namespace and labels at once, which single edits would seldom meet. */
+function fittingFilters({ bundles }: Pair, blank: JsonRecord): JsonRecord[] {
+  const blocks = bundles.flatMap(({ policy: { spec } }) =>
+    [spec, ...settingsOf(spec).rules].map((each) => at(each, 'match')),
+  );
+  const first = (patterns: unknown): string | undefined => instancesOf(asStrings([patterns].flat())[0] ?? '')[0];
+  const filledIn = (pairs: unknown): JsonRecord =>
+    Object.fromEntries(Object.entries(asRecord(pairs)).map(([key, value]) => [first(key) ?? key, first(value) ?? '']));
+  const own = identityOf(blank);
+  const seeds = blocks.flatMap(descriptionsOf).map(({ name, names, namespaces, selector, annotations }) => ({
+    ...asRecord(blank.metadata),
+    name: asText(first(names ?? name)) ?? own.name,
+    ...(own.namespace ? { namespace: asText(first(namespaces)) ?? own.namespace } : {}),
+    ...(hasFields(at(selector, 'matchLabels')) ? { labels: filledIn(at(selector, 'matchLabels')) } : {}),
+    ...(hasFields(annotations) ? { annotations: filledIn(annotations) } : {}),
+  }));
+  const distinct = groupBy([...seeds, asRecord(blank.metadata)], (metadata) => writeJson(metadata));
+  return Array.from(distinct.values(), ([metadata]) => ({ object: { ...blank, metadata } })).reverse();
+}
+
 /** The search of one type for a request on which a pair differs. */
 class Search {
   readonly #root: Schema;
@@ -86,7 +111,11 @@ class Search {
     );
     for (let left = readsOldObject ? Math.min(creations, TRIES.updates) / 2 : 0; left > 0; left--) {
       const one = explorer.next();
-      const other = explorer.vary(one);
+      // An update changes neither the name nor the namespace.
+      const { name, namespace } = asRecord(at(one, 'object', 'metadata'));
+      const varied = explorer.vary(one);
+      const metadata = { ...asRecord(at(varied, 'object', 'metadata')), name, ...(namespace ? { namespace } : {}) };
+      const other = withValueAt(varied, ['object', 'metadata'], metadata);
       later.push([{ ...one, oldObject: other.object }, 'UPDATE'], [{ ...other, oldObject: one.object }, 'UPDATE']);
     }
     for (const [request, operation] of later) {
@@ -172,7 +201,7 @@ export async function compareDerived(
       ...without(asRecord(minimal(schema)), 'apiVersion', 'kind', 'metadata'),
     };
     const path = pods.length > 0 ? templatePathOf(type, schema) : undefined;
-    const seeds = [{ object: blank }, ...(path ? pods.map((pod) => forController(pod, blank, path)) : [])];
+    const seeds = [...fittingFilters(pair, blank), ...(path ? pods.map((pod) => forController(pod, blank, path)) : [])];
     const slots = search
       .slots(mentions)
       .filter(({ steps }) => type.namespaced || pathOfSteps(steps) !== 'object.metadata.namespace');

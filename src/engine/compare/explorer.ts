@@ -3,6 +3,8 @@ import { edited, POSITIONS, withDistinctNames } from './edits.js';
 import type { Slot } from './slots.js';
 
 const MAX_FOUND = 80;
+/** The first seeds are explored even if their outcome is nothing new. */
+const MAX_SEEDS_KEPT = 4;
 const WALKERS = 24;
 /** A walk that has grown past this starts again. */
 const LARGEST = 2500;
@@ -60,7 +62,8 @@ export class Explorer {
   learn(request: JsonRecord, outcome: string, passes: boolean): void {
     const walks = this.#walks[passes ? 'passing' : 'failing'];
     if (jsonSize(request, LARGEST) < LARGEST) walks[Math.min(walks.length, this.#random(WALKERS))] = request;
-    if (this.#outcomes.has(outcome) || this.found.length >= MAX_FOUND) return;
+    const isSeed = this.#turn <= this.seeds.length && this.#turn <= MAX_SEEDS_KEPT;
+    if ((this.#outcomes.has(outcome) && !isSeed) || this.found.length >= MAX_FOUND) return;
     this.#outcomes.add(outcome);
     this.found.push(request);
     // What passes is nearest to the edge, since one edit can make any rule fail.

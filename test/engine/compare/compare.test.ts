@@ -137,9 +137,45 @@ describe('it is no agreement', () => {
   });
 });
 
-test('a policy that generates is refused', async () => {
-  const generate = { apiVersion: 'v1', kind: 'ConfigMap', name: 'a', namespace: 'a', data: {} };
-  await expect(compare(policy('old', [{ name: 'make', match: on('Namespace'), generate }]), team)).rejects.toThrow(
-    'generates objects',
-  );
+describe('what is done besides deciding', () => {
+  const making = (more) =>
+    policy('p', [
+      {
+        name: 'make',
+        match: on('Namespace'),
+        generate: {
+          apiVersion: 'v1',
+          kind: 'ConfigMap',
+          name: 'a',
+          namespace: 'a',
+          data: { data: { a: 'b' } },
+          ...more,
+        },
+      },
+    ]);
+  const sweeping = (value) => ({
+    apiVersion: 'kyverno.io/v2',
+    kind: 'ClusterCleanupPolicy',
+    metadata: { name: 'p' },
+    spec: {
+      schedule: '* * * * *',
+      match: on('ConfigMap'),
+      conditions: { all: [{ key: "{{ target.data.a || '' }}", operator: 'Equals', value }] },
+    },
+  });
+
+  test.for([
+    ['content', making({}), making({ data: { data: { a: 'c' } } }), 'generated ConfigMap'],
+    ['synchronisation', making({}), making({ synchronize: true }), 'ConfigMap'],
+    ['deletion', sweeping('old'), sweeping('older'), 'deleted'],
+  ])('a difference in %s is found', async ([, old, now, path]) => {
+    expect((await compare(old, old)).agreement).toBe('AGREE');
+    expect((await compare(old, now)).differences[0].changes[0].path).toContain(path);
+  });
+
+  test('random values cannot be compared', async () => {
+    await expect(compare(making({ name: "{{ random('[a-z]{4}') }}" }), making({}))).rejects.toThrow(
+      'makes random values',
+    );
+  });
 });

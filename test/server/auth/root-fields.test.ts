@@ -279,6 +279,20 @@ const TABLE = {
     1,
     0,
   ],
+  ...Object.fromEntries(
+    ['convertPolicies', 'migrations'].map((field) => [
+      field,
+      [
+        async (client) =>
+          (await client.field(`{ ${field} { items { name } } }`)).items
+            .map(nameOf)
+            .filter((name) => both.includes(name)),
+        both,
+        ['mine'],
+        [],
+      ],
+    ]),
+  ),
   impactEvents: [
     async (client) => {
       const query = 'subscription ($input: ImpactInput!) { impactEvents(input: $input) { byNamespace { namespace } } }';

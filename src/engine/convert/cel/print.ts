@@ -147,7 +147,8 @@ class Printer {
         const values = args.filter((_, index) => index % 2 === 1);
         const entries = (name ? values : alike(values)).map((value, index) => {
           const key = name ? textOf(keys[index]?.detail) : this.print(keys[index] ?? FALSE, width);
-          return `${key}: ${this.print(value, width - key.length - 4)}`;
+          const text = this.print(value, width - key.length - 4);
+          return `${key}: ${value.op === 'operator' && !text.startsWith('[\n') ? indented(text) : text}`;
         });
         return this.#enclosed(`${name}{`, entries, '}', width);
       }

@@ -73,8 +73,8 @@ const ACCEPTED: Readonly<Record<Exclude<Parameter, 'any'>, readonly Kind[]>> = {
   number: ['number', 'integer'],
   array: ['array'],
   object: ['object'],
-  sequence: ['array', 'string'],
-  sized: ['array', 'string', 'object'],
+  sequence: ['array', 'string', 'quantity'],
+  sized: ['array', 'string', 'quantity', 'object'],
 };
 
 const fn = (parameters: readonly Parameter[], write: Counterpart['write']): Counterpart => ({ parameters, write });
@@ -89,7 +89,7 @@ function contains(sequence: Value, wanted: Value): Value {
   if (sequence.type.kind === 'array')
     return predicate(someItem(itemsOf(sequence), (item) => equal(valueOr(item, null), valueOr(wanted, null))));
   const inText = testOf(wanted, (part) => invokeOn(sequence.cel, 'contains', part.cel), false);
-  if (sequence.type.kind === 'string') return predicate(inText);
+  if (ACCEPTED.string.includes(sequence.type.kind)) return predicate(inText);
   return predicate(choose(isOfType(sequence.cel, 'string'), inText, among(valueOr(wanted, null), sequence.cel)));
 }
 

@@ -104,7 +104,7 @@ function setOf(value: Value): ((key: Value) => Cel) | undefined {
   if (typeof written === 'string' && parseRange(written)) return (key) => fitsScalar(key, written);
   if (typeof written === 'string' && written.trimStart().startsWith('['))
     return setOf(constant(parseJsonText(written)));
-  if (!['array', 'string', 'unknown'].includes(kind)) return undefined;
+  if (!['array', 'string', 'quantity', 'unknown'].includes(kind)) return undefined;
   if (kind !== 'string' || isName || written !== undefined)
     return (key) =>
       isMember(
@@ -120,7 +120,7 @@ function setOf(value: Value): ((key: Value) => Cel) | undefined {
 }
 
 function membership(name: string, quantifier: typeof someItem, wanted: boolean): Operator {
-  return (key, value) => {
+  const ofKnown: Operator = (key, value) => {
     const holds = setOf(value);
     if (!holds || key.type.kind === 'object') return FALSE;
     return quantifier(itemsOrItself(key), (item) => {
@@ -130,6 +130,8 @@ function membership(name: string, quantifier: typeof someItem, wanted: boolean):
       return wanted ? holds(item) : not(holds(item));
     });
   };
+  return (key, value) =>
+    value.type.kind === 'scalar' ? byType(value, (one) => ofKnown(key, one)) : ofKnown(key, value);
 }
 
 export const isSet = ({ cel }: Value): Cel => (isPredicate(cel) ? cel : equal(cel, TRUE));

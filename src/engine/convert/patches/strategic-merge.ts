@@ -5,7 +5,7 @@ import { hasVariables } from '../../classic/variables.js';
 import { textAt, without } from '../../values/record.js';
 import { textOf } from '../../values/text.js';
 import { and, choose, not, or, overEntries, overItems } from '../cel/logic.js';
-import { type Cel, EMPTY_LIST, FALSE, literal, named, prefixed, TRUE } from '../cel/node.js';
+import { type Cel, EMPTY_LIST, FALSE, isTrue, literal, named, prefixed, TRUE } from '../cel/node.js';
 import {
   among,
   comparison,
@@ -79,6 +79,8 @@ export class StrategicMerge {
   constructor(
     private readonly names: Names,
     private readonly element?: ElementPatch,
+    /** Within a list item that has no anchors, even an empty map is written. */
+    private readonly isPlain = false,
   ) {}
 
   /** No condition rules the patch out. Those within a list's items count only if they are global. */
@@ -106,7 +108,7 @@ export class StrategicMerge {
     if (!isRecord(pattern)) return this.#leaf(substituted(this.names, pattern), place);
     if (pattern[DIRECTIVE] === 'delete') return removal(place);
     const inner = this.#fields(pattern, place);
-    return whole(pattern) === undefined ? inner : concatLists(ensured(place, {}), inner);
+    return whole(pattern) === undefined && !this.isPlain ? inner : concatLists(ensured(place, {}), inner);
   }
 
   #field(holder: Value, key: string): Value {
@@ -156,7 +158,9 @@ export class StrategicMerge {
       );
     if (!isRecord(pattern) || pattern[DIRECTIVE] === 'delete') return TRUE;
     const parts = writtenFieldsOf(pattern).map(({ sign, key, pattern: inner }) =>
-      sign === '+' ? not(this.#field(value, key).present) : this.#writes(inner, this.#field(value, key)),
+      sign === '+'
+        ? and(literal(whole(inner) !== undefined), not(this.#field(value, key).present))
+        : this.#writes(inner, this.#field(value, key)),
     );
     return or(...parts);
   }
@@ -186,15 +190,21 @@ export class StrategicMerge {
   #template(pattern: JsonRecord, { path, value: list }: PatchPlace): Cel {
     const isElement = pattern === this.element?.item;
     const body = isElement ? without(pattern, 'name', '(name)') : without(pattern, 'name');
-    if (isElement && 'name' in pattern && isTemplate(body))
-      cannot('anchors beside a plain name', 'Kyverno then patches every item. Write (name).');
+    // Beside an anchor a plain name is overwritten, so the item is for all of the list.
+    const isForAll = 'name' in pattern && isTemplate(body);
+    const isPlain = !isTemplate(pattern);
     const enter = (item: Value): { merge: StrategicMerge; applies: Cel } => {
       const { names, applies } = (isElement ? this.element?.enter(list, item) : undefined) ?? {
         names: this.names,
         applies: TRUE,
       };
-      const merge = new StrategicMerge(names);
-      return { merge, applies: and(applies, merge.holds(body, item), merge.#writes(body, item)) };
+      if (isElement && isForAll && (!isTrue(applies) || /\{\{[^}]*element/.test(writeJson(body))))
+        cannot('anchors beside a plain name', 'Kyverno then patches every item for each element. Write (name).');
+      const merge = new StrategicMerge(names, undefined, isPlain);
+      return {
+        merge,
+        applies: and(applies, merge.holds(body, item), isPlain || isForAll ? TRUE : merge.#writes(body, item)),
+      };
     };
     const those = (wanted: (applies: Cel) => Cel): Cel =>
       listCel(flatMapItems(itemsOf(list), (item) => oneItem(item, wanted(enter(item).applies))));
@@ -252,7 +262,10 @@ export class StrategicMerge {
     return concatLists(
       patchOperation('add', path, concatLists(listOf(kept.map(({ item }) => item.cel)), others.cel)),
       ...kept.map(({ pattern, item }, index) =>
-        this.#fields(without(pattern, key), { path: concatText(path, `/${index}`), value: item }),
+        new StrategicMerge(this.names, undefined, true).#fields(without(pattern, key), {
+          path: concatText(path, `/${index}`),
+          value: item,
+        }),
       ),
     );
   }

@@ -107,7 +107,7 @@ export function either(when: Cel, yes: Value, no: Value): Value {
   const type = eitherType([yes.type, no.type]);
   const isMixed = [yes, no].some((side) => side.cases ?? ![type.kind, 'null'].includes(side.type.kind));
   const cel = isFalse(no.present) ? yes.cel : isFalse(yes.present) ? no.cel : choose(when, yes.cel, no.cel);
-  const hasCases = isMixed && !['scalar', 'quantity', 'number'].includes(type.kind);
+  const hasCases = isMixed && !['quantity', 'number'].includes(type.kind);
   return {
     type,
     name: yes.name,
