@@ -59,15 +59,18 @@ async function outcomesOf(cli, folder, policies, objects) {
   writeFileSync(join(folder, 'out.yaml'), '');
   const flags = ['-r', 'objects.yaml', '-o', 'out.yaml', '-p', '--output-format', 'json', '--continue-on-fail'];
   const printed = await new Promise((resolve) =>
-    execFile(cli, ['apply', 'policies.yaml', ...flags], { cwd: folder, maxBuffer: 2 ** 28 }, (_, stdout, stderr) =>
-      resolve(stdout + stderr),
+    execFile(
+      cli,
+      ['apply', 'policies.yaml', ...flags],
+      { cwd: folder, maxBuffer: 2 ** 28, timeout: 120_000 },
+      (_, stdout, stderr) => resolve(stdout + stderr),
     ),
   );
   const reports = (printed.match(/\{"kind":"\w*Report".*/g) ?? []).map((line) => JSON.parse(line));
   if (/^(Error|panic):/m.test(printed)) return printed;
   const nameOf = ({ kind, namespace, name }) => `${kind} ${namespace ?? ''}/${name}`;
   const left = new Map(objects.map((each) => [nameOf({ ...each, ...each.metadata }), each]));
-  for (const object of parseYaml(readFileSync(join(folder, 'out.yaml'), 'utf8')).filter(Boolean)) {
+  for (const object of parseYaml(readFileSync(join(folder, 'out.yaml'), 'utf8')).filter((each) => each?.metadata)) {
     const labels = Object.entries(object.metadata.labels ?? {}).filter(
       ([key]) => !/^generate\.kyverno|managed-by$/.test(key),
     );

@@ -98,7 +98,8 @@ export class Mentions {
       .flatMap(({ policy, exceptions, bindings }) => [policy, ...exceptions, ...bindings])
       .map(({ spec }) => spec);
     for (const mention of inPart(specs, '', false)) {
-      if (mention.text.length > LONGEST) continue;
+      // Kyverno fills in a variable that it finds in an object, without end if it names itself.
+      if (mention.text.length > LONGEST || mention.text.includes('{{')) continue;
       if (!this.#places.get(mention.text)?.push(this.#all.length)) this.#places.set(mention.text, [this.#all.length]);
       if (this.#all.push(mention) === MAX_MENTIONS) break;
     }

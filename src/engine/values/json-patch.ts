@@ -20,15 +20,16 @@ function locate(
   document: unknown,
   pointer: unknown,
   { adding = false, createParents = false } = {},
-): { path: string; value: unknown } | undefined {
+): { path: string; value: unknown; parent: unknown } | undefined {
   if (typeof pointer !== 'string' || !/^(\/|$)/.test(pointer)) throw new PolicyError('its path is not a JSON pointer');
   const keys = pointer.split('/').slice(1).map(jsonPatch.unescapePathComponent);
   if (keys.includes('__proto__')) throw new PolicyError('its path names a prototype');
   let value = document;
+  let parent: unknown;
   let path = '';
   for (const [depth, written] of keys.entries()) {
     const next = keys[depth + 1];
-    const parent = value;
+    parent = value;
     let key = written;
     if (Array.isArray(parent)) {
       const end = parent.length + ((next === undefined ? adding : createParents && parent.length === 0) ? 1 : 0);
@@ -41,10 +42,10 @@ function locate(
     path += `/${jsonPatch.escapePathComponent(key)}`;
     if (createParents && next !== undefined && (value ?? null) === null) {
       value = next === '-' || isIndex(next) ? [] : {};
-      Object.assign(parent, { [key]: value });
+      Object.assign(parent as object, { [key]: value });
     }
   }
-  return { path, value };
+  return { path, value, parent };
 }
 
 function applyOne(document: unknown, operation: JsonRecord, lenient: boolean): { document: unknown; added: unknown } {
@@ -64,6 +65,8 @@ function applyOne(document: unknown, operation: JsonRecord, lenient: boolean): {
       if (lenient && locate(document, operation.path)?.value === undefined) return { document, added };
       return { document: run({ op, path: existing(operation.path).path }), added };
     case 'replace':
+      // The older library behind CEL policies adds a key that a map lacks.
+      if (!lenient && isRecord(locate(document, operation.path)?.parent)) break;
       return { document: run({ op, path: existing(operation.path).path, value: copyOf(added) }), added };
     case 'copy':
     case 'move': {

@@ -235,5 +235,9 @@ describe('patches', () => {
       first: 1,
     });
     expect(() => applyJsonPatch({}, operations, { lenient: false })).toThrow('operation 1');
+    const replacement = [{ op: 'replace', path: '/spec/absent', value: 1 }];
+    expect(() => applyJsonPatch({ spec: {} }, replacement, { lenient: true })).toThrow('does not exist');
+    expect(applyJsonPatch({ spec: {} }, replacement, { lenient: false })).toEqual({ spec: { absent: 1 } });
+    expect(() => applyJsonPatch({}, replacement, { lenient: false })).toThrow('does not exist');
   });
 });

@@ -1,5 +1,6 @@
 import { asRecords, isRecord, type JsonRecord } from '../../../runtime/json.js';
 import { parseYaml, textOf } from '../../values/text.js';
+import { not, or } from '../cel/logic.js';
 import { type Cel, EMPTY_LIST, includesNode, isTrue, literal } from '../cel/node.js';
 import { concatLists, concatText, listOf, mapOf } from '../cel/terms.js';
 import { filled, HOLE } from '../expressions/jmespath.js';
@@ -11,7 +12,7 @@ import { isNumber } from '../values/measures.js';
 import { constant, constantOf, isConstant, type Value, valueOr } from '../values/value.js';
 import { ensured, patchOperation, type PatchPlace, placeWithin, removal } from './place.js';
 
-/* `patchesJson6902`. A classic rule creates missing parents and skips a missing `remove`, and a CEL policy does neither. */
+/* `patchesJson6902`. A classic rule creates missing parents, skips a missing `remove` and fails a missing `replace`. A CEL policy does none of these. */
 
 /** A `foreach` that the patch is inside. */
 export interface OpenLoop {
@@ -69,6 +70,7 @@ export function jsonPatches(
 ): { patches: Cel; error: Cel } {
   const holes = new Holes(names);
   const [created, changed] = [new Set<string>(), new Set<string>()];
+  const unreplaced: Cel[] = [];
   const within = (place: PatchPlace, step: Value): PatchPlace => {
     const open = loops.find(({ index }) => index.cel.key === step.cel.key);
     const inner = placeWithin(place, step);
@@ -86,10 +88,13 @@ export function jsonPatches(
     const places = steps.reduce((all, step) => [...all, within(all.at(-1) ?? root, step)], [root]).slice(1);
     const [last = root, lastStep = constant('')] = [places.at(-1), steps.at(-1)];
     const isAppended = op === 'add' && ['-', -1].includes(constantOf(lastStep) as string);
-    if (places.some((place) => changed.has(place.path.key)) || (op === 'remove' && created.has(last.path.key)))
+    if (places.some((place) => changed.has(place.path.key)) || (op !== 'add' && created.has(last.path.key)))
       cannot(`the path ${textOf(path)}`, 'An earlier operation of the patch changes it. Give each a rule of its own.');
     if (!isAppended) changed.add((isIndexStep(lastStep) ? (places.at(-2) ?? root) : last).path.key);
-    if (op === 'replace') return patchOperation(op, last.path, documentCel(value, holes));
+    if (op === 'replace') {
+      if (!isIndexStep(lastStep)) unreplaced.push(not(last.value.present));
+      return patchOperation(op, last.path, documentCel(value, holes));
+    }
     if (op === 'remove') {
       if (loops.length > 0 && isIndexStep(lastStep) && !loops.at(-1)?.isDescending)
         cannot('remove in a foreach', 'The later items move up meanwhile. Set order: Descending.');
@@ -111,5 +116,5 @@ export function jsonPatches(
     const target = isAppended ? concatText((places.at(-2) ?? root).path, '/-') : last.path;
     return concatLists(...parents, patchOperation(op, target, documentCel(value, holes)));
   });
-  return { patches: concatLists(...patches), error: holes.error };
+  return { patches: concatLists(...patches), error: or(holes.error, ...unreplaced) };
 }
