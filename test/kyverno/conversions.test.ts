@@ -100,8 +100,20 @@ function withoutEmpty(value) {
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-/** The CLI has no cluster to read, and random values and times differ from run to run. */
+/** A classic merge drops such items, which a twin keeps. */
+const repeatsKey = (value) =>
+  typeof value === 'object' &&
+  value !== null &&
+  (Object.values(value).some(repeatsKey) ||
+    (Array.isArray(value) &&
+      ['name', 'mountPath'].some((key) => {
+        const keys = value.flatMap((item) => item?.[key] ?? []);
+        return new Set(keys).size < keys.length;
+      })));
+
+/** The CLI has no cluster to read and no requester, and random values and times differ from run to run. */
 const needsMoreThanFiles = ({ spec }) =>
+  /request\.userInfo|\{\{\s*serviceAccountName|namespaceObject/.test(JSON.stringify(spec)) ||
   /"(apiCall|configMap|globalReference|targets)":\{?\[?\{?"(?!<)(urlPath|jmesPath|name|apiVersion|method)|random\(|time_now/.test(
     JSON.stringify(
       spec.rules.map(({ context, mutate, generate, validate }) => [
@@ -131,11 +143,12 @@ test.skipIf(!hasShared)(
         const { difference, objects: derived } = await deriveObjects([policy], manifests, crds);
         expect.soft(difference, `kygraph, of ${policy.metadata.name}`).toBeUndefined();
         const cluster = new OfflineCluster(crds, [], 'default');
+        const isMerging = JSON.stringify(policy.spec).includes('patchStrategicMerge');
         const seen = new Set();
         const step = Math.ceil(derived.length / MAX_DERIVED);
         const objects = [
           ...resources.map((each) => cluster.admitted(each)),
-          ...derived.filter((_, place) => place % step === 0),
+          ...derived.filter((object, place) => place % step === 0 && !(isMerging && repeatsKey(object))),
         ].map((object, place) => {
           const key = `${object.kind} ${object.metadata.name}`;
           const name = seen.has(key) ? `${object.metadata.name}-${place}` : object.metadata.name;

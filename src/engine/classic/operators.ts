@@ -29,7 +29,7 @@ function compareBy(read: (value: unknown) => Numeric | undefined, key: unknown, 
 /** Beside a duration, a number counts seconds. */
 const compareDurations = (key: unknown, value: unknown): number | undefined => compareBy(nanosOf, key, value);
 
-/** Undefined where Kyverno finds the two neither equal nor unequal. */
+/** Undefined of a null key, which Kyverno finds neither equal nor unequal to anything. */
 function equals(key: unknown, value: unknown): boolean | undefined {
   if (key === null) return undefined;
   if (isNumeric(key)) return numberOf(value) === key;
@@ -37,7 +37,8 @@ function equals(key: unknown, value: unknown): boolean | undefined {
   const order = compareDurations(key, value) ?? compareQuantities(key, value);
   if (order !== undefined) return order === 0;
   if (typeof value !== 'string') return false;
-  return parseQuantity(key) && value !== '' ? undefined : matchesWildcard(value, key);
+  // No text that reads as a quantity equals one that does not, though it may fit it as a pattern.
+  return !parseQuantity(key) && matchesWildcard(value, key);
 }
 
 function orderOf(key: unknown, value: unknown): number | undefined {
@@ -57,28 +58,42 @@ function ordered(sign: string, order = orderOf): Operator {
   };
 }
 
-/** A set is a list, a JSON list in a string, a range, or one string. */
-function membership(value: unknown): ((key: string) => boolean) | undefined {
-  let members = value;
-  if (typeof value === 'string') {
-    if (parseRange(value)) return compileScalar(value);
-    try {
-      members = value.trimStart().startsWith('[') ? readJson(value) : [value];
-    } catch {
-      members = [value];
-    }
+/** The set that a text stands for: a JSON list of texts, or else itself. Other JSON, such as `5`, is no set. */
+export function membersOfText(text: string, needsJson: boolean): string[] | undefined {
+  let members: unknown;
+  try {
+    members = readJson(text) ?? [];
+  } catch {
+    return needsJson ? undefined : [text];
   }
-  if (!Array.isArray(members)) return undefined;
-  const texts = members.map(textOf);
-  return (key) => texts.some((member) => matchesWildcard(member, key) || matchesWildcard(key, member));
+  return Array.isArray(members) && members.every((each) => typeof each === 'string') ? members : undefined;
 }
 
-function inSet(quantifier: 'some' | 'every', wanted: boolean): Operator {
-  return (key, value) => {
-    const has = membership(value);
-    if (!has || (typeof key === 'object' && !Array.isArray(key))) return false;
-    return (Array.isArray(key) ? key : [key])[quantifier]((item) => has(textOf(item)) === wanted);
+/** `In` and `NotIn`, which are older, take no plain text for a set. */
+export const needsJsonSet = (name: string): boolean => /^(not)?in$/i.test(name);
+
+/** Beside a list, `AnyIn` and `AnyNotIn` take a number or a boolean for a set of one. */
+export const takesScalarSet = (name: string): boolean => /^any/i.test(name);
+
+function inSet(name: string, quantifier: 'some' | 'every', wanted: boolean): [string, Operator] {
+  const operator: Operator = (key, value) => {
+    const isList = Array.isArray(key);
+    if (typeof key === 'object' && !isList) return false;
+    const keys = (isList ? key : [key]).map(textOf);
+    const among = (has: (key: string) => boolean): boolean => keys[quantifier]((each) => has(each) === wanted);
+    let members: unknown = isList && typeof value !== 'object' && takesScalarSet(name) ? [value] : value;
+    if (typeof value === 'string') {
+      if (parseRange(value)) return among(compileScalar(value));
+      const [first = ''] = keys;
+      if (isList ? keys.length === 1 && first === value : matchesWildcard(value, first)) return wanted;
+      const texts = (members = membersOfText(value, needsJsonSet(name)));
+      if (texts && !isList) return texts.includes(first) === wanted;
+    }
+    if (!Array.isArray(members)) return false;
+    const texts = members.map(textOf);
+    return among((each) => texts.some((member) => matchesWildcard(member, each) || matchesWildcard(each, member)));
   };
+  return [name, operator];
 }
 
 const COMPARISONS = { greaterthan: '>', greaterthanorequals: '>=', lessthan: '<', lessthanorequals: '<=' };
@@ -92,12 +107,12 @@ const OPERATORS = new Map<string, Operator>([
     [name, ordered(sign)],
     [`duration${name}`, ordered(sign, compareDurations)],
   ]),
-  ['in', inSet('every', true)],
-  ['allin', inSet('every', true)],
-  ['anyin', inSet('some', true)],
-  ['notin', inSet('some', false)],
-  ['anynotin', inSet('some', false)],
-  ['allnotin', inSet('every', false)],
+  inSet('in', 'every', true),
+  inSet('allin', 'every', true),
+  inSet('anyin', 'some', true),
+  inSet('notin', 'some', false),
+  inSet('anynotin', 'some', false),
+  inSet('allnotin', 'every', false),
 ]);
 
 export function applyOperator(name: string, key: unknown, value: unknown): boolean {

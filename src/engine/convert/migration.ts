@@ -55,7 +55,7 @@ const isDenying = ({ spec }: JsonRecord): boolean => {
 function isInEffect(twin: JsonRecord): boolean {
   const conditions = asRecords(at(twin, 'status', 'conditionStatus', 'conditions'));
   const hasWebhook =
-    identityOf(twin).uid !== '' &&
+    at(twin, 'metadata', 'uid') !== undefined &&
     /(Validating|Mutating)Policy$/.test(textAt(twin, 'kind')) &&
     settingsOf(twin.spec).admission;
   return !hasWebhook || conditions.some(({ type, status }) => type === 'WebhookConfigured' && status === 'True');

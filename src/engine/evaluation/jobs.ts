@@ -35,9 +35,19 @@ interface PolicyAndRequest {
 
 export type Projected = { readonly value: unknown } | { readonly fault: Pick<JmesPathError, 'reason' | 'message'> };
 
+let converter:
+  Promise<{ convertAll: (input: ConvertInput, reader: EngineReader) => Promise<Conversion[]> }> | undefined;
+
+/** The converter holds the schemas of all built-in types, which a thread should not load before it needs them. */
+const loadConverter = (): NonNullable<typeof converter> => (converter ??= import('../convert/convert.js'));
+
+/** What must be over before a job's first turn. */
+export const preparationOf = (name: JobName): Promise<unknown> | undefined =>
+  name === 'convert' ? loadConverter() : undefined;
+
 /**
  * Everything that runs a policy's expressions. A job takes and returns JSON, so that it can run in another thread. Only a
- * field `failures` of its output may hold errors.
+ * field `failures` of its output may hold errors. It waits for nothing but its reader, or it would go on outside any turn.
  */
 export const JOBS = {
   applies: ({ policy, backgroundRule, trigger }: RuleAndTrigger, reader: EngineReader): Promise<boolean> =>
@@ -71,9 +81,8 @@ export const JOBS = {
 
   compareDerived: (pair: Pair, reader: EngineReader): Promise<Derived> => compareDerived(pair, reader),
 
-  // The converter holds the schemas of all built-in types, which a thread should not load before it needs them.
   convert: async (input: ConvertInput, reader: EngineReader): Promise<Conversion[]> =>
-    (await import('../convert/convert.js')).convertAll(input, reader),
+    (await loadConverter()).convertAll(input, reader),
 
   draftFault: ({ bundles }: { readonly bundles: readonly PolicyBundle[] }): { fault: string | undefined } => ({
     fault: bundles.map(({ policy }) => draftFault(policy)).find(Boolean),

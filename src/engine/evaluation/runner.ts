@@ -1,7 +1,7 @@
 import { FairQueue } from '../../runtime/queues/fair-queue.js';
 import { beginTurn, LimitError, type Turn } from '../limits.js';
 import type { EngineReader } from '../reader.js';
-import { JOBS } from './jobs.js';
+import { JOBS, preparationOf } from './jobs.js';
 import {
   decodeError,
   encodeError,
@@ -63,6 +63,10 @@ export class JobRunner {
 
   receive(messages: readonly ToThread[]): void {
     for (const message of messages) this.#handle(message);
+    this.#wake();
+  }
+
+  #wake(): void {
     if (this.#isRunning) return;
     this.#isRunning = true;
     this.#runBatch();
@@ -99,7 +103,11 @@ export class JobRunner {
       return work(Object.fromEntries(input.map(([key, value]) => [key, value()])), link && remoteReader(state, link));
     };
     this.#jobs.set(start.job, job);
-    this.#schedule(job, () => void this.#replyOf(run).then((reply) => (job.outcome = reply)));
+    const begin = (): void => this.#schedule(job, () => void this.#replyOf(run).then((reply) => (job.outcome = reply)));
+    const preparation = preparationOf(start.name);
+    if (!preparation) return begin();
+    // A batch must not begin in a microtask, where a turn's end could not be told.
+    void preparation.then(begin, begin).then(() => setImmediate(() => this.#wake()));
   }
 
   #linkOf(job: Job, { catalog, config, exceptions }: ReaderState): Link {

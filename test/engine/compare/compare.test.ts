@@ -160,7 +160,7 @@ describe('what is done besides deciding', () => {
     spec: {
       schedule: '* * * * *',
       match: on('ConfigMap'),
-      conditions: { all: [{ key: "{{ target.data.a || '' }}", operator: 'Equals', value }] },
+      conditions: { all: [{ key: "{{ target.data.stage || '' }}", operator: 'Equals', value }] },
     },
   });
 
@@ -169,7 +169,7 @@ describe('what is done besides deciding', () => {
     ['synchronisation', making({}), making({ synchronize: true }), 'ConfigMap'],
     ['deletion', sweeping('old'), sweeping('older'), 'deleted'],
   ])('a difference in %s is found', async ([, old, now, path]) => {
-    expect((await compare(old, old)).agreement).toBe('AGREE');
+    expect(await compare(old, old)).toMatchObject({ gaps: [], agreement: 'AGREE' });
     expect((await compare(old, now)).differences[0].changes[0].path).toContain(path);
   });
 

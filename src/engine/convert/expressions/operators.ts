@@ -1,11 +1,11 @@
 import { asArray } from '../../../runtime/json.js';
-import { applyOperator } from '../../classic/operators.js';
+import { applyOperator, membersOfText, needsJsonSet, takesScalarSet } from '../../classic/operators.js';
 import { parseRange } from '../../classic/scalar-pattern.js';
 import { isGlob } from '../../values/glob.js';
-import { parseJsonText, textOf } from '../../values/text.js';
+import { textOf } from '../../values/text.js';
 import { fitsAnyGlob, fitsGlob } from '../cel/glob.js';
 import { and, choose, not, or, overItems } from '../cel/logic.js';
-import { type Cel, FALSE, isLiteral, isOperator, isTrue, literal, TRUE } from '../cel/node.js';
+import { type Cel, FALSE, isFalse, isLiteral, isOperator, isTrue, literal, TRUE } from '../cel/node.js';
 import { among, comparison, equal, invoke, invokeOn, isOfType, isPredicate, listOf, type Sign } from '../cel/terms.js';
 import { cannot } from '../refusal.js';
 import type { Kind } from '../values/field-type.js';
@@ -32,7 +32,6 @@ function byType(value: Value, test: (value: Value) => Cel): Cel {
 const fitsValue = (text: Cel, pattern: Value): Cel =>
   pattern.type.isName || isNumber(pattern) ? equal(text, textCel(pattern)) : fitsGlob(text, textCel(pattern));
 
-/** Two values can be neither equal nor unequal: a text that reads as a quantity, and one that does not. */
 function equality(sign: '==' | '!='): Operator {
   const verdict = (same: Cel): Cel => (sign === '==' ? same : not(same));
   const ofKnown: Operator = (key, value) => {
@@ -44,10 +43,8 @@ function equality(sign: '==' | '!='): Operator {
     const readings = [asDuration, asQuantity].map((read) => measured(read, key, sign, value));
     if (!['string', 'quantity'].includes(value.type.kind)) return firstOf(readings, verdict(FALSE));
     const fits = fitsValue(textCel(key), value);
-    const isExact = sign === '==' && isConstant(value) && !isGlob(textOf(constantOf(value)));
-    const isOpen =
-      isExact || !mayFitQuantity(sign, value) ? FALSE : and(asQuantity(key).when, not(equal(textCel(value), '')));
-    return firstOf(readings, and(verdict(fits), not(isOpen)));
+    // A text that reads as a quantity fits no pattern.
+    return firstOf(readings, verdict(and(fits, mayFitQuantity(value) ? not(asQuantity(key).when) : TRUE)));
   };
   return (key, value) => {
     const isCollection = [key, value].some(({ type }) => ['array', 'object', 'boolean'].includes(type.kind));
@@ -57,9 +54,11 @@ function equality(sign: '==' | '!='): Operator {
   };
 }
 
-/** False if no quantity can be equal to the pattern, since that has a character that none has. */
-const mayFitQuantity = (sign: string, pattern: Value): boolean =>
-  sign === '!=' || !isConstant(pattern) || /^[-+.\d*?eEinumkKMGTP]*$/.test(textOf(constantOf(pattern)));
+/** Whether it may have a wildcard, and only such characters as a quantity has. */
+const mayFitQuantity = (pattern: Value): boolean =>
+  isConstant(pattern)
+    ? /^(?=.*[*?])[-+.\d*?eEinumkKMGTP]*$/.test(textOf(constantOf(pattern)))
+    : !pattern.type.isName && pattern.type.kind !== 'quantity';
 
 function ordering(sign: Sign, readings = [asDuration, asQuantity, asNumeric, asVersion]): Operator {
   const ofKnown: Operator = (key, value) => {
@@ -97,38 +96,61 @@ function isMember(key: Value, members: Items): Cel {
 
 const JSON_LIST = String.raw`^\s*\[\s*("[^"]*"\s*(,\s*"[^"]*"\s*)*)?\]\s*$`;
 
-/** A set is a list, a JSON list in a string, a range, or one string. Undefined for anything else. */
-function setOf(value: Value): ((key: Value) => Cel) | undefined {
-  const { kind, isName } = value.type;
-  const written = isConstant(value) ? constantOf(value) : undefined;
-  if (typeof written === 'string' && parseRange(written)) return (key) => fitsScalar(key, written);
-  if (typeof written === 'string' && written.trimStart().startsWith('['))
-    return setOf(constant(parseJsonText(written)));
-  if (!['array', 'string', 'quantity', 'unknown'].includes(kind)) return undefined;
-  if (kind !== 'string' || isName || written !== undefined)
-    return (key) =>
-      isMember(
-        key,
-        joinedItems([itemsOrItself(value)].flatMap((items) => (items.kind === 'parts' ? items.parts : items))),
-      );
-  const members = choose(
-    invokeOn(value.cel, 'matches', JSON_LIST),
-    invoke('json.unmarshal', value.cel),
-    listOf([value.cel]),
-  );
-  return (key) => isMember(key, { kind: 'each', over: members, item: { kind: 'scalar' }, name: 'member' });
+const OTHER_JSON = String.raw`^\s*(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?|".*"|\{.*\}|\[\s*[^"\s\]].*\])\s*$`;
+
+interface ValueSet {
+  readonly has: (key: Value) => Cel;
+  /** Where it is no set, a key is in it only by being its text, and none is outside it. */
+  readonly isSet: Cel;
+}
+
+const setOfItems = (items: Items): ValueSet => ({ has: (key) => isMember(key, items), isSet: TRUE });
+const flatItems = (value: Value): Items =>
+  joinedItems([itemsOrItself(value)].flatMap((items) => (items.kind === 'parts' ? items.parts : items)));
+
+/** A text is a range, a JSON list or one member. A lone key is no pattern to it. */
+function setOfText(name: string, value: Value, isOfList: boolean): ValueSet {
+  if (isConstant(value)) {
+    const written = textOf(constantOf(value));
+    if (parseRange(written)) return { has: (key) => fitsScalar(key, written), isSet: TRUE };
+    const members = membersOfText(written, needsJsonSet(name));
+    if (members && isOfList) return setOfItems(flatItems(constant(members)));
+    const isJson = members && members[0] !== written;
+    return {
+      has: (key) => (isJson ? among(textCel(key), literal(members)) : fitsGlob(textCel(key), written)),
+      isSet: literal(members !== undefined),
+    };
+  }
+  const text = textCel(value);
+  const isList = value.type.isName || value.type.kind !== 'string' ? FALSE : invokeOn(text, 'matches', JSON_LIST);
+  const listed = invoke('json.unmarshal', text);
+  const isSet = needsJsonSet(name) ? isList : not(invokeOn(text, 'matches', OTHER_JSON));
+  if (!isOfList)
+    return { has: (key) => choose(isList, among(textCel(key), listed), fitsValue(textCel(key), value)), isSet };
+  if (isFalse(isList)) return { ...setOfItems(flatItems(value)), isSet };
+  const over = choose(isList, listed, listOf([text]));
+  return { ...setOfItems({ kind: 'each', over, item: { kind: 'scalar' }, name: 'member' }), isSet };
 }
 
 function membership(name: string, quantifier: typeof someItem, wanted: boolean): Operator {
   const ofKnown: Operator = (key, value) => {
-    const holds = setOf(value);
-    if (!holds || key.type.kind === 'object') return FALSE;
-    return quantifier(itemsOrItself(key), (item) => {
-      const ofChoice = (choice: unknown): Cel => conditionCel(name, constant(choice), value);
+    const { kind } = value.type;
+    const isOfList = ['array', 'unknown'].includes(key.type.kind);
+    const isText = ['string', 'quantity'].includes(kind);
+    const isScalarSet = key.type.kind === 'array' && takesScalarSet(name) && (isNumber(value) || kind === 'boolean');
+    if (key.type.kind === 'object' || !(isText || isScalarSet || ['array', 'unknown'].includes(kind))) return FALSE;
+    const { has, isSet: isValid } = isText ? setOfText(name, value, isOfList) : setOfItems(flatItems(value));
+    const keys = itemsOrItself(key);
+    const holds = quantifier(keys, (item) => {
+      const ofChoice = (choice: unknown): Cel => conditionCel(name, constant(isOfList ? [choice] : choice), value);
       if (item.type.kind === 'boolean' && !isConstant(item))
         return choose(isSet(item), ofChoice(true), ofChoice(false));
-      return wanted ? holds(item) : not(holds(item));
+      return wanted ? has(item) : not(has(item));
     });
+    if (!wanted) return and(isValid, holds);
+    if (!isOfList || isTrue(isValid)) return holds;
+    const isItsText = everyItem(keys, (item) => equal(textCel(item), textCel(value)));
+    return choose(isValid, holds, and(equal(invoke('size', listCel(keys)), literal(1)), isItsText));
   };
   return (key, value) =>
     value.type.kind === 'scalar' ? byType(value, (one) => ofKnown(key, one)) : ofKnown(key, value);
