@@ -2,7 +2,6 @@ import { execFile } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { OfflineCluster } from '../../src/engine/validate/offline.js';
 import { parseYaml } from '../../src/engine/values/text.js';
@@ -164,11 +163,6 @@ test.skipIf(!hasShared)(
         const old = await outcomesOf(cli, folder, [policy], objects);
         expect.soft(old, `the CLI's answer for ${policy.metadata.name}`).toBeTypeOf('object');
         const now = await outcomesOf(cli, folder, withGuessedPlurals(manifests, crds), objects);
-        if (process.env.DEBUG_DIR && !isDeepStrictEqual(old, now))
-          writeFileSync(
-            join(process.env.DEBUG_DIR, `${policy.metadata.name}-${index}.json`),
-            writeJson({ policy, manifests, objects, old, now }),
-          );
         expect.soft(now, policy.metadata.name).toEqual(old);
         counts.policies++;
         counts.objects += objects.length;

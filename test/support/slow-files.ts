@@ -5,6 +5,7 @@ export const SLOW_FILES = [
   'test/conformance/policies.test.ts',
   'test/controllers/triggers/{crashes,tenants,triggers}.test.ts',
   'test/controllers/writing/replicas.test.ts',
+  'test/engine/convert/convert.test.ts',
   'test/kube/cache/{changing-cluster,random-faults,watch-faults}.test.ts',
   'test/resolvers/results/lost-reads.test.ts',
 ];

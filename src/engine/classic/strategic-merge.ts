@@ -30,7 +30,7 @@ function mergeList(list: readonly unknown[], patch: readonly unknown[], schema: 
     const merged = strategicMerge(index === -1 ? undefined : holder.splice(index, 1)[0], item, schema.items());
     if (merged !== undefined) front.splice(holder === front ? index : front.length, 0, merged);
   }
-  return [...front, ...rest];
+  return [...front, ...rest.filter((other) => !front.some((item) => isSame(item, other)))];
 }
 
 /** Null and `$patch: delete` remove a value, which gives undefined. Lists merge only where the schema says so. */

@@ -75,7 +75,8 @@ export function withDistinctNames(value: JsonRecord): JsonRecord {
         : undefined;
     if (!names || !Array.isArray(inner)) return [key, isRecord(inner) ? withDistinctNames(inner) : inner];
     const distinct = asRecords(inner).map((item) => {
-      const name = names.has(item.name) ? `${textOf(item.name)}-${names.size + 1}` : item.name;
+      let { name } = item;
+      while (names.has(name)) name = `${textOf(name)}-b`;
       names.add(name);
       return name === item.name ? item : { ...item, name };
     });
