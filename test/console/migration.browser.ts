@@ -24,7 +24,6 @@ test('each classic policy is listed with its state, and opens with its reason, d
   ]) {
     await page.getByRole('row', { name }).click();
     await shows(page, text);
-    if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}/${name}.png` });
     await page.keyboard.press('Escape');
   }
 });

@@ -58,7 +58,8 @@ function* inExpression(source: string): Iterable<Mention> {
   // A variable may stand within the quotes of another.
   for (const token of tokensOf(source.replace(/'\{\{|\}\}'/g, ' '))) {
     const meaning = /^(images|serviceAccountName(space)?)$/.test(token.text) && MEANINGS.get(token.text);
-    yield* meaning ? tokensOf(meaning) : [token];
+    const isPointer = token.text.startsWith('/') && /JSONPatch|\bop"?:/.test(source);
+    yield* meaning ? tokensOf(meaning) : isPointer ? [...tokensOf(token.text), token] : [token];
   }
 }
 

@@ -145,7 +145,10 @@ export function slotsOf(root: Schema, mentions: Mentions, keepsEmpty: boolean): 
     const own = valuesBeside(name);
     const beside = [...new Set(own.length === 0 && holder.isMap ? valuesBeside(steps.at(-2)?.key ?? '') : own)];
     if (isScalar(schema)) {
-      const likely = setting([...scalarsFor(place, beside, false), ...absent]);
+      const isMeasured = mentions.around(name, 5).some(({ text }) => text === 'length' || text === 'size');
+      const lengths = isMeasured ? beside.flatMap(integersAround).filter((length) => length > 2 && length < 300) : [];
+      const long = lengths.map((length) => 'x'.repeat(length));
+      const likely = setting([...scalarsFor(place, [...beside, ...long], false), ...absent]);
       return [
         {
           steps,
