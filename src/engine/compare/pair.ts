@@ -4,7 +4,7 @@ import { qualifiedName } from '../../kube/object.js';
 import type { ResourceType } from '../../kube/resource-type.js';
 import { asRecord, type JsonRecord } from '../../runtime/json.js';
 import { resolveSelector } from '../match/selector.js';
-import { generates, validates, verifiesImages } from '../policy/classic-rule.js';
+import { validates, verifiesImages } from '../policy/classic-rule.js';
 import { mentionsEnforce } from '../policy/failure-action.js';
 import { settingsOf } from '../policy/settings.js';
 import { familyOf, type PolicyBundle, policyNameOf, validatedSelectors } from '../validate/bundle.js';

@@ -123,7 +123,7 @@ const QUIRKS = {
 
 /** The schemas of the custom types that the objects name. */
 async function knownTypesOf(objects: readonly JsonRecord[], reader: EngineReader): Promise<KnownTypes> {
-  const words = new Set(writeJson(objects).match(/\w+/g));
+  const words = new Set(writeJson(objects.map(({ spec }) => spec)).match(/\w+/g));
   const schemas = new Map<ResourceType, Schema>();
   for (const type of reader.catalog.types.filter(
     (each) => !isBuiltIn(each) && (words.has(each.kind) || words.has(each.resource)),

@@ -194,7 +194,7 @@ export class StrategicMerge {
     const isForAll = 'name' in pattern && isTemplate(body);
     const isPlain = !isTemplate(pattern);
     const enter = (item: Value): { merge: StrategicMerge; applies: Cel } => {
-      const { names, applies } = (isElement ? this.element?.enter(list, item) : undefined) ?? {
+      const { names, applies } = (isElement ? this.element.enter(list, item) : undefined) ?? {
         names: this.names,
         applies: TRUE,
       };
