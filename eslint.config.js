@@ -5,7 +5,7 @@ import typescript from 'typescript-eslint';
 import { noImportCycle } from './scripts/no-import-cycle.js';
 
 /** A layer may import only the layers after it. */
-const LAYERS = ['cli', 'server', 'schema', 'resolvers', 'controllers', 'engine', 'kube', 'runtime'];
+const LAYERS = ['cli', 'server', 'schema', 'resolvers', 'controllers', 'engine', 'history', 'kube', 'runtime'];
 
 const forbid = (folders, message) => ({ regex: `^(\\.\\./)+(${folders.join('|')})/`, message });
 
@@ -42,6 +42,7 @@ export default defineConfig(
   layer('resolvers', { regex: '^@pothos/', message: 'Pothos belongs in schema/.' }),
   layer('controllers', noGraphql),
   layer('engine', noGraphql),
+  layer('history', noGraphql),
   layer('kube', noGraphql),
   layer('runtime', noGraphql),
   layer('sandbox'),

@@ -8,10 +8,11 @@ const OUT = 'dist/cli';
 /** Bundles the command, since loading its modules one by one is most of the time that it takes to start. */
 export async function buildCommand() {
   const { metafile } = await build({
-    // The second runs in each evaluation thread. The benchmarks start the service from the rest, in a process that they measure.
+    // The second and third run in threads. The benchmarks start the service from the rest, in a process that they measure.
     entryPoints: [
       'cli/main',
       'engine/evaluation/thread-main',
+      'history/store-main',
       'cli/logging',
       'cli/service',
       'kube/config/kubeconfig',
@@ -29,8 +30,8 @@ export async function buildCommand() {
     platform: 'node',
     format: 'esm',
     target: 'node20.19',
-    // The first two are large and seldom loaded. pino finds its own files by path.
-    external: ['@kubernetes/client-node', '@graphql-yoga/render-graphiql', 'pino'],
+    // The first three are large and seldom loaded. The others find their own files by path.
+    external: ['@kubernetes/client-node', '@graphql-yoga/render-graphiql', 'pg', 'pino', 'libsql'],
     // CommonJS libraries expect `require`.
     banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
     logLevel: 'warning',

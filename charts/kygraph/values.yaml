@@ -32,6 +32,25 @@ logLevel: info
 # More flags, such as --max-sockets=10000.
 extraArgs: []
 
+# By default each Pod keeps a history of its own, which goes with it. To keep one that lasts, give it a volume or PostgreSQL.
+history:
+  enabled: true
+  maxAge: 30d
+  maxMiB: 512
+  # For one replica.
+  volume:
+    enabled: false
+    size: 2Gi
+    # By default the cluster's.
+    storageClassName: ''
+  # For any number of replicas.
+  postgres:
+    # Such as postgres://kygraph@db.example/kygraph?sslmode=verify-full, without a password.
+    url: ''
+    passwordSecret:
+      name: ''
+      key: password
+
 tls:
   # A kubernetes.io/tls Secret. Without one, end TLS in front of kygraph: callers send their Kubernetes tokens.
   secretName: ''

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { escapeLine } from '../formats/escape.js';
 import { loadClusterConfig } from '../kube/config/kubeconfig.js';
 import { childController, untilAborted } from '../runtime/abort.js';
@@ -35,8 +36,9 @@ export async function demo(flags: DemoFlags, signal: AbortSignal): Promise<void>
     await loader.load(manifests);
 
     const config = loadClusterConfig({ kubeconfig: plane.kubeconfig });
+    const history = flags.history ?? join(plane.folder, 'history.sqlite');
     service = await startService(
-      { ...serviceOptionsOf(flags), config, host: HOST, kyvernoNamespace: 'kyverno', tls: undefined },
+      { ...serviceOptionsOf({ ...flags, history }, config), host: HOST, kyvernoNamespace: 'kyverno', tls: undefined },
       signal,
     );
     const ended = Promise.race([untilAborted(signal), plane.failure()]);

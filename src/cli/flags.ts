@@ -3,6 +3,7 @@ import type { ControllerType } from '../controllers/manager/loop.js';
 import { isNamespaceName } from '../kube/object.js';
 import { SetupError } from '../runtime/errors.js';
 import { DEFAULT_LIMITS, type Limits } from '../server/limits/limits.js';
+import { seconds } from './grammar/values.js';
 
 /** The flags that `serve` and `demo` share. */
 export interface ServiceFlags extends Limits {
@@ -12,6 +13,10 @@ export interface ServiceFlags extends Limits {
   readonly results?: boolean;
   readonly allowService?: readonly string[];
   readonly allowOrigin?: readonly string[];
+  readonly history?: string;
+  /** In seconds. */
+  readonly historyMaxAge: number;
+  readonly historyMaxMib: number;
   readonly logLevel: string;
   readonly reconcile?: readonly ControllerType[];
   readonly deleteRate: number;
@@ -128,6 +133,14 @@ export function addServiceFlags(command: Command, logLevel: string): Command {
     .option('--workers <number>', 'update requests to process at once', integer(1, 1000), 10)
     .option('--hash-secrets', 'read Secrets too, for hashes and results, when a policy is about them')
     .option('--no-results', 'keep no results: judge no resource in the background')
+    .option(
+      '--history <store>',
+      'keep history in this file, at this postgres:// URL, or off (default: a file in ~/.local/state/kygraph)',
+    )
+    .addOption(
+      new Option('--history-max-age <time>', 'drop older events').argParser(seconds).default(30 * 86_400, '30d'),
+    )
+    .option('--history-max-mib <number>', 'drop the oldest events beyond about this size', integer(1), 512)
     .addOption(listOption('--allow-service <prefix>', 'let context entries call URLs under this prefix'))
     .addOption(listOption('--allow-origin <origin>', 'let web pages from this origin call the API', origin))
     .addOption(

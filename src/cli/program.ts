@@ -12,6 +12,7 @@ import {
 import { addChanges } from './grammar/changes.js';
 import { clientCommands } from './grammar/client-command.js';
 import { addCompletion } from './grammar/completion.js';
+import { addHistory } from './grammar/history.js';
 import { addLists } from './grammar/lists.js';
 import { addMigrate } from './grammar/migration.js';
 import { addCheck, addExplain, addGraphql, addMatch, addStatus } from './grammar/questions.js';
@@ -31,6 +32,7 @@ Examples:
   kygraph migrate compare old.yaml new.yaml   does my rewrite decide the same?
   kygraph explain ttl 1.5d deploy/web         what would this delete?
   kygraph explain deploy/web                  why is this still here?
+  kygraph history secret/db -n shop           what deleted this?
   kygraph get stale-reports -A                is this report out of date?
 
 These read your kubeconfig's cluster, or with --server URL ask a running kygraph.`;
@@ -52,6 +54,7 @@ export function createProgram(interrupted: AbortSignal): Command {
   program.commandsGroup('Ask:');
   addStatus(program, add);
   addExplain(program, add);
+  addHistory(program, add);
   addMatch(program, add);
   addCheck(program, add);
   addMigrate(program, add);

@@ -1,4 +1,5 @@
-import { loadClusterConfig, runsInCluster } from '../kube/config/kubeconfig.js';
+import { historyLocation } from '../history/location.js';
+import { type ClusterConfig, loadClusterConfig, runsInCluster } from '../kube/config/kubeconfig.js';
 import { untilAborted } from '../runtime/abort.js';
 import { SetupError } from '../runtime/errors.js';
 import { isLoopback } from '../server/limits/origins.js';
@@ -8,7 +9,8 @@ import { type ServiceOptions, startService } from './service.js';
 
 export function serviceOptionsOf(
   flags: ServiceFlags,
-): Omit<ServiceOptions, 'config' | 'host' | 'kyvernoNamespace' | 'tls'> {
+  config: ClusterConfig,
+): Omit<ServiceOptions, 'host' | 'kyvernoNamespace' | 'tls'> {
   const {
     port,
     auth,
@@ -22,7 +24,11 @@ export function serviceOptionsOf(
     exceptionNamespace,
     namespacedPolicyRole,
   } = flags;
+  const location = historyLocation(flags.history, config);
+  const retention = { maxAgeMs: flags.historyMaxAge * 1000, maxBytes: flags.historyMaxMib * 2 ** 20 };
   return {
+    config,
+    history: location && { location, retention },
     port,
     auth,
     hashSecrets,
@@ -47,8 +53,7 @@ export async function serve(flags: ServeFlags, interrupted: AbortSignal): Promis
   if (Boolean(cert) !== Boolean(key)) throw new SetupError('--tls-cert and --tls-key go together');
   const tls = cert && key ? { cert, key } : undefined;
   const options = {
-    ...serviceOptionsOf(flags),
-    config: loadClusterConfig(flags),
+    ...serviceOptionsOf(flags, loadClusterConfig(flags)),
     host,
     kyvernoNamespace,
     stateNamespace,

@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { AllowList } from '../controllers/global-context/allow-list.js';
 import { ApiCaller } from '../controllers/global-context/api-caller.js';
+import type { HistoryOptions } from '../controllers/history/history.js';
 import { type InstallationOptions, InstallationReader } from '../controllers/installation/reader.js';
 import { Controllers } from '../controllers/manager/controllers.js';
 import type { ControllerType } from '../controllers/manager/loop.js';
@@ -31,6 +32,7 @@ export interface ContextOptions extends InstallationOptions {
   readonly hashSecrets: boolean;
   readonly results?: boolean | undefined;
   readonly allowService: readonly string[];
+  readonly history?: HistoryOptions | undefined;
   readonly logs: Logs;
   readonly clock?: Clock | undefined;
   readonly patienceMs?: number | undefined;

@@ -38,6 +38,7 @@ export async function startService(options: ServiceOptions, interrupted?: AbortS
     context.controllers.findings.start();
     const close = async (): Promise<void> => {
       await Promise.all([server.close(), writers.resign()]);
+      await context.controllers.history?.leave();
       lifetime.abort();
     };
     return { url, context, close };

@@ -1,3 +1,4 @@
+import { historyLocation } from '../history/location.js';
 import { childController } from '../runtime/abort.js';
 import { SetupError } from '../runtime/errors.js';
 import { readTextFile } from '../runtime/text-file.js';
@@ -137,7 +138,17 @@ export class Session {
       ];
       const namespace = flags.namespace ?? config.namespace ?? 'default';
       const home = { namespace, searches: flags.namespace === undefined };
-      const options = { ...flags, config, only, home, hashSecrets, allowService, timeoutMs: requestTimeout * 1000 };
+      const location = historyLocation(flags.history, config);
+      const options = {
+        ...flags,
+        history: location && { location },
+        config,
+        only,
+        home,
+        hashSecrets,
+        allowService,
+        timeoutMs: requestTimeout * 1000,
+      };
       const transport = await LocalTransport.start(options, interrupted);
       return new Api(transport, namespace, interrupted);
     } finally {

@@ -162,6 +162,20 @@ export type ExpiryState =
   /** Its deletion has begun. */
   | 'TERMINATING';
 
+/** Values are exact. A gap in the time asked about is given whatever the other fields say. */
+export type HistoryFilter = {
+  /** A kind, or any name that kubectl takes for it. */
+  kinds?: Array<string> | null | undefined;
+  /** Of objects, or the codes of findings. */
+  names?: Array<string> | null | undefined;
+  /** The empty string is for what has none. */
+  namespaces?: Array<string> | null | undefined;
+  policyNames?: Array<string> | null | undefined;
+  since?: string | null | undefined;
+  types?: Array<string> | null | undefined;
+  until?: string | null | undefined;
+};
+
 export type ImpactInput = {
   /** Policies, exceptions and bindings, each added or put in place of the one with its kind and name. */
   manifests: Array<unknown>;
@@ -928,6 +942,30 @@ export type EntryObjectsQueryVariables = Exact<{
 
 export type EntryObjectsQuery = { globalContextEntry: { data: { objects: { totalCount: number, nodes: Array<unknown>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } | null } | null } | null };
 
+export type HistoryRowFragment = { at: string, type: string, policyName: string | null, actor: string | null, inferred: boolean, summary: string, resource: { kind: string | null, namespace: string | null, name: string | null } | null };
+
+export type HistoryListQueryVariables = Exact<{
+  filter?: HistoryFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type HistoryListQuery = { list: { totalCount: number, synced: boolean, visibility: Visibility, edges: Array<{ cursor: string, node: { at: string, type: string, policyName: string | null, actor: string | null, inferred: boolean, summary: string, resource: { kind: string | null, namespace: string | null, name: string | null } | null } }>, pageInfo: { hasNextPage: boolean } } | null };
+
+export type HistoryChartQueryVariables = Exact<{
+  filter?: HistoryFilter | null | undefined;
+  gaps?: HistoryFilter | null | undefined;
+}>;
+
+
+export type HistoryChartQuery = { history: { keptSince: string, problems: Array<{ message: string }>, counts: Array<{ since: string, until: string, count: number }> } | null, gaps: { nodes: Array<{ at: string, gapSince: string | null }> } | null };
+
+export type HistoryChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
+
+
+export type HistoryChangesSubscription = { historyEvents: Array<{ cursor: string }> };
+
 export type MigrationRowFragment = { kind: string, namespace: string | null, name: string, state: MigrationState, notes: Array<string>, refusals: Array<{ rule: string | null, construct: string, reason: string }>, twins: Array<{ kind: string, name: string }>, steps: Array<{ step: MigrationStepName, done: boolean, advice: string }>, comparison: { notes: Array<string>, tried: Array<{ total: number }>, differences: Array<{ kind: string, namespace: string | null, name: string, operation: AdmissionOperation, object: unknown, old: { verdict: PolicyVerdict, message: string }, new: { verdict: PolicyVerdict, message: string }, changes: Array<{ path: string }> }> } | null };
 
 export type MigrationsQueryVariables = Exact<{ [key: string]: never; }>;
@@ -1606,6 +1644,21 @@ fragment LoopDetail on ControlLoop {
     acknowledged
   }
 }`, {"fragmentName":"Entry"}) as unknown as TypedDocumentString<EntryFragment, unknown>;
+export const HistoryRowFragmentDoc = new TypedDocumentString(`
+    fragment HistoryRow on HistoryEvent {
+  at
+  type
+  resource {
+    kind
+    namespace
+    name
+  }
+  policyName
+  actor
+  inferred
+  summary
+}
+    `, {"fragmentName":"HistoryRow"}) as unknown as TypedDocumentString<HistoryRowFragment, unknown>;
 export const MigrationRowFragmentDoc = new TypedDocumentString(`
     fragment MigrationRow on PolicyMigration {
   kind
@@ -2434,6 +2487,64 @@ export const EntryObjectsDocument = new TypedDocumentString(`
   hasNextPage
   endCursor
 }`) as unknown as TypedDocumentString<EntryObjectsQuery, EntryObjectsQueryVariables>;
+export const HistoryListDocument = new TypedDocumentString(`
+    query HistoryList($filter: HistoryFilter, $first: Int!, $after: String) {
+  list: history(filter: $filter, first: $first, after: $after) {
+    edges {
+      cursor
+      node {
+        ...HistoryRow
+      }
+    }
+    totalCount
+    synced
+    visibility
+    pageInfo {
+      hasNextPage
+    }
+  }
+}
+    fragment HistoryRow on HistoryEvent {
+  at
+  type
+  resource {
+    kind
+    namespace
+    name
+  }
+  policyName
+  actor
+  inferred
+  summary
+}`) as unknown as TypedDocumentString<HistoryListQuery, HistoryListQueryVariables>;
+export const HistoryChartDocument = new TypedDocumentString(`
+    query HistoryChart($filter: HistoryFilter, $gaps: HistoryFilter) {
+  history(filter: $filter, first: 0) {
+    keptSince
+    problems {
+      message
+    }
+    counts {
+      since
+      until
+      count
+    }
+  }
+  gaps: history(filter: $gaps, first: 200) {
+    nodes {
+      at
+      gapSince
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<HistoryChartQuery, HistoryChartQueryVariables>;
+export const HistoryChangesDocument = new TypedDocumentString(`
+    subscription HistoryChanges {
+  historyEvents {
+    cursor
+  }
+}
+    `) as unknown as TypedDocumentString<HistoryChangesSubscription, HistoryChangesSubscriptionVariables>;
 export const MigrationsDocument = new TypedDocumentString(`
     query Migrations {
   migrations {

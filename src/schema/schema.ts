@@ -13,6 +13,7 @@ import './ttl/ttl-preview.js';
 import './drift/drift.js';
 import './ttl/expiry-explanation.js';
 import './findings/findings.js';
+import './history/history.js';
 import './update-request/requests.js';
 import './update-request/plan.js';
 import './update-request/summary.js';

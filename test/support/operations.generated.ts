@@ -758,6 +758,8 @@ type Page_GlobalContextEntryConnection_Fragment = { totalCount: number, synced: 
 
 type Page_HashWatcherConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
 
+type Page_HistoryConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
+
 type Page_PolicyConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
 
 type Page_ResourceHashConnection_Fragment = { totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } };
@@ -782,6 +784,7 @@ export type PageFragment =
   | Page_ExpiringResourceConnection_Fragment
   | Page_GlobalContextEntryConnection_Fragment
   | Page_HashWatcherConnection_Fragment
+  | Page_HistoryConnection_Fragment
   | Page_PolicyConnection_Fragment
   | Page_ResourceHashConnection_Fragment
   | Page_ResultConnection_Fragment

@@ -1,9 +1,21 @@
 {{- $scheme := ternary "HTTP" "HTTPS" (empty .Values.tls.secretName) -}}
+{{- /* `helm upgrade --reuse-values` from a release without history brings no defaults for it. */}}
+{{- $history := .Values.history | default dict }}
+{{- $isKept := dig "enabled" true $history }}
+{{- $url := ternary (dig "postgres" "url" "" $history) "" $isKept }}
+{{- $hasClaim := and $isKept (dig "volume" "enabled" false $history) }}
+{{- $hasFile := and $isKept (not $url) }}
+{{- if and $hasClaim (or $url (gt (int .Values.replicas) 1)) }}
+{{- fail "history.volume is for one replica without PostgreSQL. Set replicas to 1, or use history.postgres alone" }}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "kygraph.metadata" . | nindent 2 }}
 spec:
   replicas: {{ .Values.replicas }}
+  {{- if $hasClaim }}
+  strategy: { type: Recreate }
+  {{- end }}
   selector:
     matchLabels: {{- include "kygraph.selector" . | nindent 6 }}
   template:
@@ -15,7 +27,7 @@ spec:
       # A Service's variables would be taken for kygraph's own KYGRAPH_* settings.
       enableServiceLinks: false
       terminationGracePeriodSeconds: 15
-      securityContext: {{ toJson .Values.podSecurityContext }}
+      securityContext: {{ toJson (merge (deepCopy .Values.podSecurityContext) (ternary (dict "fsGroup" (.Values.podSecurityContext.runAsGroup | default 65532)) dict $hasClaim)) }}
       imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
       nodeSelector: {{ toJson .Values.nodeSelector }}
       tolerations: {{ toJson .Values.tolerations }}
@@ -56,6 +68,9 @@ spec:
             {{- if .Values.hashSecrets }}
             - --hash-secrets
             {{- end }}
+            - {{ printf "--history=%s" ($url | default (ternary "/var/lib/kygraph/history.sqlite" "off" $isKept)) | quote }}
+            - --history-max-age={{ $history.maxAge | default "30d" }}
+            - --history-max-mib={{ int ($history.maxMiB | default 512) }}
             {{- range .Values.allowService }}
             - {{ printf "--allow-service=%s" . | quote }}
             {{- end }}
@@ -69,6 +84,12 @@ spec:
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
+          {{- with and $url (dig "postgres" "passwordSecret" "name" "" $history) }}
+          env:
+            - name: PGPASSWORD
+              valueFrom:
+                secretKeyRef: { name: {{ quote . }}, key: {{ dig "postgres" "passwordSecret" "key" "password" $history | quote }} }
+          {{- end }}
           ports:
             - { name: api, containerPort: 4000 }
           startupProbe:
@@ -85,10 +106,41 @@ spec:
             timeoutSeconds: 5
           resources: {{ toJson .Values.resources }}
           securityContext: {{ toJson .Values.securityContext }}
-      {{- with .Values.tls.secretName }}
+      {{- if or $hasFile .Values.tls.secretName }}
           volumeMounts:
+            {{- if .Values.tls.secretName }}
             - { name: tls, mountPath: /etc/kygraph/tls, readOnly: true }
+            {{- end }}
+            {{- if $hasFile }}
+            - { name: history, mountPath: /var/lib/kygraph }
+            {{- end }}
       volumes:
+        {{- with .Values.tls.secretName }}
         - name: tls
           secret: { secretName: {{ quote . }} }
+        {{- end }}
+        {{- if $hasClaim }}
+        - name: history
+          persistentVolumeClaim: { claimName: {{ include "kygraph.name" . }}-history }
+        {{- else if $hasFile }}
+        - { name: history, emptyDir: {} }
+        {{- end }}
       {{- end }}
+{{- if $hasClaim }}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: {{ include "kygraph.name" . }}-history
+  namespace: {{ .Release.Namespace }}
+  labels: {{- include "kygraph.labels" . | nindent 4 }}
+  # An uninstall must not take the history with it.
+  annotations: { helm.sh/resource-policy: keep }
+spec:
+  accessModes: [ReadWriteOnce]
+  {{- with $history.volume.storageClassName }}
+  storageClassName: {{ quote . }}
+  {{- end }}
+  resources:
+    requests: { storage: {{ $history.volume.size | default "2Gi" | quote }} }
+{{- end }}

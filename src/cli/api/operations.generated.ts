@@ -213,6 +213,20 @@ export type ExpiryState =
   /** Its deletion has begun. */
   | 'TERMINATING';
 
+/** Values are exact. A gap in the time asked about is given whatever the other fields say. */
+export type HistoryFilter = {
+  /** A kind, or any name that kubectl takes for it. */
+  kinds?: Array<string> | null | undefined;
+  /** Of objects, or the codes of findings. */
+  names?: Array<string> | null | undefined;
+  /** The empty string is for what has none. */
+  namespaces?: Array<string> | null | undefined;
+  policyNames?: Array<string> | null | undefined;
+  since?: string | null | undefined;
+  types?: Array<string> | null | undefined;
+  until?: string | null | undefined;
+};
+
 export type ImpactInput = {
   /** Policies, exceptions and bindings, each added or put in place of the one with its kind and name. */
   manifests: Array<unknown>;
@@ -750,6 +764,8 @@ type CliPage_GlobalContextEntryConnection_Fragment = { visibility: Visibility, t
 
 type CliPage_HashWatcherConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
+type CliPage_HistoryConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
 type CliPage_PolicyConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
 
 type CliPage_ResourceHashConnection_Fragment = { visibility: Visibility, totalCount: number, synced: boolean, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
@@ -774,6 +790,7 @@ export type CliPageFragment =
   | CliPage_ExpiringResourceConnection_Fragment
   | CliPage_GlobalContextEntryConnection_Fragment
   | CliPage_HashWatcherConnection_Fragment
+  | CliPage_HistoryConnection_Fragment
   | CliPage_PolicyConnection_Fragment
   | CliPage_ResourceHashConnection_Fragment
   | CliPage_ResultConnection_Fragment
@@ -1484,6 +1501,25 @@ export type MigrationsQueryVariables = Exact<{
 
 
 export type MigrationsQuery = { migrations: { gaps: Array<string>, items: Array<{ state: MigrationState, notes: Array<string>, kind: string, namespace: string | null, name: string, refusals: Array<{ rule: string | null, construct: string, reason: string }>, twins: Array<{ kind: string, namespace: string | null, name: string }>, comparison: { agreement: Agreement, fields: Array<string>, gaps: Array<string>, notes: Array<string>, differences: Array<{ source: ObjectSource, operation: AdmissionOperation, kind: string, namespace: string | null, name: string, object: unknown, oldObject: unknown, namespaceObject: unknown, user: unknown, old: { verdict: PolicyVerdict, message: string }, new: { verdict: PolicyVerdict, message: string }, changes: Array<{ path: string, old: unknown, new: unknown }> }>, tried: Array<{ source: ObjectSource, total: number, bothFail: number, differing: number, unknown: number }> } | null, steps: Array<{ step: MigrationStepName, done: boolean, advice: string }> }> } | null };
+
+export type CliHistoryEventFragment = { cursor: string, at: string, type: string, findingCode: string | null, policyName: string | null, actor: string | null, inferred: boolean, summary: string, gapSince: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null };
+
+export type HistoryQueryVariables = Exact<{
+  filter?: HistoryFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type HistoryQuery = { history: { headCursor: string, keptSince: string, synced: boolean, visibility: Visibility, nodes: Array<{ cursor: string, at: string, type: string, findingCode: string | null, policyName: string | null, actor: string | null, inferred: boolean, summary: string, gapSince: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null }, problems: Array<{ message: string }> } | null };
+
+export type HistoryEventsSubscriptionVariables = Exact<{
+  filter?: HistoryFilter | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type HistoryEventsSubscription = { historyEvents: Array<{ cursor: string, at: string, type: string, findingCode: string | null, policyName: string | null, actor: string | null, inferred: boolean, summary: string, gapSince: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null }> };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -2373,6 +2409,28 @@ export const CliRefusalFragmentDoc = new TypedDocumentString(`
   reason
 }
     `, {"fragmentName":"CliRefusal"}) as unknown as TypedDocumentString<CliRefusalFragment, unknown>;
+export const CliHistoryEventFragmentDoc = new TypedDocumentString(`
+    fragment CliHistoryEvent on HistoryEvent {
+  cursor
+  at
+  type
+  resource {
+    ...CliReference
+  }
+  findingCode
+  policyName
+  actor
+  inferred
+  summary
+  gapSince
+}
+    fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}`, {"fragmentName":"CliHistoryEvent"}) as unknown as TypedDocumentString<CliHistoryEventFragment, unknown>;
 export const ControllersDocument = new TypedDocumentString(`
     query Controllers {
   controllers {
@@ -4420,3 +4478,70 @@ fragment CliRefusal on ConversionRefusal {
   construct
   reason
 }`) as unknown as TypedDocumentString<MigrationsQuery, MigrationsQueryVariables>;
+export const HistoryDocument = new TypedDocumentString(`
+    query History($filter: HistoryFilter, $first: Int!, $after: String) {
+  history(filter: $filter, first: $first, after: $after) {
+    nodes {
+      ...CliHistoryEvent
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    headCursor
+    keptSince
+    synced
+    visibility
+    problems {
+      message
+    }
+  }
+}
+    fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliHistoryEvent on HistoryEvent {
+  cursor
+  at
+  type
+  resource {
+    ...CliReference
+  }
+  findingCode
+  policyName
+  actor
+  inferred
+  summary
+  gapSince
+}`) as unknown as TypedDocumentString<HistoryQuery, HistoryQueryVariables>;
+export const HistoryEventsDocument = new TypedDocumentString(`
+    subscription HistoryEvents($filter: HistoryFilter, $after: String) {
+  historyEvents(filter: $filter, after: $after) {
+    ...CliHistoryEvent
+  }
+}
+    fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliHistoryEvent on HistoryEvent {
+  cursor
+  at
+  type
+  resource {
+    ...CliReference
+  }
+  findingCode
+  policyName
+  actor
+  inferred
+  summary
+  gapSince
+}`) as unknown as TypedDocumentString<HistoryEventsSubscription, HistoryEventsSubscriptionVariables>;

@@ -29,7 +29,7 @@ export interface QueryFlags {
 
 /** By root field. One that is not here gets every controller, which is slower and never wrong. */
 const NEEDS: readonly (readonly [RegExp, readonly ControllerType[]])[] = [
-  [/^(__\w+|service|explainExpiry)$/, []],
+  [/^(__\w+|service|explainExpiry|history(Events)?)$/, []],
   [/^(globalContextEntr(y|ies)|previewTtl)$/, ['GLOBAL_CONTEXT']],
   [/^(policy|policies|policyEvents)$/, ['POLICY_CACHE']],
   [/^(matchPolicies|(compare|convert)Policies|migrations|check|impact(Events)?)$/, ['POLICY_CACHE', 'GLOBAL_CONTEXT']],

@@ -21,7 +21,7 @@ function columnsOf<N>(columns: readonly Column<N>[]): Column<ListEvent<N>>[] {
 }
 
 /** Once it has had an answer, it outlasts a lost connection. */
-async function* reconnecting<T>(session: Session, subscribe: () => AsyncIterable<T>): AsyncIterable<T> {
+export async function* reconnecting<T>(session: Session, subscribe: () => AsyncIterable<T>): AsyncIterable<T> {
   const { interrupted } = session;
   let failures: number | undefined;
   while (!isAborted(interrupted)) {

@@ -17,13 +17,14 @@ export interface ClientFlags {
   readonly stateNamespace?: string;
   readonly exceptionNamespace?: string;
   readonly namespacedPolicyRole: string;
+  readonly history?: string;
   readonly hashSecrets?: boolean;
   readonly allowService?: readonly string[];
   readonly namespace?: string;
   readonly allNamespaces?: boolean;
   /** The typed flags that say where to ask, less any token. */
   readonly connection: readonly string[];
-  readonly output?: 'json' | 'yaml' | 'wide' | 'junit' | 'sarif';
+  readonly output?: 'json' | 'yaml' | 'wide' | 'junit' | 'sarif' | 'csv';
 }
 
 const remoteOptions = (): Option[] => [
@@ -38,6 +39,7 @@ const localOptions = (): Option[] => [
   new Option('--context <name>', 'context to use (default: the current one)'),
   kyvernoNamespaceOption(),
   new Option('--state-namespace <name>', "where kygraph's replicas store their stops").argParser(namespaceName),
+  new Option('--history <store>', 'the file or the postgres:// URL that "kygraph serve" was given'),
   ...policyOptions(),
   new Option('--hash-secrets', 'read Secrets too, for hashes and results'),
   listOption('--allow-service <prefix>', 'let context entries call URLs under this prefix'),

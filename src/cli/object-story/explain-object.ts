@@ -1,8 +1,10 @@
-import { notFound, parseObjects } from '../api/objects.js';
+import { notFound, type ObjectName, parseObjects } from '../api/objects.js';
 import * as ops from '../api/operations.generated.js';
 import { answerEach } from '../commands/answers.js';
 import { driftState, whyDrift } from '../drift/list.js';
 import { type Exit, UsageError } from '../exit.js';
+import { describePast, pastOf } from '../history/gone.js';
+import type { Past } from '../history/history.js';
 import { inNamespace, referenceName } from '../output/names.js';
 import type { Printer } from '../output/printer.js';
 import { asToned, count, toned, word } from '../output/text.js';
@@ -12,6 +14,11 @@ import { describeExpiry, describeReasons } from '../ttl/explain-expiry.js';
 import { requestState } from '../update-request/list.js';
 
 type Story = ops.CliStoryFragment;
+
+interface Gone {
+  readonly gone: ObjectName;
+  readonly history: Past;
+}
 
 const REQUESTS_SHOWN = 5;
 
@@ -119,18 +126,23 @@ export async function explainObject(session: Session, words: readonly string[]):
   const objects = parseObjects(words);
   const api = await session.connect(['UPDATE_REQUEST', 'GLOBAL_CONTEXT']);
   const questions = objects.map((object) => ({
-    ask: async () => {
+    ask: async (): Promise<Story | Gone> => {
       const { explainObject: story } = await api.ask(ops.ExplainObjectDocument, {
         object: { ...object, namespace: api.namespace },
       });
-      if (!story) throw notFound(object, api);
-      return { ...story.expiry, ...story };
+      if (story) return { ...story.expiry, ...story };
+      const past = await pastOf(api, object);
+      if (!past) throw notFound(object, api);
+      return { gone: object, history: past };
     },
   }));
   return answerEach(
     session,
     questions,
-    (story) => describe(session, story),
-    ({ matches }) => matches?.synced ?? true,
+    (story) => {
+      if ('gone' in story) describePast(session, story.history);
+      else describe(session, story);
+    },
+    (story) => 'gone' in story || (story.matches?.synced ?? true),
   );
 }

@@ -1,6 +1,7 @@
 import type { ComponentType } from 'react';
 import { Drift } from '../screens/drift/drift.js';
 import { Entries } from '../screens/global-context/entries.js';
+import { Timeline } from '../screens/history/history.js';
 import { Migrations } from '../screens/migration/migrations.js';
 import { Overview } from '../screens/overview/overview.js';
 import { Policies } from '../screens/policy-cache/policies.js';
@@ -18,7 +19,7 @@ export interface Screen {
   readonly View: ComponentType;
 }
 
-/** In the order of their number keys, which end with 0. */
+/** In the order of their number keys. The tenth has 0. */
 export const SCREENS: readonly Screen[] = [
   { path: '', title: 'Overview', icon: 'pulse', View: Overview },
   { path: 'backlog', title: 'Backlog', icon: 'stack', View: Backlog },
@@ -30,4 +31,5 @@ export const SCREENS: readonly Screen[] = [
   { path: 'drift', title: 'Drift', icon: 'fork', View: Drift },
   { path: 'results', title: 'Results', icon: 'good', View: Results },
   { path: 'migration', title: 'Migration', icon: 'move', View: Migrations },
+  { path: 'history', title: 'History', icon: 'past', View: Timeline },
 ];

@@ -3,6 +3,7 @@ import { choiceOf, hrefWith, onCommitTyping, setParams, useRoute } from '../shel
 import { wordsOf } from './words.js';
 
 const TYPING_MS = 400;
+const PARTS = 'Parts of names, with commas between them. Put a name in double quotes to match only that.';
 
 /** Controls whose values live in the link. `params` are the ones that "Clear" removes. */
 export function Filters({ params, children }: { params: readonly string[]; children: ReactNode }): ReactNode {
@@ -17,7 +18,7 @@ export function Filters({ params, children }: { params: readonly string[]; child
   );
 }
 
-export function TextFilter({ param, label }: { param: string; label: string }): ReactNode {
+export function TextFilter({ param, label, hint = PARTS }: { param: string; label: string; hint?: string }): ReactNode {
   const value = useRoute().params[param] ?? '';
   const [text, setText] = useState(value);
   const linked = useRef(value);
@@ -40,7 +41,7 @@ export function TextFilter({ param, label }: { param: string; label: string }): 
     <input
       aria-label={label}
       placeholder={label}
-      title="Parts of names, with commas between them. Put a name in double quotes to match only that."
+      title={hint}
       spellCheck={false}
       autoCapitalize="off"
       value={text}

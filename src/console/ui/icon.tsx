@@ -11,6 +11,7 @@ const PATHS = {
   hash: 'M8 3 6 17M14 3l-2 14M4 7h13M3 13h13',
   page: 'M5 3h7l3 3v11H5zM8 10h4M8 13h4',
   fork: 'M3 13h5l5-7h4M11 13h1M15 13h2',
+  past: 'M3.5 10a6.5 6.5 0 1 0 2-4.7L3.5 7m0-3.5V7H7m3 0v3.5l2.5 1.5',
   move: 'M3 7h13m-3-3 3 3-3 3M17 13H4m3-3-3 3 3 3',
   code: 'm7 6-4 4 4 4M13 6l4 4-4 4',
   contrast: `${RING}M10 3v14M10 7h5M10 10h7M10 13h5`,

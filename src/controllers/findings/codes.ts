@@ -48,6 +48,7 @@ export const CODES = {
   'ttl-overdue': ['WARNING'],
   'ttl-deletion-stuck': ['WARNING'],
   'api-server-unreachable': ['WARNING'],
+  'history-not-recorded': ['WARNING'],
   'loop-failing': ['WARNING'],
   'loop-stopped': ['WARNING'],
   'types-not-watched': ['INFO'],

@@ -10,6 +10,7 @@ import { checkCloneSources } from './checks/clone-sources.js';
 import { checkContextEntries } from './checks/context-entries.js';
 import { checkDrift } from './checks/drift.js';
 import { ExpiryCheck } from './checks/expiries.js';
+import { checkHistory } from './checks/history.js';
 import { checkLoops } from './checks/loops.js';
 import { checkMigration } from './checks/migration.js';
 import { checkPolicies } from './checks/policies.js';
@@ -168,6 +169,7 @@ export class FindingMonitor {
 
   #check(inspection: Inspection): void {
     checkLoops(inspection);
+    checkHistory(inspection, this.controllers.history);
     const kyverno = surveyKyverno(inspection, this.#leases);
     checkControllers(inspection, kyverno);
     checkRestarts(inspection, kyverno);

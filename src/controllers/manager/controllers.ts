@@ -10,6 +10,7 @@ import type { ApiCaller } from '../global-context/api-caller.js';
 import { GlobalContextController } from '../global-context/controller.js';
 import { GLOBAL_CONTEXT_ENTRIES } from '../global-context/definition.js';
 import { EntryStatusWriter } from '../global-context/status-writer.js';
+import { History, type HistoryOptions } from '../history/history.js';
 import { AccountReviews } from '../installation/account-reviews.js';
 import { KyvernoPresence } from '../installation/presence.js';
 import type { InstallationReader } from '../installation/reader.js';
@@ -46,6 +47,7 @@ export interface ControllerOptions {
   readonly only?: readonly ControllerType[] | undefined;
   /** How long findings wait for first reads. */
   readonly patienceMs?: number | undefined;
+  readonly history?: HistoryOptions | undefined;
   readonly writing: (WritingOptions & { readonly deleteRate: number; readonly workers: number }) | undefined;
 }
 
@@ -74,6 +76,7 @@ export class Controllers {
   /** Only if it reconciles, since it has nothing to observe. */
   readonly triggers: TriggerController | undefined;
   readonly deleter: Deleter | undefined;
+  readonly history: History | undefined;
   readonly #statusWriter: EntryStatusWriter | undefined;
   /** Resolves once discovery is done and every first load has either synced or failed with a named problem. A server does not wait for results, which can take minutes. */
   readonly ready: Promise<void>;
@@ -88,6 +91,7 @@ export class Controllers {
       apiCaller,
       only,
       writing,
+      history,
       patienceMs = 10_000,
     }: ControllerOptions,
     lifetime: AbortSignal,
@@ -139,6 +143,8 @@ export class Controllers {
         this.#statusWriter = new EntryStatusWriter(context, this.globalContext, writeGate, writing.replica);
     }
 
+    if (history) this.history = new History(this, history, lifetime);
+
     // The writers listen before any cache loads, so that they miss no object.
     this.deleter?.run();
     void this.processor?.run();
@@ -169,6 +175,7 @@ export class Controllers {
       'ttl-deletions': this.deleter?.depth ?? 0,
       'update-requests': this.processor?.depth ?? 0,
       ...(this.triggers ? { triggers: this.triggers.depth } : {}),
+      ...(this.history?.journal ? { history: this.history.journal.depth } : {}),
       evaluations: this.evaluator.depth,
       'context-status': this.#statusWriter?.depth ?? 0,
     };

@@ -6,7 +6,7 @@ import { onAbort } from '../../runtime/abort.js';
 import type { Cancel } from '../../runtime/clock.js';
 import { coalesce, type Listenable } from '../../runtime/emitter.js';
 import { type Expiry, type ExpiryOrder, soonestFirst } from './expiry.js';
-import { RemovalClassifier } from './removal-classifier.js';
+import { RemovalClassifier } from '../object-cache/removal-classifier.js';
 
 /** A timer does not count time spent asleep or a clock being set, so the schedule looks again this often. */
 const LONGEST_NAP_MS = 60_000;
@@ -18,7 +18,7 @@ export class ExpiryRegistry {
   /** By resource name. */
   readonly #orderedByType = new Map<string, SortedSet<Expiry, ExpiryOrder>>();
   readonly #scheduled = new SortedSet<Expiry, ExpiryOrder>(soonestFirst);
-  readonly #removals: RemovalClassifier;
+  readonly #removals: RemovalClassifier<Expiry>;
   #cancelTimer: Cancel | undefined;
 
   constructor(

@@ -6,6 +6,7 @@ import { readBackgroundRules, ruleKey, type RuleRef } from '../../engine/policy/
 import type { KubeWriter } from '../../kube/client/client.js';
 import { identityOf } from '../../kube/object.js';
 import { resourceName } from '../../kube/resource-type.js';
+import { Emitter } from '../../runtime/emitter.js';
 import type { JsonRecord } from '../../runtime/json.js';
 import { KeyedLock } from '../../runtime/queues/keyed-lock.js';
 import type { KyvernoPresence } from '../installation/presence.js';
@@ -58,6 +59,7 @@ const synchronises = ({ top, ruleContext }: RequestDetails): boolean =>
 
 /** Plans a request and makes its writes. */
 export class RequestExecutor {
+  readonly wrote = new Emitter<{ readonly write: Write; readonly answer: JsonRecord; readonly policyKey: string }>();
   readonly #targets = new KeyedLock();
   readonly #interrupted: InterruptedWrites;
 
@@ -85,6 +87,7 @@ export class RequestExecutor {
     const sender = this.#senderFor(
       { backgroundRules: rulesNamedBy(request).map(ruleKey), depth: annotations?.depth ?? 0 },
       attempt,
+      request.policyKey,
     );
     // A failed create is a costly way to find that output exists, so this is only for a first attempt.
     const isFresh =
@@ -126,16 +129,18 @@ export class RequestExecutor {
     return request !== undefined && request.deletedAt === undefined;
   };
 
-  #senderFor(origin: Origin, { mutated }: Attempt): Sender {
+  #senderFor(origin: Origin, { mutated }: Attempt, policyKey: string): Sender {
     const { account, ownWrites } = this.parts;
     return async (write: Write, send) => {
       const asAccount = (): Promise<JsonRecord> =>
-        account.write(`${write.action} ${resourceName(write.type)}`, (headers) => {
+        account.write(`${write.action} ${resourceName(write.type)}`, async (headers) => {
           const withdraw = 'impersonate-user' in headers ? undefined : this.controller.duplicates.expectEcho(write);
-          return send(headers).catch((error: unknown) => {
+          const answer = await send(headers).catch((error: unknown) => {
             withdraw?.();
             throw error;
           });
+          this.wrote.emit({ write, answer, policyKey });
+          return answer;
         });
       await (ownWrites ? ownWrites.track(write, origin, asAccount) : asAccount());
       if (write.action === 'update' && write.subresource) mutated.add(identityOf(write.before).uid);

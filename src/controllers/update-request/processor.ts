@@ -101,6 +101,11 @@ export class RequestProcessor {
     return this.#queue.run(lifetime);
   }
 
+  /** Each write that a policy has had made. */
+  get wrote(): RequestExecutor['wrote'] {
+    return this.#executor.wrote;
+  }
+
   get depth(): number {
     return this.#queue.depth;
   }

@@ -1,5 +1,5 @@
 import { resourceVersionOf } from '../../kube/object.js';
-import { asNumber, asRecords, asTime, at, type JsonRecord } from '../../runtime/json.js';
+import { asNumber, asRecords, asText, asTime, at, type JsonRecord } from '../../runtime/json.js';
 import { generateLabel } from '../plan/ownership.js';
 import { textAt } from '../values/record.js';
 
@@ -51,14 +51,19 @@ export class Revision {
   readonly generation: number;
   readonly #created: Moment;
   readonly #edited: Moment;
+  readonly #editor: string | undefined;
 
   constructor(policy: JsonRecord) {
     this.generation = asNumber(at(policy, 'metadata', 'generation')) ?? 1;
     const version = resourceVersionOf(policy) ?? '';
     const time = asTime(at(policy, 'metadata', 'creationTimestamp')) ?? 0;
-    const edits = asRecords(at(policy, 'metadata', 'managedFields'))
-      .filter((entry) => this.generation > 1 && at(entry, 'fieldsV1', 'f:spec') !== undefined)
-      .map((entry) => asTime(entry.time) ?? 0);
+    const editors = asRecords(at(policy, 'metadata', 'managedFields')).filter((entry) =>
+      at(entry, 'fieldsV1', 'f:spec'),
+    );
+    const times = editors.map((entry) => asTime(entry.time) ?? 0);
+    const edits = this.generation > 1 ? times : [];
+    const latest = editors.filter((_, index) => times[index] === Math.max(...times));
+    this.#editor = latest.length === 1 ? asText(latest[0]?.manager) : undefined;
     this.#created = { time, version };
     this.#edited = { time: Math.max(time, ...edits), version };
   }
@@ -66,6 +71,11 @@ export class Revision {
   /** The version is that of the policy as it was read, and so may be later than the time. */
   get created(): Moment {
     return this.#created;
+  }
+
+  /** The field manager that last wrote the spec, unless two did in one second. */
+  get editor(): string | undefined {
+    return this.#editor;
   }
 
   get edited(): Moment {

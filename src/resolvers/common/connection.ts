@@ -28,11 +28,11 @@ export interface Page<T> {
   readonly visibility: () => Promise<Visibility>;
   readonly hasNextPage: boolean;
   hasPreviousPage(): boolean;
-  totalCount(): number;
+  totalCount(): number | Promise<number>;
   cursorOf(item: T): string;
 }
 
-function checkFirst(first: number): void {
+export function checkFirst(first: number): void {
   if (first < 0 || first > MAX_PAGE_SIZE)
     throw codedError('BAD_USER_INPUT', `\`first\` must be from 0 to ${MAX_PAGE_SIZE}.`);
 }

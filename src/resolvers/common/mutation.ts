@@ -8,6 +8,8 @@ import {
   isAdmissionDenial,
   MalformedResponseError,
 } from '../../kube/errors.js';
+import { asRecord } from '../../runtime/json.js';
+import { recordMutation } from '../history/mutations.js';
 import type { Context } from './context.js';
 import { codedError, hasCode } from './errors.js';
 import type { Maybe } from './filter.js';
@@ -68,9 +70,11 @@ const CONFLICT_ATTEMPTS = 4;
 
 export const notFound = (): Rejection => new Rejection('NOT_FOUND', 'There is no such target, or you may not see it.');
 
-export function audit({ viewer, service }: Context, mutation: string, reason: Maybe<string>, more: object): void {
+export function audit(context: Context, mutation: string, reason: Maybe<string>, more: object): void {
+  const { viewer, service } = context;
   const why = reason?.slice(0, MAX_REASON_LENGTH) ?? null;
   service.audit.info({ user: viewer.caller.name ?? null, mutation, reason: why, ...more }, 'audit');
+  recordMutation(context, mutation, why, asRecord(more));
 }
 
 /** Handles each ID on its own, and writes the mutation's one audit line. */

@@ -24,6 +24,8 @@ const FIELD_COSTS = new Map([
   ['explainExpiry', 5000],
   ['explainObject', 100_000],
   ['findings', 20_000],
+  ['history', 20_000],
+  ['counts', 20_000],
   ['drift', 100_000],
   ['regenerate', 100_000],
   ['matchPolicies', 100_000],

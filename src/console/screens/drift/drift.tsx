@@ -11,6 +11,7 @@ import { Badge } from '../../ui/badge.js';
 import { Clipped } from '../../ui/clipped.js';
 import { Drawer, useOverlay } from '../../ui/dialog.js';
 import { ChoiceFilter, choicesOf, Filters, TextFilter } from '../../ui/filters.js';
+import { HistoryLink, paramsAbout } from '../../ui/history-link.js';
 import { Card, Facts, Heading, Part } from '../../ui/layout.js';
 import { Empty, Notice, Show, Unsynced } from '../../ui/states.js';
 import { type Column, PagedTable } from '../../ui/table.js';
@@ -115,6 +116,7 @@ function DriftDrawer({ id }: { id: string }): ReactNode {
           </>
         )}
       </Show>
+      {row && <HistoryLink about={paramsAbout(row.resource)} />}
     </Drawer>
   );
 }

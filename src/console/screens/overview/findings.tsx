@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { AllFindingsFragment, Severity } from '../../operations.generated.js';
 import { hrefOf } from '../../shell/route.js';
 import { Badge } from '../../ui/badge.js';
+import { HistoryLink } from '../../ui/history-link.js';
 import { Card } from '../../ui/layout.js';
 import { Notice } from '../../ui/states.js';
 import { When } from '../../ui/time.js';
@@ -58,7 +59,10 @@ function Item({ finding }: { finding: Finding }): ReactNode {
           </p>
         )}
       </details>
-      {screen && <a href={hrefOf(screen)}>Open {wordsOf(screen)}</a>}
+      <p className="row">
+        {screen && <a href={hrefOf(screen)}>Open {wordsOf(screen)}</a>}
+        <HistoryLink about={{ name: code }} />
+      </p>
     </li>
   );
 }

@@ -9,6 +9,7 @@ import {
 import { hrefOf } from '../../shell/route.js';
 import { Badge } from '../../ui/badge.js';
 import { Drawer } from '../../ui/dialog.js';
+import { HistoryLink } from '../../ui/history-link.js';
 import { Facts, Part } from '../../ui/layout.js';
 import { Empty, Notice, Show } from '../../ui/states.js';
 import { countOf, nameOf, wordsOf } from '../../ui/words.js';
@@ -78,6 +79,7 @@ export function PolicyDrawer({ id }: { id: string }): ReactNode {
           )
         }
       </Show>
+      {policy && <HistoryLink about={{ policy: policy.name }} />}
     </Drawer>
   );
 }

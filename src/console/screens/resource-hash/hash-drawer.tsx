@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { HashRowFragment } from '../../operations.generated.js';
 import { hrefOf } from '../../shell/route.js';
 import { Dialog, useOverlay } from '../../ui/dialog.js';
+import { HistoryLink, paramsAbout } from '../../ui/history-link.js';
 import { Facts } from '../../ui/layout.js';
 import { objectOf } from '../../ui/object-name.js';
 import { nameOf } from '../../ui/words.js';
@@ -21,6 +22,7 @@ export function HashDrawer({ row, facts }: { row: HashRowFragment; facts?: Recor
           Policies: <a href={hrefOf('policies', question)}>What applies to it</a>,
         }}
       />
+      <HistoryLink about={paramsAbout({ ...resource, kind: resource.type.kind })} />
     </Dialog>
   );
 }

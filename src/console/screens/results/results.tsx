@@ -18,6 +18,7 @@ import { Badge, type Tone } from '../../ui/badge.js';
 import { Clipped } from '../../ui/clipped.js';
 import { Dialog, useOverlay } from '../../ui/dialog.js';
 import { ChoiceFilter, choicesOf, Filters, Tabs } from '../../ui/filters.js';
+import { HistoryLink, paramsAbout } from '../../ui/history-link.js';
 import { Card, Facts, Heading, Stat } from '../../ui/layout.js';
 import { RESOURCE_PARAMS, resourceFilterOf, ResourceFilters } from '../../ui/resource-filters.js';
 import { Empty, Notice } from '../../ui/states.js';
@@ -145,6 +146,7 @@ export function ResultDialog({ result }: { result: ResultRowFragment }): ReactNo
           Message: message,
         }}
       />
+      <HistoryLink about={paramsAbout(resource)} />
     </Dialog>
   );
 }

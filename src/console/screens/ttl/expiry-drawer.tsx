@@ -6,6 +6,7 @@ import { type ExpiryState, ExplanationDocument } from '../../operations.generate
 import { setParams } from '../../shell/route.js';
 import { Badge, type Tone } from '../../ui/badge.js';
 import { Dialog, useOverlay } from '../../ui/dialog.js';
+import { HistoryLink, paramsAbout } from '../../ui/history-link.js';
 import { Facts, Part } from '../../ui/layout.js';
 import { objectNamed } from '../../ui/object-name.js';
 import { Empty, Notice, Show } from '../../ui/states.js';
@@ -77,6 +78,9 @@ export function ExpiryDrawer({ object, namespace }: { object: string; namespace:
           );
         }}
       </Show>
+      <HistoryLink
+        about={resource ? paramsAbout({ ...resource, kind: resource.type.kind }) : { name: object.split('/')[1] }}
+      />
     </Dialog>
   );
 }

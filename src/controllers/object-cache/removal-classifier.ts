@@ -1,10 +1,9 @@
 import { findLive, listObjects } from '../../kube/client/list.js';
 import type { Cluster } from '../../kube/cluster.js';
 import { hasStatus } from '../../kube/errors.js';
-import { identityOf } from '../../kube/object.js';
-import { resourceName } from '../../kube/resource-type.js';
+import { type Identity, identityOf } from '../../kube/object.js';
+import { resourceName, type ResourceType } from '../../kube/resource-type.js';
 import { WorkQueue } from '../../runtime/queues/work-queue.js';
-import type { Expiry } from './expiry.js';
 
 type RemovalKind = 'DELETED' | 'EXCLUDED';
 
@@ -15,16 +14,16 @@ const MAX_SINGLE_LOOKS = 20;
  * A watch that selects on a label reports a lost label exactly as it reports a deletion.
  * This tells them apart by looking whether the object is still there.
  */
-export class RemovalClassifier {
+export class RemovalClassifier<T extends Identity & { readonly type: ResourceType; readonly key: string }> {
   /** By resource name, then by key. */
-  readonly #pending = new Map<string, Map<string, Expiry>>();
+  readonly #pending = new Map<string, Map<string, T>>();
   /** By key: whether kygraph's own deletion went through. */
   readonly #expected = new Map<string, Promise<boolean>>();
   readonly #queue: WorkQueue;
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly conclude: (expiry: Expiry, verdict: RemovalKind) => void,
+    private readonly conclude: (departed: T, verdict: RemovalKind) => void,
   ) {
     this.#queue = new WorkQueue({
       clock: cluster.clock,
@@ -34,7 +33,7 @@ export class RemovalClassifier {
       handle: (resource, signal) => this.#look(resource, signal),
       // All that is then certain is that the object no longer matches.
       onGiveUp: (resource) => {
-        for (const expiry of this.#pending.get(resource)?.values() ?? []) this.#settle(expiry, 'EXCLUDED');
+        for (const departed of this.#pending.get(resource)?.values() ?? []) this.#settle(departed, 'EXCLUDED');
       },
     });
   }
@@ -47,11 +46,11 @@ export class RemovalClassifier {
     return this.#queue.run(signal);
   }
 
-  add(expiry: Expiry): void {
-    const resource = resourceName(expiry.type);
-    this.#pending.set(resource, (this.#pending.get(resource) ?? new Map<string, Expiry>()).set(expiry.key, expiry));
-    void (this.#expected.get(expiry.key) ?? Promise.resolve(false)).then((deleted) => {
-      if (deleted) this.#settle(expiry, 'DELETED');
+  add(departed: T): void {
+    const resource = resourceName(departed.type);
+    this.#pending.set(resource, (this.#pending.get(resource) ?? new Map<string, T>()).set(departed.key, departed));
+    void (this.#expected.get(departed.key) ?? Promise.resolve(false)).then((deleted) => {
+      if (deleted) this.#settle(departed, 'DELETED');
       else this.#queue.add(resource);
     });
   }
@@ -65,10 +64,10 @@ export class RemovalClassifier {
   }
 
   /** The object has its label back. */
-  cancel(expiry: Expiry): void {
-    const resource = resourceName(expiry.type);
+  cancel(departed: T): void {
+    const resource = resourceName(departed.type);
     const pending = this.#pending.get(resource);
-    pending?.delete(expiry.key);
+    pending?.delete(departed.key);
     if (pending?.size === 0) this.#pending.delete(resource);
   }
 
@@ -81,10 +80,12 @@ export class RemovalClassifier {
     const present = new Set<string>();
     try {
       if (batch.length <= MAX_SINGLE_LOOKS) {
-        const found = await Promise.all(batch.map((expiry) => findLive(reader, collection, expiry, signal)));
+        const found = await Promise.all(batch.map((departed) => findLive(reader, collection, departed, signal)));
         for (const object of found) if (object) present.add(identityOf(object).uid);
       } else {
-        const namespace = batch.every((expiry) => expiry.namespace === first.namespace) ? first.namespace : undefined;
+        const namespace = batch.every((departed) => departed.namespace === first.namespace)
+          ? first.namespace
+          : undefined;
         await listObjects(
           reader,
           { ...collection, namespace },
@@ -95,12 +96,12 @@ export class RemovalClassifier {
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
     }
-    for (const expiry of batch) this.#settle(expiry, present.has(expiry.uid) ? 'EXCLUDED' : 'DELETED');
+    for (const departed of batch) this.#settle(departed, present.has(departed.uid) ? 'EXCLUDED' : 'DELETED');
   }
 
-  #settle(expiry: Expiry, verdict: RemovalKind): void {
-    if (this.#pending.get(resourceName(expiry.type))?.get(expiry.key) !== expiry) return;
-    this.cancel(expiry);
-    this.conclude(expiry, verdict);
+  #settle(departed: T, verdict: RemovalKind): void {
+    if (this.#pending.get(resourceName(departed.type))?.get(departed.key) !== departed) return;
+    this.cancel(departed);
+    this.conclude(departed, verdict);
   }
 }

@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import { type NewEvent, OPERATORS, type Standing } from '../../../history/event.js';
+import type { Assessment, FindingMonitor } from '../../findings/monitor.js';
+import { findingsFor } from '../../findings/view.js';
+import { count } from '../../findings/wording.js';
+import type { SourceContext } from '../context.js';
+
+const FAMILY = 'findings';
+
+/** In the words that an operator would get with no other right, since who reads it is not known yet. */
+function standingsOf({ at: time, faults, unchecked }: Assessment): Map<string, Standing> {
+  const words = new Map(
+    findingsFor(faults, (audience) => typeof audience === 'string').map(({ id, summary }) => [id, summary]),
+  );
+  const doubt = unchecked.length > 0 ? ', though some checks could not be made' : '';
+  return new Map(
+    findingsFor(faults, () => true).map(({ id, code, severity, subjectCount }) => {
+      // These quote what failed, which can quote a Secret.
+      const isQuoting = ['policy-error', 'requests-failing', 'context-entry-failing', 'loop-failing'].includes(code);
+      const told = isQuoting ? undefined : words.get(id);
+      const summary = `${severity}: ${told ?? `${code}${subjectCount > 0 ? `, about ${count(subjectCount, 'object')}` : ''}.`}`;
+      const beginning: NewEvent = {
+        key: randomUUID(),
+        at: time,
+        type: 'FINDING_RAISED',
+        scope: OPERATORS,
+        name: code,
+        inferred: false,
+        summary,
+      };
+      const ending = { type: 'FINDING_CLEARED', summary: `${code} is no longer found${doubt}.` } as const;
+      return [id, { id, family: FAMILY, part: '', version: `${code} ${severity}`, beginning, ending }];
+    }),
+  );
+}
+
+export function recordFindings({ journal, lifetime }: SourceContext, findings: FindingMonitor): void {
+  let known: ReadonlyMap<string, Standing> | undefined;
+  findings.assessed.on(() => {
+    const { latest } = findings;
+    if (latest.isLoading) return;
+    const now = standingsOf(latest);
+    for (const standing of now.values())
+      if (known?.get(standing.id)?.version !== standing.version) journal.update(FAMILY, () => ({ standing }));
+    for (const { id, beginning, ending } of known?.values() ?? []) {
+      const event = {
+        ...beginning,
+        ...ending,
+        key: randomUUID(),
+        at: latest.at,
+        inferred: latest.unchecked.length > 0,
+      };
+      if (!now.has(id)) journal.update(FAMILY, () => ({ ended: id, event }));
+    }
+    known = now;
+  }, lifetime);
+  journal.addSource({ family: FAMILY, unknownParts: () => known && [], all: () => known?.values() ?? [] });
+}

@@ -1,0 +1,25 @@
+/** These are stored, so none is renamed. */
+export const HISTORY_TYPES = [
+  'GENERATED',
+  'CHANGED',
+  'DELETED',
+  'REQUEST_FAILED',
+  'REQUEST_ABANDONED',
+  'POLICY_CREATED',
+  'POLICY_CHANGED',
+  'POLICY_DELETED',
+  'EXCEPTION_CREATED',
+  'EXCEPTION_CHANGED',
+  'EXCEPTION_DELETED',
+  'DENIED',
+  'RESULT_FAILING',
+  'RESULT_CLEARED',
+  'FINDING_RAISED',
+  'FINDING_CLEARED',
+  'LOOP_STOPPED',
+  'LOOP_RESUMED',
+  'MUTATION',
+  'GAP',
+] as const;
+
+export type HistoryType = (typeof HISTORY_TYPES)[number];
