@@ -9,6 +9,7 @@ import { drift } from './scenarios/drift.js';
 import { fanOut } from './scenarios/fan-out.js';
 import { firstSync } from './scenarios/first-sync.js';
 import { generateExisting } from './scenarios/generate-existing.js';
+import { historyPages } from './scenarios/history.js';
 import { idle } from './scenarios/idle.js';
 import { kyvernoResults } from './scenarios/kyverno-results.js';
 import { manyPolicies } from './scenarios/many-policies.js';
@@ -42,6 +43,7 @@ const SCENARIOS = {
   'result-delay': resultDelay,
   impact,
   'result-scale': resultScale,
+  'history-pages': historyPages,
 };
 /** These build Kyverno if need be, and take minutes a round, so they run only when named. */
 const NAMED_ONLY = {

@@ -8,9 +8,11 @@ import { inParallel, startCluster } from '../../test/support/cluster.js';
 import { startKygraph } from '../../test/support/kygraph.js';
 import { configMap, namespace } from '../../test/support/objects.js';
 import * as ops from '../../test/support/operations.generated.js';
-import { alternate, report, runWorker } from '../measure.js';
+import { alternate, report, runWorker, usageOf } from '../measure.js';
 
 const WORKERS = 10;
+/** The journal has written everything by then. */
+const SETTLING_MS = 3500;
 const REQUESTS = '/apis/kyverno.io/v2/namespaces/kyverno/updaterequests';
 const NAMESPACE_TYPE = { group: '', version: 'v1', kind: 'Namespace' };
 
@@ -49,15 +51,16 @@ function byBareClient(cluster, policy, triggers) {
 }
 
 /** The clock runs from the resume to the first query that finds no request left. */
-async function byKygraph(cluster, count) {
-  const kygraph = await startKygraph(cluster.kubeconfig, ['--reconcile', 'update-requests', '--workers', `${WORKERS}`]);
+async function byKygraph(cluster, count, history) {
+  const flags = ['--reconcile', 'update-requests', '--workers', `${WORKERS}`, '--history', history];
+  const kygraph = await startKygraph(cluster.kubeconfig, flags);
   try {
     const ids = ['controller/update-request'];
     const left = async () =>
       (await kygraph.field('{ updateRequests(first: 100) { totalCount nodes { name state } } }')).totalCount;
     while (!(await kygraph.field(ops.ServiceDocument)).leader) await delay(50);
     assert.equal(await left(), count);
-    const start = performance.now();
+    const [start, before] = [performance.now(), usageOf(kygraph.child).cpuSeconds];
     await kygraph.mutate(ops.ResumeLoopsDocument, { ids });
     let slowestQueryMs = 0;
     for (let remaining = count; remaining > 0; await delay(100)) {
@@ -66,8 +69,12 @@ async function byKygraph(cluster, count) {
       slowestQueryMs = Math.max(slowestQueryMs, performance.now() - asked);
     }
     const wallSeconds = (performance.now() - start) / 1000;
+    await delay(SETTLING_MS);
+    const cpuSeconds = usageOf(kygraph.child).cpuSeconds - before;
+    const generated = '{ history(filter: { types: ["GENERATED"] }) { totalCount } }';
+    if (history !== 'off') assert.equal((await kygraph.field(generated)).totalCount, count);
     await kygraph.mutate(ops.StopLoopsDocument, { ids, reason: 'wait for the start' });
-    return { wallSeconds, slowestQueryMs };
+    return { wallSeconds, cpuSeconds, slowestQueryMs };
   } finally {
     await kygraph.stop();
   }
@@ -98,12 +105,14 @@ export async function drain({ tiny, rounds, size }) {
     };
     const results = await alternate(rounds, {
       bare: timed((policy) => byBareClient(cluster, policy, triggers)),
-      kygraph: timed(() => byKygraph(cluster, count)),
+      kygraph: timed((policy) => byKygraph(cluster, count, join(cluster.plane.folder, `${policy}.sqlite`))),
+      forgetful: timed(() => byKygraph(cluster, count, 'off')),
     });
 
     console.log(`${count} generate requests, each for a ConfigMap in a namespace of its own, ${WORKERS} at a time\n`);
     report(results, {
       "Rate, against the bare client's": ({ kygraph, bare }) => bare.wallSeconds / kygraph.wallSeconds,
+      'CPU time, against --history off': ({ kygraph, forgetful }) => kygraph.cpuSeconds / forgetful.cpuSeconds,
       'Bare client, requests a second': ({ bare }) => count / bare.wallSeconds,
       'kygraph, requests a second': ({ kygraph }) => count / kygraph.wallSeconds,
       'Slowest query meanwhile, ms': ({ kygraph }) => kygraph.slowestQueryMs,

@@ -13,15 +13,20 @@ const { context, url } = await startService({
   kyvernoNamespace: 'kyverno',
   reconcile: [],
   results: false,
+  history: process.argv[3] && {
+    location: { file: process.argv[3] },
+    retention: { maxAgeMs: 2 ** 31, maxBytes: 2 ** 29 },
+  },
   exceptionNamespace: '*',
   allowService: [],
   allowOrigin: [],
   limits: { ...DEFAULT_LIMITS, rateLimit: 0 },
   logs: createLogs('error'),
 });
-const { commands, ready, resourceHash } = context.controllers;
+const { commands, history, ready, resourceHash } = context.controllers;
 await commands.stop({ loopId: 'hash/pods.v1', reason: 'wait for the start' });
 await ready;
+if (history) await new Promise((resolve) => history.journal.written.on(resolve, new AbortController().signal));
 const changes = tally();
 const hashes = () => resourceHash.watchers[0].loop.hashes;
 

@@ -12,7 +12,7 @@ export const helm = findProgram('helm', process.env.PATH.split(delimiter));
 
 /**
  * Applies the ServiceAccount and RBAC of kygraph's own chart, rendered with these values. Gives the account's
- * `kubeconfig`, and the `flags` of the chart's container less those of its listener: `startKygraph(kubeconfig, flags)`.
+ * `kubeconfig`, and the `flags` of the chart's container less those of its listener and its volume: `startKygraph(kubeconfig, flags)`.
  */
 export async function installChart(cluster, values = {}, namespace = 'kygraph') {
   if (!helm) throw new Error("helm is not on PATH, and is needed to render the RBAC of kygraph's chart");
@@ -30,7 +30,7 @@ export async function installChart(cluster, values = {}, namespace = 'kygraph') 
   return {
     account: `system:serviceaccount:${namespace}:${spec.serviceAccountName}`,
     kubeconfig: cluster.kubeconfigFor({ user: { token: status.token } }),
-    flags: spec.containers[0].args.slice(1).filter((flag) => !/^--(host|port|auth)=/.test(flag)),
+    flags: spec.containers[0].args.slice(1).filter((flag) => !/^--(host|port|auth|history)=/.test(flag)),
   };
 }
 

@@ -6,6 +6,8 @@ export const SLOW_FILES = [
   'test/controllers/triggers/{crashes,tenants,triggers}.test.ts',
   'test/controllers/writing/replicas.test.ts',
   'test/engine/convert/convert.test.ts',
+  'test/history/crashes.test.ts',
+  'test/resolvers/history/history.test.ts',
   'test/kube/cache/{changing-cluster,random-faults,watch-faults}.test.ts',
   'test/resolvers/results/lost-reads.test.ts',
 ];

@@ -2,13 +2,15 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { schema } from '../../../src/schema/schema.js';
 import { DRIFT, FINDINGS, REGENERATE } from '../../support/findings.js';
 import { useKygraph } from '../../support/fixture.js';
+import { eventsOf, followHistory, HISTORY, untilRecording, useStoreFiles } from '../../support/history.js';
 import { configMap, entry, expiring, hashing, policy, request, rule, validateRule } from '../../support/objects.js';
 import * as ops from '../../support/operations.generated.js';
 import { report, reportCrds } from '../../support/reports.js';
 import { needsLabel } from '../../support/results.js';
 
+const historyFile = useStoreFiles()();
 const world = useKygraph({
-  flags: () => ['--auth', 'token'],
+  flags: () => ['--auth', 'token', '--history', historyFile],
   objects: [
     ...reportCrds('PolicyReport'),
     hashing('maps', 'ConfigMap'),
@@ -51,12 +53,19 @@ beforeAll(async () => {
   });
   const root = kygraph.as(cluster.plane.token);
   for (const { id, resource } of await root.all(ops.ExpiryListDocument)) ids[resource.name] = { id, uid: resource.uid };
+  await untilRecording(root);
+  await expect.poll(async () => policiesIn(await eventsOf(root, { kinds: ['Policy'] }))).toEqual(both);
+  const [store] = Buffer.from((await root.field(HISTORY)).headCursor, 'base64url')
+    .toString()
+    .split('.');
+  ids.beginning = Buffer.from(`${store}.0.0`).toString('base64url');
   ids.request = (await root.field(ops.RequestDocument, { name: 'ur-1' })).id;
   ids.run = (await clients.admin.field(ops.BacklogPreviewDocument, everyRequest)).run.id;
   await clients.admin.field(ops.BacklogCancelDocument, { input: { id: ids.run } });
 });
 
 const both = ['mine', 'theirs'];
+const policiesIn = (events) => events.map(({ policyName }) => policyName).sort();
 const nameOf = (node) => node.resource?.name ?? node.name;
 const lookup = (document, variables) => async (client) => {
   const found = await Promise.all(both.map((name) => client.field(document, variables(name))));
@@ -331,6 +340,21 @@ const TABLE = {
       } catch (error) {
         throw new Error(`UNAUTHENTICATED ${error.message}`, { cause: error });
       }
+    },
+    both,
+    ['mine'],
+    [],
+  ],
+  history: [async (client) => policiesIn(await eventsOf(client, { kinds: ['Policy'] })), both, ['mine'], []],
+  historyEvents: [
+    async (client) => {
+      const feed = followHistory(client, { after: ids.beginning, filter: { kinds: ['Policy'] } }, 'sse');
+      await expect.poll(() => feed.isOpen || feed.errors.length > 0).toBe(true);
+      if (feed.errors.length > 0) throw new Error(`UNAUTHENTICATED ${feed.errors[0].message}`);
+      const { length } = await eventsOf(client, { kinds: ['Policy'] });
+      await expect.poll(() => feed.events.length).toBeGreaterThanOrEqual(length);
+      feed.close();
+      return policiesIn(feed.events);
     },
     both,
     ['mine'],
