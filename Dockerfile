@@ -16,6 +16,8 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY package.json LICENSE ./
 COPY examples/operations examples/operations
+RUN install -d -o 65532 /var/lib/kygraph
+ENV XDG_STATE_HOME=/var/lib
 USER 65532:65532
 EXPOSE 4000
 ENTRYPOINT ["node", "/app/dist/cli/main.js"]

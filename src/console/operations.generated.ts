@@ -2524,7 +2524,7 @@ export const HistoryChartDocument = new TypedDocumentString(`
     problems {
       message
     }
-    counts {
+    counts: spans {
       since
       until
       count

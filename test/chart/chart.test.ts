@@ -5,9 +5,10 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../../src/sandbox/binaries.js';
 import { EXAMPLE_OBJECTS } from '../../src/sandbox/examples.js';
-import { readManifests } from '../../src/sandbox/manifests.js';
+import { parseManifests, readManifests } from '../../src/sandbox/manifests.js';
 import { generating } from '../support/background.js';
 import { startCluster } from '../support/cluster.js';
+import { untilRecording } from '../support/history.js';
 import { startKygraph } from '../support/kygraph.js';
 import { configMap, crd, entry, expiring, namespace, rule } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
@@ -55,7 +56,11 @@ describe.runIf(program)('the chart', () => {
     };
     const kygraph = await startKygraph(
       undefined,
-      [...spec.containers[0].args.slice(1), '--host=127.0.0.1', '--port=0'],
+      [
+        ...spec.containers[0].args.slice(1).map((flag) => flag.replace('/var/lib/kygraph', folder)),
+        '--host=127.0.0.1',
+        '--port=0',
+      ],
       { env },
     );
     onTestFinished(() => kygraph.stop());
@@ -65,6 +70,7 @@ describe.runIf(program)('the chart', () => {
     expect(
       [...loops.nodes.values()].filter(({ id, cache }) => cache.state !== 'SYNCED' && !id.startsWith('trigger/')),
     ).toEqual([]);
+    await untilRecording(admin);
     return { kygraph, admin, spec };
   }
 
@@ -88,6 +94,33 @@ describe.runIf(program)('the chart', () => {
     });
     return { ...kygraph.as(user.token), name: user.name, direct: cluster.clientFor(user) };
   }
+
+  test('keeps history on a volume, or in PostgreSQL with its password from a Secret', async () => {
+    const rendered = async (settings) => {
+      const objects = parseManifests((await helm('template', 'kygraph', CHART, '--set', settings)).stdout, 'chart').map(
+        ({ object }) => object,
+      );
+      const [deployment, claim] = ['Deployment', 'PersistentVolumeClaim'].map((name) =>
+        objects.find(({ kind }) => kind === name),
+      );
+      return { ...deployment.spec.template.spec, claim };
+    };
+    expect(await rendered('replicas=1,history.volume.enabled=true')).toMatchObject({
+      securityContext: { fsGroup: 65532 },
+      volumes: [{ persistentVolumeClaim: { claimName: 'kygraph-history' } }],
+      claim: { metadata: { name: 'kygraph-history' } },
+    });
+    const { containers, volumes } = await rendered(
+      'history.postgres.url=postgres://me@db/k,history.postgres.passwordSecret.name=db',
+    );
+    expect(containers[0].args).toContain('--history=postgres://me@db/k');
+    expect([containers[0].env, volumes]).toEqual([
+      [{ name: 'PGPASSWORD', valueFrom: { secretKeyRef: { name: 'db', key: 'password' } } }],
+      undefined,
+    ]);
+    await expect(rendered('history.volume.enabled=true')).rejects.toThrow('one replica');
+    await expect(rendered('history.postgres.url=postgres://me:secret@db/k')).rejects.toThrow(/schema/);
+  });
 
   test('passes the linter, and its schema refuses a mistyped value', async () => {
     expect(

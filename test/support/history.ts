@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect } from 'vitest';
+import { afterAll, vi } from 'vitest';
 
 const FIELDS = 'cursor at type resource { kind namespace name } findingCode policyName actor inferred summary gapSince';
 
@@ -24,7 +24,7 @@ export function useStoreFiles() {
 export const eventsOf = async (client, filter?) => (await client.all(HISTORY, { filter })).reverse();
 
 export const untilRecording = (client) =>
-  expect.poll(async () => (await client.send(HISTORY)).data?.history?.synced).toBe(true);
+  vi.waitUntil(async () => (await client.send(HISTORY)).data?.history?.synced, { timeout: 40_000, interval: 125 });
 
 /** Collects a subscription's events, and its errors. */
 export function followHistory(client, variables, transport = 'ws') {

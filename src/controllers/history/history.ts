@@ -47,10 +47,11 @@ export class History {
   constructor(sources: Sources, { location, retention }: HistoryOptions, lifetime: AbortSignal) {
     const { cluster, policyCache, updateRequest, writers, ttl, findings, results, deleter, processor } = sources;
     this.location = location;
-    this.reader = new HistoryReader(location, lifetime);
+    const journal = (this.journal = retention && new Journal(cluster, location, retention, lifetime));
+    const made = journal && new Promise<void>((resolve) => journal.tried.on(resolve, lifetime));
+    this.reader = new HistoryReader(location, made, lifetime);
     const watches = (this.#watches = new SourceWatches(cluster));
-    if (!retention) return;
-    const journal = (this.journal = new Journal(cluster, location, retention, lifetime));
+    if (!journal) return;
     const accounted = new LRUCache<string, true>({ max: 20_000, ttl: 10_000 });
     const context = { cluster, journal, watches, policyCache, updateRequest, writers, accounted, lifetime };
     for (const record of [recordPolicies, recordOutputs, recordTargets, recordKyvernoEvents, recordRequests])

@@ -35,6 +35,8 @@ const LEAVING_MS = 2000;
 export class Journal {
   /** Gives the number of the last event in the store, after each write. */
   readonly written = new Emitter<number>();
+  /** A round of writes has ended, well or not. */
+  readonly tried = new Emitter();
   /** Why the last write failed, and since when they have. */
   trouble: { readonly why: string; readonly since: number } | undefined;
   /** The time in which events have had to be dropped. */
@@ -110,6 +112,7 @@ export class Journal {
         for (const source of this.#sources) await this.#bringInStep(source);
         if (this.trouble) log.info({}, 'history is being recorded again');
         [this.trouble, failures] = [undefined, 0];
+        this.tried.emit();
         const isDue = this.depth > 0 || (this.#isKeeper && this.#inStep.size < this.#sources.length);
         await this.#wakeUp.wait(signal, { clock, ms: isDue ? 2 * GATHER_MS : HEARTBEAT_MS });
         await sleep(clock, GATHER_MS, signal);
@@ -119,6 +122,7 @@ export class Journal {
         this.#inStep.clear();
         if (why !== this.trouble?.why && !isAborted(signal)) log.warn({}, `History cannot be recorded: ${why}.`);
         this.trouble = { why, since: this.trouble?.since ?? clock.now() };
+        this.tried.emit();
         await sleep(clock, backoffMs(BACKOFF, ++failures), signal);
       }
     }

@@ -20,13 +20,19 @@ export class HistoryReader {
     fetchMethod: () => this.#store.call('state'),
   });
 
-  constructor(location: HistoryLocation, lifetime: AbortSignal) {
+  constructor(
+    location: HistoryLocation,
+    /** The store may not be there before this resolves. */
+    private readonly made: Promise<void> | undefined,
+    lifetime: AbortSignal,
+  ) {
     this.#store = new StoreThread({ location, writes: false });
     onAbort(lifetime, () => this.#store.close());
   }
 
   /** Throws `StoreError`. */
-  read<N extends keyof typeof READS>(owner: string, name: N, ...args: ArgumentsOf<N>): Promise<AnswerOf<N>> {
+  async read<N extends keyof typeof READS>(owner: string, name: N, ...args: ArgumentsOf<N>): Promise<AnswerOf<N>> {
+    await this.made;
     return this.#gate.pass([owner, ''], () => this.#store.call(name, ...args));
   }
 

@@ -39,7 +39,7 @@ export interface HistoryPage extends Page<HistoryEvent> {
   readonly headCursor: string;
   readonly keptSince: number;
   readonly problems: readonly Problem[];
-  counts(spans: number): Promise<HistorySpan[]>;
+  spans(count: number): Promise<HistorySpan[]>;
 }
 
 const MAX_TERMS = 100;
@@ -143,9 +143,9 @@ export async function listHistory(
     headCursor: cursorOfEvent(state, { seq: state.head, at: now }),
     keptSince: state.keptSince,
     problems,
-    async counts(spans) {
+    async spans(spans) {
       if (spans < 1 || spans > MAX_SPANS)
-        throw codedError('BAD_USER_INPUT', `\`spans\` must be from 1 to ${MAX_SPANS}.`);
+        throw codedError('BAD_USER_INPUT', `\`count\` must be from 1 to ${MAX_SPANS}.`);
       const { since = state.keptSince, until = now } = filter;
       const widthMs = Math.max(1, Math.ceil((until - since) / spans));
       const rows = await readStore(context, 'counts', { ...filter, until }, since, widthMs);

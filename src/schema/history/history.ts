@@ -85,11 +85,11 @@ builder.objectFields(HistoryConnection, (t) => ({
     description: 'What is not being recorded now, and why.',
     resolve: (page) => (page as HistoryPage).problems,
   }),
-  counts: t.field({
+  spans: t.field({
     type: [HistorySpanType],
     description: 'The time of the filter in equal spans, for a chart.',
-    args: { spans: t.arg.int({ required: true, defaultValue: 48 }) },
-    resolve: (page, { spans }) => (page as HistoryPage).counts(spans),
+    args: { count: t.arg.int({ required: true, defaultValue: 48 }) },
+    resolve: (page, { count }) => (page as HistoryPage).spans(count),
   }),
 }));
 

@@ -25,7 +25,7 @@ const FIELD_COSTS = new Map([
   ['explainObject', 100_000],
   ['findings', 20_000],
   ['history', 20_000],
-  ['counts', 20_000],
+  ['spans', 20_000],
   ['drift', 100_000],
   ['regenerate', 100_000],
   ['matchPolicies', 100_000],
@@ -54,6 +54,8 @@ const LIST_LENGTHS = new Map([
   ['results', 100],
   ['controllers', 7],
   ['history', 361],
+  ['historyEvents', MAX_BATCH_EVENTS],
+  ['spans', 200],
   ['sample', 10],
   ['bulkRuns', 20],
   // Introspection's lists, which can be nested within each other.
@@ -112,10 +114,10 @@ export function costOf(
       else {
         const name = selection.name.value;
         const first = pageSizeOf(selection);
-        // At the root, `results` is a connection and no list.
+        // At the root, these two are connections and no lists.
         const ownLength = SELF_PAGED.has(name)
           ? first
-          : isRoot && name === 'results'
+          : isRoot && ['results', 'history'].includes(name)
             ? 1
             : (LIST_LENGTHS.get(name) ?? 1);
         const length = name === 'nodes' || name === 'edges' ? pageSize : ownLength;
