@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { untilInForce } from '../../src/sandbox/kyverno/readiness.js';
 import { generating } from '../support/background.js';
-import { eventsOf, untilRecording, useStoreFiles } from '../support/history.js';
+import { editAsUser, eventsOf, untilRecording, useStoreFiles } from '../support/history.js';
 import { startKygraph } from '../support/kygraph.js';
 import { celPolicy, configMap, expiring, namespace, policy, rule } from '../support/objects.js';
 import { needsLabel } from '../support/results.js';
@@ -87,7 +87,7 @@ test(
       cluster.admin.create('/api/v1/namespaces/strict/configmaps', configMap('refused', { namespace: 'strict' })),
     ).rejects.toThrow();
     await expect.poll(() => story('welcome')).toEqual(expected.welcome);
-    await cluster.patch(inShop('welcome'), { data: { for: 'edited' } });
+    await editAsUser(cluster, inShop('welcome'), { for: 'edited' });
     expected.welcome.push(['CHANGED', 'welcome', BACKGROUND, true]);
     await expect.poll(() => story('welcome')).toEqual(expected.welcome);
     await cluster.delete(inShop('trigger'));

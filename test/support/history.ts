@@ -59,3 +59,11 @@ export const denial = (name, { namespace = 'shop', home = undefined, note = 'no'
   related: { apiVersion: 'v1', kind: 'ConfigMap', namespace, name },
   note: `ConfigMap ${namespace}/${name}: [main] fail (blocked); ${note}`,
 });
+
+/** The tests' own client has kygraph's name. */
+export const editAsUser = ({ admin }, { metadata: { namespace, name } }, data) =>
+  admin.patch(
+    `/api/v1/namespaces/${namespace}/configmaps/${name}`,
+    { data },
+    { query: { fieldManager: 'kubectl-edit' } },
+  );

@@ -8,13 +8,11 @@ export const cursorOfEvent = ({ id }: StoreState, { seq, at: time }: Place): str
 export function checkNotAgedOut(seq: number, { prunedThrough, keptSince }: StoreState): void {
   if (seq >= prunedThrough) return;
   const message = `The cursor has aged out: history now begins at ${new Date(keptSince).toISOString()}. Start again without it.`;
-  throw codedError('BAD_USER_INPUT', message, { reason: 'CURSOR_EXPIRED' });
+  throw codedError('CURSOR_EXPIRED', message);
 }
 
 export const anotherStore = (): Error =>
-  codedError('BAD_USER_INPUT', 'The cursor is from another store of history. Start again without it.', {
-    reason: 'CURSOR_EXPIRED',
-  });
+  codedError('CURSOR_EXPIRED', 'The cursor is from another store of history. Start again without it.');
 
 export function placeOfCursor(cursor: string, state: StoreState): Place {
   const [, id, seq, time] = /^(\w+)\.(\d{1,15})\.(-?\d{1,15})$/.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];

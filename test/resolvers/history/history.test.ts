@@ -4,7 +4,15 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { generating } from '../../support/background.js';
 import { findingsOf } from '../../support/findings.js';
 import { useKygraph } from '../../support/fixture.js';
-import { denial, eventsOf, followHistory, HISTORY, untilRecording, useStoreFiles } from '../../support/history.js';
+import {
+  denial,
+  editAsUser,
+  eventsOf,
+  followHistory,
+  HISTORY,
+  untilRecording,
+  useStoreFiles,
+} from '../../support/history.js';
 import { startKygraph } from '../../support/kygraph.js';
 import { configMap, expiring, namespace, rule, TTL } from '../../support/objects.js';
 import * as ops from '../../support/operations.generated.js';
@@ -42,7 +50,7 @@ test("kygraph's own writes are witnessed, and a user's deletion is not put down 
     () => story({ kinds: ['cm'], names: ['welcome'] }),
   ];
   await expect.poll(told).toEqual(['GENERATED kygraph']);
-  await cluster.patch(output, { data: { for: 'edited' } });
+  await editAsUser(cluster, output, { for: 'edited' });
   await expect.poll(told).toEqual(['GENERATED kygraph', 'CHANGED kygraph']);
   await cluster.delete(output);
   await expect.poll(async () => (await told()).slice(2).sort()).toEqual(['DELETED inferred', 'GENERATED kygraph']);
@@ -169,7 +177,7 @@ test('a cursor that has aged out, or is from another store, gets a clear error',
   await world.cluster.apply(denial('brief'));
   await expect.poll(async () => (await brief.send(HISTORY, { after })).errors?.[0].message).toContain('aged out');
   const feed = followHistory(brief, { after });
-  await expect.poll(() => feed.errors).toMatchObject([{ extensions: { reason: 'CURSOR_EXPIRED' } }]);
+  await expect.poll(() => feed.errors).toMatchObject([{ extensions: { code: 'CURSOR_EXPIRED' } }]);
   expect((await admin.send(HISTORY, { after })).errors[0].message).toContain('another store');
 });
 
