@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Kysely, sql, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
 import Sqlite from 'libsql';
@@ -22,9 +22,9 @@ function connect(file: string, writes: boolean): SqliteDatabase {
 export async function openSqlite(file: string, writes: boolean): Promise<Database> {
   if (writes) {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    closeSync(openSync(file, 'a', 0o600));
-  } else if (!statSync(file, { throwIfNoEntry: false }))
-    throw new Error('it is not there. "kygraph serve" records history while it runs');
+    // Only if it is missing: closing a file would drop the locks that the reading thread has on it.
+    if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
+  } else if (!existsSync(file)) throw new Error('it is not there. "kygraph serve" records history while it runs');
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: connect(file, writes) }) });
   try {
     const version = await versionOf(db, true);

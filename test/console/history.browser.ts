@@ -16,6 +16,5 @@ test('a policy links to its timeline, which takes in each new event', async () =
   await world.cluster.apply(denial('settings'));
   await shows(page, 'Denied by ClusterPolicy strict');
   await page.getByRole('img', { name: /^2 events since/ }).waitFor();
-  if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}/history.png` });
   expect(await page.getByLabel('Policy', { exact: true }).inputValue()).toBe('strict');
 });

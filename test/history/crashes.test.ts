@@ -11,7 +11,7 @@ const newFile = useStoreFiles();
 test.concurrent.for(['SQLite', ...(hasPostgres ? ['PostgreSQL'] : [])])(
   'in %s, a subscriber gets each event once while replicas and the database are killed',
   { timeout: 240_000 },
-  async (kind, { onTestFinished }) => {
+  async (kind, { expect, onTestFinished }) => {
     const cluster = await startCluster();
     onTestFinished(() => cluster.stop());
     const postgres = kind === 'PostgreSQL' ? await startPostgres() : undefined;

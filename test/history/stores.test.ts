@@ -181,6 +181,18 @@ test('a damaged file is never written, wherever the damage is', async () => {
   }
 });
 
+test('a file that is locked fails a write, and takes it later', async () => {
+  const file = newFile();
+  const store = open({ file });
+  await add(store, [event('before', 1)]);
+  const other = new Sqlite(file);
+  other.exec('begin immediate');
+  await expect(add(store, [event('after', 2)])).rejects.toThrow('locked');
+  other.exec('rollback');
+  await add(store, [event('after', 2)]);
+  expect(await recorded(store)).toEqual(['before', 'after']);
+});
+
 test('a store of version 1 opens whole', async () => {
   const file = newFile();
   copyFileSync(new URL('version-1.sqlite', import.meta.url), file);

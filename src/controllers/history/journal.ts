@@ -92,8 +92,7 @@ export class Journal {
   /** A standing has begun, changed or ended. `entry` is not called if the family is to be gone over anyway. */
   update(family: string, entry: () => Entry): void {
     if (this.#waiting.length >= MAX_WAITING_STANDINGS) this.goOver(family);
-    if (!this.#inStep.has(family)) return;
-    this.#waiting.push(entry());
+    if (this.#inStep.has(family)) this.#waiting.push(entry());
     this.#wakeUp.wake();
   }
 
@@ -113,8 +112,7 @@ export class Journal {
         if (this.trouble) log.info({}, 'history is being recorded again');
         [this.trouble, failures] = [undefined, 0];
         this.tried.emit();
-        const isDue = this.depth > 0 || (this.#isKeeper && this.#inStep.size < this.#sources.length);
-        await this.#wakeUp.wait(signal, { clock, ms: isDue ? 2 * GATHER_MS : HEARTBEAT_MS });
+        await this.#wakeUp.wait(signal, { clock, ms: this.depth > 0 ? 2 * GATHER_MS : HEARTBEAT_MS });
         await sleep(clock, GATHER_MS, signal);
       } catch (error) {
         const why = errorMessage(error);

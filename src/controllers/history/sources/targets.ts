@@ -39,10 +39,15 @@ export function recordTargets(context: SourceContext): void {
     if (policy) active.set(policy.uid, policy);
   }, lifetime);
 
+  /** A write shows in each later version too, such as those that only bring a status. */
+  const seen = new LRUCache<string, true>({ max: 20_000, ttl: 2 * REQUEST_MS });
   const see = (object: JsonRecord, type: ResourceType): null => {
-    const { actor, time, othersTime } = backgroundWritesOf(object);
+    const { actor, time, extent, othersTime } = backgroundWritesOf(object);
     const [identity, now] = [identityOf(object), cluster.clock.now()];
     if (!actor || othersTime > time || now - time > REQUEST_MS || generateLabel(object, 'policy-name')) return null;
+    const write = `${identity.uid} ${time} ${extent}`;
+    if (seen.has(write)) return null;
+    seen.set(write, true);
     const key = objectKey('CHANGED', identity.uid, resourceVersionOf(object));
     journal.deduce(() => {
       const { catalog } = cluster.discovery;
