@@ -13,7 +13,7 @@ function connect(file: string, writes: boolean): SqliteDatabase {
   const statements = new LRUCache<string, SqliteStatement>({
     max: 50,
     // A transaction that reads before it writes would fail at once beside another writer, and not wait.
-    memoMethod: (text) => connection.prepare(text === 'begin' && writes ? 'begin immediate' : text) as SqliteStatement,
+    memoMethod: (text) => connection.prepare(text === 'begin' && writes ? 'begin immediate' : text),
   });
   return { close: () => void connection.close(), prepare: (text) => statements.memo(text) };
 }

@@ -1,13 +1,13 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { errorMessage } from '../kube/errors.js';
 import { errorCode } from '../runtime/errors.js';
-import type { StoreCall, StoreReply, StoreThreadData } from './protocol.js';
+import type { OperationName, StoreCall, StoreReply, StoreThreadData } from './protocol.js';
 import { READS } from './reads.js';
 import type { Database } from './tables.js';
 import { WRITES } from './writes.js';
 
 const { location, writes } = workerData as StoreThreadData;
-const OPERATIONS = { ...READS, ...WRITES };
+const OPERATIONS: Record<OperationName, unknown> = { ...READS, ...WRITES };
 
 let opened: Promise<Database> | undefined;
 

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { test } from 'vitest';
 import { startCluster } from '../support/cluster.js';
 import { denial, eventsOf, followHistory, HISTORY, untilRecording, useStoreFiles } from '../support/history.js';
 import { startKygraph } from '../support/kygraph.js';

@@ -20,7 +20,8 @@ test('while the store is away a bounded number of events wait, and the rest beco
     lifetime.signal,
   );
   const reader = new StoreThread({ location: { file }, writes: false });
-  onTestFinished(() => [lifetime.abort(), reader.close()] && undefined);
+  onTestFinished(() => lifetime.abort());
+  onTestFinished(() => reader.close());
   void journal.run();
   for (let index = 0; index < 25_000; index++)
     journal.record({

@@ -97,7 +97,7 @@ test(
       Object.fromEntries(
         await Promise.all(Object.keys(expected).map(async (name) => [name, await story(name, replica)])),
       );
-    await expect.poll(() => stories(replicas[1]), { timeout: 100_000, interval: 1000 }).toEqual(expected);
+    await expect.poll(() => stories(replicas[1]), { timeout: 80_000, interval: 1000 }).toEqual(expected);
     await replicas[1].stop();
     expect(await stories(replicas[0])).toEqual(expected);
     const created = await eventsOf(replicas[0], { types: ['POLICY_CREATED', 'POLICY_CHANGED'] });

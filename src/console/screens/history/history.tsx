@@ -47,7 +47,7 @@ const COLUMNS: Column<HistoryRowFragment>[] = [
   {
     title: 'Summary',
     width: 2.5,
-    cell: ({ summary, inferred }) => <Clipped text={inferred ? `Inferred: ${summary}` : summary} />,
+    cell: ({ summary, inferred }) => (inferred ? `Inferred: ${summary}` : summary),
   },
 ];
 
