@@ -34,7 +34,10 @@ test(
     });
     const policies = [
       welcome,
-      generating('broken', { match: on('ConfigMap', 'unlucky'), generate: { namespace: 'missing' } }),
+      generating('broken', {
+        match: on('ConfigMap', 'unlucky'),
+        generate: { namespace: 'shop', data: undefined, clone: { namespace: 'strict', name: 'absent' } },
+      }),
       policy('stamp', [
         {
           name: 'r',
@@ -58,8 +61,11 @@ test(
     await cluster.applyAll([
       namespace('shop'),
       namespace('strict'),
-      ...['ledger', 'scrap', 'litter'].map((name) => inShop(name)),
+      ...['scrap', 'litter', 'bystander'].map((name) => inShop(name)),
     ]);
+    await cluster.admin.create('/api/v1/namespaces/shop/configmaps', inShop('ledger', { data: { seen: 'no' } }), {
+      query: { fieldManager: 'kubectl-create' },
+    });
     await cluster.applyAll([...policies, sweep, tidy]);
     for (const each of policies) await untilInForce(cluster.admin, cluster.loader, each);
 
@@ -76,8 +82,9 @@ test(
       ledger: [['CHANGED', 'stamp', BACKGROUND, true]],
       refused: [['DENIED', 'team', ADMISSION, false]],
       brief: [['DELETED', null, CLEANUP, true]],
-      scrap: [['DELETED', 'sweep', CLEANUP, false]],
-      litter: [['DELETED', 'tidy', CLEANUP, false]],
+      scrap: [['DELETED', 'sweep', CLEANUP, true]],
+      bystander: [],
+      litter: [['DELETED', 'tidy', CLEANUP, true]],
     };
     await cluster.applyAll([
       ...['trigger', 'unlucky', 'release'].map((name) => inShop(name)),
@@ -93,11 +100,13 @@ test(
     await cluster.delete(inShop('trigger'));
     expected.welcome.push(['DELETED', 'welcome', BACKGROUND, true]);
 
+    await expect.poll(() => cluster.exists(inShop('scrap')), { timeout: 70_000 }).toBe(false);
+    await cluster.delete(inShop('bystander'));
     const stories = async (replica) =>
       Object.fromEntries(
         await Promise.all(Object.keys(expected).map(async (name) => [name, await story(name, replica)])),
       );
-    await expect.poll(() => stories(replicas[1]), { timeout: 80_000, interval: 1000 }).toEqual(expected);
+    await expect.poll(() => stories(replicas[1]), { timeout: 20_000, interval: 1000 }).toEqual(expected);
     await replicas[1].stop();
     expect(await stories(replicas[0])).toEqual(expected);
     const created = await eventsOf(replicas[0], { types: ['POLICY_CREATED', 'POLICY_CHANGED'] });

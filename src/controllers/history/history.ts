@@ -2,23 +2,26 @@ import { LRUCache } from 'lru-cache';
 import type { Retention } from '../../history/event.js';
 import type { HistoryLocation } from '../../history/location.js';
 import type { StatusReader } from '../../kube/cache/cache-status.js';
+import type { EvaluationPool } from '../evaluation/pool.js';
 import type { Unchecked } from '../findings/finding.js';
 import type { FindingMonitor } from '../findings/monitor.js';
 import type { ResultController } from '../results/controller.js';
 import type { TtlController } from '../ttl/controller.js';
 import type { Deleter } from '../ttl/deleter.js';
+import type { Planner } from '../update-request/planner.js';
 import type { RequestProcessor } from '../update-request/processor.js';
 import type { SourceContext } from './context.js';
 import { Journal } from './journal.js';
 import { HistoryReader } from './reader.js';
+import { recordDenials } from './sources/denials.js';
 import { recordExpiries } from './sources/expiries.js';
 import { recordFindings } from './sources/findings.js';
-import { recordKyvernoEvents } from './sources/kyverno-events.js';
 import { recordOutputs } from './sources/outputs.js';
 import { recordOwnWrites } from './sources/own-writes.js';
 import { recordPolicies } from './sources/policies.js';
 import { recordRequests } from './sources/requests.js';
 import { recordResults } from './sources/results.js';
+import { recordScheduledDeletions } from './sources/schedules.js';
 import { recordTargets } from './sources/targets.js';
 import { SourceWatches } from './watches.js';
 
@@ -29,6 +32,8 @@ export interface HistoryOptions {
 }
 
 interface Sources extends Pick<SourceContext, 'cluster' | 'policyCache' | 'updateRequest' | 'writers'> {
+  readonly planner: Planner;
+  readonly evaluator: EvaluationPool;
   readonly ttl: TtlController;
   readonly findings: FindingMonitor;
   readonly results: ResultController | undefined;
@@ -54,9 +59,9 @@ export class History {
     if (!journal) return;
     const accounted = new LRUCache<string, true>({ max: 20_000, ttl: 10_000 });
     const context = { cluster, journal, watches, policyCache, updateRequest, writers, accounted, lifetime };
-    for (const record of [recordPolicies, recordOutputs, recordTargets, recordKyvernoEvents, recordRequests])
-      record(context);
+    for (const record of [recordPolicies, recordOutputs, recordTargets, recordDenials, recordRequests]) record(context);
     recordExpiries(context, ttl, deleter);
+    recordScheduledDeletions(context, sources.planner, sources.evaluator);
     recordFindings(context, findings);
     if (results) recordResults(context, results);
     if (processor) recordOwnWrites(context, processor);

@@ -39,6 +39,8 @@ export interface WatchOptions<T> extends Collection {
   readonly writer: StoreWriter<T>;
   /** Each load is empty, and only says that changes may have been missed. The writer lists for itself. */
   readonly onlyChanges?: boolean;
+  /** Is shown the last state of each object that the watch reports as deleted, unless `skim` takes it. */
+  readonly deleted?: (object: JsonRecord) => void;
   /** Without the right to watch, list again on each retry. Only for collections that are small. */
   readonly pollWhenForbidden?: boolean;
 }
@@ -219,8 +221,10 @@ class Watcher<T> {
     const { type, object } = asRecord(parseJson(line, parse));
     if (!isRecord(object)) throw new MalformedResponseError('a watch event has no object');
     if (type === 'ADDED' || type === 'MODIFIED') writer.put(identityOf(object).uid, this.options.decode(object));
-    else if (type === 'DELETED') writer.remove(identityOf(object).uid, 'DELETED');
-    else if (type === 'ERROR') throw new ApiError(asNumber(object.code) ?? 500, object);
+    else if (type === 'DELETED') {
+      this.options.deleted?.(object);
+      writer.remove(identityOf(object).uid, 'DELETED');
+    } else if (type === 'ERROR') throw new ApiError(asNumber(object.code) ?? 500, object);
     else if (type !== 'BOOKMARK') throw new MalformedResponseError('a watch event has an unknown type');
     return resourceVersionOf(object);
   }

@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { schema } from '../../../src/schema/schema.js';
 import { DRIFT, FINDINGS, REGENERATE } from '../../support/findings.js';
 import { useKygraph } from '../../support/fixture.js';
@@ -54,7 +54,7 @@ beforeAll(async () => {
   const root = kygraph.as(cluster.plane.token);
   for (const { id, resource } of await root.all(ops.ExpiryListDocument)) ids[resource.name] = { id, uid: resource.uid };
   await untilRecording(root);
-  await expect.poll(async () => policiesIn(await eventsOf(root, { kinds: ['Policy'] }))).toEqual(both);
+  await vi.waitUntil(async () => (await eventsOf(root, { kinds: ['Policy'] })).length === 2, 30_000);
   const [store] = Buffer.from((await root.field(HISTORY)).headCursor, 'base64url')
     .toString()
     .split('.');

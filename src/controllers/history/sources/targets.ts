@@ -44,7 +44,8 @@ export function recordTargets(context: SourceContext): void {
   const see = (object: JsonRecord, type: ResourceType): null => {
     const { actor, time, extent, othersTime } = backgroundWritesOf(object);
     const [identity, now] = [identityOf(object), cluster.clock.now()];
-    if (!actor || othersTime > time || now - time > REQUEST_MS || generateLabel(object, 'policy-name')) return null;
+    if (!actor || !othersTime || othersTime > time || now - time > REQUEST_MS || generateLabel(object, 'policy-name'))
+      return null;
     const write = `${identity.uid} ${time} ${extent}`;
     if (seen.has(write)) return null;
     seen.set(write, true);
