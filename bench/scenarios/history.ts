@@ -15,7 +15,7 @@ async function storeOf(file, count) {
   const writer = new StoreThread({ location: { file }, writes: true });
   await writer.call('state');
   writer.close();
-  const db = new Sqlite(file);
+  const db = new Sqlite(file, { timeout: 5000 });
   db.exec(`pragma synchronous = off; pragma cache_size = -1000000;
     with recursive numbers(n) as (select 1 union all select n + 1 from numbers where n < ${count})
     insert into kygraph_events select n, printf('%022d', n), n * 100, 'DELETED', 'pods//team-' || (n % 100), 'v1', 'Pod',

@@ -24,7 +24,7 @@ const { context, url } = await startService({
   logs: createLogs('error'),
 });
 const { commands, history, ready, resourceHash } = context.controllers;
-await commands.stop({ loopId: 'hash/pods.v1', reason: 'wait for the start' });
+await commands.stop({ loopId: 'hash/pods.v1', reason: 'wait for the start', requestedAt: Date.now() });
 await ready;
 if (history) await new Promise((resolve) => history.journal.written.on(resolve, new AbortController().signal));
 const changes = tally();

@@ -40,7 +40,7 @@ const add = (store, events) =>
 const recorded = async (store, filter = {}) =>
   (await store.call('range', filter, 0, 10_000))[0].map(({ summary }) => summary);
 const inSqlite = (file, statement) => {
-  const connection = new Sqlite(file);
+  const connection = new Sqlite(file, { timeout: 5000 });
   connection.exec(`${statement}; pragma wal_checkpoint(truncate)`);
   connection.close();
 };
@@ -185,7 +185,7 @@ test('a file that is locked fails a write, and takes it later', async () => {
   const file = newFile();
   const store = open({ file });
   await add(store, [event('before', 1)]);
-  const other = new Sqlite(file);
+  const other = new Sqlite(file, { timeout: 5000 });
   other.exec('begin immediate');
   await expect(add(store, [event('after', 2)])).rejects.toThrow('locked');
   other.exec('rollback');

@@ -34,12 +34,17 @@ function standingsOf({ at: time, faults, unchecked }: Assessment): Map<string, S
   );
 }
 
-export function recordFindings({ journal, lifetime }: SourceContext, findings: FindingMonitor): void {
+export function recordFindings({ cluster, journal, lifetime }: SourceContext, findings: FindingMonitor): void {
   let known: ReadonlyMap<string, Standing> | undefined;
   findings.assessed.on(() => {
     const { latest } = findings;
     if (latest.isLoading) return;
-    const now = standingsOf(latest);
+    let now;
+    try {
+      now = standingsOf(latest);
+    } catch (error) {
+      return cluster.log.error({ error }, 'findings could not be worded for history');
+    }
     for (const standing of now.values())
       if (known?.get(standing.id)?.version !== standing.version) journal.update(FAMILY, () => ({ standing }));
     for (const { id, beginning, ending } of known?.values() ?? []) {
