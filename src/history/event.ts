@@ -39,6 +39,8 @@ export interface Standing {
   /** `beginning` is recorded again when this changes. */
   readonly version: string;
   readonly beginning: NewEvent;
+  /** It cannot be told just now whether it stands, so the store keeps what it has. */
+  readonly isUnknown?: boolean;
   /** What is recorded if it is found to be over. */
   readonly ending: Pick<NewEvent, 'type' | 'summary'>;
 }

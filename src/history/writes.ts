@@ -69,6 +69,7 @@ async function applyEntries(db: Database, entries: readonly Entry[]): Promise<Ne
     const [id = ''] = idOf(entry);
     if (!('standing' in entry)) return !('ended' in entry) || rows.delete(id) ? [entry.event] : [];
     const { family, part, version, beginning, ending } = entry.standing;
+    if (entry.standing.isUnknown && !rows.has(id)) return [];
     const isNews = rows.get(id)?.version !== version;
     rows.set(id, {
       id,

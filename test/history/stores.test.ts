@@ -134,8 +134,13 @@ describe.each(Object.entries(STORES))('%s', (_, { create, run }) => {
     );
     await store.call('append', [{ ended: 'x', event: event('a replica that lags', 2) }], present('b', 2));
     expect((await store.call('append', [], present('b', 20_000))).keeps).toEqual({ isNew: true });
-    await store.call('append', [{ standing: standing('x'), pass: 'p' }], present('b', 20_001));
+    await store.call(
+      'append',
+      ['x', 'never'].map((id) => ({ standing: { ...standing(id), isUnknown: true }, pass: 'p' })),
+      present('b', 20_001),
+    );
     await store.call('sweep', { family: 'results', pass: 'p', unknownParts: ['secrets'] }, present('b', 20_002));
+    await store.call('append', [{ standing: standing('x') }], present('b', 20_003));
     expect(await recorded(store)).toEqual(['x fails', 'y fails', 'z fails', 'y is over']);
   });
 

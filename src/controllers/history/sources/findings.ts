@@ -6,6 +6,8 @@ import { count } from '../../findings/wording.js';
 import type { SourceContext } from '../context.js';
 
 const FAMILY = 'findings';
+/** The words of any other finding can quote a failure's message, which can quote a Secret. */
+const QUOTES_NOTHING = /-controller-|^(webhook|kyverno|api-server|types|history)-|^(loop-stopped|missing-permission)$/;
 
 /** In the words that an operator would get with no other right, since who reads it is not known yet. */
 function standingsOf({ at: time, faults, unchecked }: Assessment): Map<string, Standing> {
@@ -15,9 +17,7 @@ function standingsOf({ at: time, faults, unchecked }: Assessment): Map<string, S
   const doubt = unchecked.length > 0 ? ', though some checks could not be made' : '';
   return new Map(
     findingsFor(faults, () => true).map(({ id, code, severity, subjectCount }) => {
-      // These quote what failed, which can quote a Secret.
-      const isQuoting = ['policy-error', 'requests-failing', 'context-entry-failing', 'loop-failing'].includes(code);
-      const told = isQuoting ? undefined : words.get(id);
+      const told = QUOTES_NOTHING.test(code) ? words.get(id) : undefined;
       const summary = `${severity}: ${told ?? `${code}${subjectCount > 0 ? `, about ${count(subjectCount, 'object')}` : ''}.`}`;
       const beginning: NewEvent = {
         key: randomUUID(),

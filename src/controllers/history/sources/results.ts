@@ -16,7 +16,7 @@ const idOf = ({ resource, decided }: Result): string => `${resource.uid} ${decid
 function standingOf(result: Result, time: number): Standing {
   const {
     resource,
-    decided: { policy, rule },
+    decided: { policy, rule, outcome },
   } = result;
   const what = rule ? `${policy.name}, rule ${rule}` : policy.name;
   const beginning: NewEvent = {
@@ -29,7 +29,15 @@ function standingOf(result: Result, time: number): Standing {
     summary: `It fails ${what}.`,
   };
   const ending = { type: 'RESULT_CLEARED', summary: `It no longer fails ${what}.` } as const;
-  return { id: idOf(result), family: FAMILY, part: resourceName(resource.type), version: '', beginning, ending };
+  return {
+    id: idOf(result),
+    family: FAMILY,
+    part: resourceName(resource.type),
+    version: '',
+    isUnknown: outcome === 'UNKNOWN',
+    beginning,
+    ending,
+  };
 }
 
 /** Results that begin or cease to fail. One that passes from the start leaves no trace. */
@@ -68,7 +76,8 @@ export function recordResults(
       for (const { loop } of results.watchers)
         for (const resource of loop.store.values())
           for (const decided of resource.results)
-            if (fails(decided)) yield standingOf({ resource, decided }, resource.changedAt ?? clock.now());
+            if (fails(decided) || decided.outcome === 'UNKNOWN')
+              yield standingOf({ resource, decided }, resource.changedAt ?? clock.now());
     },
   });
 }
