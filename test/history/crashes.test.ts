@@ -58,7 +58,7 @@ test.concurrent.for(['SQLite', ...(hasPostgres ? ['PostgreSQL'] : [])])(
     const byCursor = (events) => denied(events).sort((a, b) => a.cursor.localeCompare(b.cursor));
     expect(byCursor(await eventsOf(replicas[0], filter))).toEqual(byCursor([...seen, ...feed.events]));
     await expect
-      .poll(async () => (await eventsOf(replicas[0], { types: [] })).length, { message: 'a gap' })
+      .poll(async () => (await replicas[0].all(HISTORY, { filter: { types: ['GAP'] } })).length, { message: 'a gap' })
       .toBeGreaterThan(0);
   },
 );

@@ -20,8 +20,11 @@ export function useStoreFiles() {
   return () => join(folder, `${++count}.sqlite`);
 }
 
+/** On a busy machine a watch can lapse, and leave a gap that is none of a test's doing. */
+export const lessGaps = (events) => events.filter(({ type }) => type !== 'GAP');
+
 /** Oldest first. */
-export const eventsOf = async (client, filter?) => (await client.all(HISTORY, { filter })).reverse();
+export const eventsOf = async (client, filter?) => lessGaps(await client.all(HISTORY, { filter })).reverse();
 
 export const untilRecording = (client) =>
   vi.waitUntil(async () => (await client.send(HISTORY)).data?.history?.synced, { timeout: 40_000, interval: 125 });

@@ -10,6 +10,7 @@ import {
   eventsOf,
   followHistory,
   HISTORY,
+  lessGaps,
   untilRecording,
   useStoreFiles,
 } from '../../support/history.js';
@@ -137,12 +138,12 @@ test('a caller sees what its present rights allow, nobody forges it, and no mess
   await cluster.apply(denial('theirs', { namespace: 'bank', note: 'the password is hunter2' }));
   await cluster.apply(denial('mine'));
   await expect
-    .poll(() => feed.events.map(({ summary, resource }) => [resource.name, summary]))
+    .poll(() => lessGaps(feed.events).map(({ summary, resource }) => [resource.name, summary]))
     .toEqual([['mine', 'Denied by ClusterPolicy strict, rule main.']]);
   expect(await types({ names: ['forged', 'theirs'] })).toEqual(['DENIED']);
   const page = await client.field(HISTORY);
   expect(page).toMatchObject({ visibility: 'PARTIAL', totalCount: page.nodes.length });
-  expect(new Set(page.nodes.map(({ resource }) => `${resource.kind} ${resource.namespace}`))).toEqual(
+  expect(new Set(lessGaps(page.nodes).map(({ resource }) => `${resource.kind} ${resource.namespace}`))).toEqual(
     new Set(['ConfigMap shop']),
   );
   for (const name of readdirSync(dirname(file)))

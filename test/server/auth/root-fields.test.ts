@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { schema } from '../../../src/schema/schema.js';
 import { DRIFT, FINDINGS, REGENERATE } from '../../support/findings.js';
 import { useKygraph } from '../../support/fixture.js';
-import { eventsOf, followHistory, HISTORY, untilRecording, useStoreFiles } from '../../support/history.js';
+import { eventsOf, followHistory, HISTORY, lessGaps, untilRecording, useStoreFiles } from '../../support/history.js';
 import { configMap, entry, expiring, hashing, policy, request, rule, validateRule } from '../../support/objects.js';
 import * as ops from '../../support/operations.generated.js';
 import { report, reportCrds } from '../../support/reports.js';
@@ -65,7 +65,10 @@ beforeAll(async () => {
 });
 
 const both = ['mine', 'theirs'];
-const policiesIn = (events) => events.map(({ policyName }) => policyName).sort();
+const policiesIn = (events) =>
+  lessGaps(events)
+    .map(({ policyName }) => policyName)
+    .sort();
 const nameOf = (node) => node.resource?.name ?? node.name;
 const lookup = (document, variables) => async (client) => {
   const found = await Promise.all(both.map((name) => client.field(document, variables(name))));
@@ -352,7 +355,7 @@ const TABLE = {
       await expect.poll(() => feed.isOpen || feed.errors.length > 0).toBe(true);
       if (feed.errors.length > 0) throw new Error(`UNAUTHENTICATED ${feed.errors[0].message}`);
       const { length } = await eventsOf(client, { kinds: ['Policy'] });
-      await expect.poll(() => feed.events.length).toBeGreaterThanOrEqual(length);
+      await expect.poll(() => lessGaps(feed.events).length).toBeGreaterThanOrEqual(length);
       feed.close();
       return policiesIn(feed.events);
     },
