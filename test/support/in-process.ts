@@ -21,9 +21,8 @@ export async function startInProcess(cluster, flags = []) {
 
   const command = addServiceFlags(new Command(), 'error').parse(['--port', '0', ...flags], { from: 'user' });
   const service = await startService({
-    ...serviceOptionsOf(command.opts()),
+    ...serviceOptionsOf({ ...command.opts(), history: 'off' }, loadClusterConfig({ kubeconfig: proxy.kubeconfig })),
     logs: { log: silentLog, audit: silentLog },
-    config: loadClusterConfig({ kubeconfig: proxy.kubeconfig }),
     host: '127.0.0.1',
     clock,
   });
