@@ -12,7 +12,7 @@ const newFile = useStoreFiles();
 test('while the store is away a bounded number of events wait, and the rest become a gap', async () => {
   const [file, lifetime] = [newFile(), childController()];
   writeFileSync(file, 'This is no database, and it is long enough to be told from one. '.repeat(20));
-  const retention = { maxAgeMs: 60_000, maxBytes: 2 ** 30 };
+  const retention = { maxAgeMs: 3_600_000, maxBytes: 2 ** 30 };
   const journal = new Journal(
     { clock: systemClock, log: createLogs('error').log },
     { file },
