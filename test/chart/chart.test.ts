@@ -8,7 +8,7 @@ import { EXAMPLE_OBJECTS } from '../../src/sandbox/examples.js';
 import { parseManifests, readManifests } from '../../src/sandbox/manifests.js';
 import { generating } from '../support/background.js';
 import { startCluster } from '../support/cluster.js';
-import { untilRecording } from '../support/history.js';
+import { HISTORY, untilRecording } from '../support/history.js';
 import { startKygraph } from '../support/kygraph.js';
 import { configMap, crd, entry, expiring, namespace, rule } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
@@ -67,10 +67,14 @@ describe.runIf(program)('the chart', () => {
     const admin = kygraph.as(cluster.plane.token);
     const loops = admin.subscribe(ops.StatusEventsDocument);
     await expect.poll(() => loops.synced).toBe(true);
-    expect(
-      [...loops.nodes.values()].filter(({ id, cache }) => cache.state !== 'SYNCED' && !id.startsWith('trigger/')),
-    ).toEqual([]);
+    await expect
+      .poll(() =>
+        [...loops.nodes.values()].filter(({ id, cache }) => cache.state !== 'SYNCED' && !id.startsWith('trigger/')),
+      )
+      .toEqual([]);
     await untilRecording(admin);
+    const { problems } = await admin.field(HISTORY, { filter: { kinds: ['pv'] } });
+    expect(problems).toContainEqual({ message: expect.stringContaining('may not watch persistentvolumes') });
     return { kygraph, admin, spec };
   }
 

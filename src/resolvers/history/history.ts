@@ -7,6 +7,7 @@ import type { AnswerOf, ArgumentsOf } from '../../history/protocol.js';
 import type { READS } from '../../history/reads.js';
 import { StoreError } from '../../history/store-thread.js';
 import type { Problem } from '../../kube/problem.js';
+import { resourceName } from '../../kube/resource-type.js';
 import { asNumber } from '../../runtime/json.js';
 import { checkFirst, type Page, type PageArgs } from '../common/connection.js';
 import type { Context } from '../common/context.js';
@@ -114,6 +115,18 @@ function problemsOf(history: History, { watchedUntil }: StoreState, now: number,
   ];
 }
 
+/** An empty answer about a type that kygraph may not watch would otherwise read as if nothing had happened. */
+function unseenKinds({ service }: Context, { kinds = [] }: EventFilter): Problem[] {
+  const { cluster, ttl } = service.controllers;
+  return kinds
+    .flatMap((kind) => cluster.discovery.catalog?.resolve(kind) ?? [])
+    .filter((type) => ttl.permissions.allows('watch', type) === false)
+    .map((type) => ({
+      code: 'SERVICE_FORBIDDEN',
+      message: `kygraph may not watch ${resourceName(type)}, so it does not see them changed or deleted.`,
+    }));
+}
+
 export async function listHistory(
   context: Context,
   given: Maybe<HistoryFilter>,
@@ -131,7 +144,10 @@ export async function listHistory(
   const filter = { ...asked, scopes };
   const events = await readStore(context, 'page', filter, state.head, before, first + 1);
   const now = service.controllers.cluster.clock.now();
-  const problems = problemsOf(historyOf(context), state, now, await seesRequests(context));
+  const problems = [
+    ...problemsOf(historyOf(context), state, now, await seesRequests(context)),
+    ...unseenKinds(context, asked),
+  ];
   return {
     nodes: events.slice(0, first).map((event) => ({ ...event, cursor: cursorOfEvent(state, event) })),
     hasNextPage: events.length > first,
