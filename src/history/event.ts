@@ -1,4 +1,5 @@
 import type { HistoryType } from '../formats/history-types.js';
+import { timeOf } from '../formats/time-text.js';
 
 /** Besides these two, a scope is `RESOURCE/GROUP/NAMESPACE`: whoever may list that type there. */
 export const EVERYONE = 'everyone';
@@ -80,6 +81,6 @@ export interface StoreState {
 }
 
 export function gapEvent(key: string, since: number, at: number, why: string): NewEvent {
-  const [from, to] = [since, at].map((time) => new Date(time).toISOString().replace(/\.\d+Z$/, 'Z'));
+  const [from, to] = [since, at].map(timeOf);
   return { key, at, since, type: 'GAP', scope: EVERYONE, inferred: false, summary: `${why} from ${from} to ${to}.` };
 }

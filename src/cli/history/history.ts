@@ -1,4 +1,5 @@
 import { csvLine } from '../../formats/csv.js';
+import { timeOf } from '../../formats/time-text.js';
 import { type Api, given } from '../api/api.js';
 import { type ObjectName, parseObjects } from '../api/objects.js';
 import * as ops from '../api/operations.generated.js';
@@ -26,8 +27,6 @@ export type Past = Answer & { readonly isCut: boolean };
 
 const PAGE = 500;
 const USUAL_LIMIT = 100;
-
-const timeOf = (instant: string): string => instant.replace(/\.\d+Z$/, 'Z');
 
 const COLUMNS: readonly Column<Event>[] = [
   { title: 'TIME', cell: (event) => timeOf(event.at) },

@@ -3,7 +3,6 @@ import { type Conversion, isClassicException, isClassicObject } from '../../engi
 import { type MigrationState, stateWithoutTwin } from '../../engine/convert/migration.js';
 import { exceptionsNaming, policiesNamedBy, sidesOf, twinsAmong } from '../../engine/convert/twins.js';
 import { LimitError } from '../../engine/limits.js';
-import { UnsupportedError } from '../../engine/plan/plan.js';
 import { specDigestOf } from '../../engine/policy/policy.js';
 import type { EngineReader } from '../../engine/reader.js';
 import { bundle } from '../../engine/validate/bundle.js';
@@ -50,14 +49,8 @@ export class MigrationSurvey {
     this.#states = states;
     const { catalog } = cluster.discovery;
     if (!catalog || subjects.every(({ key }) => states.has(key))) return;
-    const unread = (): Promise<never> => Promise.reject(new UnsupportedError('it reads the cluster'));
-    const source = planner.loadedReader(catalog, {
-      reader: cluster.reader,
-      mayCallServices: false,
-      signal: this.lifetime,
-    });
     const { config } = policySets.current('admission-controller');
-    const reader = { ...source, get: unread, list: unread, call: unread, globalContext: unread, config: () => config };
+    const reader = { ...planner.blindReader(catalog), config: () => config };
     const allowance = new Allowance(SCAN_MS);
     for (const { object, related, key } of subjects) {
       if (states.has(key) || isAborted(this.lifetime)) continue;

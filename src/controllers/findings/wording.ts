@@ -21,8 +21,6 @@ export function listOf(names: Iterable<string>, max = MAX_NAMES, conjunction = '
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.at(-1) ?? ''}` : shown.join();
 }
 
-export const timeOf = (at: number): string => new Date(at).toISOString().replace(/\.\d+Z$/, 'Z');
-
 export const controllerName = (component: Component): string => `Kyverno's ${component.replace('-', ' ')}`;
 
 export const nameOf = ({ kind, namespace, name }: ResourceReference): string =>

@@ -145,6 +145,14 @@ export class Planner {
     };
   }
 
+  /** For a policy that may be a tenant's, where the rights would be kygraph's: whatever it reads is not known. */
+  blindReader(catalog: Catalog): EngineReader {
+    const { cluster, lifetime } = this.context;
+    const source = this.loadedReader(catalog, { reader: cluster.reader, mayCallServices: false, signal: lifetime });
+    const unread = (): Promise<never> => Promise.reject(new UnsupportedError('it reads the cluster'));
+    return { ...source, get: unread, list: unread, call: unread, globalContext: unread };
+  }
+
   async #call(
     apiCall: JsonRecord,
     { reader, mayCallServices, signal = this.context.lifetime }: ReadAccess,

@@ -1,6 +1,7 @@
 import type { History } from '../../controllers/history/history.js';
 import { readersOf } from '../../controllers/history/subjects.js';
 import { HISTORY_TYPES, type HistoryType } from '../../formats/history-types.js';
+import { timeOf } from '../../formats/time-text.js';
 import { type EventFilter, EVERYONE, OPERATORS, type StoredEvent, type StoreState } from '../../history/event.js';
 import { describeLocation } from '../../history/location.js';
 import type { AnswerOf, ArgumentsOf } from '../../history/protocol.js';
@@ -102,8 +103,7 @@ export async function scopesSeen(context: Context, scopes: readonly string[]): P
 
 function problemsOf(history: History, { watchedUntil }: StoreState, now: number, isOperator: boolean): Problem[] {
   const isWatched = watchedUntil !== undefined && now - watchedUntil < UNWATCHED_MS;
-  const since =
-    watchedUntil === undefined ? 'yet' : `since ${new Date(watchedUntil).toISOString().replace(/\.\d+Z$/, 'Z')}`;
+  const since = watchedUntil === undefined ? 'yet' : `since ${timeOf(watchedUntil)}`;
   return [
     ...(isWatched && !history.journal?.trouble
       ? []

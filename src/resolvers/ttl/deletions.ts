@@ -6,6 +6,7 @@ import type { EngineReader } from '../../engine/reader.js';
 import { referenceTo } from '../../engine/trigger.js';
 import { textAt } from '../../engine/values/record.js';
 import { nextRun } from '../../engine/values/schedule.js';
+import { timeOf } from '../../formats/time-text.js';
 import { identityOf, qualifiedName } from '../../kube/object.js';
 import { asRecords, at } from '../../runtime/json.js';
 import { readerForCaller } from '../common/caller-reader.js';
@@ -41,7 +42,6 @@ export interface Deletions {
 const MAX_DEPTH = 5;
 const MAX_OWNERS = 5;
 
-const timeOf = (time: number): string => new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
 const nameOf = ({ kind, namespace = '', name = '' }: ResourceReference): string =>
   `${kind ?? ''} ${qualifiedName({ namespace, name })}`;
 const soonestFirst = (a: Deletion, b: Deletion): number => (a.at ?? NEVER) - (b.at ?? NEVER);

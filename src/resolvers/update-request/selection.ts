@@ -1,4 +1,5 @@
 import { termMatcher } from '../../formats/search-terms.js';
+import { timeOf } from '../../formats/time-text.js';
 import { qualifiedName } from '../../kube/object.js';
 import type { Context } from '../common/context.js';
 import { checkTerms, type Maybe, oneOf } from '../common/filter.js';
@@ -46,7 +47,7 @@ export function describeFilter({ service }: Context, filter: UpdateRequestFilter
     return `${field} is ${values.slice(0, MAX_ITEMS_NAMED).map(show).join(' or ')}${more}`;
   };
   const created = (side: string, at: Maybe<number>): Maybe<string> =>
-    typeof at === 'number' ? `created ${side} ${new Date(at).toISOString().replace(/\.\d+Z$/, 'Z')}` : undefined;
+    typeof at === 'number' ? `created ${side} ${timeOf(at)}` : undefined;
   return [
     among('policy', filter.policyKeys, (key) => JSON.stringify(key)),
     among('cause', filter.causeKeys, (key) => JSON.stringify(causes.get(key) ?? key)),

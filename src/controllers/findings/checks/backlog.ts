@@ -1,11 +1,12 @@
 import { DEFAULT_UPDATE_REQUEST_THRESHOLD } from '../../../engine/kyverno-config.js';
 import { groupBy } from '../../../runtime/group-by.js';
+import { timeOf } from '../../../formats/time-text.js';
 import { ALL_TIME, countIn, type RequestGroup } from '../../update-request/backlog.js';
 import { aboutPolicy, type Evidence, faultId, type Wording } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { controllerFaultId } from '../kyverno/survey.js';
 import type { RightsCheck } from '../rights/check.js';
-import { count, listOf, number, TELL_OPERATORS, timeOf } from '../wording.js';
+import { count, listOf, number, TELL_OPERATORS } from '../wording.js';
 
 const NEXT = 'explain backlog';
 const LARGE_SHARE = 0.5;

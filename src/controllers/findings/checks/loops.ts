@@ -2,10 +2,11 @@ import { shellWord } from '../../../formats/shell.js';
 import { groupBy } from '../../../runtime/group-by.js';
 import { controllerId, type ControllerType } from '../../manager/loop.js';
 import type { LoopState } from '../../manager/supervisor.js';
+import { timeOf } from '../../../formats/time-text.js';
 import { TriggerLoop } from '../../triggers/loop.js';
 import { type Evidence, faultId } from '../finding.js';
 import type { Inspection } from '../inspection.js';
-import { count, listOf, timeOf } from '../wording.js';
+import { count, listOf } from '../wording.js';
 
 /** What goes unchecked while a controller's cache is not current. */
 const CHECKS: Partial<Record<ControllerType, string>> = {

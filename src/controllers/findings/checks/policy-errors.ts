@@ -1,13 +1,14 @@
 import type { PolicyDefinition } from '../../../engine/policy/policy.js';
 import { groupBy } from '../../../runtime/group-by.js';
 import type { DriftReading } from '../../drift/drift.js';
+import { timeOf } from '../../../formats/time-text.js';
 import { ALL_TIME, requestsIn } from '../../update-request/backlog.js';
 import { readReference } from '../../update-request/update-request.js';
 import { aboutPolicy, faultId } from '../finding.js';
 import type { Inspection } from '../inspection.js';
 import { failureKey, POLICY_ERRORS, type PolicyErrorEvent, readPolicyError } from '../policy-error.js';
 import type { RightsCheck } from '../rights/check.js';
-import { count, quote, showPolicy, subjectsOf, timeOf } from '../wording.js';
+import { count, quote, showPolicy, subjectsOf } from '../wording.js';
 import { hasNamedSources } from './clone-sources.js';
 
 /** Nothing tells that such a failure is over, so it counts for this long after its last Event. */

@@ -1,5 +1,4 @@
 import { typesListedBy } from '../../../engine/deletion/listed-types.js';
-import { UnsupportedError } from '../../../engine/plan/plan.js';
 import { deletesOnSchedule, type PolicyDefinition } from '../../../engine/policy/policy.js';
 import { settingsOf } from '../../../engine/policy/settings.js';
 import type { EngineReader } from '../../../engine/reader.js';
@@ -45,18 +44,10 @@ export function recordScheduledDeletions(context: SourceContext, planner: Planne
     catalog: Catalog,
   ): Promise<boolean> {
     const source = planner.loadedReader(catalog, { reader: cluster.reader, mayCallServices: false, signal: lifetime });
-    // The policy may be a tenant's, and the rights are kygraph's.
-    const unread = (): Promise<never> => Promise.reject(new UnsupportedError('it reads the cluster'));
+    const blind = planner.blindReader(catalog);
     const get: EngineReader['get'] = (wanted, ...rest) =>
-      resourceName(wanted) === 'namespaces' ? source.get(wanted, ...rest) : unread();
-    const reader = {
-      ...source,
-      get,
-      list: unread,
-      call: unread,
-      globalContext: unread,
-      exceptions: () => Promise.resolve([]),
-    };
+      (resourceName(wanted) === 'namespaces' ? source : blind).get(wanted, ...rest);
+    const reader = { ...blind, get, exceptions: () => Promise.resolve([]) };
     const matchRequest = { type, object, subresource: '', operation: 'CREATE' } as const;
     const [match] = await evaluator.run('match', { definition, matchRequest }, reader, { caller: 'history' });
     const verdict = match?.verdict;
