@@ -8,6 +8,7 @@ import { drain } from './scenarios/drain.js';
 import { drift } from './scenarios/drift.js';
 import { fanOut } from './scenarios/fan-out.js';
 import { firstSync } from './scenarios/first-sync.js';
+import { fleetIdle, fleetStatus } from './scenarios/fleet.js';
 import { generateExisting } from './scenarios/generate-existing.js';
 import { historyPages } from './scenarios/history.js';
 import { idle } from './scenarios/idle.js';
@@ -44,6 +45,8 @@ const SCENARIOS = {
   impact,
   'result-scale': resultScale,
   'history-pages': historyPages,
+  'fleet-idle': fleetIdle,
+  'fleet-status': fleetStatus,
 };
 /** These build Kyverno if need be, and take minutes a round, so they run only when named. */
 const NAMED_ONLY = {

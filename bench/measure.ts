@@ -47,10 +47,11 @@ export async function withCleanup(work) {
 
 /** Of another process, with all its threads. Only Linux tells. */
 export function usageOf({ pid }) {
-  if (process.platform !== 'linux') return { cpuSeconds: NaN, peakMiB: NaN };
+  if (process.platform !== 'linux') return { cpuSeconds: NaN, peakMiB: NaN, residentMiB: NaN };
   const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
-  const peakMiB = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
-  return { cpuSeconds: (Number(user) + Number(system)) / 100, peakMiB };
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  const [peakMiB, residentMiB] = [/VmHWM:\s*(\d+)/, /VmRSS:\s*(\d+)/].map((line) => line.exec(status)[1] / 1024);
+  return { cpuSeconds: (Number(user) + Number(system)) / 100, peakMiB, residentMiB };
 }
 
 export const percentile = (numbers, share) =>

@@ -5,6 +5,9 @@ import { licensesOf } from './licenses.js';
 // Two folders deep, as `packageFile` expects.
 const OUT = 'dist/cli';
 
+/** Not bundled. The first three are large and seldom loaded. The others find their own files by path. */
+export const EXTERNAL = ['@kubernetes/client-node', '@graphql-yoga/render-graphiql', 'pg', 'pino', 'libsql'];
+
 /** Bundles the command, since loading its modules one by one is most of the time that it takes to start. */
 export async function buildCommand() {
   const { metafile } = await build({
@@ -30,8 +33,7 @@ export async function buildCommand() {
     platform: 'node',
     format: 'esm',
     target: 'node20.19',
-    // The first three are large and seldom loaded. The others find their own files by path.
-    external: ['@kubernetes/client-node', '@graphql-yoga/render-graphiql', 'pg', 'pino', 'libsql'],
+    external: EXTERNAL,
     // CommonJS libraries expect `require`.
     banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
     logLevel: 'warning',
@@ -39,6 +41,9 @@ export async function buildCommand() {
   refuseLazyCommonJs(metafile);
   writeFileSync(`${OUT}/licenses.txt`, licensesOf(metafile));
   chmodSync(`${OUT}/main.js`, 0o755);
+  // The command goes by the name that it is run under: see src/cli/program-name.ts.
+  for (const name of ['kubectl-kygraph', 'kubectl_complete-kygraph'])
+    writeFileSync(`${OUT}/${name}.js`, "#!/usr/bin/env node\nimport './main.js';\n", { mode: 0o755 });
 }
 
 /** In a bundle, `import()` of a CommonJS library gives none of its named exports, although the types promise them. */

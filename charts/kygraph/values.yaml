@@ -51,6 +51,44 @@ history:
       name: ''
       key: password
 
+# What the console and a hub's lists call this cluster. A hub needs one.
+clusterName: ''
+
+# Other kygraphs, shown beside this cluster. It does not go with reconcile.
+hub:
+  # Each has a name and a url, and may have certificateAuthorityPem, signIn: false and allowPlainHttp: true.
+  members: []
+
+# Sign-in for the console. The API server must accept this issuer's ID tokens for this client.
+oidc:
+  issuer: ''
+  clientId: ''
+  # By default those of email, profile, groups and offline_access that the provider has.
+  scopes: []
+  # The provider's authority, if it is not a public one.
+  caPem: ''
+  # By default that of the Ingress or the HTTPRoute. The provider must allow a redirect to /auth/callback under it.
+  publicUrl: ''
+  # A Secret with session-key, of 32 random bytes or more, and client-secret.
+  secretName: ''
+  # False for a public client, which has no client-secret.
+  hasClientSecret: true
+
+ingress:
+  enabled: false
+  className: ''
+  host: ''
+  # A kubernetes.io/tls Secret for the host.
+  tlsSecretName: ''
+  annotations: {}
+
+httpRoute:
+  enabled: false
+  host: ''
+  # Each names a Gateway and, as sectionName, its HTTPS listener.
+  parentRefs: []
+  annotations: {}
+
 tls:
   # A kubernetes.io/tls Secret. Without one, end TLS in front of kygraph: callers send their Kubernetes tokens.
   secretName: ''

@@ -1,9 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ControllerType } from '../controllers/manager/loop.js';
+import { isClusterName } from '../formats/cluster-path.js';
 import { isNamespaceName } from '../kube/object.js';
 import { SetupError } from '../runtime/errors.js';
 import { DEFAULT_LIMITS, type Limits } from '../server/limits/limits.js';
-import { seconds } from './grammar/values.js';
+import type { FleetFlags } from './fleet/selection.js';
+import { manyOption, seconds } from './grammar/values.js';
+import type { SignInFlags } from './sign-in-flags.js';
 
 /** The flags that `serve` and `demo` share. */
 export interface ServiceFlags extends Limits {
@@ -25,7 +28,8 @@ export interface ServiceFlags extends Limits {
   readonly namespacedPolicyRole: string;
 }
 
-export interface ServeFlags extends ServiceFlags {
+export interface ServeFlags extends ServiceFlags, FleetFlags, SignInFlags {
+  readonly clusterName?: string;
   readonly kubeconfig?: string;
   readonly context?: string;
   readonly host: string;
@@ -74,6 +78,20 @@ export const kyvernoNamespaceOption = (): Option =>
     '--kyverno-namespace <name>',
     "Kyverno's namespace (default: that of its Deployments, or kyverno)",
   ).argParser(namespaceName);
+
+export function clusterName(text: string): string {
+  if (isClusterName(text)) return text;
+  throw new InvalidArgumentError('That cannot be the name of a cluster.');
+}
+
+export const fleetOptions = (): Option[] =>
+  [
+    new Option('--all-contexts', "every context of the kubeconfig, or every cluster of a server's").conflicts(
+      'contexts',
+    ),
+    manyOption('--contexts <names>', 'those with these names; a pattern has * or ?'),
+    new Option('--members <file>', 'the kygraphs that this file lists by URL'),
+  ].map((option) => option.helpGroup('Several clusters:'));
 
 function origin(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;

@@ -7,10 +7,13 @@ import type { Manifest, OnFault } from '../sandbox/manifests.js';
 
 export const nameOfInput = (path: string): string => (path === '-' ? 'stdin' : path);
 
+/** It is read once, however many clusters are asked. */
+let stdin: Promise<Buffer> | undefined;
+
 /** The text of a file, or for `-` of standard input. */
 export async function readInput(path: string, what: string, signal: AbortSignal): Promise<string> {
   if (path !== '-') return readTextFile(path, what);
-  return decodeText(await buffer(addAbortSignal(signal, process.stdin)), nameOfInput(path));
+  return decodeText(await (stdin ??= buffer(addAbortSignal(signal, process.stdin))), nameOfInput(path));
 }
 
 /** Files, folders and `-`. All are read before any is used, so without `onFault` a fault stops the command at its start. */

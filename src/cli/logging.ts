@@ -35,3 +35,15 @@ export function createLogs(level: string, destination: DestinationStream = proce
   );
   return { log, audit: log.child({}, { level: 'info' }) };
 }
+
+/** The same logs, with a cluster's name on each line. */
+export function logsOf(logs: Logs, cluster: string): Logs {
+  const labelled = (logger: Logger): Logger => {
+    const at =
+      (level: keyof Logger): Logger[keyof Logger] =>
+      (fields, message) =>
+        logger[level]({ cluster, ...fields }, message);
+    return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
+  };
+  return { log: labelled(logs.log), audit: labelled(logs.audit) };
+}

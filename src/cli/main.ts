@@ -3,7 +3,8 @@ import { escapeLine } from '../formats/escape.js';
 import { SetupError } from '../runtime/errors.js';
 import { EXIT, UsageError } from './exit.js';
 import { readArgv } from './grammar/argv.js';
-import { complete, COMPLETE } from './grammar/completion.js';
+import { complete, COMPLETE, COMPLETE_FOR_KUBECTL, completeForKubectl } from './grammar/completion.js';
+import { IS_KUBECTL_COMPLETER } from './program-name.js';
 import { createProgram } from './program.js';
 import { interruption } from './signals.js';
 
@@ -14,7 +15,10 @@ const interrupted = interruption();
 try {
   const program = createProgram(interrupted);
   const words = process.argv.slice(2);
-  if (words[0] === COMPLETE) for (const line of complete(program, words.slice(1))) process.stdout.write(`${line}\n`);
+  const print = (lines: string[]): void => void process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+  if (IS_KUBECTL_COMPLETER) words.unshift(COMPLETE_FOR_KUBECTL);
+  if (words[0] === COMPLETE) print(await complete(program, words.slice(1)));
+  else if (words[0] === COMPLETE_FOR_KUBECTL) print(await completeForKubectl(program, words.slice(1)));
   else await program.parseAsync(readArgv(program, words).argv, { from: 'user' });
 } catch (error) {
   if (!interrupted.aborted) {

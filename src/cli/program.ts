@@ -3,7 +3,9 @@ import { escapeLine } from '../formats/escape.js';
 import {
   addServiceFlags,
   applyEnvironment,
+  clusterName,
   type DemoFlags,
+  fleetOptions,
   kyvernoNamespaceOption,
   listOption,
   namespaceName,
@@ -12,10 +14,13 @@ import {
 import { addChanges } from './grammar/changes.js';
 import { clientCommands } from './grammar/client-command.js';
 import { addCompletion } from './grammar/completion.js';
+import { addDiff } from './grammar/diff.js';
 import { addHistory } from './grammar/history.js';
 import { addLists } from './grammar/lists.js';
 import { addMigrate } from './grammar/migration.js';
 import { addCheck, addExplain, addGraphql, addMatch, addStatus } from './grammar/questions.js';
+import { PROGRAM } from './program-name.js';
+import { signInOptions } from './sign-in-flags.js';
 import { VERSION } from './version.js';
 
 const VARIABLES = '\nEach flag can be set by a variable: --log-level by KYGRAPH_LOG_LEVEL, and so on.';
@@ -23,6 +28,7 @@ const VARIABLES = '\nEach flag can be set by a variable: --log-level by KYGRAPH_
 const START_HERE = `
 Examples:
   kygraph status                              is anything wrong?
+  kygraph status --all-contexts               in any of my clusters?
   kygraph explain backlog                     why are update requests piling up?
   kygraph cancel requests --older-than 1d     how do I clear them?
   kygraph match deploy/web -n shop            which policies apply to this?
@@ -41,7 +47,7 @@ const readVariables = (command: Command): void => applyEnvironment(command, proc
 
 /** Commands are imported when they run, so that help and mistakes are answered at once. */
 export function createProgram(interrupted: AbortSignal): Command {
-  const program = new Command('kygraph')
+  const program = new Command(PROGRAM)
     .description("Kyverno's five in-memory caches, rebuilt from a live cluster and served over GraphQL.")
     .version(VERSION)
     .configureOutput({
@@ -58,19 +64,21 @@ export function createProgram(interrupted: AbortSignal): Command {
   addMatch(program, add);
   addCheck(program, add);
   addMigrate(program, add);
+  addDiff(program, add);
   addLists(program, add);
   program.commandsGroup('Change:');
-  addChanges(program, add);
+  addChanges(program, clientCommands(interrupted, { changes: true }));
   program.commandsGroup('Run:');
 
   const serve = program
     .command('serve')
-    .description('follow a cluster and serve its state')
+    .description('follow a cluster, or several, and serve their state')
     .option(
       '--kubeconfig <file>',
       "kubeconfig to use (default: KUBECONFIG, ~/.kube/config, then the Pod's service account)",
     )
     .option('--context <name>', 'context to use (default: the current one)')
+    .option('--cluster-name <name>', "what to call that cluster (default: its context's name)", clusterName)
     .option('--host <address>', 'address to listen on; any but loopback needs --auth', '127.0.0.1')
     .addOption(kyvernoNamespaceOption())
     .option(
@@ -80,6 +88,7 @@ export function createProgram(interrupted: AbortSignal): Command {
     )
     .option('--tls-cert <file>', 'serve HTTPS with this PEM certificate')
     .option('--tls-key <file>', 'the key of that certificate');
+  for (const option of [...fleetOptions(), ...signInOptions()]) serve.addOption(option);
   addServiceFlags(serve, 'info')
     .addHelpText('after', VARIABLES)
     .hook('preAction', readVariables)
@@ -101,5 +110,5 @@ export function createProgram(interrupted: AbortSignal): Command {
   program.commandsGroup('Other:');
   addGraphql(program, add);
   addCompletion(program);
-  return program.helpCommand(true).addHelpText('after', START_HERE);
+  return program.helpCommand(true).addHelpText('after', START_HERE.replace(/^ {2}kygraph/gm, `  ${PROGRAM}`));
 }

@@ -15,13 +15,17 @@ import { BulkRuns } from '../resolvers/bulk-run/bulk-runs.js';
 import type { ServiceContext } from '../resolvers/common/context.js';
 import { LiveReads } from '../resolvers/common/live-reads.js';
 import { childController, onAbort } from '../runtime/abort.js';
-import { type Clock, systemClock } from '../runtime/clock.js';
+import { type Clock, systemClock, within } from '../runtime/clock.js';
 import { SetupError } from '../runtime/errors.js';
 import type { Logs } from './logging.js';
 import { VERSION } from './version.js';
 
 export interface ContextOptions extends InstallationOptions {
   readonly config: ClusterConfig;
+  /** By default, that of the context. */
+  readonly clusterName?: string | undefined;
+  /** How long the API server has for its first answer, a login included. */
+  readonly reachMs?: number | undefined;
   readonly stateNamespace?: string | undefined;
   /** Runs only these controllers. */
   readonly only?: readonly ControllerType[] | undefined;
@@ -66,8 +70,9 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
     const allowList = new AllowList(options.allowService, client.server);
     // A credential plugin may be waiting for its user, who must be able to give up.
     const abandon = (): void => lifetime.abort();
-    interrupted?.addEventListener('abort', abandon);
-    await reach(cluster, config, interrupted ?? lifetime.signal);
+    interrupted?.throwIfAborted();
+    interrupted?.addEventListener('abort', abandon, { signal: lifetime.signal });
+    await reach(cluster, config, lifetime.signal, options.reachMs);
     if (options.home) {
       const { namespace, searches } = options.home;
       // Without an answer, each cache tells of its own refusal.
@@ -94,6 +99,7 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
       requestWriter: client,
       bulkRuns: new BulkRuns(clock, lifetime.signal),
       version: VERSION,
+      clusterName: options.clusterName ?? config.context,
       replica: hostname(),
       audit: logs.audit,
       feeds: new Set(),
@@ -108,9 +114,12 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
 }
 
 /** A wrong address or wrong credentials should stop the start, not be retried in silence. */
-async function reach({ discovery }: Cluster, config: ClusterConfig, signal: AbortSignal): Promise<void> {
+async function reach({ discovery }: Cluster, config: ClusterConfig, signal: AbortSignal, ms = Infinity): Promise<void> {
   try {
-    await discovery.refresh(signal);
+    if ((await within(ms, discovery.refresh(signal), 'late')) === 'late')
+      throw new Error(
+        `nothing answered within ${ms / 1000} s${config.exec ? ', so it may be waiting for a login' : ''}`,
+      );
   } catch (error) {
     signal.throwIfAborted();
     // The server is there and is struggling, which is when kygraph is wanted most.

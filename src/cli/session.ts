@@ -1,33 +1,62 @@
-import { historyLocation } from '../history/location.js';
+import { csvLine } from '../formats/csv.js';
 import { childController } from '../runtime/abort.js';
 import { SetupError } from '../runtime/errors.js';
-import { readTextFile } from '../runtime/text-file.js';
-import { isLoopback } from '../server/limits/origins.js';
 import { Api, ApiFailure } from './api/api.js';
 import { doubtsAbout } from './api/loops.js';
 import type { ControllerType, Visibility } from './api/operations.generated.js';
+import { type Source, sourceOf } from './api/source.js';
 import { EXIT, type Exit, UsageError } from './exit.js';
+import { isFleet } from './fleet/selection.js';
 import type { ClientFlags } from './grammar/client-flags.js';
 import { type DataFormat, serialise } from './output/data.js';
 import { Printer } from './output/printer.js';
+import { type Column, Table } from './output/table.js';
 import { shellWord, toned } from './output/text.js';
+import { PROGRAM } from './program-name.js';
+
+export interface RowLayout<T> {
+  readonly columns: readonly Column<T>[];
+  readonly heading?: boolean | undefined;
+  /** Where a row goes among those of other clusters, the least first. By default they go by cluster. */
+  readonly order?: (item: T) => number;
+}
+
+export type CsvRow = Parameters<typeof csvLine>[0];
+
+/** Makes one answer of every cluster's part. `cluster` is undefined if there is only one. */
+export type Finish<T> = (
+  whole: Session,
+  parts: readonly { readonly cluster: string | undefined; readonly part: T }[],
+  unanswered: readonly { readonly cluster: string; readonly message: string }[],
+) => Promise<Exit> | Exit;
+
+const LOG_EVERY_MS = 5000;
 
 /** One run of a client command: where it asks, and where it prints. Answers go to `out`, and all else to `err`. */
 export class Session {
   readonly out: Printer;
   readonly err: Printer;
+  /** Set if this is one of several. */
+  readonly cluster: string | undefined;
+  /** Whether this one of several gave no answer at all. */
+  isUnanswered = false;
+  readonly #source: Source;
   #connected: { readonly api: Api; readonly needs: readonly ControllerType[] } | undefined;
+  #table: Table<never> | undefined;
+  #loggedAt = performance.now();
 
   constructor(
     readonly flags: ClientFlags,
     readonly interrupted: AbortSignal,
+    own?: { readonly out: Printer; readonly err: Printer; readonly source: Source },
   ) {
-    this.out = new Printer(process.stdout, flags.output === 'wide');
-    this.err = new Printer(process.stderr, flags.output === 'wide');
+    this.out = own?.out ?? new Printer(process.stdout, flags.output === 'wide');
+    this.err = own?.err ?? new Printer(process.stderr, flags.output === 'wide');
+    this.#source = own?.source ?? sourceOf(flags, this.err);
   }
 
   get isLocal(): boolean {
-    return this.flags.server === undefined;
+    return this.#source.isLocal;
   }
 
   /** Whether a stop or a loop's requeue would reach anything but this process. */
@@ -42,8 +71,7 @@ export class Session {
 
   /** Without a server, it starts the caches of these controllers, and of those that they read. */
   async connect(needs: readonly ControllerType[]): Promise<Api> {
-    const { server } = this.flags;
-    const api = await (server ? this.#reach(server) : this.#start(needs));
+    const api = await this.#source.open(needs, this.interrupted);
     this.#connected = { api, needs };
     return api;
   }
@@ -52,6 +80,47 @@ export class Session {
   async answer(value: unknown, describe: () => void): Promise<void> {
     if (this.format) this.out.document(await serialise(value, this.format));
     else describe();
+  }
+
+  /** One of a stream of values, in JSON unless YAML was asked for. */
+  async event(value: object): Promise<void> {
+    this.out.document(await serialise(value, this.format ?? 'json', true));
+  }
+
+  /** Adds to the command's main table, which several clusters share. */
+  rows<T>({ columns, heading }: RowLayout<T>, items: readonly T[]): void {
+    const { out } = this;
+    this.#table ??= new Table(columns, { wide: out.wide, width: out.width, heading });
+    out.lines((this.#table as Table<T>).lines(items));
+  }
+
+  /** As `rows`. The heading comes first, even with no row. */
+  csv(heading: readonly string[], rows: readonly CsvRow[]): void {
+    this.out.document([...(this.out.isBlank ? [heading] : []), ...rows].map(csvLine).join(''));
+  }
+
+  /** For an answer that cannot be put together from each cluster's. One `finish` is called, with all the parts. */
+  async combine<T>(part: T, finish: Finish<T>): Promise<Exit> {
+    return finish(this, [{ cluster: undefined, part }], []);
+  }
+
+  /** A command that never ends calls this before it connects. */
+  follows(): void {
+    // With one cluster, everything is printed at once anyway.
+  }
+
+  /** A command that answers from files alone calls this first. */
+  readsNoCluster(): void {
+    // Only with several is that a mistake.
+  }
+
+  /** Redrawn on a terminal, and a line now and then in a log. */
+  progress(text: string): void {
+    if (this.err.isLive) this.err.transient(text);
+    else if (performance.now() - this.#loggedAt >= LOG_EVERY_MS) {
+      this.#loggedAt = performance.now();
+      this.err.line(text);
+    }
   }
 
   note(text: string): void {
@@ -99,61 +168,11 @@ export class Session {
 
   /** A command to run next, which when pasted asks the same cluster as this one. */
   suggest(words: string): string {
-    return ['kygraph', words, ...this.flags.connection.map(shellWord)].join(' ');
+    return [PROGRAM, words, ...this.#source.connection.map(shellWord)].join(' ');
   }
 
   close(): void {
     this.#connected?.api.transport.close();
-  }
-
-  async #reach(url: URL): Promise<Api> {
-    const { tokenFile, certificateAuthority, requestTimeout, namespace = 'default' } = this.flags;
-    const token = (tokenFile ? readTextFile(tokenFile, 'token file') : this.flags.token)?.trim();
-    if (token !== undefined && !/^[!-~]+$/.test(token)) throw new SetupError('the token must be one word of ASCII');
-    if (token && url.protocol === 'http:' && !isLoopback(url.hostname))
-      this.warn(`your token goes to ${url.host} unencrypted.`);
-    const { certificatesIn } = await import('../kube/config/certificates.js');
-    const ca = certificateAuthority
-      ? certificatesIn(readTextFile(certificateAuthority, 'certificate authority'))
-      : undefined;
-    if (ca?.length === 0) throw new SetupError('--certificate-authority holds no PEM certificate that can be read');
-    const { RemoteTransport } = await import('./api/remote.js');
-    const transport = new RemoteTransport({ url, token, ca, timeoutMs: requestTimeout * 1000 });
-    return new Api(transport, namespace, this.interrupted);
-  }
-
-  async #start(needs: readonly ControllerType[]): Promise<Api> {
-    const { flags, interrupted } = this;
-    const config = (await import('../kube/config/kubeconfig.js')).loadClusterConfig(flags);
-    const readsPolicies = needs.some((type) => ['RESOURCE_HASH', 'UPDATE_REQUEST', 'RESULT'].includes(type));
-    // A credential plugin may write a prompt to the same line.
-    if (!config.exec) this.err.transient(`Reading the cluster at ${new URL(config.cluster.server).host} ...`);
-    try {
-      const { LocalTransport } = await import('./api/local.js');
-      const { hashSecrets = false, allowService = [], requestTimeout } = flags;
-      const only = [
-        ...needs,
-        ...(readsPolicies ? ['POLICY_CACHE' as const] : []),
-        ...(needs.includes('RESULT') ? ['GLOBAL_CONTEXT' as const] : []),
-      ];
-      const namespace = flags.namespace ?? config.namespace ?? 'default';
-      const home = { namespace, searches: flags.namespace === undefined };
-      const location = historyLocation(flags.history, config);
-      const options = {
-        ...flags,
-        history: location && { location },
-        config,
-        only,
-        home,
-        hashSecrets,
-        allowService,
-        timeoutMs: requestTimeout * 1000,
-      };
-      const transport = await LocalTransport.start(options, interrupted);
-      return new Api(transport, namespace, interrupted);
-    } finally {
-      this.err.transient('');
-    }
   }
 }
 
@@ -169,7 +188,7 @@ export async function runSession(
   const session = new Session(flags, ended.signal);
   let exit: Exit = EXIT.ok;
   try {
-    exit = await command(session);
+    exit = await (isFleet(flags) ? (await import('./fleet/run.js')).runOnFleet(session, command) : command(session));
   } catch (error) {
     if (!ended.signal.aborted) exit = session.fail(error);
     if (error instanceof ApiFailure && error.code === 'NOT_SYNCED') await session.tellDoubts();

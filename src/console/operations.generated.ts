@@ -739,7 +739,7 @@ export type RunsQuery = { bulkRuns: Array<{ id: string, action: BulkAction, stat
 export type ServiceQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type ServiceQuery = { service: { version: string, replica: string, viewerName: string | null, missingTypes: Array<string>, cluster: { state: CacheState, since: string, problem: { message: string } | null } } };
+export type ServiceQuery = { service: { version: string, replica: string, clusterName: string | null, viewerName: string | null, missingTypes: Array<string>, cluster: { state: CacheState, since: string, problem: { message: string } | null } } };
 
 export type StopStorageQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -865,6 +865,23 @@ export type RegenerateMutationVariables = Exact<{
 
 
 export type RegenerateMutation = { payload: { results: Array<{ outcome: MutationOutcome, error: { code: UserErrorCode, message: string } | null }> } | null };
+
+export type ClusterNamesQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ClusterNamesQuery = { clusters: Array<{ name: string }> };
+
+export type FleetFindingsFragment = { synced: boolean, visibility: Visibility, nodes: Array<{ code: string, severity: Severity, summary: string }>, unchecked: Array<{ message: string }> };
+
+export type FleetQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type FleetQuery = { clusters: Array<{ name: string, current: boolean, reachable: boolean, problem: { message: string } | null, findings: { synced: boolean, visibility: Visibility, nodes: Array<{ code: string, severity: Severity, summary: string }>, unchecked: Array<{ message: string }> } | null }> };
+
+export type FleetMemberQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type FleetMemberQuery = { findings: { synced: boolean, visibility: Visibility, nodes: Array<{ code: string, severity: Severity, summary: string }>, unchecked: Array<{ message: string }> } | null };
 
 export type EntryRowFragment = { viewerCanReadData: boolean, id: string, name: string, data: { refreshedAt: string } | null, source:
     | { __typename: 'ApiCallSource', method: string, target: string, refreshIntervalSeconds: number }
@@ -1485,6 +1502,20 @@ export const DriftRowFragmentDoc = new TypedDocumentString(`
   since
 }
     `, {"fragmentName":"DriftRow"}) as unknown as TypedDocumentString<DriftRowFragment, unknown>;
+export const FleetFindingsFragmentDoc = new TypedDocumentString(`
+    fragment FleetFindings on Findings {
+  synced
+  visibility
+  nodes {
+    code
+    severity
+    summary
+  }
+  unchecked {
+    message
+  }
+}
+    `, {"fragmentName":"FleetFindings"}) as unknown as TypedDocumentString<FleetFindingsFragment, unknown>;
 export const LoopFragmentDoc = new TypedDocumentString(`
     fragment Loop on ControlLoop {
   id
@@ -2231,6 +2262,7 @@ export const ServiceDocument = new TypedDocumentString(`
   service {
     version
     replica
+    clusterName
     viewerName
     missingTypes
     cluster {
@@ -2338,6 +2370,57 @@ export const RegenerateDocument = new TypedDocumentString(`
     message
   }
 }`) as unknown as TypedDocumentString<RegenerateMutation, RegenerateMutationVariables>;
+export const ClusterNamesDocument = new TypedDocumentString(`
+    query ClusterNames {
+  clusters {
+    name
+  }
+}
+    `) as unknown as TypedDocumentString<ClusterNamesQuery, ClusterNamesQueryVariables>;
+export const FleetDocument = new TypedDocumentString(`
+    query Fleet {
+  clusters {
+    name
+    current
+    reachable
+    problem {
+      message
+    }
+    findings {
+      ...FleetFindings
+    }
+  }
+}
+    fragment FleetFindings on Findings {
+  synced
+  visibility
+  nodes {
+    code
+    severity
+    summary
+  }
+  unchecked {
+    message
+  }
+}`) as unknown as TypedDocumentString<FleetQuery, FleetQueryVariables>;
+export const FleetMemberDocument = new TypedDocumentString(`
+    query FleetMember {
+  findings {
+    ...FleetFindings
+  }
+}
+    fragment FleetFindings on Findings {
+  synced
+  visibility
+  nodes {
+    code
+    severity
+    summary
+  }
+  unchecked {
+    message
+  }
+}`) as unknown as TypedDocumentString<FleetMemberQuery, FleetMemberQueryVariables>;
 export const EntriesDocument = new TypedDocumentString(`
     query Entries($first: Int!, $after: String) {
   list: globalContextEntries(first: $first, after: $after) {

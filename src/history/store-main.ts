@@ -14,7 +14,7 @@ let opened: Promise<Database> | undefined;
 async function open(): Promise<Database> {
   return 'file' in location
     ? (await import('./sqlite.js')).openSqlite(location.file, writes)
-    : (await import('./postgres.js')).openPostgres(location.url, writes);
+    : (await import('./postgres.js')).openPostgres(location.url, writes, location.schema);
 }
 
 async function answer({ id, name, args }: StoreCall): Promise<StoreReply> {

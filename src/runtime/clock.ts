@@ -44,3 +44,11 @@ export function sleep(clock: Clock, ms: number, signal?: AbortSignal): Promise<v
     signal?.addEventListener('abort', finish);
   });
 }
+
+/** What `work` gives, or `late` if that takes longer than `ms`. The work goes on. */
+export function within<T, L>(ms: number, work: Promise<T>, late: L): Promise<T | L> {
+  return new Promise((resolve, reject) => {
+    const cancel = systemClock.after(ms, () => resolve(late));
+    work.then(resolve, reject).finally(cancel);
+  });
+}

@@ -7,3 +7,9 @@ export function memoized<K extends object, V>(derive: (key: K) => V): (key: K) =
     return entry.value;
   };
 }
+
+/** Calls `make` once, when its value is first wanted. */
+export function lazily<V>(make: () => V): () => V {
+  let made: { readonly value: V } | undefined;
+  return () => (made ??= { value: make() }).value;
+}

@@ -25,5 +25,7 @@ import './results/impact.js';
 import './migration/compare.js';
 import './migration/migrations.js';
 import './object-story/object-story.js';
+import './fleet/clusters.js';
+import './fleet/inventory.js';
 
 export const schema: GraphQLSchema = builder.toSchema();

@@ -1,6 +1,6 @@
 import { getOperationAST } from 'graphql';
 import type { Plugin } from 'graphql-yoga';
-import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { Gauge, Histogram, Registry } from 'prom-client';
 import { CODES } from '../controllers/findings/codes.js';
 import { findingsFor } from '../controllers/findings/view.js';
 import { controllerName } from '../controllers/manager/loop.js';
@@ -20,7 +20,6 @@ export class Metrics {
     const { supervisor, ttl, resourceHash, policyCache, updateRequest, globalContext, findings } = controllers;
     const common = new Registry();
     const registers = [common];
-    collectDefaultMetrics({ register: common });
     const gauge = (name: string, help: string, labelNames: string[], samples: () => Iterable<Sample>): Gauge =>
       new Gauge({
         name,

@@ -8,10 +8,12 @@ import { EXAMPLE_OBJECTS } from '../../src/sandbox/examples.js';
 import { parseManifests, readManifests } from '../../src/sandbox/manifests.js';
 import { generating } from '../support/background.js';
 import { startCluster } from '../support/cluster.js';
+import { ARN } from '../support/fleet.js';
 import { HISTORY, untilRecording } from '../support/history.js';
 import { startKygraph } from '../support/kygraph.js';
 import { configMap, crd, entry, expiring, namespace, rule } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
+import { startProvider } from '../support/provider.js';
 
 const program = findProgram('helm', process.env.PATH.split(delimiter));
 if (!program && process.env.REQUIRE_HELM) throw new Error('helm is not on PATH');
@@ -48,6 +50,13 @@ describe.runIf(program)('the chart', () => {
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, 'token'), status.token);
     copyFileSync(cluster.plane.caFile, join(folder, 'ca.crt'));
+    for (const { configMap, secret } of spec.volumes ?? []) {
+      const path = configMap ? `configmaps/${configMap.name}` : secret && `secrets/${secret.secretName}`;
+      const { data = {} } = path ? await cluster.admin.get(`/api/v1/namespaces/ops/${path}`) : {};
+      for (const [name, text] of Object.entries(data))
+        writeFileSync(join(folder, name), text, secret ? 'base64' : 'utf8');
+    }
+    const mounts = new RegExp(spec.containers[0].volumeMounts.map(({ mountPath }) => mountPath).join('|'));
     const env = {
       HOME: folder,
       KUBERNETES_SERVICE_HOST: '127.0.0.1',
@@ -56,11 +65,7 @@ describe.runIf(program)('the chart', () => {
     };
     const kygraph = await startKygraph(
       undefined,
-      [
-        ...spec.containers[0].args.slice(1).map((flag) => flag.replace('/var/lib/kygraph', folder)),
-        '--host=127.0.0.1',
-        '--port=0',
-      ],
+      [...spec.containers[0].args.slice(1).map((flag) => flag.replace(mounts, folder)), '--host=127.0.0.1', '--port=0'],
       { env },
     );
     onTestFinished(() => kygraph.stop());
@@ -124,6 +129,49 @@ describe.runIf(program)('the chart', () => {
     ]);
     await expect(rendered('history.volume.enabled=true')).rejects.toThrow('one replica');
     await expect(rendered('history.postgres.url=postgres://me:secret@db/k')).rejects.toThrow(/schema/);
+  });
+
+  test('runs a hub with sign-in, behind an Ingress or an HTTPRoute with TLS', async () => {
+    const member = await startKygraph(cluster.kubeconfig, ['--auth', 'token']);
+    const provider = await startProvider(['https://kygraph.example']);
+    onTestFinished(() => Promise.all([member.stop(), provider.stop()]));
+    const stringData = { 'client-secret': 'secret', 'session-key': 'k'.repeat(32) };
+    await cluster.apply({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'oidc', namespace: 'ops' }, stringData });
+    const { kygraph, admin } = await deploy(
+      `clusterName=central,hub.members[0].name=${ARN},hub.members[0].url=${member.url}`,
+      `oidc.issuer=${provider.issuer},oidc.clientId=kubernetes,oidc.secretName=oidc,oidc.caPem=${provider.ca}`,
+      'ingress.enabled=true,ingress.host=kygraph.example,ingress.tlsSecretName=front,prometheusRule.enabled=true',
+    );
+    expect(await admin.field('{ clusters { name current reachable } }')).toEqual([
+      { name: 'central', current: true, reachable: true },
+      { name: ARN, current: false, reachable: true },
+    ]);
+    const { headers } = await fetch(`${kygraph.url}/auth/sign-in`, { redirect: 'manual' });
+    expect(new URL(headers.get('location')).searchParams.get('redirect_uri')).toBe(
+      'https://kygraph.example/auth/callback',
+    );
+    expect(headers.getSetCookie()[0]).toMatch(/^__Host-.*; Path=\/; HttpOnly; Secure; SameSite=Lax$/);
+    const { spec } = await cluster.admin.get('/apis/networking.k8s.io/v1/namespaces/ops/ingresses/kygraph');
+    expect(spec.tls).toEqual([{ hosts: ['kygraph.example'], secretName: 'front' }]);
+
+    const template = (settings) => helm('template', 'kygraph', CHART, '--set', settings);
+    const route = 'httpRoute.enabled=true,httpRoute.host=k.example,httpRoute.parentRefs[0].name=edge';
+    const { stdout } = await template(`${route},httpRoute.parentRefs[0].sectionName=https`);
+    expect(parseManifests(stdout, 'chart').find(({ kind }) => kind === 'HTTPRoute').object.spec).toMatchObject({
+      parentRefs: [{ name: 'edge', sectionName: 'https' }],
+      hostnames: ['k.example'],
+      rules: [{ backendRefs: [{ name: 'kygraph', port: 4000 }] }],
+    });
+    for (const [settings, why] of [
+      [route, 'sectionName'],
+      ['ingress.enabled=true,ingress.host=k.example', 'needs a tlsSecretName'],
+      ['oidc.issuer=https://id.example,oidc.clientId=k,oidc.secretName=s', 'needs a publicUrl'],
+      ['clusterName=a,reconcile={ttl},hub.members[0].name=b,hub.members[0].url=https://b.example', 'cannot reconcile'],
+    ])
+      await expect(template(settings)).rejects.toThrow(why);
+    // As after `helm upgrade --reuse-values` from a release that had none of these.
+    expect((await template('hub=null,oidc=null,ingress=null,httpRoute=null')).stdout).toContain('kind: Deployment');
+    await helm('uninstall', 'kygraph');
   });
 
   test('passes the linter, and its schema refuses a mistyped value', async () => {

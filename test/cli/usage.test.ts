@@ -115,8 +115,8 @@ describe('completion', () => {
     ['status --output=y', ['--output=yaml']],
     ['explain cm/notes --names', ['--namespace', '--namespaced-policy-role']],
     ['match -f ', [':files']],
-  ])('of "%s"', (typed, candidates) => {
-    expect(complete(program(), typed.split(' ')).map((line) => line.split('\t')[0])).toEqual(candidates);
+  ])('of "%s"', async (typed, candidates) => {
+    expect((await complete(program(), typed.split(' '))).map((line) => line.split('\t')[0])).toEqual(candidates);
   });
 
   const SHELLS = [

@@ -15,7 +15,7 @@ export function useBrowser() {
   });
   afterAll(() => browser?.close());
 
-  return async function open(url, { token = undefined, ...options } = {}) {
+  return async function open(url, { token = undefined, alsoAt = url, ...options } = {}) {
     const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
     context.setDefaultTimeout(60_000);
     const page = await context.newPage();
@@ -35,7 +35,8 @@ export function useBrowser() {
     onTestFinished(async () => {
       await context.close();
       const elsewhere = addresses.filter(
-        (address) => !address.startsWith('data:') && new URL(address).host !== new URL(url).host,
+        (address) =>
+          !address.startsWith('data:') && ![url, alsoAt].some((own) => new URL(own).host === new URL(address).host),
       );
       expect([...faults, ...elsewhere]).toEqual([]);
     });

@@ -4,11 +4,11 @@ import { fileURLToPath } from 'node:url';
 export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
 /** Runs the built command, free of the variables of whoever runs the tests, and leaving no history in their home. */
-export function launch(args, { env = {}, main = MAIN, nodeFlags = [] } = {}) {
+export function launch(args, { env = {}, main = MAIN, node = process.execPath, nodeFlags = [] } = {}) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(KYGRAPH_|KUBERNETES_|KUBECONFIG|NODE_ENV)/.test(name),
   );
-  const child = spawn(process.execPath, [...nodeFlags, main, ...args], {
+  const child = spawn(node, [...nodeFlags, main, ...args], {
     env: { ...Object.fromEntries(inherited), KYGRAPH_HISTORY: 'off', ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });

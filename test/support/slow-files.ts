@@ -6,6 +6,7 @@ export const SLOW_FILES = [
   'test/controllers/triggers/{crashes,tenants,triggers}.test.ts',
   'test/controllers/writing/replicas.test.ts',
   'test/engine/convert/convert.test.ts',
+  'test/fleet/{contexts,hub}.test.ts',
   'test/history/crashes.test.ts',
   'test/resolvers/history/history.test.ts',
   'test/kube/cache/{changing-cluster,random-faults,watch-faults}.test.ts',

@@ -77,3 +77,22 @@ aggregationRule:
     {{- end }}
 {{- include "kygraph.binding" . }}
 {{- end -}}
+
+{{/* The files of kygraph's ConfigMap. Empty if it needs none. */}}
+{{- define "kygraph.files" -}}
+{{- with (.Values.hub | default dict).members }}
+members.json: {{ toJson (dict "members" .) | quote }}
+{{- end }}
+{{- with (.Values.oidc | default dict).caPem }}
+oidc-ca.pem: {{ quote . }}
+{{- end }}
+{{- end -}}
+
+{{/* Where browsers reach kygraph. Empty if the values do not say. */}}
+{{- define "kygraph.publicUrl" -}}
+{{- $host := "" }}
+{{- range list .Values.httpRoute .Values.ingress }}
+{{- if and . .enabled }}{{ $host = .host }}{{ end }}
+{{- end }}
+{{- (.Values.oidc | default dict).publicUrl | default (and $host (printf "https://%s" $host)) }}
+{{- end -}}

@@ -7,7 +7,16 @@
 {{- $hasFile := and $isKept (not $url) }}
 {{- if and $hasClaim (or $url (gt (int .Values.replicas) 1)) }}
 {{- fail "history.volume is for one replica without PostgreSQL. Set replicas to 1, or use history.postgres alone" }}
-{{- end -}}
+{{- end }}
+{{- $isHub := not (empty (.Values.hub | default dict).members) }}
+{{- if and $isHub (or .Values.reconcile (not .Values.clusterName)) }}
+{{- fail "a hub needs a clusterName for its own cluster, and cannot reconcile" }}
+{{- end }}
+{{- $oidc := .Values.oidc | default dict }}
+{{- if and $oidc.clientId (not $oidc.issuer) }}
+{{- fail "oidc needs an issuer" }}
+{{- end }}
+{{- $files := include "kygraph.files" . -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "kygraph.metadata" . | nindent 2 }}
@@ -21,7 +30,8 @@ spec:
   template:
     metadata:
       labels: {{- include "kygraph.labels" . | nindent 8 }}
-      annotations: {{ toJson .Values.podAnnotations }}
+      {{- /* kygraph reads its ConfigMap at the start. */}}
+      annotations: {{ toJson (merge (ternary dict (dict "kygraph.dev/files" (sha256sum $files)) (empty $files)) .Values.podAnnotations) }}
     spec:
       serviceAccountName: {{ include "kygraph.serviceAccount" . }}
       # A Service's variables would be taken for kygraph's own KYGRAPH_* settings.
@@ -81,6 +91,27 @@ spec:
             - --tls-cert=/etc/kygraph/tls/tls.crt
             - --tls-key=/etc/kygraph/tls/tls.key
             {{- end }}
+            {{- with .Values.clusterName }}
+            - {{ printf "--cluster-name=%s" . | quote }}
+            {{- end }}
+            {{- if $isHub }}
+            - --members=/etc/kygraph/files/members.json
+            {{- end }}
+            {{- if $oidc.issuer }}
+            - {{ printf "--oidc-issuer=%s" $oidc.issuer | quote }}
+            - {{ printf "--oidc-client-id=%s" (required "oidc needs a clientId" $oidc.clientId) | quote }}
+            - {{ printf "--public-url=%s" (required "oidc needs a publicUrl, an Ingress or an HTTPRoute" (include "kygraph.publicUrl" .)) | quote }}
+            - --session-key-file=/etc/kygraph/oidc/session-key
+            {{- if dig "hasClientSecret" true $oidc }}
+            - --oidc-client-secret-file=/etc/kygraph/oidc/client-secret
+            {{- end }}
+            {{- if $oidc.caPem }}
+            - --oidc-ca-file=/etc/kygraph/files/oidc-ca.pem
+            {{- end }}
+            {{- range $oidc.scopes }}
+            - {{ printf "--oidc-scope=%s" . | quote }}
+            {{- end }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -106,8 +137,14 @@ spec:
             timeoutSeconds: 5
           resources: {{ toJson .Values.resources }}
           securityContext: {{ toJson .Values.securityContext }}
-      {{- if or $hasFile .Values.tls.secretName }}
+      {{- if or $hasFile .Values.tls.secretName $files $oidc.issuer }}
           volumeMounts:
+            {{- if $files }}
+            - { name: files, mountPath: /etc/kygraph/files, readOnly: true }
+            {{- end }}
+            {{- if $oidc.issuer }}
+            - { name: oidc, mountPath: /etc/kygraph/oidc, readOnly: true }
+            {{- end }}
             {{- if .Values.tls.secretName }}
             - { name: tls, mountPath: /etc/kygraph/tls, readOnly: true }
             {{- end }}
@@ -115,6 +152,14 @@ spec:
             - { name: history, mountPath: /var/lib/kygraph }
             {{- end }}
       volumes:
+        {{- if $files }}
+        - name: files
+          configMap: { name: {{ include "kygraph.name" . }} }
+        {{- end }}
+        {{- if $oidc.issuer }}
+        - name: oidc
+          secret: { secretName: {{ required "oidc needs a secretName, for the key that its replicas share" $oidc.secretName | quote }} }
+        {{- end }}
         {{- with .Values.tls.secretName }}
         - name: tls
           secret: { secretName: {{ quote . }} }

@@ -34,6 +34,15 @@ spec:
           annotations:
             summary: kygraph cannot make some checks, so a fault of Kyverno's could go unseen.
             description: Run `kygraph status`, which lists each such check and the reason.
+        {{- if (.Values.hub | default dict).members }}
+        - alert: KygraphClusterUnreachable
+          expr: {{ printf "max without (instance, pod) (kygraph_cluster_reachable{%s}) == 0" $release | quote }}
+          for: 5m
+          labels: {{- toYaml (merge (dict "severity" "warning") $rule.alertLabels) | nindent 12 }}
+          annotations:
+            summary: {{ "The hub cannot reach {{ $labels.cluster }}, so nothing is known of its Kyverno." | quote }}
+            description: Run `kygraph status --all-contexts` against the hub, which says why.
+        {{- end }}
         - alert: KygraphAbsent
           expr: {{ printf "absent(kygraph_findings{%s})" $release | quote }}
           for: 5m

@@ -3,13 +3,16 @@ import { readJson, writeJson } from '../../formats/json-text.js';
 import type { Action } from '../../kube/access/subject-review.js';
 import type { Confinement } from '../../kube/cache/confinement.js';
 import type { KubeClient } from '../../kube/client/client.js';
+import type { Context } from '../../resolvers/common/context.js';
 import { type Caller, KYGRAPH_GROUP, Viewer } from '../../resolvers/common/viewer.js';
+import { listFindings } from '../../resolvers/findings/findings.js';
+import { type ClusterView, UNNAMED_CLUSTER } from '../../resolvers/fleet/clusters.js';
 import { childController, untilAborted } from '../../runtime/abort.js';
 import { sleep, systemClock } from '../../runtime/clock.js';
 import { schema } from '../../schema/schema.js';
 import { trustEveryone } from '../../server/auth/authenticator.js';
 import { maskError } from '../../server/transport/error-masking.js';
-import { createLogs } from '../logging.js';
+import { createLogs, logsOf } from '../logging.js';
 import { type ContextOptions, type RunningContext, startContext } from '../service-context.js';
 import type { Request, Result, Transport } from './api.js';
 
@@ -30,7 +33,8 @@ export class LocalTransport implements Transport {
   private constructor(private readonly running: RunningContext) {}
 
   static async start(options: LocalOptions, interrupted: AbortSignal): Promise<LocalTransport> {
-    const { log } = createLogs('error');
+    const logs = createLogs('error');
+    const { log } = options.clusterName === undefined ? logs : logsOf(logs, options.clusterName);
     const observing = { reconcile: [], deleteRate: 1, workers: 1, logs: { log, audit: log } };
     const running = await startContext({ ...options, ...observing, patienceMs: options.timeoutMs }, interrupted);
     const waiting = childController(interrupted);
@@ -71,7 +75,13 @@ export class LocalTransport implements Transport {
     const viewer = new Viewer(
       confinement ? confinedCaller(client, confinement) : await trustEveryone(client)(undefined, ''),
     );
-    const contextValue = { service, viewer, closed: () => signal };
+    const own: ClusterView = {
+      name: service.clusterName ?? UNNAMED_CLUSTER,
+      isCurrent: true,
+      unreachable: () => Promise.resolve(service.controllers.cluster.discovery.status.current.problem),
+      findings: () => listFindings(contextValue),
+    };
+    const contextValue: Context = { service, viewer, closed: () => signal, clusters: () => [own] };
     return { schema, document, contextValue, variableValues: request.variables, operationName: request.operationName };
   }
 

@@ -234,6 +234,11 @@ export type ImpactInput = {
   namespace?: string | null | undefined;
 };
 
+export type InventorySubject =
+  | 'EXCEPTIONS'
+  | 'POLICIES'
+  | 'VERSION';
+
 /** The part of a policy that keeps a rule from applying, or that cannot be decided. */
 export type MatchCause =
   /** The annotations that it asks for. */
@@ -1285,7 +1290,7 @@ export type CliFindingFragment = { id: string, code: string, severity: Severity,
 export type StatusQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type StatusQuery = { findings: { visibility: Visibility, nodes: Array<{ id: string, code: string, severity: Severity, summary: string, remedy: string | null, manifest: string | null, next: string | null, since: string | null, sinceRecorded: boolean, subjectCount: number, subjects: Array<{ uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }> }>, unchecked: Array<{ code: ProblemCode, message: string }> } | null, policies: { totalCount: number } | null, service: { version: string, replica: string, leader: boolean, viewerName: string | null, missingTypes: Array<string> }, controllers: Array<{ type: ControllerType, mode: ControllerMode, writer: Writer, id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
+export type StatusQuery = { clusters: Array<{ name: string, current: boolean }>, findings: { visibility: Visibility, nodes: Array<{ id: string, code: string, severity: Severity, summary: string, remedy: string | null, manifest: string | null, next: string | null, since: string | null, sinceRecorded: boolean, subjectCount: number, subjects: Array<{ uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }> }>, unchecked: Array<{ code: ProblemCode, message: string }> } | null, policies: { totalCount: number } | null, service: { version: string, replica: string, leader: boolean, viewerName: string | null, missingTypes: Array<string> }, controllers: Array<{ type: ControllerType, mode: ControllerMode, writer: Writer, id: string, cache: { state: CacheState, since: string, problem: { code: ProblemCode, message: string } | null }, stop: { requestedAt: string, requestedBy: string | null, reason: string | null, acknowledged: boolean, loop:
         | { id: string }
         | { id: string }
         | { id: string }
@@ -1520,6 +1525,23 @@ export type HistoryEventsSubscriptionVariables = Exact<{
 
 
 export type HistoryEventsSubscription = { historyEvents: Array<{ cursor: string, at: string, type: string, findingCode: string | null, policyName: string | null, actor: string | null, inferred: boolean, summary: string, gapSince: string | null, resource: { uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null } | null }> };
+
+export type ClustersQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ClustersQuery = { clusters: Array<{ name: string, current: boolean }> };
+
+export type FleetStatusQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type FleetStatusQuery = { findings: { synced: boolean, visibility: Visibility, nodes: Array<{ id: string, code: string, severity: Severity, summary: string, remedy: string | null, manifest: string | null, next: string | null, since: string | null, sinceRecorded: boolean, subjectCount: number, subjects: Array<{ uid: string | null, apiVersion: string | null, kind: string | null, namespace: string | null, name: string | null }> }>, unchecked: Array<{ code: ProblemCode, message: string }> } | null };
+
+export type CliInventoryItemFragment = { group: string, kind: string, namespace: string | null, name: string, enforcement: string, parts: Array<{ name: string, digest: string }> };
+
+export type InventoryQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type InventoryQuery = { inventory: { kyvernoVersion: string | null, policies: Array<{ group: string, kind: string, namespace: string | null, name: string, enforcement: string, parts: Array<{ name: string, digest: string }> }>, exceptions: Array<{ group: string, kind: string, namespace: string | null, name: string, enforcement: string, parts: Array<{ name: string, digest: string }> }>, gaps: Array<{ subject: InventorySubject, message: string }> } | null };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -2431,6 +2453,19 @@ export const CliHistoryEventFragmentDoc = new TypedDocumentString(`
   namespace
   name
 }`, {"fragmentName":"CliHistoryEvent"}) as unknown as TypedDocumentString<CliHistoryEventFragment, unknown>;
+export const CliInventoryItemFragmentDoc = new TypedDocumentString(`
+    fragment CliInventoryItem on InventoryItem {
+  group
+  kind
+  namespace
+  name
+  enforcement
+  parts {
+    name
+    digest
+  }
+}
+    `, {"fragmentName":"CliInventoryItem"}) as unknown as TypedDocumentString<CliInventoryItemFragment, unknown>;
 export const ControllersDocument = new TypedDocumentString(`
     query Controllers {
   controllers {
@@ -3483,6 +3518,10 @@ export const RunDocument = new TypedDocumentString(`
 }`) as unknown as TypedDocumentString<RunQuery, RunQueryVariables>;
 export const StatusDocument = new TypedDocumentString(`
     query Status {
+  clusters {
+    name
+    current
+  }
   findings {
     visibility
     nodes {
@@ -4545,3 +4584,77 @@ fragment CliHistoryEvent on HistoryEvent {
   summary
   gapSince
 }`) as unknown as TypedDocumentString<HistoryEventsSubscription, HistoryEventsSubscriptionVariables>;
+export const ClustersDocument = new TypedDocumentString(`
+    query Clusters {
+  clusters {
+    name
+    current
+  }
+}
+    `) as unknown as TypedDocumentString<ClustersQuery, ClustersQueryVariables>;
+export const FleetStatusDocument = new TypedDocumentString(`
+    query FleetStatus {
+  findings {
+    synced
+    visibility
+    nodes {
+      ...CliFinding
+    }
+    unchecked {
+      ...CliProblem
+    }
+  }
+}
+    fragment CliProblem on Problem {
+  code
+  message
+}
+fragment CliReference on ResourceReference {
+  uid
+  apiVersion
+  kind
+  namespace
+  name
+}
+fragment CliFinding on Finding {
+  id
+  code
+  severity
+  summary
+  remedy
+  manifest
+  next
+  since
+  sinceRecorded
+  subjectCount
+  subjects {
+    ...CliReference
+  }
+}`) as unknown as TypedDocumentString<FleetStatusQuery, FleetStatusQueryVariables>;
+export const InventoryDocument = new TypedDocumentString(`
+    query Inventory {
+  inventory {
+    kyvernoVersion
+    policies {
+      ...CliInventoryItem
+    }
+    exceptions {
+      ...CliInventoryItem
+    }
+    gaps {
+      subject
+      message
+    }
+  }
+}
+    fragment CliInventoryItem on InventoryItem {
+  group
+  kind
+  namespace
+  name
+  enforcement
+  parts {
+    name
+    digest
+  }
+}`) as unknown as TypedDocumentString<InventoryQuery, InventoryQueryVariables>;

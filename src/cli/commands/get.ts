@@ -1,6 +1,5 @@
 import { SetupError } from '../../runtime/errors.js';
 import { EXIT, type Exit } from '../exit.js';
-import { Table } from '../output/table.js';
 import { number } from '../output/text.js';
 import type { Session } from '../session.js';
 import { isWanted, type ListFlags, type Listing, select } from './listing.js';
@@ -20,8 +19,7 @@ export async function get<N, F>(
   const where = listing.namespaced && selection.namespaces ? ` in namespace ${api.namespace}` : '';
 
   await session.answer({ items, totalCount, synced: read.synced, visibility: read.visibility }, () => {
-    const { out } = session;
-    out.lines(new Table(listing.columns, { wide: out.wide, width: out.width, heading: flags.headers }).lines(items));
+    session.rows({ columns: listing.columns, heading: flags.headers }, items);
     if (items.length < totalCount)
       session.note(`These are the first ${number(items.length)} of ${number(totalCount)}.`);
     if (totalCount === 0 && missing.length === 0 && read.visibility !== 'NONE')

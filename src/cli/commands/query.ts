@@ -16,9 +16,9 @@ import { failureOf } from '../api/api.js';
 import { ALL_CONTROLLERS } from '../api/loops.js';
 import type { ControllerType } from '../api/operations.generated.js';
 import { EXIT, type Exit, UsageError } from '../exit.js';
+import { ONE_CLUSTER_FOR_A_CHANGE } from '../fleet/selection.js';
 import { nameOfInput, readInput } from '../input.js';
 import { NO_LOOPS_HERE } from '../manager/change.js';
-import { serialise } from '../output/data.js';
 import type { Session } from '../session.js';
 
 export interface QueryFlags {
@@ -31,7 +31,7 @@ export interface QueryFlags {
 const NEEDS: readonly (readonly [RegExp, readonly ControllerType[]])[] = [
   [/^(__\w+|service|explainExpiry|history(Events)?)$/, []],
   [/^(globalContextEntr(y|ies)|previewTtl)$/, ['GLOBAL_CONTEXT']],
-  [/^(policy|policies|policyEvents)$/, ['POLICY_CACHE']],
+  [/^(policy|policies|policyEvents|inventory)$/, ['POLICY_CACHE']],
   [/^(matchPolicies|(compare|convert)Policies|migrations|check|impact(Events)?)$/, ['POLICY_CACHE', 'GLOBAL_CONTEXT']],
   [/^(resourceHash(es|Events)?|hashWatchers)$/, ['RESOURCE_HASH']],
   [/^staleReports$/, ['RESOURCE_HASH', 'RESULT']],
@@ -101,17 +101,21 @@ export async function query(session: Session, argument: string | undefined, flag
     );
     throw new UsageError(`choose an operation with --operation (the document has: ${names.join(', ') || 'none'})`);
   }
-  if (operation.operation === OperationTypeNode.MUTATION) refuseTheForgettable(session, document);
+  if (operation.operation === OperationTypeNode.MUTATION) {
+    if (session.cluster !== undefined) throw new UsageError(ONE_CLUSTER_FOR_A_CHANGE);
+    refuseTheForgettable(session, document);
+  }
   const request = { query: text, variables: variablesOf(operation, flags.var ?? []), operationName: flags.operation };
 
-  const { transport } = await session.connect(needsOf(operation));
   const isStream = operation.operation === OperationTypeNode.SUBSCRIPTION;
+  if (isStream) session.follows();
+  const { transport } = await session.connect(needsOf(operation));
   const results = isStream
     ? transport.subscribe(request, session.interrupted)
     : [await transport.execute(request, session.interrupted)];
   let exit: Exit = EXIT.ok;
   for await (const result of results) {
-    session.out.document(await serialise(result, session.format ?? 'json', isStream));
+    await (isStream ? session.event(result) : session.answer(result, () => undefined));
     for (const error of result.errors ?? []) exit = session.fail(failureOf(error), placeOf(error));
     await session.out.drained();
   }

@@ -17,6 +17,7 @@ async function introspect(session: Session): Promise<GraphQLSchema> {
 }
 
 export async function schema(session: Session): Promise<Exit> {
+  if (session.isLocal) session.readsNoCluster();
   const built = session.isLocal ? (await import('../../schema/schema.js')).schema : await introspect(session);
   session.out.document(`${printSchema(lexicographicSortSchema(built))}\n`);
   return EXIT.ok;

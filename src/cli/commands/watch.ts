@@ -3,8 +3,7 @@ import { sleep, systemClock } from '../../runtime/clock.js';
 import { backoffMs } from '../../runtime/retry.js';
 import { ApiFailure, given } from '../api/api.js';
 import { EXIT, type Exit } from '../exit.js';
-import { serialise } from '../output/data.js';
-import { type Column, Table } from '../output/table.js';
+import type { Column } from '../output/table.js';
 import { state } from '../output/text.js';
 import type { Session } from '../session.js';
 import { type Batch, isWanted, type ListEvent, type ListFlags, type Listing, select } from './listing.js';
@@ -49,8 +48,9 @@ export async function watch<N, F>(
   flags: F & ListFlags,
 ): Promise<Exit> {
   const { out, format } = session;
+  session.follows();
   const { api, selection, wanted } = await select(session, listing, words, flags);
-  const table = new Table(columnsOf(listing.columns), { wide: out.wide, width: out.width, heading: flags.headers });
+  const layout = { columns: columnsOf(listing.columns), heading: flags.headers };
   let previous: Batch<N> | undefined;
   let isDoubted = false;
 
@@ -61,8 +61,8 @@ export async function watch<N, F>(
         `Starting over. Changes may have been missed${flags.watchOnly ? '' : ', so here is the whole list'}.`,
       );
     }
-    if (format) for (const event of events) out.document(await serialise(event, format, true));
-    else out.lines(table.lines(events));
+    if (format) for (const event of events) await session.event(event);
+    else session.rows(layout, events);
     if (batch.visibility !== previous?.visibility) session.noteHidden(batch.visibility, listing.plural);
     if (!previous && events.length === 0 && batch.visibility !== 'NONE') session.note(`Watching ${listing.plural} ...`);
 

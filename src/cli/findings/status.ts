@@ -3,7 +3,7 @@ import { ALL_CONTROLLERS, loopsOf, ownerOf } from '../api/loops.js';
 import * as ops from '../api/operations.generated.js';
 import { EXIT, type Exit } from '../exit.js';
 import { loopState } from '../manager/list.js';
-import { count, type Tone, toned, word } from '../output/text.js';
+import { count, number, type Tone, toned, word } from '../output/text.js';
 import { age, relative } from '../output/time.js';
 import type { Session } from '../session.js';
 import { WRITERS } from '../update-request/explain-backlog.js';
@@ -12,7 +12,7 @@ type Findings = NonNullable<ops.StatusQuery['findings']>;
 
 const TONES: Readonly<Record<ops.Severity, Tone>> = { CRITICAL: 'bad', WARNING: 'warn', INFO: 'faint' };
 
-const needsAttention = ({ severity }: ops.CliFindingFragment): boolean => severity !== 'INFO';
+export const needsAttention = ({ severity }: ops.CliFindingFragment): boolean => severity !== 'INFO';
 
 function printFinding(session: Session, finding: ops.CliFindingFragment): void {
   const { out } = session;
@@ -47,9 +47,12 @@ function printFindings(session: Session, { nodes, unchecked, visibility }: Findi
   out.line();
 }
 
+/** Hashes and results take reading most of a cluster, and this process's own would say nothing about that cluster's health. */
+export const controllersForStatus = ({ isLocal }: Session): ops.ControllerType[] =>
+  ALL_CONTROLLERS.filter((type) => !isLocal || (type !== 'RESOURCE_HASH' && type !== 'RESULT'));
+
 export async function status(session: Session): Promise<Exit> {
-  // Hashes and results take reading most of a cluster, and this process's own would say nothing about that cluster's health.
-  const types = ALL_CONTROLLERS.filter((type) => !session.isLocal || (type !== 'RESOURCE_HASH' && type !== 'RESULT'));
+  const types = controllersForStatus(session);
   const api = await session.connect(types);
   const [answer, loops] = await Promise.all([api.ask(ops.StatusDocument, {}), loopsOf(api, types)]);
   const { service, controllers } = answer;
@@ -91,5 +94,10 @@ export async function status(session: Session): Promise<Exit> {
       session.note(`From kygraph ${service.version} on ${service.replica}${viewer}.`);
     }
   });
+  const [own] = answer.clusters.filter(({ current }) => current);
+  if (own && answer.clusters.length > 1)
+    session.note(
+      `This is ${own.name} alone, of ${number(answer.clusters.length)} clusters. --all-contexts asks them all.`,
+    );
   return nodes.some(needsAttention) ? EXIT.trouble : unchecked.length > 0 ? EXIT.incomplete : EXIT.ok;
 }

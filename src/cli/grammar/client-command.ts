@@ -1,5 +1,7 @@
 import type { Command, CommanderError, Option } from 'commander';
-import { EXIT, type Exit } from '../exit.js';
+import { EXIT, type Exit, UsageError } from '../exit.js';
+import { isFleet, ONE_CLUSTER_FOR_A_CHANGE } from '../fleet/selection.js';
+import { PROGRAM } from '../program-name.js';
 import type { Session } from '../session.js';
 import { addConnectionFlags, clientFlagsOf } from './client-flags.js';
 
@@ -16,6 +18,8 @@ export interface Heading {
 
 export interface ClientCommand<F> extends Heading {
   readonly options: readonly Option[];
+  /** It compares clusters, so a server is asked about all of its own. */
+  readonly needsFleet?: boolean;
   readonly run: (session: Session, words: readonly string[], flags: F) => Promise<Exit>;
 }
 
@@ -32,7 +36,7 @@ export function addCommand(parent: Command, { usage, description, aliases, examp
     .description(description)
     .aliases(aliases ?? [])
     .exitOverride(exitOnMistake)
-    .addHelpText('after', ['\nExamples:', ...examples.map((example) => `  kygraph ${example}`)].join('\n'));
+    .addHelpText('after', ['\nExamples:', ...examples.map((example) => `  ${PROGRAM} ${example}`)].join('\n'));
   if (isDefault) {
     defaults.add(command);
     // With no argument at all, the choice of subcommands helps more than a complaint from this one.
@@ -46,13 +50,20 @@ export function addCommand(parent: Command, { usage, description, aliases, examp
 /** Adds a command that asks the API. `F` is the shape of its own flags. */
 export type AddClientCommand = <F>(parent: Command, definition: ClientCommand<F>) => void;
 
-export function clientCommands(interrupted: AbortSignal): AddClientCommand {
+export function clientCommands(interrupted: AbortSignal, { changes = false } = {}): AddClientCommand {
   return <F>(parent: Command, definition: ClientCommand<F>) => {
     const command = addCommand(parent, definition);
     for (const option of definition.options) command.addOption(option);
-    addConnectionFlags(command);
+    addConnectionFlags(command, changes);
     command.action(async () => {
-      const flags = clientFlagsOf(command, process.env);
+      let flags = clientFlagsOf(command, process.env);
+      if (changes && isFleet(flags)) throw new UsageError(ONE_CLUSTER_FOR_A_CHANGE);
+      if (definition.needsFleet && !isFleet(flags)) {
+        if (!flags.server || command.getOptionValueSource('context') === 'cli')
+          throw new UsageError('name the clusters to compare, with --all-contexts, --contexts or --members');
+        flags = { ...flags, allContexts: true };
+      }
+      if (flags.tokenFor && !isFleet(flags)) throw new UsageError('--token-for needs --all-contexts or --contexts');
       const { runSession } = await import('../session.js');
       process.exitCode = await runSession(flags, interrupted, (session) =>
         definition.run(session, command.args, flags as F),

@@ -24,9 +24,12 @@ export function addStatus(program: Command, add: AddClientCommand): void {
   add(program, {
     usage: 'status',
     description: 'is anything wrong with Kyverno? Exits with 3 if so',
-    examples: ['status --context my-cluster', 'status --server http://127.0.0.1:4000 -o json'],
+    examples: ['status --context my-cluster', 'status --all-contexts', 'status --server http://127.0.0.1:4000 -o json'],
     options: [outputOption()],
-    run: async (session) => (await import('../findings/status.js')).status(session),
+    run: async (session) =>
+      session.cluster === undefined
+        ? (await import('../findings/status.js')).status(session)
+        : (await import('../fleet/status.js')).statusRow(session),
   });
 }
 
@@ -139,7 +142,7 @@ export function addCheck(program: Command, add: AddClientCommand): void {
   add<{ filename?: string[] }>(program, {
     usage: 'impact',
     description: 'what would this policy or exception break and fix? Exits with 3 if anything breaks',
-    examples: ['impact -f policy.yaml', 'impact -f exception.yaml -o json'],
+    examples: ['impact -f policy.yaml', 'impact -f policy.yaml --all-contexts', 'impact -f exception.yaml -o json'],
     options: [manifestOption(), namespaceOption(), outputOption()],
     run: async (session, _, { filename }) => (await import('../results/impact.js')).impact(session, filename),
   });
@@ -154,7 +157,7 @@ export function addGraphql(program: Command, add: AddClientCommand): void {
       new Option('-f, --filename <file>', 'read the document from a file, or - for stdin'),
       listOption('--var <name=value>', 'a variable: text, or JSON unless it is declared a String or an ID'),
       new Option('--operation <name>', 'which one to run, if the document has several'),
-      outputOption(['json', 'yaml']),
+      outputOption(['json', 'yaml']).default('json'),
     ],
     run: async (session, [text], flags) => (await import('../commands/query.js')).query(session, text, flags),
   });

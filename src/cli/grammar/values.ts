@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { SetupError } from '../../runtime/errors.js';
 import { word } from '../output/text.js';
 
 const SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
@@ -21,12 +22,24 @@ export function instant(text: string): number {
   throw new InvalidArgumentError('Give a date (midnight UTC) or a time with its zone, such as 2030-01-31T18:00:00Z.');
 }
 
-export function serverUrl(text: string): URL {
+/** The API of the kygraph at this URL, or undefined if it is no such URL. */
+export function apiUrlOf(text: string): URL | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search)
-    throw new InvalidArgumentError('Give the URL that kygraph serves, such as http://127.0.0.1:4000.');
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) return undefined;
   url.pathname = url.pathname.replace(/(\/graphql)?\/*$/, '/graphql');
   return url;
+}
+
+export function serverUrl(text: string): URL {
+  const url = apiUrlOf(text);
+  if (!url) throw new InvalidArgumentError('Give the URL that kygraph serves, such as http://127.0.0.1:4000.');
+  return url;
+}
+
+export function tokenIn(text: string): string {
+  const token = text.trim();
+  if (!/^[!-~]+$/.test(token)) throw new SetupError('the token must be one word of ASCII');
+  return token;
 }
 
 /** Every value of an enum. The type makes it an error to leave one out when the schema gains one. */

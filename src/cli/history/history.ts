@@ -1,15 +1,13 @@
-import { csvLine } from '../../formats/csv.js';
 import { timeOf } from '../../formats/time-text.js';
 import { type Api, given } from '../api/api.js';
 import { type ObjectName, parseObjects } from '../api/objects.js';
 import * as ops from '../api/operations.generated.js';
 import { reconnecting } from '../commands/watch.js';
 import { type Exit, EXIT } from '../exit.js';
-import { serialise } from '../output/data.js';
 import { inNamespace, referenceName } from '../output/names.js';
-import { type Column, Table } from '../output/table.js';
+import type { Column } from '../output/table.js';
 import { number, state } from '../output/text.js';
-import type { Session } from '../session.js';
+import type { CsvRow, Session } from '../session.js';
 
 export interface HistoryFlags {
   readonly since?: number;
@@ -45,18 +43,17 @@ const COLUMNS: readonly Column<Event>[] = [
 
 const CSV_HEADING = ['at', 'type', 'kind', 'namespace', 'name', 'policy', 'actor', 'inferred', 'summary'];
 
-const csvOf = ({ at: time, type, resource, findingCode, policyName, actor, inferred, summary }: Event): string =>
-  csvLine([
-    time,
-    type,
-    resource?.kind,
-    resource?.namespace,
-    resource?.name ?? findingCode,
-    policyName,
-    actor,
-    String(inferred),
-    summary,
-  ]);
+const csvOf = ({ at: time, type, resource, findingCode, policyName, actor, inferred, summary }: Event): CsvRow => [
+  time,
+  type,
+  resource?.kind,
+  resource?.namespace,
+  resource?.name ?? findingCode,
+  policyName,
+  actor,
+  String(inferred),
+  summary,
+];
 
 export const aboutObjectNamed = ({ type, name }: ObjectName, { namespace }: Api): ops.HistoryFilter => ({
   kinds: [type],
@@ -93,6 +90,7 @@ export async function history(session: Session, words: readonly string[], flags:
   const { out, format } = session;
   const { since, until, follow, limit = since === undefined ? USUAL_LIMIT : Infinity } = flags;
   const [object] = parseObjects(words);
+  if (follow) session.follows();
   const api = await session.connect([]);
   const { namespace, output } = session.flags;
   const iso = (time: number | undefined): string | undefined =>
@@ -102,15 +100,13 @@ export async function history(session: Session, words: readonly string[], flags:
     ...{ types: flags.type, policyNames: flags.policy, since: iso(since), until: iso(until) },
   };
   const answer = await readHistory(api, filter, limit);
-  const table = new Table(COLUMNS, out);
   const print = async (events: readonly Event[]): Promise<void> => {
-    if (output === 'csv') out.document(events.map(csvOf).join(''));
-    else if (format) for (const event of events) out.document(await serialise(event, format, true));
-    else out.lines(table.lines(events));
+    if (output === 'csv') session.csv(CSV_HEADING, events.map(csvOf));
+    else if (format) for (const event of events) await session.event(event);
+    else session.rows({ columns: COLUMNS, order: (event) => Date.parse(event.at) }, events);
     await out.drained();
   };
   const { nodes: items, synced, keptSince, problems, isCut } = answer;
-  if (output === 'csv') out.document(csvLine(CSV_HEADING));
   if (format && !follow) await session.answer({ items, hasOlder: isCut, synced, keptSince, problems }, () => undefined);
   else await print(items);
   if (items.length === 0 && !isCut) session.note('No such event is recorded.');

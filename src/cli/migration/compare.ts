@@ -101,6 +101,7 @@ export async function compare(
 ): Promise<Exit> {
   if ([...words, ...filename].filter((path) => path === '-').length > 1)
     throw new UsageError('stdin can be read only once');
+  if (offline) session.readsNoCluster();
   const manifests = await readManifestInputs(filename, session.interrupted);
   const report = await (offline ? (await import('./offline.js')).compareOffline : askCluster)(
     session,

@@ -41,7 +41,8 @@ function writeFolder(session: Session, folder: string, items: readonly Item[], o
     const parts = [item.namespace ?? '', `${item.name}.${item.kind.toLowerCase()}.yaml`].map((part) =>
       part.replace(/[^\w.-]|^\./g, '_'),
     );
-    return { path: join(folder, ...parts), text: yamlOf(item) };
+    const own = encodeURIComponent(session.cluster ?? '').replace(/^\./, '%2E');
+    return { path: join(folder, own, ...parts), text: yamlOf(item) };
   });
   try {
     const other = files.find(({ path, text }) => existsSync(path) && readFileSync(path, 'utf8') !== text);
@@ -58,14 +59,15 @@ function writeFolder(session: Session, folder: string, items: readonly Item[], o
 }
 
 export async function migrationConvert(session: Session, words: readonly string[], flags: ConvertFlags): Promise<Exit> {
-  const answer = isOffline(words, flags)
+  const answer = isOffline(session, words, flags)
     ? await (await import('./offline.js')).convertOffline(session, flags.filename ?? [], flags.audit === true)
     : await askCluster(session, words, flags);
   const { items, gaps } = answer;
   if (items.length === 0 && flags.filename)
     throw new SetupError('-f holds no classic policy, cleanup policy or exception');
   const converted = items.filter(({ manifests }) => manifests.length > 0);
-  if (flags.outputDir !== undefined) writeFolder(session, flags.outputDir, converted, flags.overwrite === true);
+  const { outputDir, overwrite = false } = flags;
+  if (outputDir !== undefined) writeFolder(session, outputDir, converted, overwrite);
   else if (session.format === 'json') await session.answer(answer, () => undefined);
   else session.out.document(converted.map(yamlOf).join('---\n'));
 

@@ -23,10 +23,16 @@ export const refusalLine = ({ rule, construct, reason }: ops.CliRefusalFragment)
   `${rule ? `rule ${rule}: ` : ''}${construct}: ${reason}`;
 
 /** Whether the files alone are to answer. */
-export function isOffline(words: readonly string[], { filename = [], withCluster }: SelectionFlags): boolean {
+export function isOffline(
+  session: Session,
+  words: readonly string[],
+  { filename = [], withCluster }: SelectionFlags,
+): boolean {
   if (words.length > 0 && filename.length > 0)
     throw new UsageError('name policies in the cluster, or give -f, and not both');
-  return filename.length > 0 && !withCluster;
+  if (filename.length === 0 || withCluster) return false;
+  session.readsNoCluster();
+  return true;
 }
 
 /** What the API is asked about: the files, or the named objects, or everything. */

@@ -54,14 +54,14 @@ export async function migrationStatus(
   words: readonly string[],
   flags: SelectionFlags,
 ): Promise<Exit> {
-  const answer = isOffline(words, flags)
+  const answer = isOffline(session, words, flags)
     ? await (await import('./offline.js')).migrationsOffline(session, flags.filename ?? [])
     : await askCluster(session, words, flags);
   const { items, gaps } = answer;
   if (session.format) await session.answer(answer, () => undefined);
   else if (items.length === 0) session.note('There is no classic policy, cleanup policy or exception.');
   else {
-    session.out.table(COLUMNS, items);
+    session.rows({ columns: COLUMNS }, items);
     for (const item of items) await describe(session, item);
     if (items.some((item) => item.state === 'TWIN_AGREES'))
       session.note('That a twin agrees is evidence, and no proof.');

@@ -5,14 +5,22 @@ import { asToned, type Line, type Span, type Tone, toned } from './text.js';
 const COLOURS: Readonly<Record<Tone, number>> = { strong: 1, faint: 2, bad: 31, good: 32, warn: 33 };
 const CLEAR_LINE = '\r\x1b[K';
 
+interface Diversion {
+  readonly keep: (painted: string) => void;
+  /** Each table gets a column with this in it. */
+  readonly cluster: string | undefined;
+}
+
 /** Writes to one stream. Everything that a client command shows passes through here, and is escaped here. */
 export class Printer {
   readonly #coloured: boolean;
   #hasTransient = false;
+  #isBlank = true;
 
   constructor(
     private readonly stream: NodeJS.WriteStream,
     readonly wide = false,
+    private readonly diversion?: Diversion,
   ) {
     // `hasColors` knows NO_COLOR and TERM.
     this.#coloured = stream.isTTY && stream.hasColors();
@@ -20,7 +28,21 @@ export class Printer {
 
   /** Whether a line can be drawn again in place. */
   get isLive(): boolean {
-    return this.stream.isTTY && process.env.TERM !== 'dumb';
+    return !this.diversion && this.stream.isTTY && process.env.TERM !== 'dumb';
+  }
+
+  /** Whether nothing has been written yet. */
+  get isBlank(): boolean {
+    return this.#isBlank;
+  }
+
+  /** One that paints as this does, and hands its text to `keep`, for `relay`. */
+  diverted(keep: Diversion['keep'], cluster?: string): Printer {
+    return new Printer(this.stream, this.wide, { keep, cluster });
+  }
+
+  relay(painted: string): void {
+    this.#write(painted);
   }
 
   get width(): number {
@@ -41,7 +63,9 @@ export class Printer {
   }
 
   table<T>(columns: readonly Column<T>[], items: readonly T[]): void {
-    this.lines(new Table(columns, this).lines(items));
+    const { cluster } = this.diversion ?? {};
+    const first = cluster === undefined ? [] : [{ title: 'CLUSTER', cell: () => cluster }];
+    this.lines(new Table([...first, ...columns], this).lines(items));
   }
 
   /** Labelled values, less those that are absent. */
@@ -72,7 +96,9 @@ export class Printer {
   }
 
   #write(text: string): void {
-    this.stream.write(this.#hasTransient ? CLEAR_LINE + text : text);
+    if (this.diversion) this.diversion.keep(text);
+    else this.stream.write(this.#hasTransient ? CLEAR_LINE + text : text);
+    this.#isBlank &&= text === '';
     this.#hasTransient = false;
   }
 

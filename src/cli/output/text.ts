@@ -1,3 +1,5 @@
+import { shellWord } from '../../formats/shell.js';
+
 export type Tone = 'good' | 'warn' | 'bad' | 'faint' | 'strong';
 
 /** The only way to colour: a string's own escape codes are never passed on. */
@@ -26,3 +28,7 @@ export const state = <T extends string>(value: T, tones: Partial<Record<T, Tone>
   toned(tones[value], word(value));
 
 export { shellWord } from '../../formats/shell.js';
+
+/** An error's message, which is a clause, to stand alone. */
+export const sentence = (clause: string): string =>
+  clause.charAt(0).toUpperCase() + clause.slice(1) + (clause.endsWith('.') ? '' : '.');

@@ -80,6 +80,7 @@ export async function check(session: Session, flags: CheckFlags): Promise<Exit> 
   if (!flags.filename) throw new UsageError('give the manifests with -f: a file, a folder, or - for stdin');
   if (flags.policy?.includes('-') && flags.filename.includes('-'))
     throw new UsageError('stdin can hold the manifests or the policies, not both');
+  if (flags.policy) session.readsNoCluster();
   const faults: ManifestFault[] = [];
   const manifests = await readManifestInputs(flags.filename, session.interrupted, (fault) => faults.push(fault));
   const checker = flags.policy
@@ -102,7 +103,8 @@ export async function check(session: Session, flags: CheckFlags): Promise<Exit> 
   const run = { checked, faults, isStrict: flags.strict ?? false };
 
   const { output } = session.flags;
-  if (output === 'junit' || output === 'sarif') session.out.document((await import('./ci-reports.js'))[output](run));
+  if (output === 'junit' || output === 'sarif')
+    await session.combine(run, (await import('./ci-reports.js')).reportIn(output));
   else {
     const items = checked.map(({ manifest, check: answer }) => ({
       file: manifest.file,

@@ -4,7 +4,9 @@ import { isViolation } from '../../engine/validate/outcome.js';
 import { writeJson } from '../../formats/json-text.js';
 import { groupBy } from '../../runtime/group-by.js';
 import * as ops from '../api/operations.generated.js';
+import { EXIT } from '../exit.js';
 import { word } from '../output/text.js';
+import type { Finish } from '../session.js';
 import { VERSION } from '../version.js';
 import { type CheckRun, titleOf } from './check-run.js';
 import { policyOf } from './list.js';
@@ -61,7 +63,7 @@ const xml = (text: string): string =>
     .replace(/[<>&"\t\n\r]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 /** A suite for each file, and a case for each rule and object. */
-export function junit(run: CheckRun): string {
+function junit(entries: readonly Entry[]): string {
   const BODIES = { error: 'failure', unknown: 'skipped', skip: 'skipped', warning: 'system-out', pass: undefined };
   const counts = (entries: readonly Entry[]): string => {
     const having = (body: string): number => entries.filter(({ level }) => BODIES[level] === body).length;
@@ -74,7 +76,6 @@ export function junit(run: CheckRun): string {
       : '';
     return `    <testcase classname="${xml(subject)}" name="${xml(rule)}" file="${xml(file)}" line="${line}">${body}</testcase>`;
   };
-  const entries = entriesOf(run);
   const suites = Array.from(
     groupBy(entries, ({ file }) => file),
     ([file, own]) => [`  <testsuite name="${xml(file)}" ${counts(own)}>`, ...own.map(testCase), '  </testsuite>'],
@@ -96,8 +97,8 @@ function uriOf(file: string): string {
 }
 
 /** SARIF 2.1.0. What passes or is skipped is left out. */
-export function sarif(run: CheckRun): string {
-  const entries = entriesOf(run).filter(({ level }) => level !== 'pass' && level !== 'skip');
+function sarif(all: readonly Entry[]): string {
+  const entries = all.filter(({ level }) => level !== 'pass' && level !== 'skip');
   const ruleIds = [...new Set(entries.map(({ rule }) => rule))];
   const results = entries.map(({ file, line, subject, rule, level, message }) => ({
     ruleId: rule,
@@ -110,3 +111,16 @@ export function sarif(run: CheckRun): string {
   const driver = { name: 'kygraph', version: VERSION, rules: ruleIds.map((id) => ({ id })) };
   return `${writeJson({ version: '2.1.0', $schema: 'https://json.schemastore.org/sarif-2.1.0.json', runs: [{ tool: { driver }, results }] }, 2)}\n`;
 }
+
+/** One report for all clusters. A cluster that gave no answer fails it. */
+export const reportIn =
+  (format: 'junit' | 'sarif'): Finish<CheckRun> =>
+  (whole, parts, unanswered) => {
+    const entries = parts.flatMap(({ cluster, part }) =>
+      entriesOf(part).map((entry) => ({ ...entry, subject: [cluster, entry.subject].filter(Boolean).join(': ') })),
+    );
+    const place = { file: entries[0]?.file ?? 'kygraph', line: 1, rule: 'no-answer', level: 'error' } as const;
+    const missing = unanswered.map(({ cluster, message }) => ({ ...place, subject: cluster, message }));
+    whole.out.document({ junit, sarif }[format]([...entries, ...missing]));
+    return EXIT.ok;
+  };

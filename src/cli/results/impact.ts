@@ -6,14 +6,13 @@ import { gather } from '../api/pages.js';
 import { type Exit, EXIT, UsageError } from '../exit.js';
 import { manifestVariable, readManifestInputs } from '../input.js';
 import type { Column } from '../output/table.js';
-import { count, number, toned, word } from '../output/text.js';
-import type { Session } from '../session.js';
+import { count, type Line, number, toned, word } from '../output/text.js';
+import type { RowLayout, Session } from '../session.js';
 import { ruleOf } from './list.js';
 
 type Impact = ops.CliImpactFragment;
 type Counts = Pick<Impact, 'brokenCount' | 'deniedCount' | 'fixedCount' | 'unknownCount'>;
 
-const LOG_EVERY_MS = 5000;
 /** Without `-o wide`, a table stops after this many rows. */
 const ROWS = 30;
 
@@ -24,20 +23,34 @@ const COUNT_COLUMNS: readonly Column<Counts>[] = [
   { title: 'UNKNOWN', cell: ({ unknownCount }) => toned(unknownCount > 0 ? 'warn' : 'faint', number(unknownCount)) },
 ];
 
-function describe(session: Session, impact: Impact): void {
-  const { out } = session;
+const OF_A_CLUSTER: RowLayout<Impact> = {
+  columns: [
+    { title: 'OBJECTS', cell: ({ examinedCount }) => number(examinedCount) },
+    ...COUNT_COLUMNS,
+    { title: 'COMPLETE', cell: ({ complete }) => (complete ? 'yes' : toned('warn', 'no')) },
+  ],
+  order: ({ brokenCount }) => -brokenCount,
+};
+
+function headline(impact: Impact): Line {
   const { brokenCount, deniedCount, fixedCount, unknownCount, examinedCount } = impact;
   const denied = brokenCount > 0 ? ` (${number(deniedCount)} denied at the next change)` : '';
-  out.line([
+  return [
     toned('strong', `Of ${count(examinedCount, 'object')}: `),
     toned(brokenCount > 0 ? 'bad' : 'good', `${count(brokenCount, 'result')} would break${denied}`),
     `, ${number(fixedCount)} would be fixed`,
     unknownCount > 0 ? toned('warn', `, ${number(unknownCount)} cannot be told`) : '',
-  ]);
+  ];
+}
+
+function describe(session: Session, impact: Impact): void {
+  const { out } = session;
+  if (session.cluster === undefined) out.line(headline(impact));
+  else session.rows(OF_A_CLUSTER, [impact]);
   const section = <T>(columns: readonly Column<T>[], rows: readonly T[], total: number, plural: string): void => {
     if (rows.length === 0) return;
     const shown = rows.slice(0, out.wide ? undefined : ROWS);
-    out.line();
+    if (!out.isBlank) out.line();
     out.table(columns, shown);
     if (shown.length < total)
       session.note(
@@ -69,20 +82,15 @@ function describe(session: Session, impact: Impact): void {
 
 /** Follows the scan to its end, and tells how far it has come. */
 async function untilDone(session: Session, api: Api, input: ops.ImpactInput): Promise<Impact> {
-  const { err } = session;
-  let loggedAt = performance.now();
   try {
     for await (const { impactEvents: impact } of api.follow(ops.ImpactEventsDocument, { input })) {
       if (impact.done) return impact;
-      const progress = `${count(impact.examinedCount, 'object')} so far: ${number(impact.brokenCount)} broken, ${number(impact.fixedCount)} fixed ...`;
-      if (err.isLive) err.transient(progress);
-      else if (performance.now() - loggedAt >= LOG_EVERY_MS) {
-        loggedAt = performance.now();
-        err.line(progress);
-      }
+      session.progress(
+        `${count(impact.examinedCount, 'object')} so far: ${number(impact.brokenCount)} broken, ${number(impact.fixedCount)} fixed ...`,
+      );
     }
   } finally {
-    err.transient('');
+    session.err.transient('');
   }
   throw new SetupError('the answer ended before the scan did');
 }

@@ -1,4 +1,5 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, use, useEffect, useState } from 'react';
+import { ClusterNameContext } from '../shell/place.js';
 
 /** Longer than the gap in a doubled click or key press. */
 const READING_MS = 600;
@@ -24,10 +25,16 @@ export function Confirmation({ verb, subject, consent, dangerous, sending, onClo
     const timer = setTimeout(() => setRead(subject), READING_MS);
     return () => clearTimeout(timer);
   }, [subject]);
+  const cluster = use(ClusterNameContext);
   const isOffered = subject !== undefined && read === subject && !sending;
   const isTicked = subject !== undefined && ticked === subject;
   return (
     <>
+      {cluster !== null && (
+        <p className="wraps">
+          On the cluster <strong>{cluster}</strong>.
+        </p>
+      )}
       {consent && (
         <label className="check consent">
           <input

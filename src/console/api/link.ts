@@ -1,6 +1,7 @@
 import { type Client as Socket, createClient as createSocket } from 'graphql-ws/client';
 import { Client, fetchExchange, subscriptionExchange } from 'urql';
 import { unwrapText, wrapIntegers } from '../../formats/json-text.js';
+import { PAGE, sessionKeeper } from './session.js';
 
 /** `polling`: requests get through but the WebSocket does not, as behind a proxy that will not upgrade. */
 export type LinkStatus = 'connecting' | 'live' | 'polling' | 'lost';
@@ -12,8 +13,7 @@ export interface LinkState {
   readonly epoch: number;
 }
 
-/** Relative to the page, with or without its last slash, so that any path prefix works. */
-export const ENDPOINT = `${location.origin}${location.pathname.replace(/\/?$/, '/graphql')}`;
+export const ENDPOINT = `${location.origin}${PAGE}/graphql`;
 
 const REQUEST_MS = 45_000;
 const PING_MS = 5000;
@@ -32,6 +32,9 @@ export class Link {
   /** Since when requests have been answered while the socket is down. */
   #answeredSince: number | undefined;
   #closed = false;
+  /** The socket is being opened anew, for a new ID token. */
+  #isRenewing = false;
+  readonly #stopListening: () => void;
 
   constructor(
     token: string | undefined,
@@ -39,6 +42,14 @@ export class Link {
   ) {
     const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
     this.#socket = this.#openSocket(headers);
+    let { expiresAt } = sessionKeeper.current()?.signIn ?? {};
+    this.#stopListening = sessionKeeper.listen(() => {
+      const previous = expiresAt;
+      expiresAt = sessionKeeper.current()?.signIn?.expiresAt;
+      if (expiresAt === previous || !this.#socketUp) return;
+      this.#isRenewing = true;
+      this.#socket.terminate();
+    });
     this.client = new Client({
       url: ENDPOINT,
       preferGetMethod: false,
@@ -71,6 +82,7 @@ export class Link {
 
   close(): void {
     this.#closed = true;
+    this.#stopListening();
     Promise.resolve(this.#socket.dispose()).catch(() => undefined);
   }
 
@@ -93,7 +105,10 @@ export class Link {
       silence = setTimeout(() => this.#socket.terminate(), PONG_MS);
     };
     return createSocket({
-      url: ENDPOINT.replace(/^http/, 'ws'),
+      url: async () => {
+        await sessionKeeper.fresh();
+        return ENDPOINT.replace(/^http/, 'ws');
+      },
       connectionParams,
       keepAlive: PING_MS,
       lazyCloseTimeout: 60_000,
@@ -109,6 +124,7 @@ export class Link {
         connected: () => {
           clearTimeout(silence);
           this.#socketUp = true;
+          this.#answeredSince = undefined;
           this.#become('live');
         },
         ping: (received) => {
@@ -118,14 +134,21 @@ export class Link {
         closed: () => {
           clearTimeout(silence);
 
-          if (this.#socketUp) this.#become('lost');
+          if (this.#socketUp && !this.#isRenewing) this.#become('lost');
+          this.#isRenewing = false;
           this.#socketUp = false;
         },
       },
     });
   }
 
+  async #refused(response: Response): Promise<void> {
+    const { errors } = (await response.json()) as { errors?: { message: string }[] };
+    if (!this.#closed) this.onRefused(errors?.[0]?.message ?? 'The cluster does not accept this token.');
+  }
+
   readonly #fetch: typeof fetch = async (input, init) => {
+    await sessionKeeper.fresh();
     const deadline = AbortSignal.timeout(REQUEST_MS);
     let response: Response;
     try {
@@ -140,7 +163,7 @@ export class Link {
     }
     // kygraph always answers in JSON. Anything else is a proxy saying that it cannot reach it.
     if (!response.headers.get('content-type')?.includes('json')) this.#become('lost');
-    else if (response.status === 401 && !this.#closed) this.onRefused('The cluster does not accept this token.');
+    else if (response.status === 401) await this.#refused(response.clone());
     else if (this.#socketUp) this.#become('live');
     else this.#become(Date.now() - (this.#answeredSince ??= Date.now()) > SOCKET_GRACE_MS ? 'polling' : 'connecting');
     // urql reads the answer with `JSON.parse`, which would round a long integer.

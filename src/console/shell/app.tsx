@@ -1,62 +1,116 @@
 import { type ReactNode, useEffect, useState } from 'react';
+import type { ConsoleSession } from '../../formats/console-session.js';
 import { Link } from '../api/link.js';
+import { forgetTokens, keepToken, tokenOf } from '../api/pasted-tokens.js';
+import { messageOf } from '../api/request.js';
+import { endSignIn, PAGE, rootPath, sessionKeeper } from '../api/session.js';
 import { LinkContext } from '../api/use-link.js';
 import { useAnswer } from '../api/use-loaded.js';
 import { LoopChangesDocument, ServiceDocument } from '../operations.generated.js';
+import { FleetPage } from '../screens/fleet/fleet.js';
 import { Show } from '../ui/states.js';
 import { Frame } from './frame.js';
 import { OutageContext, outageOf } from './link-status.js';
-import { SignIn } from './sign-in.js';
-import { useStored } from './stored.js';
+import { ClusterNameContext, useSession } from './place.js';
+import { type Left, SignIn } from './sign-in.js';
 import { type Theme, useTheme } from './theme.js';
 
-/** Tries without a token first, since kygraph may need none. Nothing that one token loaded is shown under another. */
 export function App(): ReactNode {
   const theme = useTheme();
-  const [token, setToken] = useStored('sessionStorage', 'token');
-  const [signedOut, setSignedOut] = useState<{ why?: string }>();
-  const [link, setLink] = useState<Link>();
+  const session = useSession();
+  const [left, setLeft] = useState<Left>();
+  if (!session)
+    return (
+      <main className="gate">
+        <p className="muted">Connecting to kygraph…</p>
+      </main>
+    );
+  // Nothing that one user loaded is shown to another.
+  return <Gate key={session.signIn?.user} {...{ session, theme, left, setLeft }} />;
+}
 
-  const signOut = (why?: string): void => {
+interface GateProps {
+  readonly session: ConsoleSession;
+  readonly theme: Theme;
+  readonly left: Left | undefined;
+  readonly setLeft: (left: Left | undefined) => void;
+}
+
+/** Tries without a token first, since kygraph may need none. Nothing that one token loaded is shown under another. */
+function Gate({ session, theme, left, setLeft }: GateProps): ReactNode {
+  const [token, setToken] = useState(() => tokenOf(PAGE));
+  const [link, setLink] = useState<Link>();
+  const isSignedIn = Boolean(session.signIn?.user);
+
+  const leave = (how: Left): void => {
+    keepToken(PAGE, undefined);
     setToken(undefined);
-    setSignedOut({ why });
+    setLeft(how);
     setLink(undefined);
   };
+  const signOut = (): void => {
+    forgetTokens();
+    leave({});
+    if (!isSignedIn) return;
+    void endSignIn()
+      .then(
+        (providerUrl) => setLeft({ providerUrl }),
+        (error: unknown) => setLeft({ why: `You are still signed in: ${messageOf(error)}.` }),
+      )
+      .then(() => sessionKeeper.load());
+  };
+  const hasLeft = left !== undefined;
   useEffect(() => {
-    if (signedOut) return undefined;
-    const opened = new Link(token, (why) => signOut(token && why));
+    if (hasLeft) return undefined;
+    const opened = new Link(token, (why) => {
+      leave({ why: token !== undefined || isSignedIn ? why : undefined });
+      if (isSignedIn) void sessionKeeper.load();
+    });
     setLink(opened);
     return () => opened.close();
-  }, [token, signedOut]);
+  }, [token, hasLeft]);
 
-  if (signedOut) {
+  if (left) {
     const signIn = (given: string): void => {
+      keepToken(PAGE, given);
       setToken(given);
-      setSignedOut(undefined);
+      setLeft(undefined);
     };
-    return <SignIn refusal={signedOut.why} onToken={signIn} />;
+    return <SignIn key={left.why} {...{ session, left }} onToken={signIn} onSignOut={signOut} />;
   }
   return (
     link && (
       <LinkContext value={link}>
-        <Session theme={theme} onSignOut={() => signOut()} />
+        {session.isFleet && session.cluster === null ? (
+          <FleetPage onSignOut={isSignedIn || token !== undefined ? signOut : undefined} />
+        ) : (
+          <OneCluster {...{ session, theme }} onSignOut={signOut} />
+        )}
       </LinkContext>
     )
   );
 }
 
-function Session({ theme, onSignOut }: { theme: Theme; onSignOut: () => void }): ReactNode {
+function OneCluster(props: Pick<GateProps, 'session' | 'theme'> & { onSignOut: () => void }): ReactNode {
+  const { session, theme, onSignOut } = props;
   // This poll is also what notices an expired token, and that requests get through again.
   const loaded = useAnswer(ServiceDocument, {}, { everyMs: 5000, changes: LoopChangesDocument });
-  if (loaded.data)
+  const service = loaded.data?.service;
+  if (service)
     return (
       <OutageContext value={outageOf(loaded)}>
-        <Frame service={loaded.data.service} theme={theme} onSignOut={onSignOut} />
+        <ClusterNameContext value={session.cluster ?? service.clusterName}>
+          <Frame {...{ service, theme, onSignOut }} isFleet={session.isFleet} />
+        </ClusterNameContext>
       </OutageContext>
     );
   return (
     <main className="gate">
-      <Show of={loaded}>{() => null}</Show>
+      <div className="stack">
+        {session.isFleet && <h1 className="wraps">{session.cluster}</h1>}
+        <Show of={loaded}>{() => null}</Show>
+        {session.isFleet && <a href={`${rootPath()}/`}>All clusters</a>}
+      </div>
     </main>
   );
 }

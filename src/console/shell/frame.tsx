@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef } from 'react';
+import { type ReactNode, use, useEffect, useRef } from 'react';
 import { BulkRuns } from '../actions/bulk-progress.js';
 import { ENDPOINT } from '../api/link.js';
 import { useLinkState } from '../api/use-link.js';
@@ -10,34 +10,39 @@ import { HashRecorder } from '../screens/resource-hash/hash-recorder.js';
 import { OverlayContext } from '../ui/dialog.js';
 import { Icon, Logo } from '../ui/icon.js';
 import { Boundary, Empty, ViewerContext } from '../ui/states.js';
+import { ClusterSwitcher } from './cluster-switcher.js';
 import { LateOutcomes } from './late-outcomes.js';
 import { LinkBadge, LinkBanner } from './link-status.js';
 import { useOverlayState } from './overlay.js';
+import { ClusterNameContext } from './place.js';
 import { hrefOf, useRoute } from './route.js';
-import { SCREENS } from './screens.js';
+import { FLEET_SCREEN, SCREENS } from './screens.js';
 import { ShortcutHelp, useShortcuts } from './shortcuts.js';
 import type { Theme } from './theme.js';
 
 interface FrameProps {
   readonly service: ServiceQuery['service'];
+  readonly isFleet: boolean;
   readonly theme: Theme;
   readonly onSignOut: () => void;
 }
 
-export function Frame({ service, theme, onSignOut }: FrameProps): ReactNode {
+export function Frame({ service, isFleet, theme, onSignOut }: FrameProps): ReactNode {
   const { screen: path, params } = useRoute();
   const { status } = useLinkState();
   const health = useHealthSource();
   const [overlay, setOverlay] = useOverlayState();
   const main = useRef<HTMLElement>(null);
-  const screen = SCREENS.find((candidate) => candidate.path === path);
+  const cluster = use(ClusterNameContext);
+  const screens = isFleet ? [FLEET_SCREEN, ...SCREENS] : SCREENS;
+  const screen = screens.find((candidate) => candidate.path === path);
   const troubles = health.data?.findings.nodes.filter(({ severity }) => severity !== 'INFO') ?? [];
   const showHelp = (): void => setOverlay(<ShortcutHelp />);
   useShortcuts({ showHelp, nextTheme: theme.next });
 
   useEffect(() => {
     const mark = status === 'lost' ? '(offline) ' : troubles.length > 0 ? `(${troubles.length}) ` : '';
-    document.title = `${mark}${screen?.title ?? 'Not found'} · kygraph`;
+    document.title = `${mark}${screen?.title ?? 'Not found'} · ${isFleet && cluster ? `${cluster} · ` : ''}kygraph`;
   }, [screen, status, troubles.length]);
   useEffect(() => {
     scrollTo(0, 0);
@@ -55,7 +60,8 @@ export function Frame({ service, theme, onSignOut }: FrameProps): ReactNode {
               </a>
               <LinkBadge />
               <nav aria-label="Screens">
-                {SCREENS.map((item) => {
+                {isFleet && <ClusterSwitcher />}
+                {screens.map((item) => {
                   const own = troubles.filter(({ code }) => item.path === '' || screenOf(code) === item.path);
                   return (
                     <a key={item.path} href={hrefOf(item.path)} aria-current={item === screen ? 'page' : undefined}>

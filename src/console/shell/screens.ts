@@ -1,5 +1,6 @@
 import type { ComponentType } from 'react';
 import { Drift } from '../screens/drift/drift.js';
+import { FleetScreen } from '../screens/fleet/fleet.js';
 import { Entries } from '../screens/global-context/entries.js';
 import { Timeline } from '../screens/history/history.js';
 import { Migrations } from '../screens/migration/migrations.js';
@@ -33,3 +34,5 @@ export const SCREENS: readonly Screen[] = [
   { path: 'migration', title: 'Migration', icon: 'move', View: Migrations },
   { path: 'history', title: 'History', icon: 'past', View: Timeline },
 ];
+
+export const FLEET_SCREEN: Screen = { path: 'fleet', title: 'All clusters', icon: 'grid', View: FleetScreen };

@@ -1,4 +1,5 @@
 import { useLayoutEffect } from 'react';
+import { PAGE } from '../api/session.js';
 import { useStored } from './stored.js';
 
 export interface Theme {
@@ -8,7 +9,8 @@ export interface Theme {
 
 /** Follows the system until told otherwise. The first step away is to the opposite, so that it always shows. */
 export function useTheme(): Theme {
-  const [name = 'system', store] = useStored('localStorage', 'theme');
+  // One for all the clusters of a fleet.
+  const [name = 'system', store] = useStored('localStorage', 'theme', PAGE.replace(/\/clusters\/.*/, ''));
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = name;
   }, [name]);

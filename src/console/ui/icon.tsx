@@ -13,6 +13,7 @@ const PATHS = {
   fork: 'M3 13h5l5-7h4M11 13h1M15 13h2',
   past: 'M3.5 10a6.5 6.5 0 1 0 2-4.7L3.5 7m0-3.5V7H7m3 0v3.5l2.5 1.5',
   move: 'M3 7h13m-3-3 3 3-3 3M17 13H4m3-3-3 3 3 3',
+  grid: 'M3 3h6v6H3zM11 3h6v6h-6zM3 11h6v6H3zM11 11h6v6h-6z',
   code: 'm7 6-4 4 4 4M13 6l4 4-4 4',
   contrast: `${RING}M10 3v14M10 7h5M10 10h7M10 13h5`,
   keys: 'M2 5h16v10H2zM6 8h.1M10 8h.1M14 8h.1M7 12h6',

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { isSameData } from '../../runtime/json.js';
 
 export type CauseType =
   | 'MISSING_PERMISSION'
@@ -41,7 +42,9 @@ function cause(
 ): Cause {
   const identity = `${type} ${detail}`;
   let known = shared.get(identity);
-  if (!known) {
+  // The words can name an account or a namespace, which another cluster's may not share.
+  const isSame = known?.explanation === words.explanation && known.remedy === words.remedy;
+  if (!known || !isSame || !isSameData(known.permission, words.permission)) {
     const suffix = detail ? `-${hash('sha256', detail).slice(0, 10)}` : '';
     const title = type.charAt(0) + type.slice(1).toLowerCase().replaceAll('_', ' ');
     known = { key: type.toLowerCase().replaceAll('_', '-') + suffix, type, title, ...words };

@@ -15,6 +15,8 @@ const EXEC_EXTENSION = 'client.authentication.k8s.io/exec';
 
 /** One context of a kubeconfig, with every path made absolute. Beside `cluster` and `user` is what client-node drops. */
 export interface ClusterConfig {
+  /** Its name. A Pod's service account has none. */
+  readonly context?: string | undefined;
   readonly cluster: Cluster;
   readonly user: User;
   readonly tokenFile?: string | undefined;
@@ -58,15 +60,53 @@ export function runsInCluster(env: NodeJS.ProcessEnv = process.env): boolean {
   return Boolean(env.KUBERNETES_SERVICE_HOST);
 }
 
+const candidatesOf = (env: NodeJS.ProcessEnv): string[] =>
+  asText(env.KUBECONFIG)?.split(delimiter).filter(Boolean) ?? [join(homedir(), '.kube', 'config')];
+
+function readConfigFiles({ kubeconfig }: ConfigChoice, env: NodeJS.ProcessEnv): ConfigFile[] {
+  return (kubeconfig ? [kubeconfig] : candidatesOf(env).filter((path) => existsSync(path))).map(readConfigFile);
+}
+
+const noKubeconfig = (env: NodeJS.ProcessEnv): SetupError =>
+  new SetupError(
+    `no kubeconfig at ${candidatesOf(env).join(', ')}; pass --kubeconfig, or run "kygraph demo" to try it without a cluster`,
+  );
+
 /** Looks where kubectl looks: the flag, `KUBECONFIG`, `~/.kube/config`, then a Pod's service account. */
 export function loadClusterConfig(choice: ConfigChoice, env: NodeJS.ProcessEnv = process.env): ClusterConfig {
-  const candidates = asText(env.KUBECONFIG)?.split(delimiter).filter(Boolean) ?? [join(homedir(), '.kube', 'config')];
-  const paths = choice.kubeconfig ? [choice.kubeconfig] : candidates.filter((path) => existsSync(path));
-  if (paths.length > 0) return selectContext(paths.map(readConfigFile), choice.context);
+  const files = readConfigFiles(choice, env);
+  if (files.length > 0) return selectContext(files, choice.context);
   if (runsInCluster(env) && !choice.context) return serviceAccountConfig(env);
-  throw new SetupError(
-    `no kubeconfig at ${candidates.join(', ')}; pass --kubeconfig, or run "kygraph demo" to try it without a cluster`,
-  );
+  throw noKubeconfig(env);
+}
+
+export interface KubeContext {
+  readonly name: string;
+  readonly isCurrent: boolean;
+  /** Throws `SetupError`, which is no concern of the other contexts. */
+  readonly load: () => ClusterConfig;
+}
+
+/** Every context, by name. Their plugins cannot share one terminal's input, so none is given it. */
+export function listContexts(choice: ConfigChoice, env: NodeJS.ProcessEnv = process.env): KubeContext[] {
+  const files = readConfigFiles(choice, env);
+  if (files.length === 0) throw noKubeconfig(env);
+  const names = files.flatMap(({ content }) => asRecords(content.contexts).map(({ name }) => String(name)));
+  const load = (name: string): ClusterConfig => {
+    const config = selectContext(files, name);
+    if (config.exec?.interactiveMode === 'Always')
+      throw new SetupError(`the credential plugin ${config.exec.command} needs a terminal to itself; use --context`);
+    return { ...config, exec: config.exec && { ...config.exec, interactiveMode: 'Never' } };
+  };
+  const current = currentContextOf(files);
+  return [...new Set(names)].sort().map((name) => ({ name, isCurrent: name === current, load: () => load(name) }));
+}
+
+function currentContextOf(files: readonly ConfigFile[]): string | undefined {
+  return files
+    .map(({ content }) => content['current-context'])
+    .find(Boolean)
+    ?.toString();
 }
 
 export function readConfigFile(path: string): ConfigFile {
@@ -95,7 +135,7 @@ function selectContext(files: readonly ConfigFile[], chosen: string | undefined)
     throw new SetupError(`no ${kind} named "${String(name)}" in ${where} (it has: ${known})`);
   };
 
-  const name = chosen ?? files.map(({ content }) => content['current-context']).find(Boolean);
+  const name = chosen ?? currentContextOf(files);
   if (!name) throw new SetupError(`${where} sets no current context; choose one with --context`);
   const context = find('context', name);
   const clusterFields = find('cluster', context.values.cluster);
@@ -106,6 +146,7 @@ function selectContext(files: readonly ConfigFile[], chosen: string | undefined)
   const isPrivate = server.protocol === 'https:' || (isLoopbackUrl(server) && !cluster.proxyUrl);
   const extension = clusterFields.children('extensions').find(({ values }) => values.name === EXEC_EXTENSION);
   return {
+    context: name,
     cluster,
     ...(isPrivate ? readCredentials(user) : { user: { name: 'user' } }),
     impersonation: readImpersonation(user),

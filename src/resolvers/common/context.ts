@@ -2,6 +2,7 @@ import type { Controllers } from '../../controllers/manager/controllers.js';
 import type { KubeWriter } from '../../kube/client/client.js';
 import type { Logger } from '../../runtime/logger.js';
 import type { BulkRuns } from '../bulk-run/bulk-runs.js';
+import type { ClusterView } from '../fleet/clusters.js';
 import type { LiveReads } from './live-reads.js';
 import type { Viewer } from './viewer.js';
 
@@ -13,6 +14,8 @@ export interface ServiceContext {
   readonly requestWriter: KubeWriter;
   readonly bulkRuns: BulkRuns;
   readonly version: string;
+  /** Its context's, or what `--cluster-name` says. */
+  readonly clusterName: string | undefined;
   readonly replica: string;
   /** Gets one line for each mutation. */
   readonly audit: Logger;
@@ -26,6 +29,7 @@ export interface ServiceContext {
 export interface Context {
   readonly service: ServiceContext;
   readonly viewer: Viewer;
+  readonly clusters: () => readonly ClusterView[];
   /**
    * Fires when the caller's connection closes. If its reason is a coded error, the caller is still there to hear it.
    * A subscription says so, once, since it counts towards the limit on sockets.

@@ -40,7 +40,7 @@ const FindingType = builder.objectRef<Finding>('Finding').implement({
   }),
 });
 
-const FindingsType = builder.objectRef<Findings>('Findings').implement({
+export const FindingsType = builder.objectRef<Findings>('Findings').implement({
   description: 'What is wrong with Kyverno, as far as the caller may know.',
   fields: (t) => ({
     nodes: t.expose('nodes', { type: [FindingType], description: 'Gravest first.' }),

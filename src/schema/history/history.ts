@@ -18,6 +18,11 @@ const HistoryEventType = builder.objectRef<HistoryEvent>('HistoryEvent').impleme
     cursor: t.exposeString('cursor', {
       description: 'Give it as `after` to go on from here, on any replica that shares the store, and after a restart.',
     }),
+    cluster: t.string({
+      nullable: true,
+      description: 'As `service.clusterName`.',
+      resolve: (_, __, { service }) => service.clusterName,
+    }),
     at: t.expose('at', { type: 'DateTime' }),
     type: t.exposeString('type', {
       description: `${HISTORY_TYPES.map((type) => `\`${type}\``).join(', ')}. More may be added.`,

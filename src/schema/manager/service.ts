@@ -7,6 +7,10 @@ const Service = builder.objectRef<ServiceContext>('Service').implement({
   description: 'This kygraph process.',
   fields: (t) => ({
     version: t.exposeString('version'),
+    clusterName: t.exposeString('clusterName', {
+      nullable: true,
+      description: "The name of the cluster's context, or what `--cluster-name` says.",
+    }),
     replica: t.exposeString('replica', { description: 'Which replica gave this answer.' }),
     viewerName: t.string({
       nullable: true,

@@ -10,6 +10,7 @@ import { RateLimiter } from '../limits/rate-limiter.js';
 import { AccessReviews, type Principal } from './access-reviews.js';
 import type { Authenticator } from './authenticator.js';
 import { ReviewGate } from './review-gate.js';
+import { whyRefused } from './token-refusal.js';
 
 /** The API server remembers a good token for another 10 s, and a subscription looks again every 5 s. */
 const TOKEN_MS = 10_000;
@@ -20,8 +21,8 @@ const BAD_TOKENS = { perSecond: 10, burst: 200 };
 
 interface Review {
   readonly at: number;
-  /** Undefined for a token that the cluster does not accept. */
-  readonly principal: Promise<Principal | undefined>;
+  /** For a token that the cluster does not accept, what its caller is told. */
+  readonly principal: Promise<Principal | string>;
 }
 
 /** Callers are whoever their Kubernetes bearer token says, and may do what Kubernetes lets that user do. */
@@ -38,11 +39,12 @@ export function authenticateByToken(
   /** Digests of tokens that were good when last reviewed, which others' bad tokens must not lock out. */
   const trusted = new LRUCache<string, true>({ max: MAX_TOKENS });
 
-  async function review(token: string): Promise<Principal | undefined> {
+  async function review(token: string): Promise<Principal | string> {
     const status = await gate.pass(() => reader.review('TokenReview', { token }));
     const { username, uid, groups, extra } = asRecord(status.user);
     const user = asText(username);
-    if (status.authenticated !== true || !user || user === 'system:anonymous') return undefined;
+    if (status.authenticated !== true || !user || user === 'system:anonymous')
+      return whyRefused(token, asText(status.error) ?? '');
     const subject = { user, uid: asText(uid), groups: asStrings(groups), extra: isRecord(extra) ? extra : undefined };
     return { subject, key: hash('sha256', JSON.stringify(subject), 'base64url').slice(0, 22) };
   }
@@ -57,9 +59,10 @@ export function authenticateByToken(
       reviews.set(digest, (known = { at: clock.now(), principal: review(token) }));
       known.principal.then(
         (principal) => {
-          if (principal) trusted.set(digest, true);
+          const isGood = typeof principal !== 'string';
+          if (isGood) trusted.set(digest, true);
           else trusted.delete(digest);
-          if (principal && onTrial) badTokens.refund(address);
+          if (isGood && onTrial) badTokens.refund(address);
         },
         () => {
           reviews.delete(digest);
@@ -68,7 +71,7 @@ export function authenticateByToken(
       );
     }
     const principal = await known.principal;
-    if (!principal) throw codedError('UNAUTHENTICATED', 'The cluster does not accept this token.');
+    if (typeof principal === 'string') throw codedError('UNAUTHENTICATED', principal);
     return principal;
   }
 

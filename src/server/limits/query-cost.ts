@@ -40,6 +40,8 @@ const FIELD_COSTS = new Map([
   ['migrations', 100_000],
   ['impact', 100_000],
   ['impactEvents', 100_000],
+  ['inventory', 100_000],
+  ['clusters', 100_000],
 ]);
 /** Lists that take a `first` themselves, with its default. */
 const SELF_PAGED = new Map([

@@ -8,6 +8,7 @@ import {
   type ExecutionResult,
   type GraphQLError,
   type Source,
+  type ValidationRule,
 } from 'graphql';
 import { isAsyncIterable, type Plugin } from 'graphql-yoga';
 import { codedError } from '../../resolvers/common/errors.js';
@@ -47,17 +48,12 @@ export function withinSize(
   return { result: { ...result, errors: [...errors.slice(0, MAX_ERRORS), rest] }, bytes };
 }
 
-/**
- * Bounds on a document, on the work that it could ask for, and on its answer. They hold on every transport.
- * `SharedSubscriptions` applies the last two to subscriptions.
- */
-export function useQueryLimits({ limits, time }: RequestGate): Plugin<OperationContext> {
-  const { maxTokens, maxDepth, maxAliases } = limits;
+export function documentRules({ maxDepth, maxAliases }: Limits): ValidationRule[] {
   const rejectWith = (message: string): Parameters<typeof maxAliasesRule>[0] => ({
     propagateOnRejection: false,
     onReject: [(context) => context?.reportError(tooLarge(message))],
   });
-  const rules = [
+  return [
     maxDepthRule({
       ...rejectWith(`The operation is more than ${maxDepth} levels deep.`),
       n: maxDepth,
@@ -69,13 +65,21 @@ export function useQueryLimits({ limits, time }: RequestGate): Plugin<OperationC
       allowList: [],
     }),
   ];
+}
+
+/**
+ * Bounds on a document, on the work that it could ask for, and on its answer. They hold on every transport.
+ * `SharedSubscriptions` applies the last two to subscriptions.
+ */
+export function useQueryLimits({ limits, time }: RequestGate): Plugin<OperationContext> {
+  const rules = documentRules(limits);
   const timer = ({ viewer }: OperationContext): (() => void) | undefined => time?.timer(viewer.owner);
   return {
     onParse: ({ setParseFn, context }) => {
       setParseFn((source: string | Source) => {
         const charge = timer(context);
         try {
-          return parseWithin(source, maxTokens);
+          return parseWithin(source, limits.maxTokens);
         } finally {
           charge?.();
         }

@@ -29,10 +29,10 @@ function answerTo({ message, extensions: { code } }: GraphQLError): {
 }
 
 /** Answers a request that never reached GraphQL, in the shape of a GraphQL error. */
-export function refuse(response: ServerResponse, error: GraphQLError): void {
+export function refuse(response: ServerResponse, error: GraphQLError, ownStatus?: number): void {
   const { status, headers, body } = answerTo(error);
   if (response.headersSent) response.destroy();
-  else response.writeHead(status, headers).end(body);
+  else response.writeHead(ownStatus ?? status, headers).end(body);
 }
 
 export function refuseUpgrade(socket: Duplex, error: GraphQLError): void {

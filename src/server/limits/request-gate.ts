@@ -1,8 +1,10 @@
 import type { Context, ServiceContext } from '../../resolvers/common/context.js';
 import { codedError } from '../../resolvers/common/errors.js';
 import { Viewer } from '../../resolvers/common/viewer.js';
+import { lazily } from '../../runtime/memoized.js';
 import type { Authenticator } from '../auth/authenticator.js';
-import { IdleConnections } from './idle-connections.js';
+import type { Call } from '../call.js';
+import type { IdleConnections } from './idle-connections.js';
 import type { Limits } from './limits.js';
 import { Quota } from './quota.js';
 import { RateLimiter } from './rate-limiter.js';
@@ -10,14 +12,13 @@ import { TimeShares } from './time-shares.js';
 
 const HELD_BYTES = 192 * 2 ** 20;
 
-export interface OperationContext extends Context {
+export interface OperationContext extends Context, Pick<Call, 'mayChange'> {
   /** Over HTTP, counts an answer or a batch until it has been read, or the next is made. It throws a coded error if there is no room. */
   readonly holdAnswer?: (bytes: number) => void;
 }
 
 /** Lets operations and long-lived connections in, the same way for every transport, and keeps each caller to its share. */
 export class RequestGate {
-  readonly idle = new IdleConnections();
   /** WebSockets and SSE streams. */
   readonly sockets: Quota;
   /** Bytes that are held for callers: bodies, unfinished messages, subscriptions and unsent answers. */
@@ -30,6 +31,7 @@ export class RequestGate {
     private readonly service: ServiceContext,
     readonly authenticate: Authenticator,
     readonly limits: Limits,
+    readonly idle: IdleConnections,
   ) {
     const { clock } = service.controllers.cluster;
     this.#rates = new RateLimiter(clock, limits.rateLimit);
@@ -45,13 +47,14 @@ export class RequestGate {
   }
 
   /** The context for one operation. It throws a coded error if the caller is unknown or too fast. */
-  async admit(authorization: string | undefined, address: string, closed: Context['closed']): Promise<Context> {
+  async admit(call: Call, closed: Context['closed']): Promise<OperationContext> {
+    const { authorization, address, mayChange } = call;
     const viewer = new Viewer(await this.authenticate(authorization, address));
     if (!this.#rates.take(viewer.caller.name ?? '')) {
       throw codedError('RATE_LIMITED', `You have made more than ${this.limits.rateLimit} operations a second.`);
     }
     await this.time?.turn(viewer.owner);
-    return { service: this.service, viewer, closed };
+    return { service: this.service, viewer, closed, mayChange, clusters: lazily(() => call.clusters(authorization)) };
   }
 
   /** Counts a connection until it emits `close`, or throws a coded error if there are too many. */

@@ -3,8 +3,10 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Context } from '../../resolvers/common/context.js';
 import { codedError } from '../../resolvers/common/errors.js';
 import { childController, onAbort } from '../../runtime/abort.js';
+import type { Call } from '../call.js';
 import type { RequestGate } from '../limits/request-gate.js';
 import { msForBytes } from '../limits/time-shares.js';
+import { keepBody } from './kept-body.js';
 import type { Yoga } from './yoga.js';
 
 /** For its headers, its objects and a small answer. */
@@ -16,6 +18,7 @@ const tooLarge = (maxBytes: number): Error => codedError('TOO_LARGE', `The reque
 export async function serveGraphql(
   request: IncomingMessage,
   response: ServerResponse,
+  call: Call,
   { yoga, requestGate, closing }: { yoga: Yoga; requestGate: RequestGate; closing: AbortSignal },
 ): Promise<void> {
   // A pipelined request waits for its turn. Were its connection to close first, its response would never say so.
@@ -27,8 +30,8 @@ export async function serveGraphql(
   };
   const { headers, socket } = request;
   const { memory, idle, time, limits } = requestGate;
-  const { service, viewer } = await requestGate.admit(headers.authorization, socket.remoteAddress ?? '', closed);
-  const { owner } = viewer;
+  const context = await requestGate.admit(call, closed);
+  const { owner } = context.viewer;
   const bodyBytes =
     headers['transfer-encoding'] === undefined ? Number(headers['content-length'] ?? 0) : limits.maxBodyBytes;
   if (bodyBytes > limits.maxBodyBytes) throw tooLarge(limits.maxBodyBytes);
@@ -51,7 +54,7 @@ export async function serveGraphql(
     holds.request = memory.hold(owner, REQUEST_BYTES + readBytes);
   }
   time?.charge(owner, msForBytes(readBytes ?? bodyBytes));
-  await yoga(request, response, { service, viewer, closed, holdAnswer });
+  await yoga(request, response, { ...context, holdAnswer });
 }
 
 function whenClosed(response: ServerResponse, closing: AbortSignal): AbortSignal {
@@ -67,7 +70,7 @@ function whenClosed(response: ServerResponse, closing: AbortSignal): AbortSignal
   return open.signal;
 }
 
-/** Node holds a body to its declared length. One without a length is read here, and handed on as `body`. It gives that one's size. */
+/** Node holds a body to its declared length. One without a length is read here, and handed on. It gives that one's size. */
 async function readUnsizedBody(request: IncomingMessage, maxBytes: number): Promise<number | undefined> {
   if (request.headers['transfer-encoding'] === undefined) return undefined;
   const chunks: Buffer[] = [];
@@ -86,6 +89,6 @@ async function readUnsizedBody(request: IncomingMessage, maxBytes: number): Prom
     throw tooLarge(maxBytes);
   }
   if (size === 0) throw codedError('BAD_USER_INPUT', 'The request body is empty.');
-  Object.assign(request, { body: Buffer.concat(chunks).toString() });
+  keepBody(request, Buffer.concat(chunks));
   return size;
 }

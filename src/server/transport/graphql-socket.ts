@@ -24,6 +24,7 @@ import { ownerOf } from '../../resolvers/common/viewer.js';
 import { childController } from '../../runtime/abort.js';
 import { asText } from '../../runtime/json.js';
 import type { Logger } from '../../runtime/logger.js';
+import type { Call } from '../call.js';
 import type { RequestGate } from '../limits/request-gate.js';
 import { maskError } from './error-masking.js';
 import type { SharedSubscriptions } from './shared-subscriptions.js';
@@ -33,9 +34,8 @@ import type { Yoga } from './yoga.js';
 interface Peer {
   readonly socket: WebSocket;
   readonly meter: SocketMeter;
-  readonly address: string;
-  /** From the upgrade request, for clients that can set headers on it. */
-  readonly authorization: string | undefined;
+  /** Its credentials are from the upgrade request, for clients that can set headers on it or have signed in. */
+  readonly call: Call;
   readonly closed: AbortSignal;
 }
 
@@ -81,11 +81,11 @@ export class GraphqlSockets {
     });
   }
 
-  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer, call: Call): void {
     // It counts only once its caller is known.
     this.requestGate.sockets.check('', 1);
     this.#sockets.handleUpgrade(request, stream, head, (socket) => {
-      this.#attach(socket, request);
+      this.#attach(socket, request, call);
     });
   }
 
@@ -98,7 +98,7 @@ export class GraphqlSockets {
     for (const socket of this.#sockets.clients) socket.terminate();
   }
 
-  #attach(socket: WebSocket, request: IncomingMessage): void {
+  #attach(socket: WebSocket, request: IncomingMessage, call: Call): void {
     const open = childController();
     const meter = new SocketMeter(socket, request.socket, this.requestGate);
     let missedPings = 0;
@@ -130,8 +130,7 @@ export class GraphqlSockets {
       {
         socket,
         meter,
-        address: request.socket.remoteAddress ?? '',
-        authorization: request.headers.authorization,
+        call,
         closed: open.signal,
       },
     );
@@ -144,7 +143,7 @@ export class GraphqlSockets {
 
   async #greet(connection: Connection): Promise<boolean> {
     try {
-      const caller = await this.requestGate.authenticate(authorizationOf(connection), connection.extra.address);
+      const caller = await this.requestGate.authenticate(authorizationOf(connection), connection.extra.call.address);
       connection.extra.meter.assign(ownerOf(caller));
       return true;
     } catch (error) {
@@ -163,8 +162,11 @@ export class GraphqlSockets {
       if (Object.keys(connection.subscriptions).length > maxSubscriptions) {
         throw codedError('RATE_LIMITED', `A socket may have ${maxSubscriptions} operations at once.`);
       }
-      const { address, closed } = connection.extra;
-      const context = await this.requestGate.admit(authorizationOf(connection), address, () => closed);
+      const { call, closed } = connection.extra;
+      const context = await this.requestGate.admit(
+        { ...call, authorization: authorizationOf(connection) },
+        () => closed,
+      );
       const enveloped = this.yoga.getEnveloped({ ...context, params: { query, variables, operationName } });
       const schema = enveloped.schema as GraphQLSchema;
       const document = enveloped.parse(query) as ExecutionArgs['document'];
@@ -231,5 +233,5 @@ function fitted(reason = ''): string {
 }
 
 function authorizationOf({ connectionParams, extra }: Connection): string | undefined {
-  return asText(connectionParams?.authorization) ?? asText(connectionParams?.Authorization) ?? extra.authorization;
+  return asText(connectionParams?.authorization) ?? asText(connectionParams?.Authorization) ?? extra.call.authorization;
 }

@@ -1,4 +1,6 @@
+import { type DocumentNode, getOperationAST, OperationTypeNode } from 'graphql';
 import { createYoga, isAsyncIterable, type Plugin, type YogaServerInstance } from 'graphql-yoga';
+import { codedError } from '../../resolvers/common/errors.js';
 import type { Logger } from '../../runtime/logger.js';
 import { schema } from '../../schema/schema.js';
 import { documentCaches } from '../limits/documents.js';
@@ -26,11 +28,23 @@ function useCodedValidation(log: Logger): Plugin {
   };
 }
 
+/** Which cluster is current depends on who started the server, so a change must name its own. */
+const useNamedChanges = (): Plugin<OperationContext> => ({
+  onExecute: ({ args, setResultAndStopExecution }) => {
+    if (args.contextValue.mayChange) return;
+    const { operation } = getOperationAST(args.document as DocumentNode, args.operationName as string) ?? {};
+    if (operation !== OperationTypeNode.MUTATION) return;
+    const message = 'There are several clusters here, so a change must name one: send it to /clusters/NAME/graphql.';
+    setResultAndStopExecution({ errors: [codedError('BAD_USER_INPUT', message)] });
+  },
+});
+
 /** The GraphQL pipeline that HTTP, SSE and WebSocket share. Callers are authenticated before it. */
 export function createPipeline(requestGate: RequestGate, log: Logger, plugins: readonly Plugin[]): Yoga {
   return createYoga<OperationContext>({
     schema,
     plugins: [
+      useNamedChanges(),
       useQueryLimits(requestGate),
       useCodedValidation(log),
       useCompiledQueries(),

@@ -331,6 +331,21 @@ const TABLE = {
     [],
   ],
   findings: [async (client) => reported(await client.field(FINDINGS)), both, ['mine'], []],
+  clusters: [
+    async (client) => reported((await client.field(FINDINGS.replace(/^\{(.*)\}$/s, '{ clusters {$1} }')))[0].findings),
+    both,
+    ['mine'],
+    [],
+  ],
+  inventory: [
+    async (client) => {
+      const { policies, gaps } = await client.field('{ inventory { policies { name } gaps { subject } } }');
+      return [...policies.map(nameOf), ...new Set(gaps.map(({ subject }) => subject).sort())];
+    },
+    ['maps', ...both],
+    ['mine', 'EXCEPTIONS', 'POLICIES', 'VERSION'],
+    ['EXCEPTIONS', 'POLICIES', 'VERSION'],
+  ],
   // No rule generates here. The tests of drift have a tenant's view of some.
   drift: [async (client) => (await client.field(DRIFT)).visibility, 'FULL', 'PARTIAL', 'PARTIAL'],
   regenerate: [attempt(REGENERATE, () => ['drift-none']), 'NOT_FOUND', 'NOT_FOUND', 'NOT_FOUND'],
