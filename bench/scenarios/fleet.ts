@@ -23,7 +23,13 @@ async function replayClusters(count, keep) {
     needsLabel(`policy-${index}`, ['Pod'], `label-${index}`, { admission: false }),
   );
   await cluster.applyAll([...recordedInstallation(), namespace('team-0'), ...policies]);
-  await inParallel(PODS, (index) => cluster.admin.create('/api/v1/namespaces/team-0/pods', podNumbered(index)));
+  await inParallel(PODS, (index) => {
+    const { metadata, ...rest } = podNumbered(index);
+    return cluster.admin.create('/api/v1/namespaces/team-0/pods', {
+      ...rest,
+      metadata: { ...metadata, namespace: 'team-0' },
+    });
+  });
   const { plane } = cluster;
   const files = { certFile: plane.caFile, keyFile: join(plane.folder, 'apiserver.key') };
   const worker = await keep(startWorker('clusters', JSON.stringify({ upstream: plane.server, ...files, count })));

@@ -1,4 +1,5 @@
 import { hostname } from 'node:os';
+import { EvaluationThreads } from '../controllers/evaluation/threads.js';
 import { AllowList } from '../controllers/global-context/allow-list.js';
 import { ApiCaller } from '../controllers/global-context/api-caller.js';
 import type { HistoryOptions } from '../controllers/history/history.js';
@@ -53,6 +54,8 @@ export interface RunningContext {
   readonly lifetime: AbortController;
 }
 
+const threads = new EvaluationThreads();
+
 /** Starts what resolvers need, and opens no port. It throws `SetupError` if the cluster cannot be had. */
 export async function startContext(options: ContextOptions, interrupted?: AbortSignal): Promise<RunningContext> {
   const { config, logs, clock = systemClock } = options;
@@ -92,7 +95,11 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
       namespace === undefined
         ? undefined
         : { ...options, writer: client, namespace, followsKyverno, replica: hostname() };
-    const controllers = new Controllers(cluster, { ...options, installation, apiCaller, writing }, lifetime.signal);
+    const controllers = new Controllers(
+      cluster,
+      { ...options, installation, apiCaller, writing, threads },
+      lifetime.signal,
+    );
     const context: ServiceContext = {
       controllers,
       liveReads: new LiveReads(client),

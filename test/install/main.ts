@@ -11,7 +11,6 @@ import { VERSION } from '../../src/cli/version.js';
 import { findProgram } from '../../src/sandbox/binaries.js';
 import { startCluster } from '../support/cluster.js';
 import { startDemo } from '../support/demo.js';
-import { untilRecording } from '../support/history.js';
 import { startKygraph } from '../support/kygraph.js';
 import * as ops from '../support/operations.generated.js';
 import { leaseOf, recordedInstallation } from '../support/recorded-kyverno.js';
@@ -85,7 +84,8 @@ async function checkArchive(cluster) {
   const kygraph = await startKygraph(cluster.kubeconfig, ['--history', join(scratch, 'history.sqlite')], own);
   try {
     await checkConsole(kygraph.url);
-    await untilRecording(kygraph);
+    const { problems } = await kygraph.field('{ history { problems { message } } }');
+    assert.deepEqual(problems, []);
   } finally {
     await kygraph.stop();
   }

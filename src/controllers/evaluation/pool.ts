@@ -4,17 +4,15 @@ import { LimitError } from '../../engine/limits.js';
 import type { Plan } from '../../engine/plan/plan.js';
 import { shareOfPolicy } from '../../engine/policy/share.js';
 import type { EngineReader } from '../../engine/reader.js';
-import { onAbort } from '../../runtime/abort.js';
 import type { Clock } from '../../runtime/clock.js';
-import { containerCpus } from '../../runtime/cpus.js';
+import type { JsonRecord } from '../../runtime/json.js';
 import { FairGate } from '../../runtime/queues/fair-gate.js';
 import type { Share } from '../../runtime/queues/fair-queue.js';
-import type { JsonRecord } from '../../runtime/json.js';
 import { NotCurrentError } from '../manager/not-current.js';
 import { Conduct, SlowedError, type SlowedRule } from './conduct.js';
 import { Evaluation } from './evaluation.js';
 import { subjectOf } from './subject.js';
-import { EvaluationThread, type Lane } from './thread.js';
+import { EvaluationThreads, HEAP_MIB, QUICK, SLOW } from './threads.js';
 
 /** The evaluation time that many jobs have together. Threads draw on it as they work. */
 export class Allowance {
@@ -37,12 +35,6 @@ export interface EvaluationOptions {
   readonly known?: KnownObjects | undefined;
 }
 
-const HEAP_MIB = 384;
-const QUICK: Lane = { isQuick: true, turnMs: 100, hangMs: 1000, heapMib: HEAP_MIB };
-const SLOW: Lane = { isQuick: false, turnMs: 10_000, hangMs: 12_000, heapMib: HEAP_MIB };
-const MAX_THREADS_IN_A_LANE = 4;
-/** Another thread is started only once each has this many jobs. */
-const BUSY_LOAD = 200;
 const MAX_ATTEMPTS = 5;
 const READS_AT_ONCE = { inAll: 64, forEach: 16 };
 
@@ -58,9 +50,9 @@ const LOSSES = {
  * none may hold on for long. One that does starts again in a slow thread, and its owner's next jobs follow it there.
  */
 export class EvaluationPool {
-  readonly #threads = new Set<EvaluationThread>();
-  /** The main thread keeps one CPU. */
-  readonly #laneSize = Math.max(1, Math.min(MAX_THREADS_IN_A_LANE, containerCpus() - 1));
+  /** Keeps this cluster's shares apart from others' of the same name. */
+  readonly #number: number;
+  #depth = 0;
   readonly #reads = new FairGate(READS_AT_ONCE);
   readonly #conduct: Conduct;
   /** Those in slow threads, each with the key of its strikes. */
@@ -69,11 +61,10 @@ export class EvaluationPool {
   constructor(
     clock: Clock,
     private readonly lifetime: AbortSignal,
+    private readonly threads = new EvaluationThreads(),
   ) {
     this.#conduct = new Conduct(clock);
-    onAbort(lifetime, () => {
-      for (const thread of this.#threads) thread.end('innocent');
-    });
+    this.#number = threads.join(lifetime);
   }
 
   get slowedRules(): SlowedRule[] {
@@ -82,12 +73,12 @@ export class EvaluationPool {
 
   /** Jobs under way. */
   get depth(): number {
-    return [...this.#threads].reduce((sum, { load }) => sum + load, 0);
+    return this.#depth;
   }
 
   /** Starts a thread for jobs that are about to come, since that takes about as long as their first list. */
   warmUp(): void {
-    if (this.#threads.size === 0) this.#threadIn(QUICK);
+    this.threads.warmUp();
   }
 
   /** Throws what the job throws, `LimitError` if its thread had to be ended, or `SlowedError`. */
@@ -108,7 +99,7 @@ export class EvaluationPool {
       name,
       input: input as JsonRecord,
       reader,
-      share,
+      share: [`${this.#number} ${share[0]}`, share[1]],
       reads: this.#reads,
       allowance: allowance?.microseconds,
       exceptions,
@@ -122,7 +113,10 @@ export class EvaluationPool {
     for (let attempts = 0; attempts < MAX_ATTEMPTS && !this.lifetime.aborted; attempts++) {
       const isSlow = conduct.isDemoted(share);
       if (isSlow) this.#slow.set(evaluation, key);
-      const ending = await evaluation.attemptIn(this.#threadIn(isSlow ? SLOW : QUICK));
+      this.#depth++;
+      const ending = await evaluation
+        .attemptIn(this.threads.threadIn(isSlow ? SLOW : QUICK))
+        .finally(() => this.#depth--);
       this.#slow.delete(evaluation);
       if (ending.how === 'done') {
         conduct.noteTurn(share, ending.longestMs);
@@ -149,15 +143,5 @@ export class EvaluationPool {
       if (!(error instanceof LimitError)) throw error;
       return { writes: [], generated: [], failures: [error], notes: [], obstacles: [] };
     }
-  }
-
-  #threadIn(lane: Lane): EvaluationThread {
-    const threads = [...this.#threads].filter((thread) => thread.lane === lane).sort((a, b) => a.load - b.load);
-    const [idlest] = threads;
-    const isBusy = (idlest?.load ?? 0) >= (lane.isQuick ? BUSY_LOAD : 1);
-    if (idlest && (!isBusy || threads.length >= this.#laneSize)) return idlest;
-    const thread: EvaluationThread = new EvaluationThread(lane, () => this.#threads.delete(thread));
-    this.#threads.add(thread);
-    return thread;
   }
 }

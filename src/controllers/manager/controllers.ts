@@ -5,6 +5,7 @@ import { resourceName } from '../../kube/resource-type.js';
 import { coalesce } from '../../runtime/emitter.js';
 import { DriftReader } from '../drift/reader.js';
 import { EvaluationPool } from '../evaluation/pool.js';
+import type { EvaluationThreads } from '../evaluation/threads.js';
 import { FindingMonitor } from '../findings/monitor.js';
 import type { ApiCaller } from '../global-context/api-caller.js';
 import { GlobalContextController } from '../global-context/controller.js';
@@ -48,6 +49,8 @@ export interface ControllerOptions {
   /** How long findings wait for first reads. */
   readonly patienceMs?: number | undefined;
   readonly history?: HistoryOptions | undefined;
+  /** By default it has its own. */
+  readonly threads?: EvaluationThreads | undefined;
   readonly writing: (WritingOptions & { readonly deleteRate: number; readonly workers: number }) | undefined;
 }
 
@@ -92,6 +95,7 @@ export class Controllers {
       only,
       writing,
       history,
+      threads,
       patienceMs = 10_000,
     }: ControllerOptions,
     lifetime: AbortSignal,
@@ -99,7 +103,7 @@ export class Controllers {
     const kyverno = (this.kyverno = new KyvernoPresence(cluster, installation));
     const writers = (this.writers = new Writers(cluster, kyverno, writing, lifetime));
     const supervisor = (this.supervisor = new Supervisor(writers.commands, cluster.clock, cluster.log, lifetime));
-    const evaluator = (this.evaluator = new EvaluationPool(cluster.clock, lifetime));
+    const evaluator = (this.evaluator = new EvaluationPool(cluster.clock, lifetime, threads));
     const context = { cluster, installation, evaluator, supervisor, lifetime };
     this.installation = installation;
     this.commands = writers.commands;
