@@ -11,8 +11,8 @@ Every command also has \`--help\`, with examples. [The command line](command-lin
 const SERVER_VARIABLES = `Each of these flags has an environment variable: \`--log-level\` is \`KYGRAPH_LOG_LEVEL\`, and so on. A
 repeatable flag's variable is a comma-separated list. A flag wins over its variable.`;
 
-const CONNECTION_VARIABLES = `All of the commands below but \`completion\` take these flags. They have \`KYGRAPH_*\` variables too, and
-the commands' other flags do not. A typed \`--context\` or \`--kubeconfig\` wins over \`KYGRAPH_SERVER\`.`;
+const CONNECTION_VARIABLES = `All of the commands below but \`completion\` take these flags. They have \`KYGRAPH_*\` variables too, but for those
+of [several clusters](../fleet.md), which only commands that read accept. A typed \`--context\`, \`--contexts\`, \`--all-contexts\` or \`--kubeconfig\` wins over \`KYGRAPH_SERVER\`.`;
 
 const code = (text: string): string => `\`${text}\``;
 const unique = <T>(items: readonly T[]): T[] => [...new Set(items)];

@@ -9,7 +9,7 @@ import { startKygraph } from '../../test/support/kygraph.js';
 import { namespace } from '../../test/support/objects.js';
 import { launch } from '../../test/support/process.js';
 import { recordedInstallation } from '../../test/support/recorded-kyverno.js';
-import { needsLabel } from '../../test/support/results.js';
+import { needsLabel, NO_AUTOGEN } from '../../test/support/results.js';
 import { alternate, percentile, report, startWorker, usageOf } from '../measure.js';
 import { podNumbered } from '../pods.js';
 
@@ -20,7 +20,7 @@ const PODS = 100;
 async function replayClusters(count, keep) {
   const cluster = await keep(startCluster());
   const policies = Array.from({ length: POLICIES }, (_, index) =>
-    needsLabel(`policy-${index}`, ['Pod'], `label-${index}`, { admission: false }),
+    needsLabel(`policy-${index}`, ['Pod'], `label-${index}`, { admission: false, annotations: NO_AUTOGEN }),
   );
   await cluster.applyAll([...recordedInstallation(), namespace('team-0'), ...policies]);
   await inParallel(PODS, (index) => {
@@ -37,42 +37,43 @@ async function replayClusters(count, keep) {
   return { worker, folder: plane.folder, kubeconfigOfFirst: (some) => kubeconfigOf(replayed.slice(0, some)) };
 }
 
-/** With `serve`'s defaults, so with results and history. */
-async function idleWith(count, { kubeconfigOfFirst, folder }, seconds) {
+/** With `serve`'s defaults, so with results and history. Resolves once every cluster's Pods are judged. */
+async function serveFirst(count, { kubeconfigOfFirst, folder }, keep) {
   const env = { KYGRAPH_HISTORY: '', XDG_STATE_HOME: mkdtempSync(join(folder, 'state-')) };
-  const kygraph = await startKygraph(kubeconfigOfFirst(count), ['--all-contexts'], { env });
-  try {
-    for (let index = 0; index < count; index++) {
-      const client = clientFor(`${kygraph.url}/clusters/cluster-${index}`);
-      const isJudged = async () =>
-        (await client.send('{ results(first: 0) { totalCount } }')).data?.results?.totalCount === POLICIES * PODS;
-      for (let tries = 0; !(await isJudged()); await delay(200)) assert(++tries < 1500, 'the Pods were not judged');
+  const kygraph = await keep(startKygraph(kubeconfigOfFirst(count), ['--all-contexts'], { env }));
+  for (let index = 0; index < count; index++) {
+    const client = clientFor(`${kygraph.url}/clusters/cluster-${index}`);
+    for (let tries = 0; ; await delay(200)) {
+      const answer = await client.send('{ results(first: 0, filter: { kinds: ["Pod"] }) { totalCount } }');
+      if (answer.data?.results?.totalCount === POLICIES * PODS) break;
+      assert(++tries < 150 + 10 * count, `the Pods were not judged: ${JSON.stringify(answer)}`);
     }
-    // Long enough for threads that have no more to do to end.
-    await delay(seconds * 1000);
-    const before = usageOf(kygraph.child);
-    const sizes = [];
-    for (let sample = 0; sample < 9; sample++) {
-      await delay((seconds * 1000) / 9);
-      sizes.push(usageOf(kygraph.child).residentMiB);
-    }
-    const { cpuSeconds, peakMiB } = usageOf(kygraph.child);
-    assert((await kygraph.field('{ clusters { reachable } }')).every(({ reachable }) => reachable));
-    return { percent: (100 * (cpuSeconds - before.cpuSeconds)) / seconds, mebibytes: percentile(sizes, 0.5), peakMiB };
-  } finally {
-    await kygraph.stop();
   }
+  return kygraph;
+}
+
+async function idle(kygraph, seconds) {
+  // Long enough for threads that have no more to do to end.
+  await delay(seconds * 1000);
+  const before = usageOf(kygraph.child);
+  const sizes = [];
+  for (let sample = 0; sample < 9; sample++) {
+    await delay((seconds * 1000) / 9);
+    sizes.push(usageOf(kygraph.child).residentMiB);
+  }
+  const { cpuSeconds, peakMiB } = usageOf(kygraph.child);
+  assert((await kygraph.field('{ clusters { reachable } }')).every(({ reachable }) => reachable));
+  return { percent: (100 * (cpuSeconds - before.cpuSeconds)) / seconds, mebibytes: percentile(sizes, 0.5), peakMiB };
 }
 
 export async function fleetIdle({ tiny, size }, keep) {
   const [few, many] = tiny ? [2, 3] : [5, size ?? 50];
   const seconds = tiny ? 0.2 : 90;
   const replay = await replayClusters(many, keep);
-  const results = await alternate(1, {
-    one: () => idleWith(1, replay, seconds),
-    few: () => idleWith(few, replay, seconds),
-    many: () => idleWith(many, replay, seconds),
-  });
+  const servers = [];
+  for (const count of [1, few, many]) servers.push(await serveFirst(count, replay, keep));
+  const figures = await Promise.all(servers.map((kygraph) => idle(kygraph, seconds)));
+  const results = [{ one: figures[0], few: figures[1], many: figures[2] }];
   const added = (figure, name, count) => (round) => (round[name][figure] - round.one[figure]) / (count - 1);
   const rowsFor = (figure, unit) => ({
     [`${unit} that each adds, ${many} against ${few}`]: (round) =>
@@ -81,7 +82,9 @@ export async function fleetIdle({ tiny, size }, keep) {
     [`${unit} that each of ${many} adds`]: added(figure, 'many', many),
     [`${unit} with one`]: ({ one }) => one[figure],
   });
-  console.log(`Idle for ${seconds} s, with ${POLICIES} policies and ${PODS} Pods in each cluster, once\n`);
+  console.log(
+    `Idle for ${seconds} s, with ${POLICIES} policies and ${PODS} Pods in each cluster, side by side, once\n`,
+  );
   report(results, {
     ...rowsFor('mebibytes', 'Resident MiB'),
     ...rowsFor('percent', 'Percent of a core'),

@@ -28,8 +28,8 @@ test.each([
   ['stop controller/ttl --reason Test', /nothing to stop.*--server.*--state-namespace/],
   ['query \'mutation { resumeControlLoops(input: { ids: ["controller/ttl"] }) { dryRun } }\'', /nothing to stop/],
   [
-    'status --server http://127.0.0.1:1 --context other',
-    /--server is for asking a running kygraph, and --context is not/,
+    'status --server http://127.0.0.1:1 --kubeconfig other',
+    /--server is for asking a running kygraph, and --kubeconfig is not/,
   ],
   ['status --token secret', /--token needs --server/],
 ])('%s is refused before anything is read', async (line, message) => {

@@ -103,7 +103,7 @@ export async function runOnFleet(whole: Session, command: (session: Session) => 
     );
     const unanswered = [...failures].map(([{ cluster }, message]) => ({ cluster, message }));
     exits.push(await finish(whole, parts, unanswered));
-  } else if (!sessions.some(({ said }) => said.onAdded))
+  } else if (whole.out.isBlank && !sessions.some(({ said }) => said.onAdded ?? said.text.length > 0))
     await whole.answer(dataOf(sessions, failures), () => undefined);
   together.print(sessions);
   if (silent.length > 0)

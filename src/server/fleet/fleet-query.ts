@@ -35,7 +35,8 @@ async function paramsOf(request: IncomingMessage): Promise<JsonRecord> {
     const params = Object.fromEntries(new URL(url, 'http://host').searchParams);
     return { ...params, variables: params.variables && (JSON.parse(params.variables) as unknown) };
   }
-  const isSmall = Number(headers['content-length']) <= MAX_BYTES;
+  const length = Number(headers['content-length']);
+  const isSmall = length > 0 && length <= MAX_BYTES;
   if (method !== 'POST' || !isSmall || !headers['content-type']?.startsWith('application/json')) return {};
   const body = await buffer(request);
   keepBody(request, body);

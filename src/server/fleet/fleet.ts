@@ -42,9 +42,9 @@ export class Fleet {
     readonly isFleet: boolean,
   ) {
     this.#byName = new Map(members.map((member) => [member.name, member]));
-    const all = Promise.all(members.map(({ settled }) => settled));
-    const first = home?.settled ?? Promise.race(members.map(({ settled }) => settled));
-    this.ready = first.then(() => within(STRAGGLER_MS, all, undefined));
+    const loading = members.flatMap(({ settled }) => settled ?? []);
+    const first = loading.length > 0 ? Promise.race(loading) : Promise.resolve();
+    this.ready = first.then(() => within(STRAGGLER_MS, Promise.all(loading), undefined));
   }
 
   locate(path: string): Place {

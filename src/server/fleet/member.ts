@@ -12,8 +12,8 @@ export interface Member {
   readonly takesSignIn: boolean;
   /** Only if this process follows it, and has reached it. */
   readonly api?: ClusterApi | undefined;
-  /** Resolves once there is nothing more to wait for at the start. */
-  readonly settled: Promise<void>;
+  /** Resolves once it has loaded, or failed to. Another kygraph has nothing to load here. */
+  readonly settled?: Promise<void>;
   serve(request: IncomingMessage, response: ServerResponse, call: Call): Promise<void>;
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer, call: Call): Promise<void> | void;
   /** Throws unless the cluster accepts the caller. */

@@ -56,7 +56,6 @@ const unavailable = (why: string): Error => codedError('UNAVAILABLE', `The clust
 export class RemoteMember implements Member {
   readonly name: string;
   readonly takesSignIn: boolean;
-  readonly settled = Promise.resolve();
   readonly #agent: http.Agent;
   readonly #pulse: Pulse;
   readonly #open: Quota;
