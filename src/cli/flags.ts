@@ -6,7 +6,6 @@ import { SetupError } from '../runtime/errors.js';
 import { DEFAULT_LIMITS, type Limits } from '../server/limits/limits.js';
 import type { FleetFlags } from './fleet/selection.js';
 import { manyOption, seconds } from './grammar/values.js';
-import type { SignInFlags } from './sign-in-flags.js';
 
 /** The flags that `serve` and `demo` share. */
 export interface ServiceFlags extends Limits {
@@ -26,6 +25,16 @@ export interface ServiceFlags extends Limits {
   readonly workers: number;
   readonly exceptionNamespace?: string;
   readonly namespacedPolicyRole: string;
+}
+
+export interface SignInFlags {
+  readonly oidcIssuer?: URL;
+  readonly oidcClientId?: string;
+  readonly oidcClientSecretFile?: string;
+  readonly oidcScope?: readonly string[];
+  readonly oidcCaFile?: string;
+  readonly publicUrl?: URL;
+  readonly sessionKeyFile?: string;
 }
 
 export interface ServeFlags extends ServiceFlags, FleetFlags, SignInFlags {

@@ -2,16 +2,6 @@ import { InvalidArgumentError, Option } from 'commander';
 import { isLoopback } from '../server/limits/origins.js';
 import { listOption } from './flags.js';
 
-export interface SignInFlags {
-  readonly oidcIssuer?: URL;
-  readonly oidcClientId?: string;
-  readonly oidcClientSecretFile?: string;
-  readonly oidcScope?: readonly string[];
-  readonly oidcCaFile?: string;
-  readonly publicUrl?: URL;
-  readonly sessionKeyFile?: string;
-}
-
 function plainUrl(text: string): URL | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   return url && !url.username && !url.password && !url.search && !url.hash ? url : undefined;

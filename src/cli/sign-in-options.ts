@@ -3,7 +3,7 @@ import { certificatesIn } from '../kube/config/certificates.js';
 import { SetupError } from '../runtime/errors.js';
 import { readFileOrExplain, readTextFile } from '../runtime/text-file.js';
 import type { SignInOptions } from '../server/sign-in/sign-in.js';
-import type { SignInFlags } from './sign-in-flags.js';
+import type { SignInFlags } from './flags.js';
 
 const SHORTEST_KEY = 32;
 

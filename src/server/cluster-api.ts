@@ -1,7 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { ServiceContext } from '../resolvers/common/context.js';
-import { type Findings, listFindings } from '../resolvers/findings/findings.js';
+import type { Findings } from '../resolvers/findings/answer.js';
+import { listFindings } from '../resolvers/findings/findings.js';
 import { onAbort } from '../runtime/abort.js';
 import type { Authenticator } from './auth/authenticator.js';
 import type { Call, Serving } from './call.js';

@@ -64,7 +64,7 @@ export function clientCommands(interrupted: AbortSignal, { changes = false } = {
         flags = { ...flags, allContexts: true };
       }
       if (flags.tokenFor && !isFleet(flags)) throw new UsageError('--token-for needs --all-contexts or --contexts');
-      const { runSession } = await import('../session.js');
+      const { runSession } = await import('../run-session.js');
       process.exitCode = await runSession(flags, interrupted, (session) =>
         definition.run(session, command.args, flags as F),
       );

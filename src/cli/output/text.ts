@@ -1,5 +1,3 @@
-import { shellWord } from '../../formats/shell.js';
-
 export type Tone = 'good' | 'warn' | 'bad' | 'faint' | 'strong';
 
 /** The only way to colour: a string's own escape codes are never passed on. */

@@ -5,18 +5,12 @@ import type { Problem } from '../../kube/problem.js';
 import { groupBy } from '../../runtime/group-by.js';
 import { isSameData } from '../../runtime/json.js';
 import type { Context } from '../common/context.js';
-import { fullyVisible, type Visibility } from '../common/visibility.js';
+import { fullyVisible } from '../common/visibility.js';
 import { Feed } from '../feed/feed.js';
 import { seesRequests } from '../update-request/requests.js';
+import type { Findings } from './answer.js';
 
 export type { Finding };
-
-export interface Findings {
-  readonly nodes: readonly Finding[];
-  readonly unchecked: readonly Problem[];
-  readonly synced: boolean;
-  readonly visibility: Visibility;
-}
 
 /** Checks that fail for one reason are told together. The reason can name any namespace, so only operators get it. */
 function describeUnchecked(unchecked: readonly Unchecked[], isOperator: boolean): Problem[] {

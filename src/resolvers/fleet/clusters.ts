@@ -1,5 +1,5 @@
 import type { Problem } from '../../kube/problem.js';
-import type { Findings } from '../findings/findings.js';
+import type { Findings } from '../findings/answer.js';
 
 /** One cluster of the fleet, as one caller may see it. */
 export interface ClusterView {

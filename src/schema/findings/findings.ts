@@ -1,4 +1,5 @@
-import { type Finding, type Findings, listFindings, subscribeToFindings } from '../../resolvers/findings/findings.js';
+import type { Findings } from '../../resolvers/findings/answer.js';
+import { type Finding, listFindings, subscribeToFindings } from '../../resolvers/findings/findings.js';
 import { builder } from '../builder.js';
 import { ProblemType } from '../common/problem.js';
 import { VISIBILITY } from '../common/visibility.js';

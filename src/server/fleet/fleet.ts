@@ -1,6 +1,6 @@
 import { clusterIn, clusterPath } from '../../formats/cluster-path.js';
 import { codedError, hasCode } from '../../resolvers/common/errors.js';
-import type { Findings } from '../../resolvers/findings/findings.js';
+import type { Findings } from '../../resolvers/findings/answer.js';
 import type { ClusterView } from '../../resolvers/fleet/clusters.js';
 import { within } from '../../runtime/clock.js';
 import { lazily } from '../../runtime/memoized.js';

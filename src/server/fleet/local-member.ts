@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type Problem, problemOf } from '../../kube/problem.js';
 import { codedError } from '../../resolvers/common/errors.js';
-import type { Findings } from '../../resolvers/findings/findings.js';
+import type { Findings } from '../../resolvers/findings/answer.js';
 import type { Call, Serving } from '../call.js';
 import type { ClusterApi } from '../cluster-api.js';
 import type { Member } from './member.js';

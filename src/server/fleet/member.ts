@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { Problem } from '../../kube/problem.js';
-import type { Findings } from '../../resolvers/findings/findings.js';
+import type { Findings } from '../../resolvers/findings/answer.js';
 import type { Call } from '../call.js';
 import type { ClusterApi } from '../cluster-api.js';
 

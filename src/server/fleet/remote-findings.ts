@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Finding } from '../../controllers/findings/view.js';
 import { PROBLEM_CODES } from '../../kube/problem.js';
 import { codedError } from '../../resolvers/common/errors.js';
-import type { Findings } from '../../resolvers/findings/findings.js';
+import type { Findings } from '../../resolvers/findings/answer.js';
 import { asRecord } from '../../runtime/json.js';
 
 export const FINDINGS_QUERY = `{ findings { synced visibility unchecked { code message } nodes {

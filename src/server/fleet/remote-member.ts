@@ -8,7 +8,7 @@ import { exchange, parseJson, readAll } from '../../kube/client/http.js';
 import { connectionError, errorMessage } from '../../kube/errors.js';
 import type { Problem } from '../../kube/problem.js';
 import { codedError, ERROR_CODES } from '../../resolvers/common/errors.js';
-import type { Findings } from '../../resolvers/findings/findings.js';
+import type { Findings } from '../../resolvers/findings/answer.js';
 import { childController, onAbort } from '../../runtime/abort.js';
 import { systemClock } from '../../runtime/clock.js';
 import { asRecord, asRecords, asText, at, isRecord, type JsonRecord } from '../../runtime/json.js';
