@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { type Document, isMap, isNode, isSeq, LineCounter, parseAllDocuments } from 'yaml';
 import { KUBERNETES_YAML, repeatedKey } from '../formats/go-yaml.js';
 import { indentContinuations } from '../formats/yaml-continuations.js';
+import { mistakeAt } from '../formats/yaml-mistakes.js';
 import { errorMessage } from '../kube/errors.js';
 import { SetupError } from '../runtime/errors.js';
 import { asText, at, isRecord, type JsonRecord } from '../runtime/json.js';
@@ -100,7 +101,8 @@ export function parseManifests(text: string, file: string, onFault = stopAtFirst
       return [];
     };
     const [error] = document.errors;
-    if (error) return refuse(error.pos[0], error.message.split('\n', 1)[0] ?? '');
+    if (error)
+      return refuse(error.pos[0], mistakeAt(prepared, lineOf(error.pos[0])) ?? error.message.split('\n', 1)[0] ?? '');
     const repeated = repeatedKey(document.contents);
     if (repeated) return refuse(repeated, 'this key is repeated. Is a --- missing above it?');
     let content: unknown;

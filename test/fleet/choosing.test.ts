@@ -53,6 +53,9 @@ test.each([
   ['members: [{name: a, url: "https://me:secret@a.example"}]', 'with no user or query'],
   ['members: [{name: .., url: "https://a.example"}]', 'cannot be the name of a cluster'],
   ['members:\n- name: a\n  name: b', 'members.yaml:3: Map keys must be unique'],
+  ['```yaml\nmembers: []\n```', 'members.yaml:1: a Markdown fence'],
+  ['members:\n- name:\u00a0a\n  url: https://a.example', 'members.yaml:2: a no-break space'],
+  ['members:\n\t- name: a', 'members.yaml:2: YAML is indented with spaces'],
 ])('the members file %j is refused', (text, message) => {
   expect(() => membersIn(text)).toThrow(message);
 });

@@ -2,6 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { z } from 'zod';
 import { isClusterName } from '../../formats/cluster-path.js';
+import { mistakeAt } from '../../formats/yaml-mistakes.js';
 import { certificatesIn } from '../../kube/config/certificates.js';
 import { SetupError } from '../../runtime/errors.js';
 import { groupBy } from '../../runtime/group-by.js';
@@ -50,12 +51,14 @@ function memberOf(given: z.output<typeof MEMBER>, path: string): ListedMember {
 
 /** The kygraphs that `--members` lists. Paths in the file are from its folder. */
 export function readMembers(path: string): ListedMember[] {
+  const text = readTextFile(path, 'members file');
   // Every value is text, so that a cluster may be called `007` or `no`.
-  const documents = parseAllDocuments(readTextFile(path, 'members file'), { schema: 'failsafe', merge: true });
+  const documents = parseAllDocuments(text, { schema: 'failsafe', merge: true });
   const members = documents.flatMap((document) => {
     const [error] = document.errors;
+    const line = error?.linePos?.[0].line ?? 1;
     if (error)
-      throw new SetupError(`${path}:${error.linePos?.[0].line ?? 1}: ${error.message.replace(/ at line.*/s, '')}`);
+      throw new SetupError(`${path}:${line}: ${mistakeAt(text, line) ?? error.message.replace(/ at line.*/s, '')}`);
     let content: unknown;
     try {
       content = document.toJS();

@@ -4,7 +4,7 @@ import { groupBy } from '../../runtime/group-by.js';
 import { asRecord, asRecords, isRecord } from '../../runtime/json.js';
 import { ApiFailure } from '../api/api.js';
 import { type Exit, EXIT, UsageError } from '../exit.js';
-import type { Column } from '../output/table.js';
+import { type Column, widthOf } from '../output/table.js';
 import { count, number, toned } from '../output/text.js';
 import type { Session } from '../session.js';
 import { ClusterSession, type Row, type Together } from './cluster-session.js';
@@ -28,8 +28,11 @@ function print(whole: Session, sessions: readonly ClusterSession[], all: readonl
   const layout = sessions.find(({ said }) => said.layout)?.said.layout;
   const rows = sessions.flatMap(({ said }) => said.rows.splice(0)).sort((a, b) => a.order - b.order);
   // As wide as the longest, so that a cluster that comes later does not shift the table.
-  const width = Math.max('CLUSTER'.length, ...all.map(({ name }) => name.length));
-  const first: Column<Row> = { title: 'CLUSTER', cell: ({ cluster }) => cluster.padEnd(width) };
+  const width = Math.max('CLUSTER'.length, ...all.map(({ name }) => widthOf(name)));
+  const first: Column<Row> = {
+    title: 'CLUSTER',
+    cell: ({ cluster }) => cluster + ' '.repeat(width - widthOf(cluster)),
+  };
   if (layout) whole.rows({ ...layout, columns: [first, ...layout.columns] }, rows);
   for (const { cluster, said } of sessions.filter(({ said }) => said.text.length > 0)) {
     out.lines([...(out.isBlank ? [] : ['']), toned('strong', `== ${cluster}`)]);

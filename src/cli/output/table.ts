@@ -15,7 +15,7 @@ const GAP = 3;
 /** With less room than this, wrapping the last column reads worse than letting it run on. */
 const NARROWEST_WRAP = 24;
 
-const widthOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
+export const widthOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
 
 function wrap(text: string, width: number): string[] {
   if (width < NARROWEST_WRAP || widthOf(text) <= width) return [text];

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import type { Cluster, User } from '@kubernetes/client-node';
 import { type Document, parseDocument } from 'yaml';
+import { mistakeAt } from '../../formats/yaml-mistakes.js';
 import { SetupError } from '../../runtime/errors.js';
 import { asRecord, asRecords, asText, isRecord, type JsonRecord } from '../../runtime/json.js';
 import { readTextFile } from '../../runtime/text-file.js';
@@ -110,10 +111,12 @@ function currentContextOf(files: readonly ConfigFile[]): string | undefined {
 }
 
 export function readConfigFile(path: string): ConfigFile {
-  const document = parseDocument(readTextFile(path, 'kubeconfig'), { merge: true, uniqueKeys: false });
+  const text = readTextFile(path, 'kubeconfig');
+  const document = parseDocument(text, { merge: true, uniqueKeys: false });
   // The parser's message quotes the line, which may hold a token.
   const error = document.errors.find(({ code }) => code !== 'MULTIPLE_DOCS');
-  if (error) throw new SetupError(`${path}:${error.linePos?.[0].line ?? 1}: the kubeconfig is not valid YAML`);
+  const line = error?.linePos?.[0].line ?? 1;
+  if (error) throw new SetupError(`${path}:${line}: ${mistakeAt(text, line) ?? 'the kubeconfig is not valid YAML'}`);
   let content: unknown;
   try {
     content = document.toJS() ?? {};

@@ -58,6 +58,7 @@ test.each([
   ['', /sets no current context/],
   ['just text', /is not a kubeconfig/],
   ['users:\n- user: {token: "SECRET\n', /^(?!.*SECRET).*:\d: the kubeconfig is not valid YAML$/],
+  ['users:\n\t- user: {token: SECRET}\n', /^(?!.*SECRET).*:2: YAML is indented with spaces/],
   [config('a', 'ftp://127.0.0.1'), /has no valid server URL/],
   [config('a', 'https://127.0.0.1').replace('user: a', 'user: b'), /no user named "b".*it has: a/],
   [withCluster('proxy-url: "ftp://jo:SECRET@p"'), /^proxy-url of cluster "shared" in \S+ is not an http(?!.*SECRET)/],
