@@ -40,6 +40,7 @@ test('the overview is gravest first, and the cluster is in the address and in ea
   await page.getByRole('link', { name: 'Policies' }).click();
   await page.getByRole('row', { name: 'only-ill' }).waitFor();
   expect(page.url()).toBe(`${ingress.url}/clusters/${encodeURIComponent(ARN)}/#/policies`);
+  expect(await page.locator('.whole-name').textContent()).toBe(ARN);
   await page.getByRole('combobox', { name: 'Cluster' }).selectOption('well');
   await page.getByRole('row', { name: 'only-well' }).waitFor();
   expect(await page.getByRole('row', { name: 'only-ill' }).count()).toBe(0);

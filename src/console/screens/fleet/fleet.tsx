@@ -29,7 +29,7 @@ function summaryOf({ gravity, findings, why }: Standing): string {
 function Standings({ of }: { of: readonly Standing[] }): ReactNode {
   return (
     <>
-      <div className="stats">
+      <div className="stats fleet">
         {GRAVITIES.map((gravity) => {
           const { length } = of.filter((standing) => standing.gravity === gravity);
           const [tone, label] = LOOKS[gravity];
