@@ -7,6 +7,7 @@ import { type InstallationOptions, InstallationReader } from '../controllers/ins
 import { Controllers } from '../controllers/manager/controllers.js';
 import type { ControllerType } from '../controllers/manager/loop.js';
 import { Confinement } from '../kube/cache/confinement.js';
+import { ListTurns } from '../kube/cache/list-turns.js';
 import { KubeClient } from '../kube/client/client.js';
 import { type Cluster, observeCluster } from '../kube/cluster.js';
 import { anonymousConfig, bearerCredentials, ConfigCredentials } from '../kube/config/credentials.js';
@@ -41,6 +42,8 @@ export interface ContextOptions extends InstallationOptions {
   readonly logs: Logs;
   readonly clock?: Clock | undefined;
   readonly patienceMs?: number | undefined;
+  /** For a command that waits for no change. */
+  readonly asksOnce?: boolean | undefined;
   /** Where to look for a user who may not read the whole cluster. With `searches`, in every namespace too. */
   readonly home?: { readonly namespace: string; readonly searches: boolean } | undefined;
 }
@@ -69,6 +72,7 @@ export async function startContext(options: ContextOptions, interrupted?: AbortS
   const { server: address } = config.cluster;
   const client = new KubeClient(address, own, clock);
   let cluster = observeCluster(client, clock, logs.log);
+  if (options.asksOnce) cluster = { ...cluster, oneQuestion: new ListTurns() };
   try {
     const allowList = new AllowList(options.allowService, client.server);
     // A credential plugin may be waiting for its user, who must be able to give up.

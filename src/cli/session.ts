@@ -3,7 +3,7 @@ import { SetupError } from '../runtime/errors.js';
 import type { Api } from './api/api.js';
 import { doubtsAbout } from './api/loops.js';
 import type { ControllerType, Visibility } from './api/operations.generated.js';
-import { type Source, sourceOf } from './api/source.js';
+import { type Needs, type Source, sourceOf } from './api/source.js';
 import { EXIT, type Exit, UsageError } from './exit.js';
 import type { ClientFlags } from './grammar/client-flags.js';
 import { type DataFormat, serialise } from './output/data.js';
@@ -17,6 +17,8 @@ export interface RowLayout<T> {
   readonly heading?: boolean | undefined;
   /** Where a row goes among those of other clusters, the least first. By default they go by cluster. */
   readonly order?: (item: T) => number;
+  /** What to run next. Of several clusters' rows, only the first that has one gets it printed. */
+  readonly hint?: (item: T) => string | undefined;
 }
 
 export type CsvRow = Parameters<typeof csvLine>[0];
@@ -68,8 +70,8 @@ export class Session {
   }
 
   /** Without a server, it starts the caches of these controllers, and of those that they read. */
-  async connect(needs: readonly ControllerType[]): Promise<Api> {
-    const api = await this.#source.open(needs, this.interrupted);
+  async connect(needs: readonly ControllerType[], how?: Pick<Needs, 'asksOnce'>): Promise<Api> {
+    const api = await this.#source.open({ controllers: needs, ...how }, this.interrupted);
     this.#connected = { api, needs };
     return api;
   }

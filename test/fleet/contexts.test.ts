@@ -17,6 +17,7 @@ import { startKygraph } from '../support/kygraph.js';
 import { configMap, namespace, pod, rule } from '../support/objects.js';
 import * as ops from '../support/operations.generated.js';
 import { hasPostgres, PASSWORD, startPostgres } from '../support/postgres.js';
+import { startProxy } from '../support/proxy.js';
 import { deploymentOf, leaseOf } from '../support/recorded-kyverno.js';
 import { classicException, needsLabel } from '../support/results.js';
 import { useShell } from '../support/shell.js';
@@ -213,6 +214,36 @@ describe('commands', () => {
       ['PolicyException', 'default/lenient', 'presence', 'present', 'gamma'],
     ]);
     expect(code).toBe(3);
+  });
+
+  test('status watches nothing that is empty, and does not open a connection for each list', async () => {
+    const proxy = await startProxy(alpha);
+    onTestFinished(proxy.close);
+    const { stdout } = await run(`kygraph status --all-contexts --kubeconfig ${kubeconfigOf([{ ...alpha, proxy }])}`);
+    expect(rowsOf(stdout).map((row) => [row[0], row[4]])).toEqual([['alpha', '0']]);
+    const watched = proxy.requests.filter(({ watch }) => watch).map(({ path }) => path.split('/').at(-1));
+    expect(watched).toContain('leases');
+    expect(watched).not.toContain('cronjobs');
+    expect(proxy.requests.some(({ path }) => path.endsWith('/cronjobs'))).toBe(true);
+    expect(proxy.connections.length).toBeLessThan(proxy.requests.length * 0.75);
+  });
+
+  test('a slow cluster is named, and follows the others in the same table', async () => {
+    const proxy = await startProxy(gamma);
+    onTestFinished(proxy.close);
+    const held = [];
+    const fault = proxy.inject(
+      ({ path }) => path.endsWith('/clusterpolicies'),
+      (_, forward) => held.push(forward),
+    );
+    const file = kubeconfigOf([alpha, { ...gamma, proxy }]);
+    const status = shell.start('kygraph', ['status', '--all-contexts', '--kubeconfig', file]);
+    await expect.poll(() => status.output.stderr, { timeout: 60_000 }).toContain('Still waiting for gamma ...');
+    const names = () => rowsOf(status.output.stdout).map(([name]) => name);
+    expect(names()).toEqual(['alpha']);
+    fault.lift();
+    for (const forward of held) forward();
+    await expect.poll(names).toEqual(['alpha', 'gamma']);
   });
 
   test('diff claims no sameness that it could not see', async () => {

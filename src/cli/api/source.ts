@@ -11,13 +11,20 @@ import { Api } from './api.js';
 import type { LocalOptions } from './local.js';
 import type { RemoteOptions } from './remote.js';
 
+/** What a command reads for itself, when there is no server. */
+export interface Needs {
+  /** The caches of these are started, and of those that they read. */
+  readonly controllers: readonly ControllerType[];
+  /** It waits for no change. */
+  readonly asksOnce?: boolean;
+}
+
 /** Where a command's answers come from: one cluster, read directly or by way of a kygraph. */
 export interface Source {
   readonly isLocal: boolean;
   /** The flags with which another command would ask the same, less any token. */
   readonly connection: readonly string[];
-  /** Without a server, it starts the caches of these controllers, and of those that they read. */
-  readonly open: (needs: readonly ControllerType[], interrupted: AbortSignal) => Promise<Api>;
+  readonly open: (needs: Needs, interrupted: AbortSignal) => Promise<Api>;
 }
 
 export type Address = Omit<RemoteOptions, 'timeoutMs'>;
@@ -46,7 +53,7 @@ export async function openRemote(address: Address, flags: ClientFlags, interrupt
 export async function openLocal(
   cluster: Pick<LocalOptions, 'config' | 'history' | 'clusterName' | 'reachMs'>,
   flags: ClientFlags,
-  needs: readonly ControllerType[],
+  { controllers: needs, asksOnce }: Needs,
   interrupted: AbortSignal,
 ): Promise<Api> {
   const { LocalTransport } = await import('./local.js');
@@ -59,7 +66,7 @@ export async function openLocal(
   ];
   const namespace = flags.namespace ?? cluster.config.namespace ?? 'default';
   const home = { namespace, searches: flags.namespace === undefined };
-  const own = { only, home, hashSecrets, allowService, timeoutMs: requestTimeout * 1000 };
+  const own = { only, asksOnce, home, hashSecrets, allowService, timeoutMs: requestTimeout * 1000 };
   const transport = await LocalTransport.start({ ...flags, history: undefined, ...cluster, ...own }, interrupted);
   return new Api(transport, namespace, interrupted);
 }

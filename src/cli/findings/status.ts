@@ -53,7 +53,7 @@ export const controllersForStatus = ({ isLocal }: Session): ops.ControllerType[]
 
 export async function status(session: Session): Promise<Exit> {
   const types = controllersForStatus(session);
-  const api = await session.connect(types);
+  const api = await session.connect(types, { asksOnce: true });
   const [answer, loops] = await Promise.all([api.ask(ops.StatusDocument, {}), loopsOf(api, types)]);
   const { service, controllers } = answer;
   const findings = given(answer.findings);

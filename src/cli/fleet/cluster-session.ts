@@ -1,4 +1,3 @@
-import type { ControllerType } from '../../controllers/manager/loop.js';
 import { systemClock } from '../../runtime/clock.js';
 import { SetupError } from '../../runtime/errors.js';
 import { retry } from '../../runtime/retry.js';
@@ -13,6 +12,7 @@ const RECONNECT = { firstMs: 1000, longestMs: 30_000 };
 export interface Row {
   readonly cluster: string;
   readonly order: number;
+  readonly hint: string | undefined;
   readonly cells: readonly Cell[];
 }
 
@@ -64,14 +64,14 @@ export class ClusterSession extends Session {
   }
 
   /** A command that follows waits for a cluster that is away. */
-  override async connect(needs: readonly ControllerType[]): Promise<Api> {
+  override async connect(...wanted: Parameters<Session['connect']>): Promise<Api> {
     const onFailure = (error: unknown, failures: number): void => {
       if (!(error instanceof SetupError)) throw error;
       if (!this.said.onAdded) throw new ApiFailure(error.message, 'UNREACHABLE');
       if (failures === 1) this.warn(`${error.message.replace(/\.$/, '')}. Trying again ...`);
     };
     const options = { clock: systemClock, backoff: RECONNECT, signal: this.interrupted, onFailure };
-    return given(await retry(() => super.connect(needs), options));
+    return given(await retry(() => super.connect(...wanted), options));
   }
 
   override answer(value: unknown, describe: () => void): Promise<void> {
@@ -84,12 +84,17 @@ export class ClusterSession extends Session {
     return this.together.whole.event({ ...value, cluster: this.cluster });
   }
 
-  override rows<T>({ columns, heading, order }: RowLayout<T>, items: readonly T[]): void {
+  override rows<T>({ columns, heading, order, hint }: RowLayout<T>, items: readonly T[]): void {
     const { said, cluster } = this;
     const shown = columns.map((column, index) => ({ ...column, cell: ({ cells }: Row) => cells[index] }));
     said.layout = { columns: shown, heading };
     for (const item of items)
-      said.rows.push({ cluster, order: order?.(item) ?? 0, cells: columns.map(({ cell }) => cell(item)) });
+      said.rows.push({
+        cluster,
+        order: order?.(item) ?? 0,
+        hint: hint?.(item),
+        cells: columns.map(({ cell }) => cell(item)),
+      });
     said.onAdded?.();
   }
 

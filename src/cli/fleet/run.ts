@@ -10,8 +10,10 @@ import type { Session } from '../session.js';
 import { ClusterSession, type Row, type Together } from './cluster-session.js';
 import { sourcesOf } from './sources.js';
 
-/** After this long, what has been answered is printed, and each slower cluster follows when it is done. */
+/** After this long, what has been answered is printed, and slower clusters follow. */
 const FIRST_PRINT_MS = 12_000;
+/** Answers that come closer together than this are printed together, and so in order. */
+const QUIET_MS = 2000;
 const MAX_NAMED = 5;
 const GRAVEST_FIRST: readonly Exit[] = [EXIT.usage, EXIT.trouble, EXIT.failed, EXIT.incomplete];
 
@@ -45,6 +47,8 @@ function print(whole: Session, sessions: readonly ClusterSession[], all: readonl
     if (own.length < all.length) err.prompt(`${own.map(({ session }) => session.cluster).join(', ')}: `);
     err.relay(text);
   }
+  const hint = rows.find((row) => row.hint !== undefined)?.hint;
+  if (hint) whole.note(hint);
 }
 
 /** Lists become one list, and any other answers its items. The rest of each answer is beside its cluster's name. */
@@ -68,7 +72,13 @@ export async function runOnFleet(whole: Session, command: (session: Session) => 
   const sessions = sources.map((source) => new ClusterSession(source, together));
   const waiting = new Set(sessions);
   const failures = new Map<ClusterSession, string>();
-  let isLate = false;
+  const firstPrintAt = systemClock.monotonic() + FIRST_PRINT_MS;
+  const printSoFar = (): void => {
+    together.print(sessions.filter((session) => !waiting.has(session)));
+    const slow = [...waiting].filter(({ said }) => !said.onAdded);
+    if (slow.length > 0) whole.note(`Still waiting for ${namesOf(slow)} ...`);
+  };
+  let cancel = systemClock.after(FIRST_PRINT_MS, printSoFar);
 
   const run = async (session: ClusterSession): Promise<Exit> => {
     try {
@@ -83,15 +93,10 @@ export async function runOnFleet(whole: Session, command: (session: Session) => 
     } finally {
       session.close();
       waiting.delete(session);
-      if (isLate) together.print([session]);
+      cancel();
+      cancel = systemClock.after(Math.max(QUIET_MS, firstPrintAt - systemClock.monotonic()), printSoFar);
     }
   };
-  const cancel = systemClock.after(FIRST_PRINT_MS, () => {
-    isLate = true;
-    together.print(sessions.filter((session) => !waiting.has(session)));
-    const slow = [...waiting].filter(({ said }) => !said.onAdded);
-    if (slow.length > 0) whole.note(`Still waiting for ${namesOf(slow)} ...`);
-  });
   if (!whole.format) whole.err.transient(`Asking ${count(sessions.length, 'cluster')} ...`);
   const exits = await Promise.all(sessions.map(run)).finally(() => {
     cancel();

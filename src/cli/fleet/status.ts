@@ -59,7 +59,7 @@ const LAYOUT: RowLayout<Standing> = {
 
 async function standingOf(session: Session): Promise<Standing> {
   try {
-    const api = await session.connect(controllersForStatus(session));
+    const api = await session.connect(controllersForStatus(session), { asksOnce: true });
     const found = given((await api.ask(ops.FleetStatusDocument, {})).findings);
     const findings = found.nodes.map((each) => ({ ...each, next: each.next && session.suggest(each.next) }));
     const { unchecked, visibility } = found;
@@ -75,8 +75,10 @@ async function standingOf(session: Session): Promise<Standing> {
 export async function statusRow(session: Session): Promise<Exit> {
   const standing = await standingOf(session);
   session.isUnanswered = standing.error !== null;
-  await session.answer(standing, () => session.rows(LAYOUT, [standing]));
-  if (!session.format && standing.state !== 'ok' && standing.error === null)
-    session.note(`For the rest, and what to do: ${session.suggest('status')}`);
+  const hint = ({ state, error }: Standing): string | undefined =>
+    state === 'ok' || error !== null
+      ? undefined
+      : `For the rest, and what to do, ask one cluster: ${session.suggest('status')}`;
+  await session.answer(standing, () => session.rows({ ...LAYOUT, hint }, [standing]));
   return standing.findings.some(needsAttention) ? EXIT.trouble : standing.state === 'ok' ? EXIT.ok : EXIT.incomplete;
 }

@@ -1,4 +1,4 @@
-import { isAborted } from '../../runtime/abort.js';
+import { isAborted, untilAborted } from '../../runtime/abort.js';
 import type { Cancel, Clock } from '../../runtime/clock.js';
 import type { Emitter } from '../../runtime/emitter.js';
 import { asNumber, asRecord, isRecord, type JsonRecord } from '../../runtime/json.js';
@@ -18,6 +18,7 @@ import {
 import { identityOf, resourceVersionOf } from '../object.js';
 import { attemptOn, problemOf } from '../problem.js';
 import { pathOf, type ResourceType } from '../resource-type.js';
+import type { ListTurns } from './list-turns.js';
 import type { StoreWriter } from './store.js';
 import type { StreamEnd, StreamListener, WatchStreams } from './watch-streams.js';
 
@@ -52,6 +53,8 @@ export interface WatchEnvironment {
   readonly streams: WatchStreams;
   /** Told of each list that replaces earlier data. */
   readonly relisted: Emitter<ResourceType>;
+  /** Set for a command that asks one question and ends. Its lists take turns, and what is empty is not watched. */
+  readonly oneQuestion?: ListTurns | undefined;
 }
 
 type Verb = 'list' | 'watch';
@@ -61,6 +64,8 @@ type State =
   | { readonly name: 'listing' }
   /** The store holds the collection as of `version`, and follows it from there. */
   | { readonly name: 'watching'; readonly version: string }
+  /** The collection was empty when it was listed, which is enough for `oneQuestion`. */
+  | { readonly name: 'finished' }
   /** The store is marked as not current. `next` is entered after a wait. */
   | { readonly name: 'backing-off'; readonly verb: Verb; readonly error: unknown; readonly next: State };
 
@@ -114,19 +119,26 @@ class Watcher<T> {
   #step(state: State): Promise<State> {
     switch (state.name) {
       case 'listing':
-        return this.#list();
+        return this.env.oneQuestion?.take(() => this.#list()) ?? this.#list();
       case 'watching':
         return this.#watch(state.version);
+      case 'finished':
+        this.#verdict(0, () => this.options.writer.report({ state: 'SYNCED' }));
+        return untilAborted(this.signal).then(() => state);
       case 'backing-off':
         return this.#backOff(state.verb, state.error).then(() => state.next);
     }
   }
 
   async #list(): Promise<State> {
+    // It may have waited for its turn, and the store may have a new writer by now.
+    if (isAborted(this.signal)) return LISTING;
     const { skim, writer, type } = this.options;
     const load = writer.beginLoad();
+    let isEmpty = !this.options.onlyChanges;
     try {
       const trySkim = (bytes: Buffer): boolean => {
+        isEmpty = false;
         const skimmed = skim?.(bytes);
         if (skimmed) load.add(skimmed.uid, skimmed.value);
         return skimmed !== undefined;
@@ -146,7 +158,7 @@ class Watcher<T> {
       if (this.#hasListed) this.env.relisted.emit(type);
       this.#hasListed = true;
       this.#streamErrors = 0;
-      return { name: 'watching', version };
+      return isEmpty && this.env.oneQuestion ? { name: 'finished' } : { name: 'watching', version };
     } catch (error) {
       return { name: 'backing-off', verb: 'list', error, next: LISTING };
     }
