@@ -70,7 +70,7 @@ test('a pasted token is for one cluster, and signing out forgets them all', asyn
   await expect.poll(standings(page)).toEqual(['Unreachabledead', `Not checked${ARN}`, 'OKwell']);
   await page.getByRole('link', { name: ARN }).click();
   await signIn(page, ill.plane.token);
-  await page.getByRole('link', { name: 'All clusters' }).first().click();
+  await page.getByRole('navigation', { name: 'Screens' }).getByRole('link', { name: 'All clusters' }).click();
   await expect.poll(standings(page)).toEqual([`Critical${ARN}`, 'Unreachabledead', 'OKwell']);
   expect([...sent].sort()).toEqual([
     `ill /clusters/${encodeURIComponent(ARN)}/graphql`,
