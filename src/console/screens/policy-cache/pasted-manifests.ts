@@ -1,6 +1,7 @@
 import { parseAllDocuments } from 'yaml';
 import { KUBERNETES_YAML, repeatedKey } from '../../../formats/go-yaml.js';
 import { indentContinuations } from '../../../formats/yaml-continuations.js';
+import { mistakeAt } from '../../../formats/yaml-mistakes.js';
 
 const MAX_OBJECTS = 20;
 
@@ -11,9 +12,15 @@ function itemsOf(value: unknown): unknown[] {
 
 /** The objects in YAML or JSON text: many documents, and the items of a `List`. */
 export function objectsIn(text: string): unknown[] {
-  const objects = parseAllDocuments(indentContinuations(text), KUBERNETES_YAML).flatMap((document) => {
+  const prepared = indentContinuations(text);
+  const objects = parseAllDocuments(prepared, KUBERNETES_YAML).flatMap((document) => {
     const [error] = document.errors;
-    if (error) throw new Error(`The manifest is not valid: ${error.message.replace(/:?\n.*/s, '')}.`);
+    if (error) {
+      const line = error.linePos?.[0].line ?? 1;
+      const mistake = mistakeAt(prepared, line);
+      const why = mistake ? `at line ${line}, ${mistake}` : error.message.replace(/:?\n.*/s, '');
+      throw new Error(`The manifest is not valid: ${why}.`);
+    }
     if (repeatedKey(document.contents)) throw new Error('The manifest repeats a key at its top. Is a --- missing?');
     const value: unknown = document.toJS();
     return value === null ? [] : itemsOf(value);
